@@ -40,7 +40,7 @@ from apstudio.formats.projects.block_files import save_block
 from apstudio.model.annotations import Group
 from apstudio.model.arranging.blocks import create_block_project
 from apstudio.panels import EXTENSION
-from apstudio.panels.maps.importing.commands import MapFileCommands
+from apstudio.panels.maps.file_commands import MapFileCommands
 from apstudio.plots.activity.node_lanes import RasterCell
 
 DOCS = Path(__file__).parent

@@ -14,6 +14,10 @@ Result = TypeVar("Result")
 _MAX_THREADS = 4
 
 
+def ignore_progress(done: float) -> None:
+    """Do nothing. This is the default `Progress`, for callers that show none."""
+
+
 def report_part(progress: Progress | None, start: float, stop: float) -> Progress:
     """Return a `Progress` for the part of a job that runs from the share `start` to the share `stop`."""
     return lambda done: progress and progress(start + done * (stop - start))

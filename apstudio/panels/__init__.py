@@ -16,7 +16,7 @@ from apstudio.panels.explain.why_panel import WhyPanel
 from apstudio.panels.inspector.panel import InspectorPanel
 from apstudio.panels.learn.commands import LearnCommands
 from apstudio.panels.maps.commands import MapCommands
-from apstudio.panels.maps.importing.commands import MapFileCommands
+from apstudio.panels.maps.file_commands import MapFileCommands
 from apstudio.panels.next_clock.panel import NextClockPanel
 from apstudio.panels.operations.controller import OperationsController
 from apstudio.panels.operations.panel import OperationsPanel

@@ -6,6 +6,7 @@ or cycle where it does, so that `settle`, which looks for an exact repeat, agree
 
 import json
 from collections.abc import Mapping, Sequence
+from itertools import repeat
 
 import numpy as np
 from numpy.typing import NDArray
@@ -177,7 +178,7 @@ class MapBehaviour(Behaviour):
     def _encode_recipe(self, scenario: str | None) -> NDArray[np.uint8]:
         """Return the scenario's own inference settings in the form that the state's `recipe` holds."""
         own = map_of(self.node).scenario_recipes.get(normalize_name(scenario)) if scenario else None
-        return np.frombuffer(json.dumps(own.plain()).encode(), np.uint8) if own else _MAP_RECIPE
+        return np.frombuffer(json.dumps(own.non_defaults()).encode(), np.uint8) if own else _MAP_RECIPE
 
     def _updated_clamps(self, present: Floats, actions: Sequence[Action]) -> Floats:
         """Return the clamps after the actions. `clamp` and `release` override a scenario."""
@@ -234,7 +235,7 @@ def _clamped_indices(clamps: Floats) -> Indices:
 def explain_concept(
     stepper: Stepper, node: str, concept: int, clock: int, before: State, prepared: State, after: State
 ) -> Explanation:
-    """Explain a concept's level by its causes. `prepared` is `before` with the clock's actions applied."""
+    """Explain a concept's level in the state `after`. `prepared` is `before` with the actions applied."""
     cognitive_map, recipe, links = stepper.cognitive_map, stepper.recipe, stepper.cognitive_map.links
     facts = {"name": cognitive_map.concepts[concept], "level": format_number(after["levels"][concept])}
     if not np.isnan(after["clamps"][concept]):
@@ -243,13 +244,9 @@ def explain_concept(
         return Explanation("frozen", _("“{name}” has no causes and is frozen at {level}.").format(**facts))
 
     levels, incoming = prepared["levels"], links.effects == concept
-    inputs = 2 * levels - 1 if recipe.rule == "rescale" else levels
-    terms = [
-        (cause, weight, _("“{name}” at {level}, through a link of {weight}, gives {share}."))
-        for cause, weight in zip(
-            links.causes[incoming].tolist(), links.weights[incoming].tolist(), strict=True
-        )
-    ]
+    inputs = recipe.inputs(levels)
+    text = _("“{name}” at {level}, through a link of {weight}, gives {share}.")
+    terms = list(zip(links.causes[incoming].tolist(), links.weights[incoming].tolist(), repeat(text)))
     if recipe.rule != "kosko":
         terms.append((concept, 1.0, _("Its own level of {level} gives {share}.")))
     terms.sort(key=lambda term: -abs(inputs[term[0]] * term[1]))

@@ -80,13 +80,9 @@ def levels(run: "Host", node: str) -> dict[str, float]:
 def raised(run: "Host", node: str, above: float | None = None) -> list[str]:
     """Return the concepts whose level exceeds `above`, which defaults to 0, or 0.5 for the sigmoid."""
     stepper, current = _map_and_levels(run, node)
-    cognitive_map, neutral = stepper.cognitive_map, 0.5 if stepper.recipe.squash == "sigmoid" else 0
+    neutral = 0.5 if stepper.recipe.squash == "sigmoid" else 0
     threshold = neutral if above is None else _number("above", above)
-    return [
-        name
-        for name, reached in zip(cognitive_map.concepts, current.tolist(), strict=True)
-        if reached > threshold
-    ]
+    return [stepper.cognitive_map.concepts[at] for at in np.flatnonzero(current > threshold)]
 
 
 def _map_and_levels(run: "Host", node: str) -> tuple["Stepper", Floats]:

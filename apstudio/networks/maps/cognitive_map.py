@@ -1,9 +1,8 @@
 """A fuzzy cognitive map: a signed, weighted digraph of concepts, with its scenarios and annotations."""
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import MISSING, dataclass, field, fields, replace
 from functools import cached_property
-from types import MappingProxyType
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -49,7 +48,7 @@ class CognitiveMap:
     expert_group: str = ""
     """The group of experts to which this map's author belongs."""
     recoding: Mapping[str, str] = field(default_factory=dict)
-    """Maps each concept name that was merged away to the concept that it became."""
+    """For each concept that was renamed or joined to another, its old name and its new one."""
 
     def __init__(
         self, concepts: Iterable[str] = (), weights: ArrayLike | Links | None = None, **details: Any
@@ -66,7 +65,12 @@ class CognitiveMap:
         own = vars(self)
         own["concepts"] = list(map(normalize_name, concepts))
         own["links"] = _to_links(details.pop("links", weights), len(self._by_key))
-        own.update(self._validate_details(**details))
+        for each in fields(self)[2:]:
+            default = each.default if each.default_factory is MISSING else each.default_factory()
+            own[each.name] = details.pop(each.name, default)
+        if details:
+            raise TypeError(f"Unexpected keyword argument {next(iter(details))!r}.")
+        own.update(self._validated_details())
 
     @classmethod
     def from_links(
@@ -132,7 +136,7 @@ class CognitiveMap:
         return {expert: weight for expert, weight in weights.items() if weight}
 
     def clamps(self, given: Clamps | str) -> dict[str, float]:
-        """Return validated levels by concept, given such levels or the name of a scenario."""
+        """Return the level at which each concept is held, given a scenario's name or a dict to validate."""
         if isinstance(given, str):
             if normalize_name(given) not in self.scenarios:
                 message = _("The map has no scenario “{name}”.").format(name=given[:80])
@@ -141,9 +145,7 @@ class CognitiveMap:
         return self._validate_clamps(given)
 
     def for_scenario(self, scenario: Clamps | str | None) -> "CognitiveMap":
-        """Return the map with this scenario's own inference settings as its only ones, or the map itself if
-        the scenario has none.
-        """
+        """Return a copy that runs by this scenario's own inference settings, or `self` if it has none."""
         recipe = self.scenario_recipes.get(normalize_name(scenario)) if isinstance(scenario, str) else None
         return self if recipe is None else self.replace(recipe=recipe, scenario_recipes={})
 
@@ -213,7 +215,7 @@ class CognitiveMap:
         return hash((self.name, *self.concepts))
 
     def _stepper(self, changes: dict[str, Any]) -> "Stepper":
-        """Return a `Stepper` for these settings.
+        """Return a `Stepper` that runs the map by its inference settings with these changes.
 
         The last one is cached, since making it costs more than running a small map.
         """
@@ -234,62 +236,40 @@ class CognitiveMap:
     def _by_name(self) -> dict[str, int]:
         return {name: number for number, name in enumerate(self.concepts)}
 
-    def _validate_details(
-        self,
-        name: str = "",
-        description: str = "",
-        positions: Mapping[str, Sequence[float]] = MappingProxyType({}),
-        groups: Mapping[str, str] = MappingProxyType({}),
-        notes: Mapping[str, str] = MappingProxyType({}),
-        link_notes: Mapping[tuple[str, str], str] = MappingProxyType({}),
-        scenarios: Mapping[str, Clamps] = MappingProxyType({}),
-        recipe: Recipe = EXTRAPOLATION,
-        scenario_recipes: Mapping[str, Recipe] = MappingProxyType({}),
-        experts: Iterable["CognitiveMap"] = (),
-        pooling: Pooling | None = None,
-        credibility: float = 1.0,
-        expert_group: str = "",
-        recoding: Mapping[str, str] = MappingProxyType({}),
-    ) -> dict[str, Any]:
+    def _validated_details(self) -> dict[str, Any]:
         """Return the optional fields validated and copied, with concepts spelled as in this map."""
-        error_text = _("The position of a concept must be two numbers.")
-        points = finite_array(list(positions.values()), error_text)
-        if positions and points.shape[1:] != (2,):
+        spelled, error_text = self.canonical_name, _("The position of a concept must be two numbers.")
+        points = finite_array(list(self.positions.values()), error_text)
+        if self.positions and points.shape[1:] != (2,):
             raise ModelError(error_text)
         error_text = _("An expert's weight must be a number above zero.")
-        if (expert_weight := finite_array(credibility, error_text)).ndim or expert_weight <= 0:
+        if (credibility := finite_array(self.credibility, error_text)).ndim or credibility <= 0:
             raise ModelError(error_text)
+        scenarios = {
+            normalize_name(name): self._validate_clamps(each) for name, each in self.scenarios.items()
+        }
+        recipes = {normalize_name(name): recipe for name, recipe in self.scenario_recipes.items()}
+        groups = {name: normalize_name(group) for name, group in self.groups.items()}
         return {
-            "name": normalize_name(name),
-            "description": str(description),
-            "positions": dict(
-                zip(map(self.canonical_name, positions), map(tuple, points.tolist()), strict=True)
-            ),
-            "groups": {
-                self.canonical_name(each): normalize_name(group)
-                for each, group in groups.items()
-                if normalize_name(group)
-            },
-            "notes": {self.canonical_name(each): str(note) for each, note in notes.items() if note},
+            "name": normalize_name(self.name),
+            "description": str(self.description),
+            "positions": dict(zip(map(spelled, self.positions), map(tuple, points.tolist()), strict=True)),
+            "groups": {spelled(name): group for name, group in groups.items() if group},
+            "notes": {spelled(name): str(note) for name, note in self.notes.items() if note},
             "link_notes": {
-                (self.canonical_name(cause), self.canonical_name(effect)): str(note)
-                for (cause, effect), note in link_notes.items()
+                (spelled(cause), spelled(effect)): str(note)
+                for (cause, effect), note in self.link_notes.items()
                 if note and self.weight(cause, effect)
             },
-            "scenarios": {
-                normalize_name(title): self._validate_clamps(clamps) for title, clamps in scenarios.items()
-            },
-            "recipe": recipe,
-            "scenario_recipes": {
-                normalize_name(title): own for title, own in scenario_recipes.items() if title in scenarios
-            },
-            "experts": tuple(experts),
-            "pooling": pooling or Pooling(),
-            "credibility": float(expert_weight),
-            "expert_group": normalize_name(expert_group),
+            "scenarios": scenarios,
+            "scenario_recipes": {name: recipe for name, recipe in recipes.items() if name in scenarios},
+            "experts": tuple(self.experts),
+            "pooling": self.pooling or Pooling(),
+            "credibility": float(credibility),
+            "expert_group": normalize_name(self.expert_group),
             "recoding": {
-                normalize_name(old): self.canonical_name(new)
-                for old, new in recoding.items()
+                normalize_name(old): spelled(new)
+                for old, new in self.recoding.items()
                 if new in self and old not in self
             },
         }

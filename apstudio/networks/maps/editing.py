@@ -13,6 +13,7 @@ from apstudio.networks.element_matching import name_hashes, previous_indices
 from apstudio.networks.maps.cognitive_map import CognitiveMap
 from apstudio.networks.maps.links import Links, finite_array, pair_keys
 from apstudio.networks.maps.names import name_key, normalize_name
+from apstudio.networks.maps.recipe import COMBINE
 
 Value = TypeVar("Value")
 
@@ -37,7 +38,11 @@ def rename_concepts(
     combine: str = "sum",
     self_loops: bool = True,
 ) -> CognitiveMap:
-    """Rename concepts. Those given one name merge, as in `Links.renumbered`, and None removes a concept."""
+    """Return the map with concepts renamed by `names`. None removes one, and those given one name are joined.
+
+    `combine` and `self_loops` say what becomes of joined concepts' links, as in `Links.renumbered`.
+    """
+    COMBINE.validate(combine)
     wanted = {
         cognitive_map.canonical_name(old): new if new is None else normalize_name(new)
         for old, new in names.items()
@@ -63,13 +68,10 @@ def rename_concepts(
             if joined[new_names[old]] != clamps[old]:
                 message = _("The scenario “{title}” would clamp “{name}” at two levels. Change it first.")
                 raise ModelError(message.format(title=title, name=new_names[old]))
+    new_numbers = [numbers[new_names[old]] if old in new_names else -1 for old in cognitive_map.concepts]
     return cognitive_map.replace(
         concepts=list(numbers),
-        links=cognitive_map.links.renumbered(
-            [numbers[new_names[old]] if old in new_names else -1 for old in cognitive_map.concepts],
-            combine,
-            self_loops,
-        ),
+        links=cognitive_map.links.renumbered(new_numbers, combine, self_loops),
         positions=rekeyed(cognitive_map.positions),
         groups=rekeyed(cognitive_map.groups),
         notes=merge_notes(

@@ -13,7 +13,7 @@ from apstudio.networks.maps.merging import OpinionMatrix
 from apstudio.networks.maps.names import name_key
 from apstudio.networks.maps.recipe import Pooling
 from apstudio.networks.maps.recoding import read_pairs
-from apstudio.networks.maps.what_if import Effect, compare
+from apstudio.networks.maps.what_if import Effect, effect_of
 
 
 def assign_groups(cognitive_map: CognitiveMap, groups: Mapping[str, str]) -> CognitiveMap:
@@ -36,7 +36,7 @@ def assign_groups(cognitive_map: CognitiveMap, groups: Mapping[str, str]) -> Cog
 def read_groups(cognitive_map: CognitiveMap, path: AnyPath) -> dict[str, str]:
     """Read a table of experts and their groups, for `assign_groups`.
 
-    A header in other words is left out. So are people who drew no map, provided that every expert is listed;
+    Any header row is skipped. So are people who drew no map, provided that every expert is listed;
     otherwise such a name may be a misspelling, which `assign_groups` reports.
     """
     experts = {name_key(expert.name) for expert in cognitive_map.experts}
@@ -57,34 +57,33 @@ def members(cognitive_map: CognitiveMap) -> dict[str, list[CognitiveMap]]:
     return found
 
 
-def group_maps(cognitive_map: CognitiveMap, method: str | None = None) -> dict[str, CognitiveMap]:
-    """Return the merged map of each group of experts, with all the concepts, scenarios and settings of the
-    full map.
+def group_maps(cognitive_map: CognitiveMap) -> dict[str, CognitiveMap]:
+    """Return a map for each group of experts, merged from its members by the full map's method.
 
-    By default a group is pooled as the full map is. A sum would give a larger group stronger links, so it is
-    scaled to the total number of experts.
+    Each has all the concepts, scenarios and settings of the full map. A sum would give a larger group
+    stronger links, so it is scaled to the total number of experts.
     """
     groups = members(cognitive_map)
     if len(groups) < 2:
         raise ModelError(_("Put the experts into two or more groups first."))
-    pooling = cognitive_map.pooling if method is None else Pooling(method)
+    pooling = cognitive_map.pooling
     unscaled = cognitive_map.replace(pooling=Pooling(pooling.method))
     matrix = OpinionMatrix(unscaled)
     # All groups share the whole map's rescaling, so that their weights stay comparable.
     scale = (np.abs(matrix.pooled()).max(initial=0) if pooling.rescale else 0) or 1
     maps = {}
     for group, experts in groups.items():
-        turnout = np.array([expert.expert_group == group for expert in cognitive_map.experts], np.int64)
-        weights = matrix.pooled(turnout) / scale
-        if method is None and pooling.method == "sum":
-            weights *= matrix.credibility.sum() / (matrix.credibility @ turnout)
+        included = np.array([expert.expert_group == group for expert in cognitive_map.experts], np.int64)
+        weights = matrix.pooled(included) / scale
+        if pooling.method == "sum":
+            weights *= matrix.credibility.sum() / (matrix.credibility @ included)
         links = Links.from_keys(matrix.pairs, weights)
         maps[group] = unscaled.replace(name=group, experts=experts, links=links)
     return maps
 
 
 def difference(first: CognitiveMap, second: CognitiveMap) -> CognitiveMap:
-    """Return a map whose weights are those of `first` less those of `second`, matched by name."""
+    """Return a map whose weights are those of `first` minus those of `second`. Concepts match by name."""
     negated = ((cause, effect, -weight) for cause, effect, weight in second.named_links())
     both = CognitiveMap.from_links([*first.named_links(), *negated], first.concepts)
     weights = np.where(np.abs(both.links.weights) > 1e-12, both.links.weights, 0)
@@ -106,5 +105,5 @@ def jaccard(first: CognitiveMap, second: CognitiveMap) -> float:
 
 
 def scenario_by_group(maps: Mapping[str, CognitiveMap], clamp: Clamps | str) -> dict[str, Effect]:
-    """Return the effect of one scenario on each of the `group_maps`."""
-    return {group: compare(each, {"": clamp}).scenarios[""] for group, each in maps.items()}
+    """Return the effect of one scenario on the map of each group of experts, by the group's name."""
+    return {group: effect_of(each, clamp) for group, each in maps.items()}

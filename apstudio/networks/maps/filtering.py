@@ -15,16 +15,16 @@ from apstudio.networks.maps.structure import metrics
 
 @dataclass(frozen=True)
 class MapFilter:
-    """The links to show. Any filter but the default also hides the concepts that are left without links."""
+    """Which links of a map to show. Any filter but the default also hides concepts left without links."""
 
     min_experts: int = 1
-    """The least number of experts who drew a link. Links added by hand always pass."""
+    """A link is shown only if this many experts drew it. Links that the user added are always shown."""
     min_strength: float = 0.0
     around: str | None = None
     """A concept: only the links within `depth` steps of it, in either direction, are shown."""
     depth: int = 1
     max_links: int | None = None
-    """Of more links than this, those drawn by most experts are shown, and among equals the strongest."""
+    """The most links to show. Those drawn by most experts come first, and among equals the strongest."""
 
     def __post_init__(self) -> None:
         if not (self.min_strength >= 0 and min(self.min_experts, self.depth, self.max_links or 0) >= 0):

@@ -102,8 +102,7 @@ def _steps(runs: Iterable[ArrayLike], concepts: Sequence[str], recipe: Recipe) -
     if not any(len(array) > 1 for array in arrays):
         raise ModelError(_("Fitting needs a run with at least two rows."))
     before, after = np.vstack([each[:-1] for each in arrays]), np.vstack([each[1:] for each in arrays])
-    # Only later states are checked: the first may lie outside the activation function's range, as a start at
-    # −1 does.
+    # Only later states are checked, since a run may start outside the activation function's range.
     outside = (after < recipe.lowest) | (after > 1) | np.isinf(before)
     if outside.any():
         message = _(
@@ -116,7 +115,7 @@ def _steps(runs: Iterable[ArrayLike], concepts: Sequence[str], recipe: Recipe) -
 
 def _inputs(levels: Floats, recipe: Recipe) -> tuple[Floats, Floats]:
     """Return the values that the weights multiply, and the update rule's term for a concept's own level."""
-    inputs = 2 * levels - 1 if recipe.rule == "rescale" else levels
+    inputs = recipe.inputs(levels)
     return inputs, np.zeros_like(inputs) if recipe.rule == "kosko" else inputs
 
 
@@ -130,7 +129,7 @@ def _predict(levels: Floats, weights: Floats, recipe: Recipe) -> Floats:
 def _solve(
     before: Floats, after: Floats, allowed: NDArray[np.bool_], recipe: Recipe
 ) -> tuple[Floats, NDArray[np.bool_]]:
-    """Return the weights, and whether the steps determine those into each concept."""
+    """Return the least-squares weights, and for each concept whether its incoming weights are unique."""
     inputs, own = _inputs(before, recipe)
     with np.errstate(divide="ignore"):
         sums = np.arctanh(after) if recipe.squash == "tanh" else np.log(after) - np.log1p(-after)

@@ -1,6 +1,4 @@
-"""Goal seeking: finding the levels at which to clamp chosen concepts, the levers, to bring others nearest to
-their goals.
-"""
+"""Goal seeking: find the levels at which to clamp some concepts (levers) to bring others to wanted levels."""
 
 import math
 from collections.abc import Iterable, Mapping
@@ -13,8 +11,9 @@ import numpy as np
 from apstudio.errors import ModelError
 from apstudio.i18n import _
 from apstudio.networks.maps.cognitive_map import CognitiveMap
-from apstudio.networks.maps.links import Clamps, Floats, Progress, ShouldContinue, finite_array
+from apstudio.networks.maps.links import Clamps, Floats, finite_array
 from apstudio.networks.maps.structure import reachable
+from apstudio.networks.progress import Progress, ignore_progress
 
 _EQUALLY_GOOD = 1e-4
 _REACHED = 1e-3
@@ -22,7 +21,7 @@ _MAX_SUBSETS = 70
 _REFINED_SUBSETS = 20
 _SAMPLES = 125
 _GRID = 21
-_PULL_TO_REST = 1e-3
+_MOVE_PENALTY = 1e-3
 _DERIVATIVE_STEP = 1e-5
 
 
@@ -55,8 +54,7 @@ def seek_goals(
     goals: Clamps,
     levers: Iterable[str] | Mapping[str, tuple[float, float] | None] | None = None,
     clamp: Clamps | str | None = None,
-    wanted: ShouldContinue = lambda: True,
-    progress: Progress = lambda done: None,
+    progress: Progress = ignore_progress,
 ) -> Plan:
     """Return the clamps with the least squared distance to the goals, preferring fewer and smaller moves.
 
@@ -66,7 +64,6 @@ def seek_goals(
         levers: The concepts that may be clamped, or each with its (low, high) bounds. By default these are
             all concepts but the goals, within the range of the activation function.
         clamp: Clamps, or a scenario, that stay fixed.
-        wanted: The search ends with its best plan so far if this returns False.
         progress: Receives the fraction that is done.
     """
     cognitive_map = cognitive_map.for_scenario(clamp)
@@ -75,10 +72,10 @@ def seek_goals(
         raise ModelError(_("Give at least one goal: a concept and its wanted level."))
     if levers is None:
         levers = [name for name in cognitive_map.concepts if name not in goals and name not in fixed]
-    search = _Search(cognitive_map, goals, _lever_bounds(cognitive_map, levers), fixed)
-    best = search.trials([fixed | search.run(wanted, progress)])[0]
+    search = _Search(cognitive_map, goals, _lever_bounds(cognitive_map, levers), fixed, progress)
+    best = search.trials([fixed | search.run()])[0]
     run = cognitive_map.infer(clamp=best.clamp)
-    return Plan(goals, best.clamp, run.levels, search.rest, best.distance, run.period == 1)
+    return Plan(goals, best.clamp, run.levels, search.baseline, best.distance, run.period == 1)
 
 
 def _lever_bounds(
@@ -107,22 +104,26 @@ def _best(trials: Iterable[_Trial]) -> _Trial:
 
 
 class _Search:
-    """Tries sets of concepts to clamp in order of size: all sets while they are few, then the best set plus
-    one concept.
-    """
+    """Tries ever larger sets of levers: every set while they are few, and else the best set plus a lever."""
 
     def __init__(
-        self, cognitive_map: CognitiveMap, goals: Clamps, bounds: dict[str, Floats], fixed: dict[str, float]
+        self,
+        cognitive_map: CognitiveMap,
+        goals: Clamps,
+        bounds: dict[str, Floats],
+        fixed: Clamps,
+        progress: Progress,
     ) -> None:
-        self._map, self._fixed, self._bounds = cognitive_map, fixed, bounds
+        self._map, self._fixed, self._bounds = cognitive_map, dict(fixed), bounds
+        self._progress, self._done = progress, 0.0
         self._columns = list(map(cognitive_map.index, goals))
         self._goals = np.array(list(goals.values()))
-        self.rest = cognitive_map.infer(clamp=fixed).levels
+        self.baseline = cognitive_map.infer(clamp=fixed).levels
         links = cognitive_map.links
         matters = reachable(len(cognitive_map.concepts), self._columns, links.effects, links.causes)
         self._levers = [name for name in bounds if matters[cognitive_map.index(name)]]
 
-    def run(self, wanted: ShouldContinue, progress: Progress) -> dict[str, float]:
+    def run(self) -> dict[str, float]:
         best = last = self.trials([{}])[0]
         count = len(self._levers)
         for size in range(1, count + 1):
@@ -134,38 +135,30 @@ class _Search:
                 groups = (self._along(last.clamp, name) for name in self._levers if name not in last.clamp)
             else:
                 continue
-            starts = sorted((_best(self.trials(group)) for group in groups if wanted()), key=lambda t: t[:2])
-            refined = [self._refine(start) for start in starts[:_REFINED_SUBSETS] if wanted()]
-            if not refined:
-                break
+            self._done = (size - 1) / count
+            starts = sorted((_best(self.trials(group)) for group in groups), key=lambda trial: trial[:2])
+            refined = [self._refine(start) for start in starts[:_REFINED_SUBSETS]]
             last = _best(refined)
             best = _best([best, last])
-            progress(size / count)
         return best.clamp
 
     def trials(self, clamps: list[dict[str, float]]) -> list[_Trial]:
+        self._progress(self._done)
         runs = self._map.infer_many(self._fixed | clamp for clamp in clamps)
         squares = ((runs.finals[:, self._columns] - self._goals) ** 2).sum(axis=1)
         for number in np.flatnonzero(runs.periods != 1):
-            # A run that oscillates around a goal does not reach it, so the error is averaged over its last
-            # states.
+            # Oscillating around a goal is not reaching it, so the error is averaged over the last states.
             gaps = runs[number].final_states[:, self._columns] - self._goals
             squares[number] = (gaps**2).sum(axis=1).mean()
-        return [
-            _Trial(
-                math.sqrt(square), sum((level - self.rest[name]) ** 2 for name, level in clamp.items()), clamp
-            )
-            for square, clamp in zip(squares.tolist(), clamps, strict=True)
-        ]
+        moves = [sum((level - self.baseline[name]) ** 2 for name, level in clamp.items()) for clamp in clamps]
+        return list(map(_Trial, np.sqrt(squares).tolist(), moves, clamps))
 
     def _samples(self, levers: tuple[str, ...]) -> list[dict[str, float]]:
-        """Return levels to try for the clamped concepts: a grid over their bounds, or random points of it if
-        it is large.
-        """
+        """Return clamps to try: a grid over these levers' bounds, or random points of a large grid."""
         points = _GRID if len(levers) == 1 else 5
         axes = [
-            np.linspace(low, high, points).round(12).tolist()
-            for low, high in map(self._bounds.__getitem__, levers)
+            np.linspace(self._bounds[lever][0], self._bounds[lever][1], points).round(12).tolist()
+            for lever in levers
         ]
         if points ** len(levers) <= _SAMPLES:
             return [dict(zip(levers, row, strict=True)) for row in product(*axes)]
@@ -181,8 +174,7 @@ class _Search:
             solved = self.trials([self._least_squares(trial.clamp)])[0]
             is_better = solved.distance < trial.distance or _best([trial, solved]) is solved
             return solved if is_better else trial
-        # A step activation function has no gradient, so each clamped concept in turn is tried over its whole
-        # range.
+        # A step function has no gradient, so each lever in turn is tried over its whole range.
         for lever in [*trial.clamp] * 2:
             trial = _best([trial, *self.trials(self._along(trial.clamp, lever))])
         return trial
@@ -194,30 +186,29 @@ class _Search:
         if not names:
             return clamp
         low, high = np.transpose([self._bounds[name] for name in names])
-        rest, identity = np.array([self.rest[name] for name in names]), np.eye(len(names))
+        baseline, identity = np.array([self.baseline[name] for name in names]), np.eye(len(names))
 
-        def residuals(points: Floats, pull: float) -> Floats:
+        def residuals(points: Floats, penalty: float) -> Floats:
             clamps = (self._fixed | clamp | dict(zip(names, row, strict=True)) for row in points.tolist())
             means = self._map.infer_many(clamps, tolerance=min(self._map.recipe.tolerance, 1e-10)).means()
-            return np.hstack([means[:, self._columns] - self._goals, pull * (points - rest)])
+            return np.hstack([means[:, self._columns] - self._goals, penalty * (points - baseline)])
 
-        def jacobian(point: Floats, pull: float) -> Floats:
-            rows = residuals(np.vstack([point, point + _DERIVATIVE_STEP * identity]), pull)
+        def jacobian(point: Floats, penalty: float) -> Floats:
+            rows = residuals(np.vstack([point, point + _DERIVATIVE_STEP * identity]), penalty)
             slopes: Floats = (rows[1:] - rows[0]).T / _DERIVATIVE_STEP
             return slopes
 
         point = np.array([clamp[name] for name in names])
-        # The first pass penalizes large changes of level, and the second removes the error that this penalty
-        # causes.
-        for pull in (_PULL_TO_REST, 0.0):
+        # The first pass penalizes large moves, and the second removes the error that the penalty causes.
+        for penalty in (_MOVE_PENALTY, 0.0):
             point = least_squares(
-                lambda point, pull: residuals(point[None], pull)[0],
+                lambda point, penalty: residuals(point[None], penalty)[0],
                 point,
                 jacobian,
                 (low, high),
                 method="dogbox",
                 gtol=1e-12,
                 max_nfev=25,
-                args=(pull,),
+                args=(penalty,),
             ).x
         return clamp | dict(zip(names, np.clip(point.round(9), low, high).tolist(), strict=True))

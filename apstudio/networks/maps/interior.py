@@ -67,22 +67,15 @@ class MapInterior(Interior):
                 notes=cognitive_map.notes.get(name, ""),
             )
         for cause, effect, weight in cognitive_map.named_links():
-            self.link(
-                ids[cause],
-                ids[effect],
-                weight=weight,
-                notes=cognitive_map.link_notes.get((cause, effect), ""),
-            )
+            notes = cognitive_map.link_notes.get((cause, effect), "")
+            self.link(ids[cause], ids[effect], weight=weight, notes=notes)
 
     def to_options(self) -> dict[str, object]:
         nodes, links = self.nodes, self.links
         names = {node.id: node.label for node in nodes}
+        labels = {node.key: node.label for node in nodes}
         kept = rename_concepts(
-            self._source,
-            {
-                name: node.label if (node := self.node_by_key(key)) else None
-                for key, name in self._source_names.items()
-            },
+            self._source, {old: labels.get(key) for key, old in self._source_names.items()}
         )
         ends = [(names[link.source], names[link.target]) for link in links]
         drawn = CognitiveMap.from_links(
@@ -114,7 +107,7 @@ class MapInterior(Interior):
 
     def link_style(self, link: Link) -> LinkStyle:
         weight = link.options["weight"]
-        width = 1 + 3.5 * min(abs(weight) / self._strongest, 1)
+        width = 1 + 3.5 * min(abs(weight) / self._scale, 1)
         return LinkStyle(width, tag=format_number(weight, signed=True), sign=1 if weight > 0 else -1)
 
     def caption(self, node: Node) -> str:
@@ -124,12 +117,8 @@ class MapInterior(Interior):
         if isinstance(element, Node):
             return []
         cause, effect = self.node(element.source), self.node(element.target)
-        is_known = cause.key in self._source_names and effect.key in self._source_names
-        said = (
-            self._source.opinions(self._source_names[cause.key], self._source_names[effect.key])
-            if is_known
-            else {}
-        )
+        ends = [self._source_names[end.key] for end in (cause, effect) if end.key in self._source_names]
+        said = self._source.opinions(*ends) if len(ends) == 2 else {}
         return [describe_link(cause.label, effect.label, element.options["weight"]), *format_opinions(said)]
 
     def validate_link(self, link: Link) -> str | None:
@@ -156,9 +145,9 @@ class MapInterior(Interior):
 
     def _set_source(self, cognitive_map: CognitiveMap) -> None:
         self._source = cognitive_map
-        self._source_names = {_inner_id(number): name for number, name in enumerate(cognitive_map.concepts)}
+        self._source_names = {f"C{number}": name for number, name in enumerate(cognitive_map.concepts, 1)}
         """Maps each node's key to its concept's name in the source map, regardless of later edits."""
-        self._strongest = float(np.abs(cognitive_map.links.weights).max(initial=1))
+        self._scale = cognitive_map.links.scale
 
     def _write_node(self, before: Node | None, after: Node | None) -> None:
         super()._write_node(before, after)
@@ -166,7 +155,3 @@ class MapInterior(Interior):
             del self._by_name[name_key(before.label)]
         if after:
             self._by_name[name_key(after.label)] = after
-
-
-def _inner_id(number: int) -> str:
-    return f"{CONCEPT.abbreviation}{number + 1}"

@@ -1,4 +1,4 @@
-"""Placing a map's concepts and routing its links with Graphviz, for files that are viewed elsewhere."""
+"""Placing a map's concepts and routing its links with Graphviz, for the report and .mmp files."""
 
 import textwrap
 from collections.abc import Iterable, Sequence
@@ -41,10 +41,8 @@ def lay_out(
     shapes = {}
     for name, number in numbers.items():
         lines = textwrap.wrap(name, 18)
-        width, height = (
-            _CHARACTER_WIDTH * max(map(len, lines)) + _PADDING,
-            LINE_HEIGHT * len(lines) + _PADDING,
-        )
+        width = _CHARACTER_WIDTH * max(map(len, lines)) + _PADDING
+        height = LINE_HEIGHT * len(lines) + _PADDING
         shapes[name] = lines, width, height
         graph.add_node(number, width=width / _POINTS_PER_INCH, height=height / _POINTS_PER_INCH)
     listed = list(links)
@@ -64,7 +62,7 @@ def lay_out(
 
 
 def _shifted(curve: LinkCurve) -> LinkCurve:
-    """Return the curve moved a little to its own right."""
+    """Return the curve moved a few pixels sideways, to the right of its direction."""
     along = complex(*curve.tip) - complex(*curve.points[0])
     step = along / (abs(along) or 1) * 4.5j
     tip, *points = ((x + step.real, y + step.imag) for x, y in (curve.tip, *curve.points))

@@ -1,14 +1,10 @@
-"""Ranks the concepts that influence a target (its levers) by clamping each in turn. Importing this loads
-numba.
+"""Measure how far clamping each concept (a lever) moves a target concept. Importing this loads numba.
 
 `infer_many` takes its runs one by one and looks far past the step limit to classify each. A ranking needs
 only one concept's mean level, so here runs advance side by side and only that level is kept. The results are
 those of `infer_many`, to which any doubtful run is handed.
 """
 
-import os
-from collections.abc import Iterator
-from concurrent.futures import ThreadPoolExecutor
 from typing import TypeAlias
 
 import numpy as np
@@ -17,7 +13,8 @@ from numpy.typing import NDArray
 from apstudio.networks.maps import kernels
 from apstudio.networks.maps.cognitive_map import CognitiveMap
 from apstudio.networks.maps.inference import TAIL_STEPS, Stepper
-from apstudio.networks.maps.links import Clamps, Floats, Indices, ShouldContinue
+from apstudio.networks.maps.links import Clamps, Floats, Indices
+from apstudio.networks.progress import Progress, parallel_map
 
 Mask: TypeAlias = NDArray[np.bool_]
 
@@ -29,9 +26,7 @@ _LEVEL, _MOVE, _STATE = 0, 1, slice(2, None)
 
 
 class LeverRuns:
-    """Finds the level of `target` with each candidate concept clamped at its highest and lowest, while
-    `others` stay clamped.
-    """
+    """Runs a map many times at once, each time with one more concept clamped beside `others`."""
 
     def __init__(self, cognitive_map: CognitiveMap, target: int, others: Clamps) -> None:
         self._map, self._target, self._others = cognitive_map, target, dict(others)
@@ -42,9 +37,8 @@ class LeverRuns:
         self._start[clamped] = list(others.values())
         self._held = np.concatenate([clamped, self._stepper.frozen])
         self._by_effect = np.argsort(cognitive_map.links.effects, kind="stable").astype(np.int32)
-        self._bounds = np.searchsorted(np.sort(cognitive_map.links.effects), range(count + 1)).astype(
-            np.int32
-        )
+        effects = cognitive_map.links.effects[self._by_effect]
+        self._bounds = np.searchsorted(effects, range(count + 1)).astype(np.int32)
         # States are compared by random weighted sums of their levels. A sum's weights add up to 1 at most, so
         # it changes no more than a level does.
         self._mixing = np.random.default_rng(0).uniform(0.5, 1, count) / -(-count // _CHECKSUMS)
@@ -52,32 +46,24 @@ class LeverRuns:
         # run with 1.
         self._is_symmetric = recipe.lowest == -1 and recipe.rule != "rescale" and not self._start.any()
 
-    def effects(self, levers: Indices, wanted: ShouldContinue) -> Iterator[tuple[Indices, Floats, Mask]]:
-        """Yield batches of concepts, with each one's effect on the target and whether its highest and lowest
-        runs both settled.
+    def effects(self, levers: Indices, progress: Progress) -> list[tuple[Indices, Floats, Mask]]:
+        """Return batches of (levers, their effects on the target, whether their runs settled).
+
+        An effect is the target's level with the lever at its highest, minus that with it at its lowest.
         """
         size = int(np.clip(_MAX_LOGGED_STEPS // self._map.recipe.max_steps, 1, _RUNS_TOGETHER))
         batches = [levers[first : first + size] for first in range(0, len(levers), size)]
-        pool = ThreadPoolExecutor(min(os.cpu_count() or 1, 8))
-        try:
-            for result in pool.map(self._compare, batches):
-                if not wanted():
-                    return
-                yield result
-        finally:
-            pool.shutdown(cancel_futures=True)
+        return parallel_map(self._compare, batches, progress)
 
     def _compare(self, levers: Indices) -> tuple[Indices, Floats, Mask]:
         high, steady = self._run(levers, 1)
-        low, low_steady = (
-            (-high, steady) if self._is_symmetric else self._run(levers, self._map.recipe.lowest)
-        )
+        if self._is_symmetric:
+            return levers, 2 * high, steady
+        low, low_steady = self._run(levers, self._map.recipe.lowest)
         return levers, high - low, steady & low_steady
 
     def _run(self, levers: Indices, level: float) -> tuple[Floats, Mask]:
-        """Return the target's mean final level with each of `levers` clamped at `level` in turn, and whether
-        each run settled.
-        """
+        """Clamp each lever at `level` in turn. Return the target's final levels and which runs settled."""
         recipe = self._map.recipe
         means, steady = np.empty(len(levers)), np.zeros(len(levers), bool)
         running = np.arange(len(levers))

@@ -1,6 +1,6 @@
 """A cognitive map's links, stored as three parallel arrays so that a sparse map stays small."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any, TypeAlias
@@ -14,10 +14,6 @@ from apstudio.i18n import _
 Floats: TypeAlias = NDArray[np.float64]
 Indices: TypeAlias = NDArray[np.int32]
 Clamps: TypeAlias = Mapping[str, float]
-ShouldContinue: TypeAlias = Callable[[], bool]
-"""A callback that long work calls now and then. The work stops early if it returns False."""
-Progress: TypeAlias = Callable[[float], object]
-"""A callback that long work calls with the fraction that is done."""
 
 MAX_CONCEPTS = 10_000
 MAX_MAGNITUDE = 1e12
@@ -26,7 +22,10 @@ MAX_MAGNITUDE = 1e12
 
 @dataclass(frozen=True, eq=False)
 class Links:
-    """Weighted links, sorted by cause and then effect, with no repeated pair and no zero weight."""
+    """Weighted links between concepts, which are given by their indices.
+
+    They are sorted by cause and then by effect, and have no repeated pair and no zero weight.
+    """
 
     causes: Indices
     effects: Indices
@@ -67,8 +66,8 @@ class Links:
     def renumbered(self, numbers: ArrayLike, combine: str = "sum", self_loops: bool = True) -> "Links":
         """Return the links with concept `i` renumbered to `numbers[i]`, or removed if that is negative.
 
-        Links that fall together become their "sum", their "mean" or the "strongest". Without `self_loops`, a
-        link between two concepts that become one is dropped.
+        Links that get the same ends are combined by their "sum", "mean" or "strongest". Without `self_loops`,
+        a link between two concepts that get the same number is dropped.
         """
         numbers = np.asarray(numbers, np.int32)
         causes, effects = numbers[self.causes], numbers[self.effects]
@@ -90,6 +89,11 @@ class Links:
     def strongest(self) -> float:
         """Return the greatest absolute weight, or 0 if there is no link."""
         return float(np.abs(self.weights).max(initial=0))
+
+    @property
+    def scale(self) -> float:
+        """Return the number by which to divide the weights to bring them within ±1. It is at least 1."""
+        return max(self.strongest, 1.0)
 
     def __len__(self) -> int:
         return len(self.weights)

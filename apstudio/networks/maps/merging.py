@@ -13,7 +13,7 @@ from apstudio.networks.maps.cognitive_map import CognitiveMap
 from apstudio.networks.maps.editing import merge_notes, rename_concepts
 from apstudio.networks.maps.links import MAX_CONCEPTS, Clamps, Floats, Links
 from apstudio.networks.maps.names import distinct_names, name_key
-from apstudio.networks.maps.recipe import COMBINE, EXTRAPOLATION, Pooling, Recipe
+from apstudio.networks.maps.recipe import EXTRAPOLATION, Pooling, Recipe
 
 
 @dataclass(frozen=True)
@@ -45,7 +45,7 @@ class OpinionMatrix:
         return self._concepts[cause], self._concepts[effect]
 
     def disputed(self) -> list[int]:
-        """Return the columns that have weights of both signs, the most evenly split first."""
+        """Return the columns of the links on whose sign the experts disagree, most evenly split first."""
         minority = np.minimum((self.values > 0).sum(axis=0), (self.values < 0).sum(axis=0))
         columns: list[int] = np.argsort(-minority, kind="stable")[: np.count_nonzero(minority)].tolist()
         return columns
@@ -55,12 +55,12 @@ class OpinionMatrix:
         """Return, for each link, whether its current weight differs from the experts' pooled weight."""
         return ~np.isclose(self.current_weights, self.pooled(), rtol=1e-9, atol=1e-12)
 
-    def pooled(self, turnout: NDArray[np.int64] | int = 1) -> Floats:
+    def pooled(self, counts: NDArray[np.int64] | int = 1) -> Floats:
         """Return each link's weight combined over the experts.
 
-        `turnout` says how many times each expert counts, as in a bootstrap sample.
+        `counts` says how many times each expert is included, as in a bootstrap sample.
         """
-        values, influence, method = self.values, self.credibility * turnout, self._pooling.method
+        values, influence, method = self.values, self.credibility * counts, self._pooling.method
         if method == "median":
             weights = _weighted_median(values, influence)
         else:
@@ -129,7 +129,7 @@ def merge_maps(
         pooling=Pooling(method, rescale),
     )
     if join:
-        union = rename_concepts(union, join, str(COMBINE.validate(combine)), self_loops)
+        union = rename_concepts(union, join, combine, self_loops)
         union = union.replace(recoding=join)
     matrix = OpinionMatrix(union)
     notes = merge_notes(note for expert in union.experts for note in expert.link_notes.items())
@@ -137,7 +137,7 @@ def merge_maps(
 
 
 def repool(cognitive_map: CognitiveMap, **changes: Any) -> CognitiveMap:
-    """Return the map pooled again with a new `pooling` or `experts`, keeping manually edited links."""
+    """Merge a map's experts again after a change of `pooling` or `experts`, keeping manually edited links."""
     before, changed = OpinionMatrix(cognitive_map), cognitive_map.replace(**changes)
     after = OpinionMatrix(changed)
     by_hand = np.isin(after.pairs, before.pairs[before.manually_edited])
@@ -151,11 +151,11 @@ def join_concepts(
 ) -> CognitiveMap:
     """Return the map with concepts renamed by `names`, which are added to its `recoding`.
 
-    Links that fall together become their "sum", their "mean" or the "strongest". Without `self_loops`, links
+    Links that get the same ends are combined by "sum", "mean" or "strongest". Without `self_loops`, links
     between the joined concepts are dropped. In a merged map this is done for each expert, and the experts are
     then pooled again, except for manually edited links.
     """
-    joined = rename_concepts(cognitive_map, names, str(COMBINE.validate(combine)), self_loops)
+    joined = rename_concepts(cognitive_map, names, combine, self_loops)
     joined = joined.replace(recoding={**joined.recoding, **names})
     if not cognitive_map.experts:
         return joined
@@ -171,8 +171,8 @@ def count_experts(cognitive_map: CognitiveMap) -> NDArray[np.int64]:
     if not cognitive_map.experts:
         return np.zeros(len(cognitive_map.links), np.int64)
     matrix = OpinionMatrix(cognitive_map)
-    counts: NDArray[np.int64] = np.count_nonzero(matrix.values, axis=0)[matrix.current_weights != 0]
-    return counts
+    drawn_by: NDArray[np.int64] = np.count_nonzero(matrix.values, axis=0)[matrix.current_weights != 0]
+    return drawn_by
 
 
 def mentions(cognitive_map: CognitiveMap) -> dict[str, list[str]]:

@@ -15,7 +15,7 @@ _MAX_PULSE_STEPS = 1000
 
 @dataclass(frozen=True, eq=False)
 class PulseProcess:
-    """Roberts's pulse process. The arrays have a column for each concept."""
+    """How a change of some concepts spreads along the links, by Roberts's model, with a column per concept."""
 
     pulses: Floats
     """The change of each concept: a row for the initial pulse and one for each step.
@@ -31,9 +31,7 @@ class PulseProcess:
 
 @dataclass(frozen=True, eq=False)
 class PathAgreement:
-    """Silov's measures of influence and consonance (agreement in sign) of the paths between one concept and
-    each other.
-    """
+    """Silov's influence and consonance (agreement in sign) of the paths between one concept and the rest."""
 
     positive: Floats
     negative: Floats
@@ -73,12 +71,12 @@ def pulse(cognitive_map: CognitiveMap, first: Clamps | str, steps: int = 20) -> 
 
 
 def consonance(cognitive_map: CognitiveMap, concept: str, incoming: bool = False) -> PathAgreement:
-    """Return how far the paths from `concept` to each concept agree, or those to it if `incoming`.
+    """Return how well the paths from `concept` to each concept agree in sign, or those to it if `incoming`.
 
     As in Silov's transitive closure, a path may go round a loop. If any weight is beyond ±1, all are first
     divided by the strongest.
     """
-    links, scale = cognitive_map.links, max(cognitive_map.links.strongest, 1)
+    links, scale = cognitive_map.links, cognitive_map.links.scale
     tails, heads = (links.effects, links.causes) if incoming else (links.causes, links.effects)
     weights, count = links.weights / scale, len(cognitive_map.concepts)
     origin = np.arange(count) == cognitive_map.index(concept)

@@ -6,6 +6,7 @@ from typing import Any, ClassVar, Self
 
 from apstudio.i18n import N_, _
 from apstudio.model.options import Choice, Flag, Integer, Number, Option, validate_options
+from apstudio.networks.maps.links import Floats
 
 _RECIPE_OPTIONS: tuple[Option, ...] = (
     Choice(
@@ -52,6 +53,7 @@ _RECIPE_OPTIONS: tuple[Option, ...] = (
     ),
 )
 
+STEP_FUNCTIONS = ("trivalent", "bivalent")
 METHOD = Choice(
     "method",
     N_("Method"),
@@ -87,7 +89,7 @@ class _Settings:
             return self
         return type(self)(**vars(self) | validate_options(self.options, values, _("A map")))
 
-    def plain(self) -> dict[str, Any]:
+    def non_defaults(self) -> dict[str, Any]:
         """Return the settings that differ from their defaults."""
         values = vars(self)
         return {each.name: values[each.name] for each in self.options if values[each.name] != each.default}
@@ -113,7 +115,11 @@ class Recipe(_Settings):
 
     @property
     def is_smooth(self) -> bool:
-        return self.squash in ("sigmoid", "tanh")
+        return self.squash not in STEP_FUNCTIONS
+
+    def inputs(self, levels: Floats) -> Floats:
+        """Return the values that the weights multiply: the levels x, or 2x − 1 under the rescaled rule."""
+        return 2 * levels - 1 if self.rule == "rescale" else levels
 
     def __str__(self) -> str:
         text = _("rule {rule}, activation function {squash}, from {start:g}").format(**vars(self))

@@ -63,7 +63,7 @@ def read_recoding(path: AnyPath) -> dict[str, str]:
 
 
 def read_pairs(path: AnyPath, headers: tuple[str, str]) -> dict[str, str]:
-    """Read the two columns of names under `headers`, which may be translated.
+    """Read a table's two columns with these headers, or their translations, as keys and values.
 
     A table without those headers must have just two columns.
     """

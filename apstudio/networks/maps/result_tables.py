@@ -29,22 +29,24 @@ def metrics_table(cognitive_map: CognitiveMap) -> ResultTable:
     """Return a table of each concept's role (such as driver) and degrees, the most central first."""
     found = structure.metrics(cognitive_map)
     rows = _by_concept(cognitive_map, found.out_degree, found.in_degree, found.centrality)
-    return ResultTable(
-        _("Metrics"),
-        (_("Concept"), _("Role"), _("Out"), _("In"), _("Centrality")),
-        [
-            (rows[at][0], _(found.roles[at]), *rows[at][1:])
-            for at in np.argsort(-found.centrality, stable=True)
-        ],
-        describe_metrics(found),
-    )
+    order = np.argsort(-found.centrality, stable=True)
+    rows = [(rows[at][0], _(found.roles[at]), *rows[at][1:]) for at in order]
+    headers = _("Concept"), _("Role"), _("Out"), _("In"), _("Centrality")
+    return ResultTable(_("Metrics"), headers, rows, describe_metrics(found))
 
 
 def loops_table(loops: structure.FeedbackLoops) -> ResultTable:
     rows = [(format_loop(loop), len(loop.concepts), loop.strength) for loop in loops.found]
-    return ResultTable(
-        _("Feedback loops"), (_("Loop"), _("Length"), _("Strength")), rows, describe_loops(loops)
-    )
+    headers = _("Loop"), _("Length"), _("Strength")
+    return ResultTable(_("Feedback loops"), headers, rows, describe_loops(loops))
+
+
+def experts_table(cognitive_map: CognitiveMap) -> ResultTable:
+    rows = [
+        (each.name, each.credibility, each.expert_group, len(each.concepts), len(each.links))
+        for each in cognitive_map.experts
+    ]
+    return ResultTable(_("Experts"), (_("Expert"), _("Weight"), _("Group"), _("Concepts"), _("Links")), rows)
 
 
 def names_table(cognitive_map: CognitiveMap) -> ResultTable:
@@ -59,7 +61,7 @@ def names_table(cognitive_map: CognitiveMap) -> ResultTable:
 
 
 def changes_table(cognitive_map: CognitiveMap, effects: Mapping[str, Effect]) -> ResultTable:
-    """Return a column of changes for each scenario, or for each group of experts."""
+    """Return a table with a row for each concept and a column of its changes for each named effect."""
     rows = _by_concept(cognitive_map, *(effect.change for effect in effects.values()))
     note = _unsettled_note(not all(effect.steady for effect in effects.values()))
     return ResultTable(_("Change"), (_("Concept"), *effects), rows, note)
@@ -68,7 +70,7 @@ def changes_table(cognitive_map: CognitiveMap, effects: Mapping[str, Effect]) ->
 def intervals_table(cognitive_map: CognitiveMap, found: Confidence) -> ResultTable:
     """Return a table of each concept's change with its uncertainty interval, the greatest first.
 
-    A change of 0 has no agreement figure.
+    The column “Same sign” is empty for a change of 0.
     """
     agreement = np.where(found.change != 0, found.agreement, np.nan)
     rows = _by_concept(cognitive_map, found.change, found.low, found.high, agreement)
@@ -103,7 +105,7 @@ def plan_table(plan: Plan) -> ResultTable:
 
 
 def pulse_table(cognitive_map: CognitiveMap, process: PulseProcess) -> ResultTable:
-    """Return each concept's level at each step, after the total that it receives if the pulse dies out."""
+    """Return a table of each concept's level at each step of a pulse, and its total if the pulse dies out."""
     headers = [_("Step {number}").format(number=number) for number in range(len(process.levels))]
     columns = list(process.levels)
     if process.total is None:
@@ -111,10 +113,8 @@ def pulse_table(cognitive_map: CognitiveMap, process: PulseProcess) -> ResultTab
     else:
         note = _("The spectral radius is {radius:.3g}, so pulses die out.")
         headers, columns = [_("Total received"), *headers], [process.total, *columns]
-    rows = _by_concept(cognitive_map, *columns)
-    return ResultTable(
-        _("Pulse"), (_("Concept"), *headers), rows, note.format(radius=process.spectral_radius)
-    )
+    note = note.format(radius=process.spectral_radius)
+    return ResultTable(_("Pulse"), (_("Concept"), *headers), _by_concept(cognitive_map, *columns), note)
 
 
 def consonance_table(cognitive_map: CognitiveMap, paths: PathAgreement) -> ResultTable:
@@ -132,7 +132,7 @@ def likeness_table(maps: Mapping[str, CognitiveMap]) -> ResultTable:
 
 
 def difference_table(first: CognitiveMap, second: CognitiveMap) -> ResultTable:
-    """Return the links on which two of the `group_maps` differ, the greatest difference first."""
+    """Return a table of the links whose weights differ in two maps, the greatest difference first."""
     links = sorted(difference(first, second).named_links(), key=lambda link: -abs(link[2]))
     rows = [(*link[:2], first.weight(*link[:2]), second.weight(*link[:2]), link[2]) for link in links]
     headers = _("Cause"), _("Effect"), first.name, second.name, _("Difference")
@@ -140,7 +140,7 @@ def difference_table(first: CognitiveMap, second: CognitiveMap) -> ResultTable:
 
 
 def _by_concept(cognitive_map: CognitiveMap, *columns: Floats) -> list[tuple[str | float | None, ...]]:
-    """Return a row for each concept, with None in place of NaN."""
+    """Return a row for each concept: its name and its value in each column, with None in place of NaN."""
     cells = ([None if np.isnan(value) else value for value in column.tolist()] for column in columns)
     return list(zip(cognitive_map.concepts, *cells, strict=True))
 

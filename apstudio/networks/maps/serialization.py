@@ -32,8 +32,8 @@ def map_to_dict(cognitive_map: CognitiveMap) -> dict[str, Any]:
         "description": cognitive_map.description,
         "credibility": None if cognitive_map.credibility == 1 else cognitive_map.credibility,
         "expert_group": cognitive_map.expert_group,
-        **cognitive_map.recipe.plain(),
-        **cognitive_map.pooling.plain(),
+        **cognitive_map.recipe.non_defaults(),
+        **cognitive_map.pooling.non_defaults(),
         "concepts": [_concept_entry(cognitive_map, name) for name in cognitive_map.concepts],
         "links": [
             [cause, effect, weight, *filter(None, [cognitive_map.link_notes.get((cause, effect))])]
@@ -50,9 +50,7 @@ def map_to_dict(cognitive_map: CognitiveMap) -> dict[str, Any]:
 def map_from_dict(plain: Mapping[str, Any]) -> CognitiveMap:
     check_keys(plain, _KEYS + _SETTINGS)
     check_concept_count(len(_typed_field(plain, "concepts", list)))
-    concepts = [
-        each if isinstance(each, dict) else {"name": each} for each in _typed_field(plain, "concepts", list)
-    ]
+    concepts = [each if isinstance(each, dict) else {"name": each} for each in plain.get("concepts", ())]
     scenarios = _typed_field(plain, "scenarios", list)
     for entries, keys in (
         (concepts, ["name", "at", "group", "notes"]),
@@ -123,12 +121,9 @@ def _concept_entry(cognitive_map: CognitiveMap, name: str) -> str | dict[str, An
 
 
 def _scenario_entry(cognitive_map: CognitiveMap, name: str) -> dict[str, Any]:
-    own = (
-        {"recipe": cognitive_map.scenario_recipes[name].plain()}
-        if name in cognitive_map.scenario_recipes
-        else {}
-    )
-    return {"name": name, "clamp": dict(cognitive_map.scenarios[name]), **own}
+    entry = {"name": name, "clamp": dict(cognitive_map.scenarios[name])}
+    own = cognitive_map.scenario_recipes.get(name)
+    return entry | {"recipe": own.non_defaults()} if own else entry
 
 
 def _typed_field(plain: Mapping[str, Any], key: str, shape: type) -> Any:

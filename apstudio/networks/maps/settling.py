@@ -17,10 +17,9 @@ _PROBES = 8
 
 
 def suitable_recipe(cognitive_map: CognitiveMap) -> Recipe:
-    """Return inference settings that settle if the map's weights vary in strength, and else the map's own
-    settings.
+    """Return the inference settings to give a newly imported or merged map.
 
-    A map keeps any settings other than the defaults, such as those of Mental Modeler.
+    They are `smooth_recipe` if it has the default settings and any weight other than ±1, and else its own.
     """
     is_graded = (np.abs(cognitive_map.links.weights) != 1).any()
     is_default = cognitive_map.recipe == EXTRAPOLATION
@@ -50,7 +49,7 @@ def settling_recipe(
 
 
 def settling_advice(cognitive_map: CognitiveMap, scenarios: Iterable[Clamps | str] | None = None) -> str:
-    """Return a sentence that suggests settings under which the map's runs settle, or "" if there are none."""
+    """Return a sentence that suggests settings under which the runs settle, or "" if there is no advice."""
     recipe = settling_recipe(cognitive_map, scenarios)
     return describe_settling(recipe) if recipe else ""
 
@@ -61,28 +60,24 @@ def describe_settling(recipe: Recipe) -> str:
 
 
 def keep_suitable(before: CognitiveMap, after: CognitiveMap) -> CognitiveMap:
-    """Return the edited map `after`.
-
-    If `before` had the settings of `smooth_recipe`, they are recomputed for the new weights.
-    """
+    """Return the edited map `after`, with `smooth_recipe` computed anew if `before` had those settings."""
     return after.replace(recipe=smooth_recipe(after)) if before.recipe == smooth_recipe(before) else after
 
 
 def smooth_recipe(cognitive_map: CognitiveMap) -> Recipe:
-    """Return settings of Kosko's rule with tanh, with a steepness λ so low that every run reaches a unique
-    steady state.
+    """Return inference settings with tanh, whose steepness λ is so low that every run has one steady state.
 
     That holds if λ times the spectral radius of |W| is below 1. Large weights, such as sums over experts,
     lower λ too, since they would push every level to ±1.
     """
     links, count = cognitive_map.links, len(cognitive_map.concepts)
-    strengths, vector, radius = np.abs(links.weights) / max(links.strongest, 1), np.ones(count), 0.0
+    strengths, vector, radius = np.abs(links.weights) / links.scale, np.ones(count), 0.0
     for _step in range(200):
         # For any positive vector the greatest ratio bounds the radius from above (Collatz–Wielandt).
         product = np.bincount(links.effects, strengths * vector[links.causes], count)
         radius = float((product / vector).max(initial=0))
         vector = np.maximum((vector + product) / (vector + product).max(initial=1), 1e-200)
-    steepness = 1 / max(radius / _MAX_LOOP_GAIN, 1) / max(links.strongest, 1)
+    steepness = 1 / max(radius / _MAX_LOOP_GAIN, 1) / links.scale
     digits = 1 - math.floor(math.log10(steepness))
     rounded = math.floor(steepness * 10**digits) / 10**digits
     return replace(EXTRAPOLATION, squash="tanh", steepness=rounded)

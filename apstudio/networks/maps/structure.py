@@ -31,9 +31,7 @@ class Metrics:
     density: float
     links_per_concept: float
     complexity: float | None
-    """The number of receiver concepts (only incoming links) per driver concept (only outgoing), or None
-    without drivers.
-    """
+    """Receivers (concepts with only incoming links) per driver (only outgoing), or None without drivers."""
     drivers: list[str]
     receivers: list[str]
     roles: list[str]
@@ -115,7 +113,7 @@ def reachable(count: int, starts: ArrayLike, tails: Indices, heads: Indices) -> 
 
 
 def _shortest_loops(effects: list[list[int]]) -> Iterator[list[int]]:
-    """Yield loops in order of length, each from its lowest concept, until the search limit is reached."""
+    """Yield a graph's cycles, shortest first, up to a limit of work. `effects` is its adjacency list."""
     reaches = [set(each) for each in effects]
     paths = [[start] for start in range(len(effects))]
     steps = 0

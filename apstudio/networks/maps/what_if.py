@@ -10,21 +10,17 @@ from apstudio.errors import ModelError
 from apstudio.i18n import _
 from apstudio.networks.maps.cognitive_map import CognitiveMap
 from apstudio.networks.maps.goal_seeking import seek_goals as seek_goals
-from apstudio.networks.maps.links import (
-    Clamps,
-    Floats,
-    Links,
-    Progress,
-    ShouldContinue,
-    finite_array,
-    pair_keys,
-)
+from apstudio.networks.maps.links import Clamps, Floats, Links, finite_array, pair_keys
 from apstudio.networks.maps.merging import OpinionMatrix
 from apstudio.networks.maps.structure import reachable
+from apstudio.networks.progress import Progress, ignore_progress
 
 if TYPE_CHECKING:
     from apstudio.networks.maps.inference import Run
 
+DRAWS = 200
+SPREAD = 0.2
+"""The fraction of its size by which each weight is varied, by default, to estimate uncertainty."""
 _MAX_DRAWS = 100_000
 
 
@@ -91,16 +87,20 @@ def compare(cognitive_map: CognitiveMap, scenarios: Mapping[str, Clamps | str] |
     return Comparison(baseline, effects)
 
 
+def effect_of(cognitive_map: CognitiveMap, clamp: Clamps | str) -> Effect:
+    """Compare one scenario, given by its clamps or its name, with a run without clamps."""
+    return compare(cognitive_map, {"": clamp}).scenarios[""]
+
+
 def influences(
     cognitive_map: CognitiveMap,
     target: str,
     clamp: Clamps | str | None = None,
-    wanted: ShouldContinue = lambda: True,
-    progress: Progress = lambda done: None,
+    progress: Progress = ignore_progress,
 ) -> list[Influence]:
     """Return the influence on `target` of each concept that has a path to it, strongest first.
 
-    `clamp` holds other concepts fixed meanwhile. The work stops early if `wanted()` returns False.
+    `clamp` holds other concepts fixed meanwhile.
     """
     from apstudio.networks.maps.levers import LeverRuns
 
@@ -114,25 +114,23 @@ def influences(
     free = ~np.isin(effects, [cognitive_map.index(name) for name in others])
     can_move = reachable(len(cognitive_map.concepts), [number], effects[free], causes[free])
     found: list[Influence] = []
-    for levers, moves, steady in LeverRuns(cognitive_map, number, others).effects(sources, wanted):
+    for levers, moves, steady in LeverRuns(cognitive_map, number, others).effects(sources, progress):
         moves = _zero_within(cognitive_map.recipe.tolerance, np.where(can_move[levers], moves, 0))
         names = [cognitive_map.concepts[lever] for lever in levers]
         found += map(Influence, names, moves.tolist(), steady.tolist())
-        progress(len(found) / len(sources))
     return sorted(found, key=lambda influence: -abs(influence.effect))
 
 
 def confidence(
     cognitive_map: CognitiveMap,
     clamp: Clamps | str,
-    panels: int = 200,
+    panels: int = DRAWS,
     seed: int = 1,
-    wanted: ShouldContinue = lambda: True,
-    progress: Progress = lambda done: None,
+    progress: Progress = ignore_progress,
 ) -> Confidence:
     """Estimate how far a scenario's changes depend on which experts were asked, by bootstrapping.
 
-    Manually edited links keep their weights in every panel. The work stops early if `wanted()` returns False.
+    Manually edited links keep their weights in every panel.
     `ModelError` is raised unless the map was merged from at least two experts.
     """
     cognitive_map, count = cognitive_map.for_scenario(clamp), len(cognitive_map.experts)
@@ -142,26 +140,25 @@ def confidence(
     matrix = OpinionMatrix(cognitive_map)
     present, by_hand = matrix.current_weights, matrix.manually_edited
     variants = (
-        Links.from_keys(matrix.pairs, np.where(by_hand, present, matrix.pooled(turnout)))
-        for turnout in np.random.default_rng(seed).multinomial(count, [1 / count] * count, panels)
+        Links.from_keys(matrix.pairs, np.where(by_hand, present, matrix.pooled(counts)))
+        for counts in np.random.default_rng(seed).multinomial(count, [1 / count] * count, panels)
     )
-    return _summarize(cognitive_map, clamp, variants, panels, wanted, progress)
+    return _summarize(cognitive_map, clamp, variants, panels, progress)
 
 
 def intervals(
     cognitive_map: CognitiveMap,
     clamp: Clamps | str,
-    spread: float = 0.2,
+    spread: float = SPREAD,
     ranges: Mapping[tuple[str, str], tuple[float, float]] | None = None,
-    draws: int = 200,
+    draws: int = DRAWS,
     seed: int = 1,
-    wanted: ShouldContinue = lambda: True,
-    progress: Progress = lambda done: None,
+    progress: Progress = ignore_progress,
 ) -> Confidence:
     """Estimate how far a scenario's changes depend on the exact weights of a single map.
 
     Each weight is drawn uniformly within ± `spread` of itself, or within its own (low, high) in `ranges`,
-    whose keys are (cause, effect). The work stops early if `wanted()` returns False.
+    whose keys are (cause, effect).
     """
     cognitive_map, ranges = cognitive_map.for_scenario(clamp), ranges or {}
     _check_draws(draws)
@@ -178,22 +175,19 @@ def intervals(
     bounds[np.searchsorted(pairs, own)] = ends
     rng = np.random.default_rng(seed)
     variants = (Links.from_keys(pairs, rng.uniform(bounds[:, 0], bounds[:, 1])) for _draw in range(draws))
-    return _summarize(cognitive_map, clamp, variants, draws, wanted, progress)
+    return _summarize(cognitive_map, clamp, variants, draws, progress)
 
 
 def uncertainty(
     cognitive_map: CognitiveMap,
     clamp: Clamps | str,
-    spread: float = 0.2,
-    draws: int = 200,
-    wanted: ShouldContinue = lambda: True,
+    spread: float = SPREAD,
+    progress: Progress = ignore_progress,
 ) -> Confidence:
-    """Return the uncertainty of a scenario's changes: by `confidence` if the map has experts to resample, and
-    else by `intervals`.
-    """
+    """Estimate a scenario's uncertainty: by `confidence` for several experts, and else by `intervals`."""
     if len(cognitive_map.experts) > 1:
-        return confidence(cognitive_map, clamp, draws, wanted=wanted)
-    return intervals(cognitive_map, clamp, spread, draws=draws, wanted=wanted)
+        return confidence(cognitive_map, clamp, progress=progress)
+    return intervals(cognitive_map, clamp, spread, progress=progress)
 
 
 def _check_draws(count: int) -> None:
@@ -207,21 +201,18 @@ def _summarize(
     clamp: Clamps | str,
     variants: Iterable[Links],
     count: int,
-    wanted: ShouldContinue,
     progress: Progress,
 ) -> Confidence:
     """Run the scenario on each variant of the links, and return the spread of its changes."""
-    scenario = {"": cognitive_map.clamps(clamp)}
+    held = cognitive_map.clamps(clamp)
     bare = CognitiveMap(cognitive_map.concepts, recipe=cognitive_map.recipe)
     changes, unsettled = [], 0
     for links in variants:
-        effect = compare(bare.replace(links=links), scenario).scenarios[""]
+        effect = effect_of(bare.replace(links=links), held)
         changes.append(effect.change)
         unsettled += not effect.steady
         progress(len(changes) / count)
-        if not wanted():
-            break
-    change = compare(cognitive_map, scenario).scenarios[""].change
+    change = effect_of(cognitive_map, held).change
     agreement = (np.sign(changes) == np.sign(change)).mean(axis=0)
     low, high = np.quantile(changes, [0.05, 0.95], axis=0, method="nearest")
     return Confidence(change, low, high, agreement, unsettled / len(changes))
@@ -239,13 +230,9 @@ def _effect(run: "Run", baseline: "Run") -> Effect:
         len(cognitive_map.concepts), run.clamped, cognitive_map.links.causes, cognitive_map.links.effects
     )
     movable[run.clamped] = False
-    return Effect(
-        run,
-        baseline,
-        *(_zero_within(tolerance, np.where(movable, each, 0)) for each in (change, least, greatest)),
-    )
+    changes = (_zero_within(tolerance, np.where(movable, each, 0)) for each in (change, least, greatest))
+    return Effect(run, baseline, *changes)
 
 
 def _zero_within(tolerance: float, changes: Floats) -> Floats:
-    """Return the changes, with 0 in place of each that is within the tolerance."""
     return np.where(np.abs(changes) > tolerance, changes, 0.0)

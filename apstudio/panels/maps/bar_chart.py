@@ -32,14 +32,14 @@ class BarSeries(NamedTuple):
     """The index of this series' colour in the theme's list of series colours."""
     values: Floats
     errors: tuple[Floats, Floats] | None = None
-    swings: tuple[Floats, Floats] | None = None
+    ranges: tuple[Floats, Floats] | None = None
     """The least and greatest value of each bar. They differ for a concept whose level oscillates."""
     clamped: Collection[int] = ()
 
     @classmethod
     def of_effect(cls, name: str, number: int, effect: Effect) -> "BarSeries":
-        swings = effect.least, effect.greatest
-        return cls(name, number, effect.change, swings=swings, clamped=set(effect.run.clamped.tolist()))
+        ranges = effect.least, effect.greatest
+        return cls(name, number, effect.change, ranges=ranges, clamped=set(effect.run.clamped.tolist()))
 
     @property
     def colour(self) -> str:
@@ -49,7 +49,7 @@ class BarSeries(NamedTuple):
     @property
     def extremes(self) -> Floats:
         """Return every value that is drawn, with a column for each concept."""
-        return np.array([self.values, *(self.errors or ()), *(self.swings or ())])
+        return np.array([self.values, *(self.errors or ()), *(self.ranges or ())])
 
 
 class ChartData(NamedTuple):
@@ -62,13 +62,13 @@ class ChartData(NamedTuple):
         """Return the indices of the concepts, those with the longest bars first."""
         if not self.series:
             return []
-        lengths = np.abs([row for each in self.series for row in (each.values, *(each.swings or ()))])
+        lengths = np.abs([row for each in self.series for row in (each.values, *(each.ranges or ()))])
         order: list[int] = np.argsort(-lengths.max(axis=0), stable=True).tolist()
         return order
 
 
 class BarChart(FigureWidget):
-    """A bar chart of the chosen concepts that fit. With `as_page`, it adds a legend and a note for export."""
+    """A bar chart that shows as many concepts as fit. `as_page` adds a legend and a caption, for export."""
 
     def __init__(self, as_page: bool = False) -> None:
         super().__init__()
@@ -228,7 +228,7 @@ class BarChart(FigureWidget):
 
 
 def _ends(series: BarSeries, concept: int) -> tuple[float, float]:
-    least, greatest = series.swings or (series.values, series.values)
+    least, greatest = series.ranges or (series.values, series.values)
     return float(least[concept]), float(greatest[concept])
 
 

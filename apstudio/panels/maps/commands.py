@@ -1,9 +1,7 @@
-"""The commands of a map study: merging, reconciling names, fitting and the report."""
+"""The commands that merge maps, join concepts, fit weights and write the report."""
 
 from PySide6.QtCore import QObject
-from PySide6.QtWidgets import QWidget
 
-from apstudio.app.import_source import GRID_FILES
 from apstudio.app.services import Command
 from apstudio.i18n import N_, _
 from apstudio.networks.maps import CognitiveMap
@@ -43,9 +41,9 @@ REPORT = Command(
 class MapCommands(QObject):
     """The commands that merge, rename, fit and report on maps. Their dialogs are imported on demand."""
 
-    def __init__(self, controller: MapController, window: QWidget) -> None:
+    def __init__(self, controller: MapController) -> None:
         super().__init__()
-        self._controller, self._document, self._window = controller, controller.document, window
+        self._controller, self._document = controller, controller.document
         commands = controller.commands
         self._merge = commands.add(MERGE, self._open_merge_dialog)
         self._reconcile = commands.add(RECONCILE, lambda: self._open_names_dialog([]))
@@ -67,7 +65,7 @@ class MapCommands(QObject):
         from apstudio.panels.maps.dialogs.merge import MergeDialog
 
         self._document.finish_typing()
-        dialog = MergeDialog(self._document, self._controller.tasks, self._window)
+        dialog = MergeDialog(self._controller)
         dialog.accepted.connect(lambda: self._add_and_enter(_("Merge maps"), dialog.merged))
         dialog.open()
 
@@ -80,17 +78,17 @@ class MapCommands(QObject):
         from apstudio.panels.maps.dialogs.names import NamesDialog
 
         self._document.finish_typing()
-        NamesDialog(self._controller, self._window, joined).open()
+        NamesDialog(self._controller, joined).open()
 
     def _open_fit_dialog(self) -> None:
         from apstudio.panels.maps.dialogs.fit import FitDialog
 
-        controller, kinds = self._controller, _("Tables ({patterns})").format(patterns=GRID_FILES)
+        controller = self._controller
         self._document.finish_typing()
-        if paths := controller.file_dialogs.choose_files(_("Fit weights to series"), kinds):
+        if paths := controller.choose_tables(_("Fit weights to series")):
             node, drawn = controller.node, controller.cognitive_map
             drawn = drawn.replace(name=node.label or node.id) if node else drawn
-            dialog = FitDialog(controller.tasks, self._window, paths[0], drawn)
+            dialog = FitDialog(controller.tasks, controller.window, paths[0], drawn)
             dialog.accepted.connect(lambda: self._add_and_enter(_("Fit weights to series"), dialog.fitted))
             dialog.open()
 
@@ -98,7 +96,7 @@ class MapCommands(QObject):
         from apstudio.panels.maps.dialogs.report import ReportDialog
 
         self._document.finish_typing()
-        ReportDialog(self._controller, self._window).open()
+        ReportDialog(self._controller).open()
 
     def _add_and_enter(self, title: str, cognitive_map: CognitiveMap) -> None:
         add_maps(self._controller, title, [cognitive_map], self._controller.show_levels)

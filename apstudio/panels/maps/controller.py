@@ -2,12 +2,14 @@
 
 import math
 from collections.abc import Callable, Iterable
-from functools import partial
+from pathlib import Path
+from typing import Any
 
 import numpy as np
 from PySide6.QtCore import QObject, Signal
 from PySide6.QtWidgets import QWidget
 
+from apstudio.app.import_source import GRID_FILES
 from apstudio.app.services import (
     BackgroundTasks,
     CommandRegistry,
@@ -27,6 +29,7 @@ from apstudio.networks.maps.editing import migrate_clamps
 from apstudio.networks.maps.interior import MapInterior
 from apstudio.networks.maps.map_option import MAP_OPTION
 from apstudio.networks.maps.what_if import Comparison, compare
+from apstudio.panels.maps.latest_task import LatestTask
 from apstudio.panels.maps.view.map_view import MapView
 
 MANUAL_SCENARIO = ""
@@ -35,6 +38,8 @@ _MAX_PLAYED_CLOCKS = 1000
 
 
 class MapController(QObject):
+    """Holds the map and the scenario that the panels show, edits that map, and runs its scenarios."""
+
     changed = Signal()
     """Emitted when another map is chosen, the map is edited, or the clamps change."""
     comparison_ready = Signal()
@@ -59,6 +64,7 @@ class MapController(QObject):
         self.document, self.run, self.commands, self.tasks = document, run, commands, tasks
         self.navigator, self.notifier, self.file_dialogs = navigator, notifier, file_dialogs
         self.view, self.window = view, window
+        self._task = LatestTask(self, tasks, document)
         self._on_project_opened()
         document.opened.connect(self._on_project_opened)
         for signal in (document.edited, document.selection_changed):
@@ -71,11 +77,9 @@ class MapController(QObject):
 
     @property
     def clamps(self) -> dict[str, float]:
-        return (
-            self.manual_clamps
-            if self.scenario == MANUAL_SCENARIO
-            else self.cognitive_map.clamps(self.scenario)
-        )
+        """The clamps of the current scenario."""
+        is_manual = self.scenario == MANUAL_SCENARIO
+        return self.manual_clamps if is_manual else self.cognitive_map.clamps(self.scenario)
 
     @property
     def replaced_clamps(self) -> dict[str, float] | None:
@@ -89,6 +93,11 @@ class MapController(QObject):
         return self.cognitive_map.scenario_recipes.get(self.scenario, self.cognitive_map.recipe)
 
     @property
+    def has_own_recipe(self) -> bool:
+        """Whether the current scenario has inference settings of its own, in place of the map's."""
+        return self.scenario in self.cognitive_map.scenario_recipes
+
+    @property
     def inputs(self) -> tuple[object, ...]:
         """The parts of the map that affect an analysis. Moving a concept or writing a note changes none."""
         shown = self.cognitive_map
@@ -97,11 +106,14 @@ class MapController(QObject):
     @property
     def manual_clamps(self) -> dict[str, float]:
         """The manual clamps on this map's concepts. They carry over from map to map by concept name."""
+        shown = self.cognitive_map
         return {
-            self.cognitive_map.canonical_name(name): level
-            for name, level in self._manual_levels.items()
-            if name in self.cognitive_map
+            shown.canonical_name(name): level for name, level in self._manual_levels.items() if name in shown
         }
+
+    def choose_tables(self, title: str) -> list[Path]:
+        """Ask for a spreadsheet to read. Return a list of its path, which is empty if the user cancels."""
+        return self.file_dialogs.choose_files(title, _("Tables ({patterns})").format(patterns=GRID_FILES))
 
     def show_node(self, node_id: str) -> None:
         if self.document.entered_node:
@@ -115,7 +127,7 @@ class MapController(QObject):
         self._schedule_play()
 
     def show_levels(self) -> None:
-        """Run the map, so that the canvas shows the levels that the panel lists instead of the start."""
+        """Run the current scenario, so that the canvas shows its final levels, as the panel does."""
         self.choose_scenario(self.scenario)
 
     def set_clamps(self, clamps: dict[str, float]) -> None:
@@ -127,23 +139,28 @@ class MapController(QObject):
             if self._clamps_when_chosen is None:
                 self._clamps_when_chosen = self.clamps
             scenarios = {**self.cognitive_map.scenarios, self.scenario: clamps}
-            self.edit(
-                _("Change a scenario"), lambda cognitive_map: cognitive_map.replace(scenarios=scenarios)
-            )
+            self.replace(_("Change a scenario"), scenarios=scenarios)
 
     def set_recipe(self, recipe: Recipe) -> None:
         """Set the current scenario's own settings if it has any, and else the map's."""
-        own = self.cognitive_map.scenario_recipes
-        self._auto_play |= self.scenario in own
-        change = (
-            {"scenario_recipes": {**own, self.scenario: recipe}}
-            if self.scenario in own
-            else {"recipe": recipe}
-        )
-        self.edit(_("Change the inference settings"), lambda cognitive_map: cognitive_map.replace(**change))
+        title = _("Change the inference settings")
+        if self.has_own_recipe:
+            self._auto_play = True
+            self.replace(
+                title, scenario_recipes={**self.cognitive_map.scenario_recipes, self.scenario: recipe}
+            )
+        else:
+            self.replace(title, recipe=recipe)
+
+    def replace(self, title: str, **fields: Any) -> bool:
+        """Replace these fields of the map in one undo step named `title`. Return whether that succeeded."""
+        return self.edit(title, lambda cognitive_map: cognitive_map.replace(**fields))
 
     def edit(self, title: str, change: Callable[[CognitiveMap], CognitiveMap]) -> bool:
-        """Apply `change` as one undo step and return whether it succeeded. Errors go to `edit_failed`."""
+        """Replace the map with `change(map)` in one undo step named `title`. Return whether that succeeded.
+
+        An error's message is emitted as `edit_failed`.
+        """
         self.document.finish_typing()
         if self.node is None:
             return False
@@ -171,7 +188,7 @@ class MapController(QObject):
             self.navigator.selection_requested.emit(Selection(ids(concepts), serials))
 
     def play(self) -> None:
-        """Replay the current scenario in the main run, so that the user can step back through it."""
+        """Run the current scenario clock by clock in the simulation, so that the user can step back."""
         if self.node and self.comparison:
             node, run = self.node.id, self.comparison.scenarios[self.scenario].run
             first = [scenario(node, self.scenario or None)]
@@ -180,13 +197,9 @@ class MapController(QObject):
             self.run.step_by_hand([reset(node)], first, *[()] * min(run.steps - 1, _MAX_PLAYED_CLOCKS))
 
     def is_played(self) -> bool:
-        """Return whether the main run is at the final state of the current scenario."""
+        """Return whether the simulation is at the final state of the current scenario."""
         state = self.run.snapshot.states.get(self.node.key) if self.node else None
-        if (
-            state is None
-            or self.comparison is None
-            or len(state["levels"]) != len(self.cognitive_map.concepts)
-        ):
+        if not (state and self.comparison and len(state["levels"]) == len(self.cognitive_map.concepts)):
             return False
         run = self.comparison.scenarios[self.scenario].run
         same_clamps = set(np.flatnonzero(~np.isnan(state["clamps"]))) == set(run.clamped)
@@ -201,8 +214,7 @@ class MapController(QObject):
         self._manual_levels = {}
         self._clamps_when_chosen = None
         self._auto_play = False
-        """Whether changes are replayed in the main run, as they are once the user tries a scenario."""
-        self._request: object = None
+        """Whether changes are run in the simulation at once. This starts when the user tries a scenario."""
         self._started = False
         self._update_node()
         self._check_run_started()
@@ -217,11 +229,8 @@ class MapController(QObject):
             return
         self.cognitive_map = map_of(self.node) if self.node else CognitiveMap()
         if not (before and self.node and before.key == self.node.key):
-            self.scenario, self._auto_play = (
-                self._scenario_in_run(self.node) if self.node else MANUAL_SCENARIO,
-                False,
-            )
-            self._clamps_when_chosen = None
+            self.scenario = self._scenario_in_run(self.node) if self.node else MANUAL_SCENARIO
+            self._auto_play, self._clamps_when_chosen = False, None
         else:
             if map_of(before).concepts != self.cognitive_map.concepts:
                 self._clamps_when_chosen = None
@@ -262,25 +271,23 @@ class MapController(QObject):
 
     def _compare(self) -> None:
         cognitive_map, manual = self.cognitive_map, self.manual_clamps
-        request = MAP_OPTION.runtime_value(cognitive_map), MAP_OPTION.live_value(cognitive_map), manual
-        if request == self._request:
+        key = MAP_OPTION.runtime_value(cognitive_map), MAP_OPTION.live_value(cognitive_map), manual
+        if key == self._task.key:
             return
-        self.comparison = self._request = None
+        self.comparison = None
+        self._task.cancel()
         # Wait for the run to start, since another process may still be compiling the kernels.
         if self.node and self._started:
-            self._request = request
-            work = partial(
-                compare,
-                cognitive_map,
-                {MANUAL_SCENARIO: manual} | {name: name for name in cognitive_map.scenarios},
+            scenarios = {MANUAL_SCENARIO: manual} | {name: name for name in cognitive_map.scenarios}
+            on_error = self.notifier.status.emit
+            self._task.start(
+                lambda _progress: compare(cognitive_map, scenarios), self._on_compared, on_error, key
             )
-            self.tasks.compute(self, work, partial(self._on_compared, request))
 
-    def _on_compared(self, request: object, comparison: Comparison) -> None:
-        if request is self._request:
-            self.comparison = comparison
-            self.comparison_ready.emit()
-            self._schedule_play()
+    def _on_compared(self, comparison: Comparison) -> None:
+        self.comparison = comparison
+        self.comparison_ready.emit()
+        self._schedule_play()
 
     def _schedule_play(self) -> None:
         if self._auto_play:

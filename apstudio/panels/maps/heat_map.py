@@ -41,7 +41,7 @@ class RotatedHeader(QHeaderView):
 
 
 class HeatMap(QWidget):
-    """Draws the whole weight matrix. Where cells share a block of pixels, the strongest link is shown."""
+    """Draws a map's whole weight matrix as colours. Where cells share pixels, the strongest link shows."""
 
     cell_hovered = Signal(int, int)
     cell_clicked = Signal(int, int)

@@ -1,4 +1,4 @@
-"""The results of the analyses, shaped for a narrow table and for a chart."""
+"""Run each analysis of a map, and return its result as the rows and the chart that the Map panel shows."""
 
 import math
 from collections.abc import Mapping, Sequence
@@ -10,18 +10,19 @@ from apstudio.formats.cells.result_table import ResultTable
 from apstudio.i18n import _
 from apstudio.networks.maps import CognitiveMap, expert_groups, propagation, result_tables, what_if
 from apstudio.networks.maps.formatting import format_cell, format_range
-from apstudio.networks.maps.links import Clamps, Progress, ShouldContinue
+from apstudio.networks.maps.links import Clamps
 from apstudio.networks.maps.merging import OpinionMatrix
 from apstudio.networks.maps.structure import feedback_loops
+from apstudio.networks.progress import Progress
 from apstudio.panels.maps.bar_chart import BarSeries, ChartData
-from apstudio.panels.maps.result_view import ResultCell, ResultRow, ResultSet, number_cell
+from apstudio.panels.maps.result_view import ResultCell, ResultRow, ResultSet, named_row, number_cell
 from apstudio.texts import join_names
 
 _MAX_OPINIONS = 100_000
 
 
 def list_table(table: ResultTable, bars: Sequence[int] = (), summary: str = "", chart: str = "") -> ResultSet:
-    """Convert a table whose rows begin with a name for display.
+    """Return the displayed form of a table whose first column holds names.
 
     The columns `bars` are drawn as bars, and also as a chart if `chart` gives its title.
     """
@@ -40,7 +41,7 @@ def list_table(table: ResultTable, bars: Sequence[int] = (), summary: str = "", 
 
 
 def list_links(table: ResultTable, summary: str) -> ResultSet:
-    """Return a table whose rows are a cause, an effect and weights, with each link on two lines."""
+    """Return the displayed form of a table of (cause, effect, *weights), with both names in one cell."""
     weights = np.array([row[2:] for row in table.rows], float)
     scale, rows = np.nanmax(np.abs(weights), initial=0), []
     for row, values in zip(table.rows, np.nan_to_num(weights).tolist(), strict=True):
@@ -65,10 +66,8 @@ def list_loops(cognitive_map: CognitiveMap) -> ResultSet:
     return ResultSet((_("Loop"), _("Kind"), _("Strength")), rows, table.note, lines=3, table=table)
 
 
-def list_levers(
-    cognitive_map: CognitiveMap, target: str, clamps: Clamps, wanted: ShouldContinue, progress: Progress
-) -> ResultSet:
-    found = what_if.influences(cognitive_map, target, clamps, wanted, progress)
+def list_levers(cognitive_map: CognitiveMap, target: str, clamps: Clamps, progress: Progress) -> ResultSet:
+    found = what_if.influences(cognitive_map, target, clamps, progress)
     summary = (
         _("How far “{name}” moves as each concept goes from lowest to highest, under the chosen clamps.")
         if found
@@ -79,18 +78,14 @@ def list_levers(
 
 
 def list_uncertainty(
-    cognitive_map: CognitiveMap,
-    clamps: Clamps,
-    spread: float | None,
-    wanted: ShouldContinue,
-    progress: Progress,
+    cognitive_map: CognitiveMap, clamps: Clamps, spread: float | None, progress: Progress
 ) -> ResultSet:
-    """Return a scenario's intervals over the weights or, if `spread` is None, over the experts."""
+    """List a scenario's 90% intervals. Weights vary by `spread`; with None, experts are resampled."""
     _require_clamps(clamps)
     if spread is None:
-        found = what_if.confidence(cognitive_map, clamps, wanted=wanted, progress=progress)
+        found = what_if.confidence(cognitive_map, clamps, progress=progress)
     else:
-        found = what_if.intervals(cognitive_map, clamps, spread, wanted=wanted, progress=progress)
+        found = what_if.intervals(cognitive_map, clamps, spread, progress=progress)
     table, scale = result_tables.intervals_table(cognitive_map, found), np.abs([found.low, found.high]).max()
     rows = []
     for name in (str(row[0]) for row in table.rows if row[0] not in clamps):
@@ -102,7 +97,7 @@ def list_uncertainty(
         text = format_range(round(low, digits), round(high, digits))
         interval = ResultCell(text, high - low, bar, tip=format_range(low, high, signed=True))
         agreement = _agreement_cell(change, found.agreement[at])
-        rows.append(ResultRow(name, (ResultCell(name), number_cell(change, True), interval, agreement)))
+        rows.append(named_row(name, number_cell(change, True), interval, agreement))
     method, clamped = describe_intervals(spread), set(map(cognitive_map.index, clamps))
     series = BarSeries(_("Change"), 0, found.change, (found.low, found.high), clamped=clamped)
     return ResultSet(
@@ -121,16 +116,12 @@ def describe_intervals(spread: float | None) -> str:
 
 
 def list_plan(
-    cognitive_map: CognitiveMap,
-    goals: Clamps,
-    levers: Mapping[str, tuple[float, float]],
-    wanted: ShouldContinue,
-    progress: Progress,
+    cognitive_map: CognitiveMap, goals: Clamps, levers: Mapping[str, tuple[float, float]], progress: Progress
 ) -> ResultSet:
     if not goals:
         advice = _("Type the wanted levels under Goal, and tick the levers. With none ticked, any may move.")
         return ResultSet((), [], advice)
-    plan = what_if.seek_goals(cognitive_map, goals, levers or None, wanted=wanted, progress=progress)
+    plan = what_if.seek_goals(cognitive_map, goals, levers or None, progress=progress)
     listed = list_table(result_tables.plan_table(plan))
     if plan.reached and (unused := [name for name in levers if name not in plan.clamp]):
         note = _("The plan needs no change in: {names}.").format(names=join_names(unused, 3))
@@ -150,12 +141,13 @@ def list_consonance(cognitive_map: CognitiveMap, concept: str, incoming: bool) -
     paths = propagation.consonance(cognitive_map, concept, incoming)
     summary = _("Consonance is 1 where all paths have one sign, and 0 where the signs balance.")
     title = _("Influence on “{name}”") if incoming else _("Influence of “{name}”")
-    return list_table(
-        result_tables.consonance_table(cognitive_map, paths), [1], summary, title.format(name=concept)
-    )
+    table = result_tables.consonance_table(cognitive_map, paths)
+    return list_table(table, [1], summary, title.format(name=concept))
 
 
 def list_opinions(cognitive_map: CognitiveMap, disputed_only: bool) -> ResultSet:
+    if not cognitive_map.experts:
+        return ResultSet((), [], _("Merge maps to see here what each expert said."))
     matrix = OpinionMatrix(cognitive_map)
     if disputed_only:
         columns = matrix.disputed()
@@ -164,14 +156,8 @@ def list_opinions(cognitive_map: CognitiveMap, disputed_only: bool) -> ResultSet
         columns, summary = list(range(len(matrix.pairs))), _("Links that any expert drew: {count:,}.")
     summary = summary.format(count=len(columns))
     headers = _("Cause"), _("Effect"), _("Merged"), *(each.name for each in cognitive_map.experts)
-    rows = [
-        (
-            *matrix.ends(column),
-            float(matrix.current_weights[column]),
-            *(value or None for value in matrix.values[:, column].tolist()),
-        )
-        for column in columns
-    ]
+    merged, opinions = matrix.current_weights.tolist(), matrix.values.T.tolist()
+    rows = [(*matrix.ends(at), merged[at], *(value or None for value in opinions[at])) for at in columns]
     if len(rows) > (limit := _MAX_OPINIONS // len(cognitive_map.experts)):
         summary += " " + _("The first {count:,} are listed.").format(count=limit)
     # Experts who drew none of these links get no column, so that the others are in view.
@@ -182,13 +168,8 @@ def list_opinions(cognitive_map: CognitiveMap, disputed_only: bool) -> ResultSet
 
 
 def list_experts(cognitive_map: CognitiveMap) -> ResultSet:
-    headers = _("Expert"), _("Weight"), _("Group"), _("Concepts"), _("Links")
-    rows = [
-        (each.name, each.credibility, each.expert_group, len(each.concepts), len(each.links))
-        for each in cognitive_map.experts
-    ]
     advice = _("Double-click a weight or a group to change it.")
-    return list_table(ResultTable(_("Experts"), headers, rows), summary=advice)
+    return list_table(result_tables.experts_table(cognitive_map), summary=advice)
 
 
 def list_likeness(cognitive_map: CognitiveMap) -> ResultSet:
@@ -206,9 +187,10 @@ def list_differences(cognitive_map: CognitiveMap, first: str, second: str) -> Re
     return list_links(ResultTable(table.title, headers, rows), summary)
 
 
-def list_scenario_by_group(cognitive_map: CognitiveMap, clamps: Mapping[str, float]) -> ResultSet:
+def list_scenario_by_group(cognitive_map: CognitiveMap, clamps: Clamps, progress: Progress) -> ResultSet:
     maps = expert_groups.group_maps(cognitive_map)
     _require_clamps(clamps)
+    progress(0.5)
     effects = expert_groups.scenario_by_group(maps, clamps)
     series = [BarSeries.of_effect(group, at, effect) for at, (group, effect) in enumerate(effects.items())]
     chart = ChartData(_("Change from the baseline"), cognitive_map.concepts, series)

@@ -3,7 +3,6 @@
 from collections.abc import Callable
 from typing import Any
 
-import numpy as np
 from PySide6.QtCore import QAbstractTableModel, QObject, Qt
 from PySide6.QtGui import QColor
 
@@ -17,20 +16,17 @@ from apstudio.panels.maps.result_view import Role, tint_colour
 
 
 class MatrixModel(QAbstractTableModel):
-    """A table model. Cells are editable if `on_edit` is given, which gets the row, column and new text."""
+    """A map's weights as a table. With `on_edit`, which gets the cause, effect and text, it is editable."""
 
-    def __init__(self, parent: QObject, on_edit: Callable[[int, int, str], object] | None = None) -> None:
+    def __init__(self, parent: QObject, on_edit: Callable[[str, str, str], object] | None = None) -> None:
         super().__init__(parent)
-        self.cognitive_map, self._max_weight, self._on_edit = CognitiveMap(), 1.0, on_edit
+        self.cognitive_map, self._scale, self._on_edit = CognitiveMap(), 1.0, on_edit
 
     def show(self, cognitive_map: CognitiveMap) -> None:
         """Set the map. If its concepts are unchanged there is no reset, and the caller must repaint."""
         if needs_reset := cognitive_map.concepts != self.cognitive_map.concepts:
             self.beginResetModel()
-        self.cognitive_map, self._max_weight = (
-            cognitive_map,
-            float(np.abs(cognitive_map.links.weights).max(initial=1)),
-        )
+        self.cognitive_map, self._scale = cognitive_map, cognitive_map.links.scale
         if needs_reset:
             self.endResetModel()
 
@@ -49,21 +45,19 @@ class MatrixModel(QAbstractTableModel):
         if role == Role.TextAlignmentRole:
             return Qt.AlignmentFlag.AlignCenter
         if role == Role.ToolTipRole:
-            return plain_tooltip(self.describe_link(index.row(), index.column()))
+            return plain_tooltip(self.describe_link(index))
         if role not in (Role.DisplayRole, Role.EditRole, Role.BackgroundRole):
             return None
         weight = float(self.cognitive_map.links.weights_at(pair_keys(index.row(), index.column())))
         if role == Role.BackgroundRole:
             plain = QColor(theme.current().background) if index.row() == index.column() else None
-            return tint_colour(weight / self._max_weight) or plain
+            return tint_colour(weight / self._scale) or plain
         if not weight:
             return ""
         if role == Role.EditRole:
             return f"{weight:.12g}"
         # The editable matrix has narrow cells, so it rounds the weights.
-        return (
-            format_number(round(weight, 2) or weight) if self._on_edit else format_number(weight, signed=True)
-        )
+        return format_number(round(weight, 2) or weight) if self._on_edit else format_number(weight, True)
 
     def flags(self, index: Index) -> Qt.ItemFlag:
         usual = super().flags(index)
@@ -71,10 +65,12 @@ class MatrixModel(QAbstractTableModel):
 
     def setData(self, index: Index, value: Any, role: int = Role.EditRole) -> bool:
         if self._on_edit and value != self.data(index, Role.EditRole):
-            self._on_edit(index.row(), index.column(), value)
+            self._on_edit(*self.ends(index), value)
         return True
 
-    def describe_link(self, cause: int, effect: int) -> str:
-        return describe_link_with_opinions(
-            self.cognitive_map, self.cognitive_map.concepts[cause], self.cognitive_map.concepts[effect]
-        )
+    def ends(self, index: Index) -> tuple[str, str]:
+        """Return the names of the cell's cause and effect."""
+        return self.cognitive_map.concepts[index.row()], self.cognitive_map.concepts[index.column()]
+
+    def describe_link(self, index: Index) -> str:
+        return describe_link_with_opinions(self.cognitive_map, *self.ends(index))

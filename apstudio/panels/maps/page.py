@@ -1,5 +1,7 @@
 """The base class of the cognitive map panels and their tabs, and the controls that they share."""
 
+from collections.abc import Mapping
+
 from PySide6.QtCore import QTimer
 from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import (
@@ -20,20 +22,21 @@ from apstudio.app.widgets import create_combo, set_combo_items
 from apstudio.errors import ModelError
 from apstudio.i18n import _
 from apstudio.networks.maps.recipe import METHOD, RESCALE
+from apstudio.networks.maps.what_if import SPREAD
 from apstudio.panels.maps.controller import MapController
 from apstudio.texts import normalize_number
 
 
-def create_wide_combo(name: str, purpose: str) -> QComboBox:
+def create_wide_combo(name: str, purpose: str, captions: Mapping[str, str] | None = None) -> QComboBox:
+    """Return a combo box that fills its row. `captions` has the untranslated text for each item's value."""
     combo = create_combo(name, purpose, 6)
     combo.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Fixed)
+    set_combo_items(combo, ((_(caption), value) for value, caption in (captions or {}).items()))
     return combo
 
 
 def create_method_combo() -> QComboBox:
-    combo = create_wide_combo("method", _(METHOD.help))
-    set_combo_items(combo, ((_(title), name) for name, title in METHOD.captions.items()), METHOD.default)
-    return combo
+    return create_wide_combo("method", _(METHOD.help), METHOD.captions)
 
 
 def create_rescale_box() -> QCheckBox:
@@ -41,13 +44,13 @@ def create_rescale_box() -> QCheckBox:
 
 
 def create_spread_box() -> QSpinBox:
-    box = QSpinBox(minimum=0, maximum=100, singleStep=5, value=20, prefix="±", suffix="%")
+    box = QSpinBox(minimum=0, maximum=100, singleStep=5, value=round(100 * SPREAD), prefix="±", suffix="%")
     box.setKeyboardTracking(False)
     return named(box, "spread", _("Draw each weight within ± this share of itself."))
 
 
 def create_search_box(document: Document) -> QLineEdit:
-    """Return a box for a part of a concept's name. Opening another project clears it."""
+    """Return a line edit for finding concepts by a part of their name. Opening another project clears it."""
     box = named(QLineEdit(placeholderText=_("Find a concept")), "find")
     # Qt's own clear button would load every image plugin, which pauses the window.
     clear = box.addAction(icon("close-circle"), QLineEdit.ActionPosition.TrailingPosition)
@@ -71,9 +74,8 @@ def parse_typed_number(text: str) -> float | None:
     try:
         return float(digits)
     except ValueError:
-        raise ModelError(
-            _("“{text}” is not a number. Type one such as −0.5.").format(text=text[:60])
-        ) from None
+        message = _("“{text}” is not a number. Type one such as −0.5.")
+        raise ModelError(message.format(text=text[:60])) from None
 
 
 class MapPage(QWidget):

@@ -46,7 +46,8 @@ class ResultCell(NamedTuple):
 
 class ResultRow(NamedTuple):
     subject: Any
-    entries: Sequence[ResultCell]
+    """What the row is about: a concept's name, an expert's name, a link or a loop."""
+    cells: Sequence[ResultCell]
 
 
 class ResultSet(NamedTuple):
@@ -58,6 +59,11 @@ class ResultSet(NamedTuple):
     table: ResultTable | None = None
     """The table to save to a file, if it holds more than the displayed rows."""
     chart: ChartData | None = None
+
+
+def named_row(name: str, *cells: ResultCell, tip: str = "") -> ResultRow:
+    """Return a row whose subject is `name`, with that name in its first cell."""
+    return ResultRow(name, (ResultCell(name, tip=tip), *cells))
 
 
 def number_cell(number: float, signed: bool = False, **style: Any) -> ResultCell:
@@ -85,8 +91,8 @@ class ResultModel(QAbstractTableModel):
     def columnCount(self, parent: Index = ROOT) -> int:
         return len(self.headers)
 
-    def entry(self, index: Index) -> ResultCell:
-        return self.rows[index.row()].entries[index.column()]
+    def cell(self, index: Index) -> ResultCell:
+        return self.rows[index.row()].cells[index.column()]
 
     def headerData(self, section: int, orientation: Qt.Orientation, role: int = Role.DisplayRole) -> Any:
         if orientation == Qt.Orientation.Vertical or section >= len(self.headers):
@@ -96,18 +102,18 @@ class ResultModel(QAbstractTableModel):
         return self.headers[section] if role == Role.DisplayRole else None
 
     def data(self, index: Index, role: int = Role.DisplayRole) -> Any:
-        entry = self.entry(index)
+        cell = self.cell(index)
         if role == Role.DisplayRole:
-            return entry.text
+            return cell.text
         if role == Role.EditRole:
-            return ("" if entry.faint else entry.text) if entry.number is None else f"{entry.number:.12g}"
-        if role == Role.ToolTipRole and (entry.tip or entry.text):
-            return plain_tooltip(entry.tip or entry.text)
-        if role == Role.TextAlignmentRole and index.column() and not entry.is_name:
+            return ("" if cell.faint else cell.text) if cell.number is None else f"{cell.number:.12g}"
+        if role == Role.ToolTipRole and (cell.tip or cell.text):
+            return plain_tooltip(cell.tip or cell.text)
+        if role == Role.TextAlignmentRole and index.column() and not cell.is_name:
             return Qt.AlignmentFlag.AlignCenter
-        if role == Role.ForegroundRole and entry.faint:
+        if role == Role.ForegroundRole and cell.faint:
             return faded(theme.current().faint_text, 0.75)
-        return tint_colour(entry.tint) if role == Role.BackgroundRole else None
+        return tint_colour(cell.tint) if role == Role.BackgroundRole else None
 
     def flags(self, index: Index) -> Qt.ItemFlag:
         usual = super().flags(index)
@@ -128,16 +134,15 @@ class _BarDelegate(QStyledItemDelegate):
             painter.fillRect(option.rect, faded(theme.current().accent, 0.14))
             option = QStyleOptionViewItem(option)
             option.state &= ~(QStyle.StateFlag.State_Selected | QStyle.StateFlag.State_HasFocus)
-        if isinstance(model, ResultModel) and (ends := model.entry(index).bar):
+        if isinstance(model, ResultModel) and (ends := model.cell(index).bar):
             # The bar lies under the text, because behind it a short bar would strike through a digit.
             area = QRectF(option.rect).adjusted(3, option.rect.height() - _BAR_HEIGHT - 1, -3, -1)
             left, right = (area.center().x() + end * area.width() / 2 for end in sorted(ends))
             middle = area.center().x()
             for start, end, sign in ((left, min(right, middle), -1), (max(left, middle), right, 1)):
                 if end > start:
-                    painter.fillRect(
-                        QRectF(start, area.top(), end - start, area.height()), sign_colour(sign, 0.7)
-                    )
+                    bar = QRectF(start, area.top(), end - start, area.height())
+                    painter.fillRect(bar, sign_colour(sign, 0.7))
         super().paint(painter, option, index)
 
 
@@ -152,7 +157,7 @@ class ResultView(QTableView):
         self.table = ResultModel(self)
         self._lines = 1
         self.reserved_texts: Mapping[int, str] = {}
-        """For some columns, a text that must fit, so that changing numbers do not move the rows."""
+        """A sample text for which a column always has room, so that its width holds as its numbers change."""
         self._unsorted: Sequence[ResultRow] = ()
         self.setModel(self.table)
         self.setItemDelegate(_BarDelegate(self))
@@ -185,9 +190,6 @@ class ResultView(QTableView):
     def selected_subjects(self) -> list[Any]:
         return [self.table.rows[index.row()].subject for index in self.selectionModel().selectedRows()]
 
-    def set_editors(self, editors: Mapping[int, Callable[[Any, str], object]]) -> None:
-        self.table.editors = editors
-
     def show_result(self, result: ResultSet) -> None:
         self.show_rows(result.headers, result.rows, result.lines)
         self._saved = result.table
@@ -195,8 +197,7 @@ class ResultView(QTableView):
 
     def show_rows(self, headers: Sequence[str], rows: Sequence[ResultRow], lines: int = 1) -> None:
         """Show the rows. If their subjects are unchanged, keep the order, selection and open editor."""
-        # A link's text has its own line break, and wrapping the cause's name would push the effect's name out
-        # of the cell.
+        # A link takes two lines, and wrapping its cause would push its effect out of the cell.
         self.setWordWrap(lines != 2)
         self._lines = lines
         self.verticalHeader().setDefaultSectionSize(lines * self.fontMetrics().lineSpacing() + 7)
@@ -228,7 +229,7 @@ class ResultView(QTableView):
     def _shown_table(self) -> ResultTable:
         """Return the rows as they are sorted, without the columns of buttons, which have no header."""
         columns = [at for at, header in enumerate(self.table.headers) if header]
-        rows = [[_plain_value(row.entries[at]) for at in columns] for row in self.table.rows]
+        rows = [[_plain_value(row.cells[at]) for at in columns] for row in self.table.rows]
         return ResultTable(_("Table"), [self.table.headers[at] for at in columns], rows)
 
     def _save(self, file_dialogs: FileDialogs) -> None:
@@ -237,20 +238,20 @@ class ResultView(QTableView):
             file_dialogs.export(path, partial(table.save, path))
 
     def _fit_columns(self) -> None:
-        """Give the first column the spare width. Headers are cut a little if that spares scrolling."""
+        """Size the columns, giving the first the spare width. Headers may be elided to avoid scrolling."""
         header, rows = self.horizontalHeader(), self.table.rows[:_SAMPLED_ROWS]
         measure, least, wanted = self.fontMetrics().horizontalAdvance, [], []
         for column, title in enumerate(self.table.headers[1:], 1):
-            entries = [row.entries[column] for row in rows]
+            cells = [row.cells[column] for row in rows]
             widths = [header.minimumSectionSize(), min(measure(title) + 10, _MIN_NUMBER_WIDTH)]
-            widths += (measure(entry.text) + 10 for entry in entries if not entry.faint)
-            widths += (_MIN_BAR_WIDTH for entry in entries if entry.bar)
-            widths += (_MAX_COLUMN_WIDTH // 2 for entry in entries if entry.is_name)
+            widths += (measure(cell.text) + 10 for cell in cells if not cell.faint)
+            widths += (_MIN_BAR_WIDTH for cell in cells if cell.bar)
+            widths += (_MAX_COLUMN_WIDTH // 2 for cell in cells if cell.is_name)
             widths.append(measure(self.reserved_texts.get(column, "")) + 10)
             least.append(min(max(widths), _MAX_COLUMN_WIDTH))
             wanted.append(max(least[-1], min(measure(title) + 10, _MAX_COLUMN_WIDTH)))
         width, slack = self.viewport().width(), sum(wanted) - sum(least)
-        lines = [line for row in rows for line in row.entries[0].text.splitlines()]
+        lines = [line for row in rows for line in row.cells[0].text.splitlines()]
         whole_width = min(max([_MIN_NAME_WIDTH, *(measure(line) + 10 for line in lines)]), _WHOLE_NAME_WIDTH)
         # A single name can wrap, so it needs less width than the two names of a link.
         name_width = min(whole_width, _NAME_WIDTH) if self._lines == 1 else whole_width
@@ -270,7 +271,7 @@ class ResultView(QTableView):
         """Make a row taller if its name needs more than one line."""
         header, metrics = self.verticalHeader(), self.fontMetrics()
         for number, row in enumerate(self.table.rows):
-            name, lines = row.entries[0].text, 1
+            name, lines = row.cells[0].text, 1
             if metrics.horizontalAdvance(name) > name_width:
                 needed = metrics.boundingRect(0, 0, name_width, 0, Qt.TextFlag.TextWordWrap, name).height()
                 lines = min(round(needed / metrics.lineSpacing()), _MAX_NAME_LINES)
@@ -281,7 +282,7 @@ class ResultView(QTableView):
         column, rows = header.sortIndicatorSection(), list(self._unsorted)
         if sorted_by := 0 <= column < len(headers):
             descending = header.sortIndicatorOrder() == Qt.SortOrder.DescendingOrder
-            rows.sort(key=lambda row: _sort_key(row.entries[column]), reverse=descending)
+            rows.sort(key=lambda row: _sort_key(row.cells[column]), reverse=descending)
         header.setSortIndicatorShown(sorted_by)
         table.beginResetModel()
         table.headers, table.rows = headers, rows
@@ -293,10 +294,10 @@ class ResultView(QTableView):
             self.row_selected.emit(self.subject)
 
 
-def _sort_key(entry: ResultCell) -> tuple[float, str]:
-    return entry.number or 0, natural_key(entry.text)
+def _sort_key(cell: ResultCell) -> tuple[float, str]:
+    return cell.number or 0, natural_key(cell.text)
 
 
-def _plain_value(entry: ResultCell) -> str | float | None:
+def _plain_value(cell: ResultCell) -> str | float | None:
     """Return the cell's number or text. A range stays text, so that it is not taken for a steady value."""
-    return entry.text or None if entry.number is None or "…" in entry.text else entry.number
+    return cell.text or None if cell.number is None or "…" in cell.text else cell.number

@@ -12,18 +12,18 @@ from apstudio.app.style import named, plain_tooltip
 from apstudio.app.widgets import tool_button
 from apstudio.i18n import _
 from apstudio.networks.maps import CognitiveMap
-from apstudio.networks.maps.links import Clamps, ShouldContinue
-from apstudio.networks.maps.what_if import uncertainty
+from apstudio.networks.maps.links import Clamps
+from apstudio.networks.maps.what_if import SPREAD, uncertainty
+from apstudio.networks.progress import Progress
 from apstudio.panels.maps.bar_chart import BarChart, BarSeries, ChartData
 from apstudio.panels.maps.controller import MANUAL_SCENARIO, MapController
 from apstudio.panels.maps.dialogs.chart import ChartDialog, describe_marks
 from apstudio.panels.maps.listings import describe_intervals
 from apstudio.panels.maps.page import MapPage, create_hint_label
 from apstudio.panels.maps.pages.what_if import change_cells, level_cells
-from apstudio.panels.maps.result_view import ResultCell, ResultRow, ResultView
+from apstudio.panels.maps.result_view import ResultView, named_row
 
 _MAX_LEGEND_ROWS = 6
-_SPREAD = 0.2
 
 
 class ScenariosPanel(MapPage):
@@ -64,15 +64,11 @@ class ScenariosPanel(MapPage):
         self._fill_legend([(each, str(effects[name].run)) for name, each in series.items()])
         self._shown = [name for name, each in series.items() if each.name not in self._hidden]
         shown = {series[name].name: effects[name] for name in self._shown}
-        self._data = ChartData(
-            _("Change from the baseline"), concepts, [series[name] for name in self._shown]
-        )
+        bars = [series[name] for name in self._shown]
+        self._data = ChartData(_("Change from the baseline"), concepts, bars)
         self.bar_chart.show_data(self._data)
         columns = [level_cells(comparison.baseline), *map(change_cells, shown.values())]
-        rows = [
-            ResultRow(name, (ResultCell(name), *entries))
-            for name, *entries in zip(concepts, *columns, strict=True)
-        ]
+        rows = list(map(named_row, concepts, *columns))
         self.view.show_rows((_("Concept"), _("Baseline"), *shown), rows)
         runs = [(_("Baseline"), comparison.baseline), *((name, each.run) for name, each in shown.items())]
         key = [describe_marks(self._data, self._data.ranked())]
@@ -88,7 +84,7 @@ class ScenariosPanel(MapPage):
         if controller.comparison:
             scenarios = [name or controller.manual_clamps for name in self._shown]
             add_errors = partial(_with_intervals, controller.cognitive_map, scenarios, self._data)
-            ChartDialog(controller, self.window(), self._data, add_errors).open()
+            ChartDialog(controller, self._data, add_errors).open()
 
     def _fill_legend(self, series: list[tuple[BarSeries, str]]) -> None:
         with QSignalBlocker(self._legend):
@@ -109,11 +105,11 @@ class ScenariosPanel(MapPage):
 
 
 def _with_intervals(
-    cognitive_map: CognitiveMap, scenarios: Sequence[Clamps | str], data: ChartData, wanted: ShouldContinue
+    cognitive_map: CognitiveMap, scenarios: Sequence[Clamps | str], data: ChartData, progress: Progress
 ) -> ChartData:
-    found = (uncertainty(cognitive_map, scenario, _SPREAD, wanted=wanted) for scenario in scenarios)
+    found = (uncertainty(cognitive_map, scenario, progress=progress) for scenario in scenarios)
     series = [
         bars._replace(errors=(each.low, each.high)) for bars, each in zip(data.series, found, strict=True)
     ]
-    note = describe_intervals(None if len(cognitive_map.experts) > 1 else _SPREAD)
+    note = describe_intervals(None if len(cognitive_map.experts) > 1 else SPREAD)
     return data._replace(series=series, note=note)

@@ -31,7 +31,7 @@ class SettingsChoice(QWidget):
 
     @property
     def recipe(self) -> Recipe | None:
-        """The chosen settings, or None if they are to suit each map."""
+        """The chosen inference settings, or None if each map is to get those that suit its weights."""
         return PRESETS.get(self.combo.currentData())
 
     def describe(self, maps: Sequence[CognitiveMap]) -> None:

@@ -290,5 +290,10 @@ def test_the_report_keeps_names_as_text():
         parser.feed(report_html(each, ["B"]))
         assert (tags["svg"], tags["script"], tags["src"], tags["href"]) == (3, 0, 0, 0)
         assert {name, "Metrics", "Levers", "Methods", "95th percentile"} <= set(texts)
-    assert report_html(chart, wanted=lambda: False) == ""
+
+    def cancel(done):
+        raise InterruptedError
+
+    with pytest.raises(InterruptedError):
+        report_html(chart, progress=cancel)
     assert "Method" in report_html(ap.CognitiveMap(["Alone"]))

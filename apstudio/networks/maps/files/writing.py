@@ -47,7 +47,7 @@ def export_warning(cognitive_map: CognitiveMap, path: AnyPath) -> str:
         return ""
     parts: dict[str, object] = {
         _("the experts' maps ({count:,})").format(count=len(cognitive_map.experts)): cognitive_map.experts,
-        _("the method of merging"): cognitive_map.pooling.plain(),
+        _("the method of merging"): cognitive_map.pooling.non_defaults(),
         _("the expert's weight"): cognitive_map.credibility != 1,
         _("the expert's group"): cognitive_map.expert_group,
         _("the recoding of names"): cognitive_map.recoding,
@@ -59,7 +59,7 @@ def export_warning(cognitive_map: CognitiveMap, path: AnyPath) -> str:
             _("the scenarios ({count:,})").format(
                 count=len(cognitive_map.scenarios)
             ): cognitive_map.scenarios,
-            _("its inference settings"): cognitive_map.recipe.plain(),
+            _("its inference settings"): cognitive_map.recipe.non_defaults(),
             _("the description"): cognitive_map.description,
             _("the notes on links"): cognitive_map.link_notes,
         }

@@ -1,4 +1,4 @@
-"""The sections of the report. Every text passes through `_tag`, which escapes it."""
+"""Build the HTML report of a map. Every text passes through `_tag`, which escapes it."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
@@ -18,11 +18,11 @@ from apstudio.networks.maps import expert_groups, result_tables, structure, what
 from apstudio.networks.maps.cognitive_map import CognitiveMap
 from apstudio.networks.maps.filtering import MapFilter, default_filter, filtered_map, visible_part
 from apstudio.networks.maps.formatting import format_cell, format_number
-from apstudio.networks.maps.links import Progress, ShouldContinue
 from apstudio.networks.maps.merging import OpinionMatrix
 from apstudio.networks.maps.recipe import METHOD, Recipe
 from apstudio.networks.maps.report.figures import ChartBar, bar_chart_svg, group_fills, map_svg
 from apstudio.networks.maps.settling import settling_advice
+from apstudio.networks.progress import Progress, ignore_progress
 
 _BARS = 15
 _OPEN_ROWS = 15
@@ -30,7 +30,6 @@ _MAX_ROWS = 2000
 _MAX_DRAWN = 150
 _TARGETS = 3
 _GROUP_PAIRS = 6
-_DRAWS = 200
 _STYLE = """
 body { font: 15px/1.45 Arial, Helvetica, sans-serif; color: #1a1a1a; background: #fff; max-width: 1000px;
        margin: 2em auto; padding: 0 1em; overflow-wrap: break-word }
@@ -47,18 +46,16 @@ summary { cursor: pointer; color: #555 }
 
 
 def write_report(cognitive_map: CognitiveMap, path: AnyPath, **options: Any) -> None:
-    """Write the page that `report_html` returns for these options, unless the work is cancelled."""
-    if page := report_html(cognitive_map, **options):
-        write_file(path, page.encode())
+    """Write the map's HTML report to a file. The options are those of `report_html`."""
+    write_file(path, report_html(cognitive_map, **options).encode())
 
 
 def report_html(
     cognitive_map: CognitiveMap,
     targets: Sequence[str] | None = None,
     shown: MapFilter | None = None,
-    spread: float = 0.2,
-    wanted: ShouldContinue = lambda: True,
-    progress: Progress = lambda done: None,
+    spread: float = what_if.SPREAD,
+    progress: Progress = ignore_progress,
 ) -> str:
     """Return a page with the map, its metrics, scenarios with intervals, levers, groups and the method.
 
@@ -67,7 +64,6 @@ def report_html(
         targets: The concepts whose levers are ranked. By default, the three with most incoming weight.
         shown: The part of the map to draw. By default, its legible core. The results use the whole map.
         spread: The uncertainty of each weight, as a share of it, for a map that has no experts to resample.
-        wanted: If this returns False, the work stops and the result is "".
         progress: Receives the fraction that is done.
     """
     if not cognitive_map.concepts:
@@ -76,13 +72,18 @@ def report_html(
         targets = default_targets(cognitive_map)
     scenarios = [name for name, clamps in cognitive_map.scenarios.items() if clamps]
     no_scenarios = _tag("p", _("The map has no scenarios with clamps."))
+    done = 0.0
+
+    def report(_part_done: float) -> None:
+        progress(done)
+
     sections = [
         _map_section(cognitive_map, shown or default_filter(cognitive_map)),
         _metrics_section(cognitive_map),
         iter([_tag("h2", _("Scenarios")), "" if scenarios else no_scenarios]),
-        *(_scenario_section(cognitive_map, name, spread, wanted) for name in scenarios),
+        *(_scenario_section(cognitive_map, name, spread, report) for name in scenarios),
         iter([_tag("h2", _("Levers"))]),
-        *(_levers_section(cognitive_map, cognitive_map.canonical_name(name), wanted) for name in targets),
+        *(_levers_section(cognitive_map, cognitive_map.canonical_name(name), report) for name in targets),
         _groups_section(cognitive_map, scenarios),
         _method_section(cognitive_map, spread),
     ]
@@ -94,16 +95,14 @@ def report_html(
         _tag("h1", title),
         _tag("p", cognitive_map.description),
     ]
-    for done, section in enumerate(sections, 1):
+    for number, section in enumerate(sections, 1):
         parts += section
-        if not wanted():
-            return ""
-        progress(done / len(sections))
+        progress(done := number / len(sections))
     return "\n".join([*filter(None, parts), "</body></html>\n"])
 
 
 def default_targets(cognitive_map: CognitiveMap) -> list[str]:
-    """Return the concepts with most incoming weight."""
+    """Return the three concepts with most incoming weight, whose levers the report ranks by default."""
     inflow = structure.metrics(cognitive_map).in_degree
     strongest = np.argsort(-inflow, stable=True)[:_TARGETS]
     return [cognitive_map.concepts[number] for number in strongest if inflow[number]]
@@ -124,10 +123,8 @@ def _map_section(cognitive_map: CognitiveMap, shown: MapFilter) -> Iterator[str]
     sentences = [
         _("A solid orange link raises its effect, and a dashed violet one lowers it. Wider is stronger.")
     ]
-    if shown.min_experts > 1:
-        sentences.append(
-            _("Links drawn by fewer than {count} experts are hidden.").format(count=shown.min_experts)
-        )
+    if (least := shown.min_experts) > 1:
+        sentences.append(_("Links drawn by fewer than {count} experts are hidden.").format(count=least))
     yield _tag("p", " ".join([*sentences, str(part), _("All results use the whole map.")]))
     yield _table(result_tables.links_table(cognitive_map), open_rows=0)
 
@@ -140,9 +137,9 @@ def _metrics_section(cognitive_map: CognitiveMap) -> Iterator[str]:
 
 
 def _scenario_section(
-    cognitive_map: CognitiveMap, name: str, spread: float, wanted: ShouldContinue
+    cognitive_map: CognitiveMap, name: str, spread: float, progress: Progress
 ) -> Iterator[str]:
-    found = what_if.uncertainty(cognitive_map, name, spread, _DRAWS, wanted)
+    found = what_if.uncertainty(cognitive_map, name, spread, progress)
     clamps = (f"{concept} = {format_number(level)}" for concept, level in cognitive_map.clamps(name).items())
     yield _tag("h3", name)
     yield _tag("p", f"{'; '.join(clamps)}. {cognitive_map.infer(clamp=name)}")
@@ -159,8 +156,8 @@ def _scenario_section(
     yield _table(result_tables.intervals_table(cognitive_map, found), open_rows=len(bars))
 
 
-def _levers_section(cognitive_map: CognitiveMap, target: str, wanted: ShouldContinue) -> Iterator[str]:
-    found = what_if.influences(cognitive_map, target, wanted=wanted)
+def _levers_section(cognitive_map: CognitiveMap, target: str, progress: Progress) -> Iterator[str]:
+    found = what_if.influences(cognitive_map, target, progress=progress)
     yield _tag("h3", target)
     if bars := [ChartBar(each.concept, each.effect) for each in found[:_BARS] if each.effect]:
         yield bar_chart_svg(bars, _("Change as the lever goes from its lowest level to its highest"))
@@ -199,13 +196,7 @@ def _method_section(cognitive_map: CognitiveMap, spread: float) -> Iterator[str]
         )
         rescaled = _("The weights were divided by that of the strongest link.")
         yield _tag("p", f"{text} {rescaled}" if cognitive_map.pooling.rescale else text)
-        rows = [
-            (each.name, each.expert_group, each.credibility, len(each.links))
-            for each in cognitive_map.experts
-        ]
-        yield _table(
-            ResultTable(_("Experts"), (_("Expert"), _("Group"), _("Weight"), _("Links")), rows), open_rows=0
-        )
+        yield _table(result_tables.experts_table(cognitive_map), open_rows=0)
     if joined := list(cognitive_map.recoding.items()):
         yield _table(ResultTable("", (_("Name"), _("Joined as")), joined))
     yield _tag("p", _("Each run repeats one step, with the clamped concepts held, by these settings."))
@@ -221,7 +212,7 @@ def _method_section(cognitive_map: CognitiveMap, spread: float) -> Iterator[str]
         )
     change = _("A change is a concept's level in the scenario less its level without clamps.")
     sign = _("“Same sign” is the share of them in which the change keeps its sign.")
-    yield _tag("p", f"{change} {draws.format(count=_DRAWS, spread=spread)} {sign}")
+    yield _tag("p", f"{change} {draws.format(count=what_if.DRAWS, spread=spread)} {sign}")
     levers = _(
         "A lever's influence is the concept's level with the lever clamped at 1, less that with it at "
         "{lowest}. Centrality is the sum of a concept's incoming and outgoing weights, signs ignored."
@@ -241,15 +232,14 @@ def _settings(recipe: Recipe) -> Iterator[tuple[str, str]]:
         value = getattr(recipe, option.name)
         if isinstance(option, Choice):
             yield _(option.title), _(option.captions[value])
+        elif isinstance(value, bool):
+            yield _(option.title), _("yes") if value else _("no")
         else:
-            yield (
-                _(option.title),
-                (_("yes") if value else _("no")) if isinstance(value, bool) else f"{value:g}",
-            )
+            yield _(option.title), f"{value:g}"
 
 
 def _table(table: ResultTable, open_rows: int = _OPEN_ROWS) -> str:
-    """Return the table's note and first rows, with the other rows folded away."""
+    """Return the table as HTML: its note, its first `open_rows` rows, and the rest collapsed."""
     numeric = [
         any(isinstance(row[at], int | float) for row in table.rows) for at in range(len(table.headers))
     ]

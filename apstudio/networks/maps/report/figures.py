@@ -25,7 +25,7 @@ class ChartBar(NamedTuple):
 
 
 def group_fills(cognitive_map: CognitiveMap) -> dict[str, str]:
-    """Return the colour of each group of concepts, as far as the colours last."""
+    """Return the fill colour of each of the first eight groups of concepts."""
     return dict(zip(dict.fromkeys(cognitive_map.groups.values()), GROUP_FILLS, strict=False))
 
 
@@ -51,7 +51,7 @@ def map_svg(cognitive_map: CognitiveMap, title: str) -> str:
 
 
 def bar_chart_svg(bars: Sequence[ChartBar], title: str) -> str:
-    """Return horizontal bars with whole labels, above an axis that is named `title`."""
+    """Return an SVG chart of horizontal bars with wrapped labels. `title` names the axis of values."""
     ticks = axis_ticks([0, *(end for bar in bars for end in (bar.value, *(bar.interval or ())))])
 
     def x(value: float) -> float:
@@ -98,7 +98,7 @@ def _arrow(curve: LinkCurve, raises: bool, width: float, title: str) -> str:
 
 
 def _text(lines: Sequence[str], x: float, y: float, anchor: str) -> str:
-    """Return lines of text, centred vertically on `y`."""
+    """Return an SVG element with these lines of text, centred vertically on `y`."""
     first = y - LINE_HEIGHT * (len(lines) - 1) / 2 + 5
     spans = (
         f'<tspan x="{x:.1f}" y="{first + LINE_HEIGHT * number:.1f}">{escape(line)}</tspan>'

@@ -1,7 +1,6 @@
 """The dialog that lays out a bar chart on a page and exports it."""
 
 from collections.abc import Callable
-from functools import partial
 
 import numpy as np
 from PySide6.QtCore import QPoint, QSize, Qt
@@ -10,12 +9,12 @@ from PySide6.QtWidgets import QCheckBox, QFormLayout, QGridLayout, QLineEdit, QS
 
 from apstudio.app.import_preview import PreviewDialog
 from apstudio.app.style import named
-from apstudio.app.widgets import set_combo_items
 from apstudio.i18n import N_, _
-from apstudio.networks.maps.links import ShouldContinue
+from apstudio.networks.progress import Progress
 from apstudio.panels.maps.bar_chart import BarChart, ChartData
 from apstudio.panels.maps.check_list import CheckList
 from apstudio.panels.maps.controller import MapController
+from apstudio.panels.maps.latest_task import LatestTask
 from apstudio.panels.maps.page import create_wide_combo
 from apstudio.plots.image_export import render_image
 
@@ -47,26 +46,25 @@ class _PagePreview(QWidget):
 
 
 class ChartDialog(PreviewDialog):
-    """Previews and exports a bar chart. `add_errors` returns its data with error bars, in the background."""
+    """Previews and exports a bar chart. `add_errors` is run in the background to give the data error bars."""
 
     def __init__(
         self,
         controller: MapController,
-        window: QWidget,
         data: ChartData,
-        add_errors: Callable[[ShouldContinue], ChartData] | None = None,
+        add_errors: Callable[[Progress], ChartData] | None = None,
     ) -> None:
-        super().__init__(controller.tasks, window, _("Export a chart"), "chart_dialog")
+        super().__init__(controller.tasks, controller.window, _("Export a chart"), "chart_dialog")
         self.resize(960, 560)
         self._file_dialogs, self._data, self._add_errors = controller.file_dialogs, data, add_errors
-        self._ranked, self._open = data.ranked(), True
+        self._ranked, self._task = data.ranked(), LatestTask(self, controller.tasks, controller.document)
+        self.finished.connect(self._task.cancel)
         self._chart, self._preview = BarChart(as_page=True), _PagePreview()
         self._concepts = CheckList("concepts", (data.concepts[each] for each in self._ranked))
         self._title = named(QLineEdit(data.title), "title")
         self._title.setCursorPosition(0)
         self._count = named(QSpinBox(minimum=0, maximum=min(len(self._ranked), _MAX_CHOICE)), "count")
-        self._page = create_wide_combo("page", _("The shape of the picture"))
-        set_combo_items(self._page, ((_(title), title) for title in _PAGES))
+        self._page = create_wide_combo("page", _("The shape of the picture"), {each: each for each in _PAGES})
         self._errors = named(QCheckBox(_("Error bars")), "errors", _("Show each bar's 90% interval."))
         self._errors.setEnabled(bool(add_errors or data.series[0].errors))
         self._errors.setChecked(self._errors.isEnabled())
@@ -82,10 +80,6 @@ class ChartDialog(PreviewDialog):
     def accept(self) -> None:
         self._file_dialogs.export_picture("chart", [(self._chart, QPoint())])
         super().accept()
-
-    def done(self, result: int) -> None:
-        self._open = False
-        super().done(result)
 
     def _create_layout(self) -> None:
         grid, form = QGridLayout(self), QFormLayout()
@@ -122,7 +116,7 @@ class ChartDialog(PreviewDialog):
         self._errors.setText(_("Error bars (working…)") if is_waiting else _("Error bars"))
         self.accept_button.setEnabled(bool(chosen) and not is_waiting)
         if is_waiting and self._add_errors:
-            self.compute(partial(self._add_errors, lambda: self._open), self._show_errors)
+            self._task.start(self._add_errors, self._show_errors, self.fail)
             self._add_errors = None
 
     def _show_errors(self, data: ChartData) -> None:
@@ -131,13 +125,11 @@ class ChartDialog(PreviewDialog):
 
 
 def describe_marks(data: ChartData, shown: list[int]) -> str:
-    """Return a legend text for the special marks in the chart, apart from the error bars, which the data's
-    note describes.
-    """
-    swings = (each.swings for each in data.series if each.swings)
+    """Return a caption that explains the error bars, diamonds and dashed bars of the `shown` concepts."""
+    ranges = (each.ranges for each in data.series if each.ranges)
     key = {
         data.note: any(each.errors for each in data.series),
         _("◆ marks a clamped concept."): any(set(each.clamped) & set(shown) for each in data.series),
-        _("A dashed bar is an oscillation."): any((low < high)[shown].any() for low, high in swings),
+        _("A dashed bar is an oscillation."): any((low < high)[shown].any() for low, high in ranges),
     }
     return " ".join(text for text, is_used in key.items() if is_used)

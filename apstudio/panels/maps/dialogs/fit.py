@@ -8,12 +8,12 @@ from PySide6.QtWidgets import QCheckBox, QFormLayout, QTableView, QWidget
 from apstudio.app.import_preview import PreviewDialog, configure_table_view
 from apstudio.app.services import BackgroundTasks
 from apstudio.app.style import named
-from apstudio.app.widgets import set_combo_items
 from apstudio.i18n import _
 from apstudio.model.options import Choice
 from apstudio.networks.maps import CognitiveMap, Recipe
 from apstudio.networks.maps.files.series import read_series
 from apstudio.networks.maps.fitting import Fit, fit
+from apstudio.networks.maps.recipe import STEP_FUNCTIONS
 from apstudio.panels.maps.matrix_model import MatrixModel
 from apstudio.panels.maps.page import create_hint_label, create_wide_combo
 
@@ -26,25 +26,19 @@ class FitDialog(PreviewDialog):
         self.resize(760, 520)
         self.fitted, self._path, self._drawn = CognitiveMap(), path, drawn
         self._links = create_wide_combo("links", _("The links whose weights are fitted"))
-        choices = [
-            (_("Between all columns"), False),
-            (_("Only those of “{name}”").format(name=drawn.name), True),
-        ]
-        set_combo_items(self._links, choices[: 2 if len(drawn.links) else 1])
+        self._links.addItem(_("Between all columns"), False)
+        if len(drawn.links):
+            self._links.addItem(_("Only those of “{name}”").format(name=drawn.name), True)
         form = QFormLayout(self)
         form.addRow(_("Links"), self._links)
         self._settings = {}
         for option in Recipe.options:
             if isinstance(option, Choice):
-                combo = self._settings[option.name] = create_wide_combo(option.name, _(option.help))
-                usable = (each for each in option.captions if each not in ("bivalent", "trivalent"))
-                set_combo_items(combo, ((_(option.captions[each]), each) for each in usable))
-                form.addRow(_(option.title), combo)
-        self._normalize = named(
-            QCheckBox(_("Normalize the series")),
-            "normalize",
-            _("Scale each column into the range of the activation function."),
-        )
+                usable = {key: text for key, text in option.captions.items() if key not in STEP_FUNCTIONS}
+                self._settings[option.name] = create_wide_combo(option.name, _(option.help), usable)
+                form.addRow(_(option.title), self._settings[option.name])
+        tip = _("Scale each column into the range of the activation function.")
+        self._normalize = named(QCheckBox(_("Normalize the series")), "normalize", tip)
         self._model, self._summary = MatrixModel(self), create_hint_label("summary", "")
         self._view = named(configure_table_view(QTableView(), self._model), "weights")
         for widget in (self._normalize, self._view, self._summary, self.refusal, self.buttons):
@@ -61,7 +55,7 @@ class FitDialog(PreviewDialog):
         self._model.show(CognitiveMap())
 
     def _start(self, is_signed: bool) -> None:
-        """Show the first fit, with an activation function whose range has the sign of the series."""
+        """Show the first fit: with tanh if the series has negative values, and else with the sigmoid."""
         combo = self._settings["squash"]
         combo.setCurrentIndex(combo.findData("tanh" if is_signed else "sigmoid"))
         self._update_preview()

@@ -3,29 +3,29 @@
 from collections.abc import Iterator
 from functools import partial
 
-from PySide6.QtWidgets import QHBoxLayout, QVBoxLayout, QWidget
+from PySide6.QtWidgets import QHBoxLayout, QVBoxLayout
 
 from apstudio.app.import_preview import PreviewDialog
-from apstudio.app.services import BackgroundTasks, Document
 from apstudio.app.style import plain_label
 from apstudio.i18n import _
-from apstudio.networks.maps import EXTRAPOLATION, MAP, CognitiveMap, Recipe, map_of
+from apstudio.networks.maps import EXTRAPOLATION, CognitiveMap, Recipe, map_of
 from apstudio.networks.maps.formatting import describe_size
 from apstudio.networks.maps.likeness import near_duplicates
 from apstudio.networks.maps.merging import disagreements, merge_maps
 from apstudio.networks.maps.recipe import METHOD
 from apstudio.networks.maps.settling import smooth_recipe
 from apstudio.panels.maps.check_list import CheckList
+from apstudio.panels.maps.controller import MapController
 from apstudio.panels.maps.page import create_hint_label, create_method_combo, create_rescale_box
 from apstudio.panels.maps.settings_choice import SettingsChoice, with_settings
 
 
 class MergeDialog(PreviewDialog):
-    def __init__(self, document: Document, tasks: BackgroundTasks, window: QWidget) -> None:
-        super().__init__(tasks, window, _("Merge maps"), "merge_dialog")
+    def __init__(self, controller: MapController) -> None:
+        super().__init__(controller.tasks, controller.window, _("Merge maps"), "merge_dialog")
         self.resize(680, 440)
         self.merged = CognitiveMap()
-        self._candidates = list(_candidates(document))
+        self._candidates = list(_candidates(controller))
         self._maps = CheckList("maps", (caption for caption, _map, _checked in self._candidates))
         self._maps.set_checked_rows(row for row, each in enumerate(self._candidates) if each[2])
         self._method, self._rescale = create_method_combo(), create_rescale_box()
@@ -38,12 +38,8 @@ class MergeDialog(PreviewDialog):
         column.addLayout(pooling)
         for part in (self._settings, self._summary, self.refusal, self.buttons):
             column.addWidget(part)
-        for signal in (
-            self._maps.itemChanged,
-            self._method.activated,
-            self._rescale.clicked,
-            self._settings.combo.activated,
-        ):
+        self._maps.itemChanged.connect(self._update_preview)
+        for signal in (self._method.activated, self._rescale.clicked, self._settings.combo.activated):
             signal.connect(self._update_preview)
         self._update_preview()
 
@@ -80,18 +76,15 @@ def _merge(
     return with_settings(merged, recipe), summary
 
 
-def _candidates(document: Document) -> Iterator[tuple[str, CognitiveMap, bool]]:
+def _candidates(controller: MapController) -> Iterator[tuple[str, CognitiveMap, bool]]:
     """Yield the caption, map and initial check state of each map, and of each expert in a merged map."""
-    nodes = [node for node in document.project.nodes if node.kind is MAP and map_of(node).concepts]
+    document, nodes = controller.document, [node for node in controller.nodes if map_of(node).concepts]
     selected = set() if document.entered_node else {node.id for node in nodes} & set(document.selection.nodes)
     maps = {node.id: map_of(node).replace(name=node.label or node.id) for node in nodes}
     listed = {cognitive_map.name for cognitive_map in maps.values()}
     for node_id, cognitive_map in maps.items():
-        yield (
-            cognitive_map.name,
-            cognitive_map,
-            node_id in selected if len(selected) > 1 else not cognitive_map.experts,
-        )
+        is_checked = node_id in selected if len(selected) > 1 else not cognitive_map.experts
+        yield cognitive_map.name, cognitive_map, is_checked
         for expert in cognitive_map.experts:
             if expert.name not in listed:
                 listed.add(expert.name)

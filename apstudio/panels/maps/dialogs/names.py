@@ -1,20 +1,20 @@
 """The dialog that reconciles the names of concepts, by joining those that mean the same."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from functools import partial
+from pathlib import Path
 
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QKeyEvent
-from PySide6.QtWidgets import QGridLayout, QHBoxLayout, QListWidgetItem, QTableView, QWidget
+from PySide6.QtWidgets import QGridLayout, QHBoxLayout, QListWidgetItem, QTableView
 
 from apstudio.app import dialogs
 from apstudio.app.import_preview import PreviewDialog
-from apstudio.app.import_source import GRID_FILES
 from apstudio.app.style import plain_label
 from apstudio.app.widgets import create_combo, set_combo_items, tool_button
 from apstudio.errors import ModelError
 from apstudio.i18n import _
-from apstudio.networks.maps import recoding
+from apstudio.networks.maps import CognitiveMap, recoding
 from apstudio.networks.maps.likeness import NearDuplicate, near_duplicates
 from apstudio.networks.maps.merging import mentions
 from apstudio.networks.maps.names import name_key, normalize_name
@@ -23,20 +23,17 @@ from apstudio.networks.maps.settling import keep_suitable
 from apstudio.panels.maps.check_list import Check, CheckList
 from apstudio.panels.maps.controller import MapController
 from apstudio.panels.maps.page import create_hint_label, create_search_box
-from apstudio.panels.maps.result_view import TABLE_FORMATS, ResultCell, ResultRow, ResultView, number_cell
+from apstudio.panels.maps.result_view import TABLE_FORMATS, ResultCell, ResultView, named_row, number_cell
 
 _JOINED_AS = 2
 _MAX_NAMED_LOOPS = 6
 
 
 class NamesDialog(PreviewDialog):
-    """Lets the user merge concepts that mean the same, and applies all merges in one edit.
+    """Lets the user join concepts that mean the same, in one edit. Those in `joined` start out joined."""
 
-    Those in `joined` start merged.
-    """
-
-    def __init__(self, controller: MapController, window: QWidget, joined: Sequence[str] = ()) -> None:
-        super().__init__(controller.tasks, window, _("Reconcile names"), "names_dialog")
+    def __init__(self, controller: MapController, joined: Sequence[str]) -> None:
+        super().__init__(controller.tasks, controller.window, _("Reconcile names"), "names_dialog")
         self.resize(1000, 580)
         self._controller, self._map = controller, controller.cognitive_map
         self._mentions = dict(sorted(mentions(self._map).items(), key=lambda item: -len(item[1])))
@@ -46,7 +43,7 @@ class NamesDialog(PreviewDialog):
         self._search, self._suggestions = create_search_box(controller.document), CheckList("similar")
         self._view, self._summary = ResultView("names", controller.file_dialogs), create_hint_label("summary")
         self._view.setSelectionMode(QTableView.SelectionMode.ExtendedSelection)
-        self._view.set_editors({_JOINED_AS: lambda name, text: self._rename([name], normalize_name(text))})
+        self._view.table.editors = {_JOINED_AS: lambda name, text: self._rename([name], normalize_name(text))}
         self._combine = create_combo("combine", _(COMBINE.help), 10)
         set_combo_items(self._combine, ((_(title), name) for name, title in COMBINE.captions.items()), "mean")
         self.accept_button.setText(_("Apply"))
@@ -79,20 +76,21 @@ class NamesDialog(PreviewDialog):
         if self._controller.edit(_("Join concepts"), lambda before: keep_suitable(before, recoded)):
             super().accept()
 
+    def fail(self, message: str) -> None:
+        super().fail(message)
+        self.accept_button.setEnabled(bool(self._joins))
+
     def keyPressEvent(self, event: QKeyEvent) -> None:
         # Enter ends a typed name or a search, and must not also close the dialog.
         if event.key() not in (Qt.Key.Key_Return, Qt.Key.Key_Enter):
             super().keyPressEvent(event)
 
     def _create_layout(self) -> None:
+        selected = self._view.selected_subjects
         tip = _("Make the selected concepts one, under the most mentioned name")
-        join = tool_button(
-            "join", "set-merge", tip, lambda: self._join(self._view.selected_subjects()), _("Join")
-        )
+        join = tool_button("join", "set-merge", tip, lambda: self._join(selected()), _("Join"))
         tip = _("Leave the selected concepts as they are")
-        separate = tool_button(
-            "separate", "undo", tip, lambda: self._rename(self._view.selected_subjects(), ""), _("Separate")
-        )
+        separate = tool_button("separate", "undo", tip, lambda: self._rename(selected(), ""), _("Separate"))
         tip = _("Take the joins from a table with the columns Name and Joined as")
         load = tool_button("load", "folder-open-outline", tip, self._load, _("Load a recoding…"))
         tip = _("Save all of this map's joins, to use them on other maps")
@@ -124,14 +122,11 @@ class NamesDialog(PreviewDialog):
     def _refresh(self) -> None:
         wanted = name_key(self._search.text())
         rows = [
-            ResultRow(
+            named_row(
                 name,
-                (
-                    ResultCell(name),
-                    number_cell(len(experts)),
-                    ResultCell(self._joins.get(name, ""), is_name=True, tint=0.3 * (name in self._joins)),
-                    ResultCell("; ".join(experts), is_name=True),
-                ),
+                number_cell(len(experts)),
+                ResultCell(self._joins.get(name, ""), is_name=True, tint=0.3 * (name in self._joins)),
+                ResultCell("; ".join(experts), is_name=True),
             )
             for name, experts in self._mentions.items()
             if wanted in name_key(name)
@@ -146,7 +141,6 @@ class NamesDialog(PreviewDialog):
         )
         self._summary.setText(text.format(before=len(self._mentions), after=left))
         self.fail("")
-        self.accept_button.setEnabled(bool(self._joins))
 
     def _join(self, concepts: Sequence[str]) -> None:
         """Join the concepts, and all that are already joined to them, under the most mentioned name."""
@@ -171,16 +165,11 @@ class NamesDialog(PreviewDialog):
             self._rename([pair.name if pair.name in self._joins else pair.like], "")
 
     def _load(self) -> None:
-        kinds = _("Tables ({patterns})").format(patterns=GRID_FILES)
-        for path in self._controller.file_dialogs.choose_files(_("Load a recoding"), kinds):
-            self.compute(partial(recoding.read_recoding, path), self._use_recoding)
+        for path in self._controller.choose_tables(_("Load a recoding")):
+            self.compute(partial(_joins_with_recoding, self._map, self._joins, path), self._use_recoding)
 
-    def _use_recoding(self, names: Mapping[str, str]) -> None:
-        try:
-            self._joins = recoding.applicable(self._map, {**self._joins, **names})
-        except ModelError as error:
-            self.fail(str(error))
-            return
+    def _use_recoding(self, joins: dict[str, str]) -> None:
+        self._joins = joins
         self._refresh()
         if not self._joins:
             self.fail(_("The recoding changes none of this map's names."))
@@ -190,3 +179,7 @@ class NamesDialog(PreviewDialog):
         names = {old: self._new_name(new) for old, new in self._map.recoding.items()} | self._joins
         if path := file_dialogs.choose_export(_("Save the recoding"), "recoding", TABLE_FORMATS):
             file_dialogs.export(path, partial(recoding.write_recoding, names, path))
+
+
+def _joins_with_recoding(cognitive_map: CognitiveMap, joins: dict[str, str], path: Path) -> dict[str, str]:
+    return recoding.applicable(cognitive_map, joins | recoding.read_recoding(path))

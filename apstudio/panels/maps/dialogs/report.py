@@ -3,8 +3,7 @@
 from functools import partial
 from pathlib import Path
 
-from PySide6.QtCore import QTimer
-from PySide6.QtWidgets import QFormLayout, QLineEdit, QProgressBar, QWidget
+from PySide6.QtWidgets import QFormLayout, QLineEdit, QProgressBar
 
 from apstudio.app.import_preview import PreviewDialog
 from apstudio.app.style import named, plain_label
@@ -14,17 +13,18 @@ from apstudio.networks.maps.names import natural_key
 from apstudio.networks.maps.report.document import default_targets, report_html
 from apstudio.panels.maps.check_list import CheckList
 from apstudio.panels.maps.controller import MapController
+from apstudio.panels.maps.latest_task import LatestTask
 from apstudio.panels.maps.page import create_hint_label, create_spread_box
 
 _FORMATS = {".html": N_("Web page (*.html)")}
 
 
 class ReportDialog(PreviewDialog):
-    def __init__(self, controller: MapController, window: QWidget) -> None:
-        super().__init__(controller.tasks, window, _("Write a report"), "report_dialog")
+    def __init__(self, controller: MapController) -> None:
+        super().__init__(controller.tasks, controller.window, _("Write a report"), "report_dialog")
         self.resize(520, 500)
         self._controller, self._map = controller, controller.cognitive_map
-        self._open, self._done = True, 0.0
+        self._task = LatestTask(self, controller.tasks, controller.document)
         first = default_targets(self._map)
         self._names = [*first, *sorted(set(self._map.concepts) - set(first), key=natural_key)]
         self._title = named(QLineEdit(self._map.name), "title")
@@ -45,9 +45,8 @@ class ReportDialog(PreviewDialog):
             form.addRow(widget)
         self._progress.hide()
         self.accept_button.setText(_("Write…"))
-        timer = QTimer(self)
-        timer.timeout.connect(lambda: self._progress.setValue(round(100 * self._done)))
-        timer.start(200)
+        self._task.progressed.connect(lambda done: self._progress.setValue(round(100 * done)))
+        self.finished.connect(self._task.cancel)
 
     def accept(self) -> None:
         controller = self._controller
@@ -58,18 +57,15 @@ class ReportDialog(PreviewDialog):
                 [self._names[row] for row in self._targets.checked_rows()],
                 controller.view.filter_of(controller.node),
                 self._spread.value() / 100,
-                lambda: self._open,
-                self._set_progress,
             )
             self._progress.show()
-            self.compute(work, partial(self._write, path))
+            self.accept_button.setEnabled(False)
+            self._task.start(work, partial(self._write, path), self.fail)
 
-    def done(self, result: int) -> None:
-        self._open = False
-        super().done(result)
-
-    def _set_progress(self, done: float) -> None:
-        self._done = done
+    def fail(self, message: str) -> None:
+        super().fail(message)
+        self._progress.hide()
+        self.accept_button.setEnabled(True)
 
     def _write(self, path: Path, page: str) -> None:
         self._controller.file_dialogs.export(path, partial(write_file, path, page.encode()))

@@ -1,7 +1,5 @@
 """The Analysis tab: metrics, loops, levers, uncertainty, goal seeking, pulses and consonance."""
 
-from collections.abc import Callable
-from functools import partial
 from itertools import pairwise
 
 from PySide6.QtWidgets import QSpinBox, QWidget
@@ -10,7 +8,6 @@ from apstudio.app.style import named
 from apstudio.app.widgets import set_combo_items, tool_button
 from apstudio.i18n import N_, _
 from apstudio.networks.maps import CognitiveMap
-from apstudio.networks.maps.links import Progress, ShouldContinue
 from apstudio.networks.maps.names import natural_key
 from apstudio.networks.maps.structure import FeedbackLoop, metrics
 from apstudio.panels.maps import listings
@@ -34,8 +31,7 @@ _ANALYSES = {
 class AnalysisPage(ResultPage):
     def __init__(self, controller: MapController) -> None:
         super().__init__(controller, "findings")
-        self._kind = create_wide_combo("analysis", _("Analysis"))
-        set_combo_items(self._kind, ((_(title), name) for name, title in _ANALYSES.items()))
+        self._kind = create_wide_combo("analysis", _("Analysis"), _ANALYSES)
         self._target = create_wide_combo("target", _("Concept"))
         self._direction = create_wide_combo("direction", _("Which paths to follow"))
         set_combo_items(self._direction, [(_("Paths from"), False), (_("Paths to"), True)])
@@ -56,19 +52,28 @@ class AnalysisPage(ResultPage):
         for signal in (self._spread.valueChanged, self._steps.valueChanged, self._goals.changed):
             signal.connect(self.invalidate)
         self.view.row_selected.connect(self._on_row_selected)
-        # Unused controls are hidden at once, or all of them together would widen the panel until the tab is
-        # first shown.
+        # Unused controls are hidden at once, or they would widen the panel until the tab is first shown.
         self._show_controls(CognitiveMap(), self._kind.currentData())
 
     def refresh(self) -> None:
-        controller, kind = self.controller, self._kind.currentData()
-        cognitive_map = controller.cognitive_map.for_scenario(controller.scenario)
-        self._show_controls(cognitive_map, kind)
-        # Analyses that run the map wait for the scenarios' results, since the kernels may still be compiling.
-        if controller.comparison is None and kind in ("influence", "confidence", "goals"):
-            return
-        options, work = self._analysis(cognitive_map, kind)
-        self.request((kind, options, *controller.inputs), work)
+        self._show_controls(self.controller.cognitive_map, kind := self._kind.currentData())
+        clamps, target = self.controller.clamps, self._target.currentData()
+        match kind:
+            case "metrics":
+                self.request(listings.list_metrics)
+            case "loops":
+                self.request(listings.list_loops)
+            case "influence":
+                self.request(listings.list_levers, target, clamps, runs_map=True)
+            case "confidence":
+                spread = self._spread.value() / 100 if self._source.currentData() == "weights" else None
+                self.request(listings.list_uncertainty, clamps, spread, runs_map=True)
+            case "goals":
+                self.request(listings.list_plan, self._goals.goals, self._goals.levers, runs_map=True)
+            case "pulse":
+                self.request(listings.list_pulse, target, self._steps.value())
+            case "consonance":
+                self.request(listings.list_consonance, target, self._direction.currentData())
 
     def show_result(self, result: ResultSet) -> None:
         super().show_result(result)
@@ -96,41 +101,16 @@ class AnalysisPage(ResultPage):
         for widget, is_shown in shown.items():
             widget.setVisible(is_shown)
 
-    def _analysis(
-        self, cognitive_map: CognitiveMap, kind: str
-    ) -> tuple[object, Callable[[ShouldContinue, Progress], ResultSet]]:
-        """Return the options on which the analysis depends, and the work that gives its result."""
-        clamps, target = self.controller.clamps, self._target.currentData()
-        steps, incoming = self._steps.value(), self._direction.currentData()
-        match kind:
-            case "influence":
-                return (target, clamps), partial(listings.list_levers, cognitive_map, target, clamps)
-            case "confidence":
-                spread = self._spread.value() / 100 if self._source.currentData() == "weights" else None
-                return (clamps, spread), partial(listings.list_uncertainty, cognitive_map, clamps, spread)
-            case "goals":
-                goals, levers = self._goals.goals, self._goals.levers
-                return (goals, levers), partial(listings.list_plan, cognitive_map, goals, levers)
-            case "pulse":
-                return (target, steps), lambda *_task: listings.list_pulse(cognitive_map, target, steps)
-            case "consonance":
-                paths = partial(listings.list_consonance, cognitive_map, target, incoming)
-                return (target, incoming), lambda *_task: paths()
-            case "loops":
-                return None, lambda *_task: listings.list_loops(cognitive_map)
-        return None, lambda *_task: listings.list_metrics(cognitive_map)
-
     def _try_plan(self) -> None:
         if self.view.isEnabled():
-            levels = {row.subject: row.entries[1].number for row in self.result.rows}
+            levels = {row.subject: row.cells[1].number for row in self.result.rows}
             self.controller.choose_scenario(MANUAL_SCENARIO)
             self.controller.set_clamps({name: level for name, level in levels.items() if level is not None})
             self.controller.page_requested.emit("what_if")
 
     def _on_row_selected(self, subject: str | FeedbackLoop) -> None:
         if isinstance(subject, FeedbackLoop):
-            self.controller.select_on_canvas(
-                subject.concepts, pairwise((*subject.concepts, subject.concepts[0]))
-            )
+            names = subject.concepts
+            self.controller.select_on_canvas(names, pairwise((*names, names[0])))
         else:
             self.controller.select_on_canvas([subject])

@@ -1,12 +1,11 @@
 """The Experts tab: who said what in a merged map, the experts' weights, and the comparison of groups."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
 from functools import partial
 from itertools import chain
 
 from PySide6.QtWidgets import QInputDialog, QTableView, QWidget
 
-from apstudio.app.import_source import GRID_FILES
 from apstudio.app.style import plain_label
 from apstudio.app.widgets import set_combo_items, tool_button
 from apstudio.i18n import N_, _
@@ -42,14 +41,17 @@ _VIEWS = {
 class ExpertsPage(ResultPage):
     def __init__(self, controller: MapController) -> None:
         super().__init__(controller, "opinions")
-        self._shown = create_wide_combo("shown", _("What to list"))
-        set_combo_items(self._shown, ((_(title), name) for name, title in _VIEWS.items()))
+        self._shown = create_wide_combo("shown", _("What to list"), _VIEWS)
         self._groups = [create_wide_combo(name, _("Group")) for name in ("first_group", "second_group")]
         draw = tool_button(
             "draw", "graph-outline", _("Add a map of these differences"), self._add_difference, _("Draw")
         )
         group = tool_button(
-            "group", "account-group-outline", _("Put the selected experts in a group"), self._ask, _("Group…")
+            "group",
+            "account-group-outline",
+            _("Put the selected experts in a group"),
+            self._ask_group,
+            _("Group…"),
         )
         tip = _("Read the groups from a table with the columns Expert and Group")
         load = tool_button("read_groups", "folder-open-outline", tip, self._read_groups, _("From a file…"))
@@ -64,8 +66,7 @@ class ExpertsPage(ResultPage):
         self._method, self._rescale = create_method_combo(), create_rescale_box()
         self.add_row(self._shown, self.chart_button, self.view.save_button)
         self.add_row(*self._controls["experts"], *self._controls["differences"])
-        # Unused controls are hidden at once, or all of them together would widen the panel until the tab is
-        # first shown.
+        # Unused controls are hidden at once, or they would widen the panel until the tab is first shown.
         for widget in chain(*self._controls.values()):
             widget.hide()
         self.column.addWidget(self.view, 1)
@@ -81,8 +82,7 @@ class ExpertsPage(ResultPage):
         self._rescale.clicked.connect(self._on_pooling_changed)
 
     def refresh(self) -> None:
-        controller = self.controller
-        cognitive_map = controller.cognitive_map.for_scenario(controller.scenario)
+        cognitive_map = self.controller.cognitive_map
         groups = list(members(cognitive_map))
         shown = self._shown.currentData() if cognitive_map.experts else ""
         for number, combo in enumerate(self._groups):
@@ -97,24 +97,21 @@ class ExpertsPage(ResultPage):
         for widget in (self._shown, self._method, self._rescale):
             widget.setEnabled(bool(shown))
         self.chart_button.setVisible(shown == "by_group")
-        if shown == "by_group" and controller.comparison is None:
-            return
-        pair = [combo.currentData() for combo in self._groups]
-        clamps = controller.clamps if shown == "by_group" else {}
-        work: dict[str, Callable[[], ResultSet]] = {
-            "": lambda: ResultSet((), [], _("Merge maps to see here what each expert said.")),
-            "disagreements": partial(listings.list_opinions, cognitive_map, disputed_only=True),
-            "links": partial(listings.list_opinions, cognitive_map, disputed_only=False),
-            "experts": partial(listings.list_experts, cognitive_map),
-            "likeness": partial(listings.list_likeness, cognitive_map),
-            "differences": partial(listings.list_differences, cognitive_map, *pair),
-            "by_group": partial(listings.list_scenario_by_group, cognitive_map, clamps),
-        }
-        self.request((shown, pair, clamps, *controller.inputs), lambda *_task: work[shown]())
+        match shown:
+            case "" | "disagreements" | "links":
+                self.request(listings.list_opinions, shown == "disagreements")
+            case "experts":
+                self.request(listings.list_experts)
+            case "likeness":
+                self.request(listings.list_likeness)
+            case "differences":
+                self.request(listings.list_differences, *(combo.currentData() for combo in self._groups))
+            case "by_group":
+                self.request(listings.list_scenario_by_group, self.controller.clamps, runs_map=True)
 
     def show_result(self, result: ResultSet) -> None:
         editors = {1: self._set_expert_weight, 2: lambda name, group: self._assign({name: group})}
-        self.view.set_editors(editors if self._shown.currentData() == "experts" else {})
+        self.view.table.editors = editors if self._shown.currentData() == "experts" else {}
         super().show_result(result)
 
     def _on_row_selected(self, subject: object) -> None:
@@ -143,7 +140,7 @@ class ExpertsPage(ResultPage):
     def _assign(self, groups: Mapping[str, str]) -> None:
         self.controller.edit(_("Group the experts"), partial(assign_groups, groups=groups))
 
-    def _ask(self) -> None:
+    def _ask_group(self) -> None:
         if not (experts := self.view.selected_subjects()):
             self.summary.setText(_("First select experts in the table, with Ctrl or Shift for several."))
             return
@@ -153,8 +150,8 @@ class ExpertsPage(ResultPage):
             self._assign(dict.fromkeys(experts, group))
 
     def _read_groups(self) -> None:
-        controller, kinds = self.controller, _("Tables ({patterns})").format(patterns=GRID_FILES)
-        for path in controller.file_dialogs.choose_files(_("Group the experts"), kinds):
+        controller = self.controller
+        for path in controller.choose_tables(_("Group the experts")):
             read = partial(read_groups, controller.cognitive_map, path)
             controller.tasks.compute(path, read, self._assign, controller.edit_failed.emit)
 

@@ -1,6 +1,7 @@
 """The table in which the user sets the goals and the levers of goal seeking."""
 
 from functools import partial
+from typing import Any
 
 from PySide6.QtCore import QModelIndex, Signal
 
@@ -9,7 +10,7 @@ from apstudio.i18n import _
 from apstudio.networks.maps.names import name_key
 from apstudio.panels.maps.controller import MapController
 from apstudio.panels.maps.page import MapPage, create_search_box, parse_typed_number
-from apstudio.panels.maps.result_view import ResultCell, ResultRow, ResultView, number_cell
+from apstudio.panels.maps.result_view import ResultCell, ResultView, named_row, number_cell
 
 _GOAL, _LEVER, _FROM, _TO = 1, 2, 3, 4
 
@@ -21,11 +22,11 @@ class GoalsEditor(MapPage):
         super().__init__(controller)
         self.column.setContentsMargins(0, 0, 0, 0)
         self._goals: dict[str, float] = {}
-        self._bounds: dict[str, dict[int, float | None]] = {}
+        self._bounds: dict[str, dict[int, float]] = {}
         """The lowest and highest clamp that were typed for each lever concept, by column."""
         self._search, self._view = create_search_box(controller.document), ResultView("goals")
         self._search.textChanged.connect(self.invalidate)
-        self._view.set_editors({column: partial(self._on_typed, column) for column in (_GOAL, _FROM, _TO)})
+        self._view.table.editors = {column: partial(self._on_typed, column) for column in (_GOAL, _FROM, _TO)}
         self._view.clicked.connect(self._on_clicked)
         self.column.addWidget(self._search)
         self.column.addWidget(self._view)
@@ -39,16 +40,10 @@ class GoalsEditor(MapPage):
 
     @property
     def levers(self) -> dict[str, tuple[float, float]]:
-        """The range within which each lever concept may be clamped.
-
-        A bound that is not typed is that of the activation function.
-        """
+        """The range within which each lever may be clamped, by default that of the activation function."""
         concepts, lowest = set(self.controller.cognitive_map.concepts), self.controller.recipe.lowest
         return {
-            name: (
-                lowest if (low := typed.get(_FROM)) is None else low,
-                1 if (high := typed.get(_TO)) is None else high,
-            )
+            name: (typed.get(_FROM, lowest), typed.get(_TO, 1))
             for name, typed in self._bounds.items()
             if name in concepts
         }
@@ -58,14 +53,11 @@ class GoalsEditor(MapPage):
         no_goal = ResultCell("…", tip=_("Click to type a level"), faint=True)
         tip = _("Whether the plan may clamp this concept")
         rows = [
-            ResultRow(
+            named_row(
                 name,
-                (
-                    ResultCell(name),
-                    number_cell(goals[name]) if name in goals else no_goal,
-                    ResultCell("☑", 1, tip=tip) if name in levers else ResultCell("☐", 0, tip=tip),
-                    *(map(number_cell, levers[name]) if name in levers else [ResultCell("")] * 2),
-                ),
+                number_cell(goals[name]) if name in goals else no_goal,
+                ResultCell("☑", 1, tip=tip) if name in levers else ResultCell("☐", 0, tip=tip),
+                *(map(number_cell, levers[name]) if name in levers else [ResultCell("")] * 2),
             )
             for name in self.controller.cognitive_map.concepts
             if wanted in name_key(name)
@@ -86,12 +78,12 @@ class GoalsEditor(MapPage):
         except ModelError as error:
             self.controller.edit_failed.emit(str(error))
             return
-        if column != _GOAL:
-            self._bounds.setdefault(concept, {})[column] = number
-        elif number is None:
-            self._goals.pop(concept, None)
+        values: dict[Any, float] = self._goals if column == _GOAL else self._bounds.setdefault(concept, {})
+        key = concept if column == _GOAL else column
+        if number is None:
+            values.pop(key, None)
         else:
-            self._goals[concept] = number
+            values[key] = number
         self._notify_changed()
 
     def _notify_changed(self) -> None:

@@ -1,6 +1,6 @@
 """The Matrix tab, which edits the map's weights and follows the selection on the canvas."""
 
-from collections.abc import Iterable
+from functools import partial
 
 from PySide6.QtCore import QModelIndex, QStringListModel, Qt
 from PySide6.QtGui import QKeySequence
@@ -10,7 +10,6 @@ from apstudio.app.style import named
 from apstudio.app.widgets import add_menu_action, tool_button
 from apstudio.errors import ModelError
 from apstudio.i18n import _
-from apstudio.networks.maps import CognitiveMap
 from apstudio.networks.maps.editing import with_weights
 from apstudio.networks.maps.interior import MapInterior
 from apstudio.panels.maps.controller import MapController
@@ -28,20 +27,14 @@ class MatrixPage(MapPage):
         super().__init__(controller)
         self.model = MatrixModel(self, self._set_weight)
         self._names = QStringListModel(self)
-        self._cause, self._effect = (
-            self._create_search_box("cause", _("Go to a cause")),
-            self._create_search_box("effect", _("Go to an effect")),
-        )
-        self._heat_map_button = tool_button(
-            "whole", "arrow-expand-all", _("Show the whole matrix as one picture")
-        )
+        self._cause = self._create_search_box("cause", _("Go to a cause"))
+        self._effect = self._create_search_box("effect", _("Go to an effect"))
+        tip = _("Show the whole matrix as one picture")
+        self._heat_map_button = tool_button("whole", "arrow-expand-all", tip)
         self._heat_map_button.setCheckable(True)
         self.add_row(self._cause, self._effect, self._heat_map_button)
-        self.view, self._heat_map, self._description = (
-            self._create_view(),
-            named(HeatMap(), "overview"),
-            create_hint_label("story"),
-        )
+        self.view, self._heat_map = self._create_view(), named(HeatMap(), "overview")
+        self._description = create_hint_label("story")
         self._description.setFixedHeight(2 * self.fontMetrics().lineSpacing())
         self._description.setAlignment(Qt.AlignmentFlag.AlignTop)
         stack = QStackedWidget()
@@ -50,17 +43,14 @@ class MatrixPage(MapPage):
         self.column.addWidget(stack, 1)
         self.column.addWidget(self._description)
         self._heat_map_button.toggled.connect(stack.setCurrentIndex)
-        self._heat_map.cell_hovered.connect(
-            lambda *cell: self._description.setText(self.model.describe_link(*cell))
-        )
+        self._heat_map.cell_hovered.connect(lambda *cell: self._describe_cell(self.model.index(*cell)))
         self._heat_map.cell_clicked.connect(self._go_to)
         controller.document.selection_changed.connect(self._on_selection_changed)
 
     def refresh(self) -> None:
         cognitive_map = self.controller.cognitive_map
-        if (is_large := len(cognitive_map.concepts) > _HEAT_MAP_THRESHOLD) != (
-            self.model.rowCount() > _HEAT_MAP_THRESHOLD
-        ):
+        is_large = len(cognitive_map.concepts) > _HEAT_MAP_THRESHOLD
+        if is_large != (self.model.rowCount() > _HEAT_MAP_THRESHOLD):
             self._heat_map_button.setChecked(is_large)
         if cognitive_map.concepts != self.model.cognitive_map.concepts:
             self._names.setStringList(cognitive_map.concepts)
@@ -96,43 +86,30 @@ class MatrixPage(MapPage):
         view.verticalHeader().setFixedWidth(_NAMES_WIDTH)
         view.verticalHeader().setTextElideMode(Qt.TextElideMode.ElideRight)
         view.selectionModel().currentChanged.connect(self._describe_cell)
-        view.clicked.connect(
-            lambda index: self.controller.select_on_canvas(links=[self._ends(index.row(), index.column())])
-        )
-        add_menu_action(
-            view, _("Remove the selected links"), QKeySequence.StandardKey.Delete, self._remove_selected
-        )
+        view.clicked.connect(lambda index: self.controller.select_on_canvas(links=[self.model.ends(index)]))
+        add_menu_action(view, _("Remove the selected links"), QKeySequence.StandardKey.Delete, self._remove)
         return view
-
-    def _ends(self, row: int, column: int) -> tuple[str, str]:
-        return self.model.cognitive_map.concepts[row], self.model.cognitive_map.concepts[column]
 
     def _describe_cell(self, index: QModelIndex) -> None:
         advice = _("Rows are causes and columns are effects. Type in a cell to set a link.")
-        self._description.setText(
-            self.model.describe_link(index.row(), index.column()) if index.isValid() else advice
-        )
+        self._description.setText(self.model.describe_link(index) if index.isValid() else advice)
 
-    def _set_weight(self, row: int, column: int, text: str) -> None:
-        ends = self._ends(row, column)
+    def _set_weight(self, cause: str, effect: str, text: str) -> None:
         self.controller.edit(
             _("Change a weight"),
-            lambda cognitive_map: with_weights(cognitive_map, [(*ends, parse_typed_number(text) or 0)]),
+            lambda cognitive_map: with_weights(
+                cognitive_map, [(cause, effect, parse_typed_number(text) or 0)]
+            ),
         )
 
-    def _remove_selected(self) -> None:
-        def selected(cognitive_map: CognitiveMap) -> Iterable[tuple[str, str, float]]:
-            causes, effects = cognitive_map.links.causes, cognitive_map.links.effects
-            for cells in self.view.selectionModel().selection():  # type: ignore[attr-defined]
-                inside = (cells.top() <= causes) & (causes <= cells.bottom())
-                inside &= (cells.left() <= effects) & (effects <= cells.right())
-                yield from (
-                    (*self._ends(*cell), 0) for cell in zip(causes[inside], effects[inside], strict=True)
-                )
-
-        self.controller.edit(
-            _("Remove links"), lambda cognitive_map: with_weights(cognitive_map, selected(cognitive_map))
-        )
+    def _remove(self) -> None:
+        shown, removed = self.model.cognitive_map, list[tuple[str, str, float]]()
+        names, causes, effects = shown.concepts, shown.links.causes, shown.links.effects
+        for cells in self.view.selectionModel().selection():  # type: ignore[attr-defined]
+            inside = (cells.top() <= causes) & (causes <= cells.bottom())
+            inside &= (cells.left() <= effects) & (effects <= cells.right())
+            removed += ((names[causes[link]], names[effects[link]], 0) for link in inside.nonzero()[0])
+        self.controller.edit(_("Remove links"), partial(with_weights, links=removed))
 
     def _find(self) -> None:
         cognitive_map, current = self.model.cognitive_map, self.view.currentIndex()
@@ -149,15 +126,11 @@ class MatrixPage(MapPage):
         self.view.setFocus()
 
     def _on_selection_changed(self) -> None:
-        inner, links, cognitive_map = (
-            self.controller.document.diagram,
-            self.controller.document.selection.links,
-            self.model.cognitive_map,
-        )
+        inner, links = self.controller.document.diagram, self.controller.document.selection.links
+        cognitive_map = self.model.cognitive_map
         if isinstance(inner, MapInterior) and len(links) == 1 and self.isVisible():
             link = inner.link_by_serial(links[0])
             names = [inner.node(end).label for end in (link.source, link.target)]
             if all(name in cognitive_map for name in names):
-                self.view.setCurrentIndex(
-                    self.model.index(cognitive_map.index(names[0]), cognitive_map.index(names[1]))
-                )
+                cause, effect = map(cognitive_map.index, names)
+                self.view.setCurrentIndex(self.model.index(cause, effect))

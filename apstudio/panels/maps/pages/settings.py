@@ -32,11 +32,9 @@ class SettingsPage(MapPage):
         self.column.addWidget(scroll_area)
 
     def refresh(self) -> None:
-        recipe = self.controller.recipe
-        self._scope.setText(
-            _("These settings are for the scenario “{name}” alone.").format(name=self.controller.scenario)
-        )
-        self._scope.setVisible(self.controller.scenario in self.controller.cognitive_map.scenario_recipes)
+        recipe, name = self.controller.recipe, self.controller.scenario
+        self._scope.setText(_("These settings are for the scenario “{name}” alone.").format(name=name))
+        self._scope.setVisible(self.controller.has_own_recipe)
         presets = self._presets()
         matching = [title for title, each in presets.items() if each == recipe]
         titles = [*presets] if matching else [*presets, _("Your own settings")]

@@ -9,7 +9,6 @@ from PySide6.QtWidgets import QInputDialog
 from apstudio.app.widgets import set_combo_items, tool_button
 from apstudio.errors import ModelError
 from apstudio.i18n import _
-from apstudio.networks.maps import CognitiveMap
 from apstudio.networks.maps.formatting import format_levels, format_number, format_range
 from apstudio.networks.maps.names import name_key, normalize_name
 from apstudio.networks.maps.what_if import Effect
@@ -21,7 +20,7 @@ from apstudio.panels.maps.page import (
     create_wide_combo,
     parse_typed_number,
 )
-from apstudio.panels.maps.result_view import ResultCell, ResultRow, ResultView, number_cell
+from apstudio.panels.maps.result_view import ResultCell, ResultView, named_row, number_cell
 from apstudio.plots.activity.node_lanes import RasterCell
 
 if TYPE_CHECKING:
@@ -39,23 +38,20 @@ class WhatIfPage(MapPage):
         self._scenario = create_wide_combo("scenario", _("Scenario"))
         self._scenario.activated.connect(lambda: controller.choose_scenario(self._scenario.currentData()))
         keep = tool_button("keep", "plus", _("Keep these clamps as a new scenario"), self._add_scenario)
-        self._rename = tool_button(
-            "rename", "pencil-outline", _("Rename the scenario"), self._rename_scenario
-        )
-        self._delete = tool_button(
-            "delete", "delete-outline", _("Delete the scenario"), self._delete_scenario
-        )
+        rename = tool_button("rename", "pencil-outline", _("Rename the scenario"), self._rename)
+        delete = tool_button("delete", "delete-outline", _("Delete the scenario"), self._delete)
+        self._scenario_buttons = rename, delete
         self._release = tool_button("release", "pin-off-outline", _("Release all"), self._release_all)
         tip = _("Take this run under the clock, to step back through it and see it in the plots")
         play = tool_button("play", "play-outline", tip, controller.play)
         self._why = tool_button(
             "why", "help-circle-outline", _("Why is the chosen concept at this level?"), self._explain_level
         )
-        self.add_row(self._scenario, keep, self._rename, self._delete, self._release, play, self._why)
+        self.add_row(self._scenario, keep, rename, delete, self._release, play, self._why)
         self._search = create_search_box(controller.document)
         self._search.textChanged.connect(self.invalidate)
         self.view = ResultView("concepts", controller.file_dialogs)
-        self.view.set_editors({_CLAMP: self._on_clamp_edited})
+        self.view.table.editors = {_CLAMP: self._on_clamp_edited}
         self.view.reserved_texts = {_LEVEL: "−0.0000", _CHANGE: "−0.00000"}
         self.view.clicked.connect(self._on_clicked)
         self.view.row_selected.connect(self._on_row_selected)
@@ -63,54 +59,42 @@ class WhatIfPage(MapPage):
         self.column.addWidget(self._search)
         self.column.addWidget(self.view, 1)
         self.add_row(self._outcome, self.view.save_button)
-        # Remember the clamps that the up and down buttons removed, so that one outside the usual range can be
-        # restored.
         self._released: dict[tuple[object, ...], float] = {}
+        """The clamps that △ and ▽ removed, so that they can restore one that lay outside the usual range."""
         controller.document.opened.connect(self._released.clear)
 
     def refresh(self) -> None:
         controller, cognitive_map = self.controller, self.controller.cognitive_map
         titles = [(_("Clamps by hand"), MANUAL_SCENARIO), *((name, name) for name in cognitive_map.scenarios)]
         set_combo_items(self._scenario, titles, controller.scenario)
-        for each in (self._rename, self._delete):
+        for each in self._scenario_buttons:
             each.setEnabled(controller.scenario != MANUAL_SCENARIO)
         self._release.setEnabled(bool(controller.clamps))
         self._search.setVisible(len(cognitive_map.concepts) > _SEARCH_THRESHOLD or bool(self._search.text()))
         effect = controller.comparison.scenarios[controller.scenario] if controller.comparison else None
         blank = [ResultCell("")] * len(cognitive_map.concepts)
         levels, changes = (level_cells(effect.run), change_cells(effect)) if effect else (blank, blank)
-        clamps, wanted = controller.clamps, name_key(self._search.text())
+        clamps, notes, wanted = controller.clamps, cognitive_map.notes, name_key(self._search.text())
         rows = [
-            ResultRow(
-                name,
-                (
-                    ResultCell(name, tip=cognitive_map.notes.get(name, "")),
-                    *self._clamp_cells(name, clamps.get(name)),
-                    *result,
-                ),
-            )
+            named_row(name, *self._clamp_cells(name, clamps.get(name)), *result, tip=notes.get(name, ""))
             for name, *result in zip(cognitive_map.concepts, levels, changes, strict=True)
-            if not wanted or wanted in name_key(name)
+            if wanted in name_key(name)
         ]
         self.view.show_rows((_("Concept"), "", _("Clamp"), "", _("Level"), _("Change")), rows)
         self._why.setEnabled(self.view.subject is not None)
         self._show_outcome()
 
     def _clamp_cells(self, concept: str, level: float | None) -> tuple[ResultCell, ResultCell, ResultCell]:
-        low, high = (self._arrow_level(concept, column, level) for column in (_LOWER, _RAISE))
-        tip = _("Clamp at {level}, or release")
-        down, up = level == low, level == high
-        return (
-            ResultCell(
-                "▼" if down else "▽", tint=-down, faint=not down, tip=tip.format(level=format_number(low))
-            ),
-            ResultCell("", tip=_("Click to type a level")) if level is None else number_cell(level),
-            ResultCell("▲" if up else "△", tint=up, faint=not up, tip=tip.format(level=format_number(high))),
-        )
+        def arrow(column: int, shapes: str, tint: int) -> ResultCell:
+            is_on = level == (end := self._arrow_level(concept, column, level))
+            tip = _("Clamp at {level}, or release").format(level=format_number(end))
+            return ResultCell(shapes[is_on], tint=tint * is_on, faint=not is_on, tip=tip)
+
+        typed = ResultCell("", tip=_("Click to type a level")) if level is None else number_cell(level)
+        return arrow(_LOWER, "▽▼", -1), typed, arrow(_RAISE, "△▲", 1)
 
     def _arrow_level(self, concept: str, column: int, held: float | None) -> float:
-        """Return the clamp that an up or down button sets: the end of the activation range, or an earlier
-        clamp beyond it.
+        """Return the level at which △ or ▽ clamps: the end of the usual range, or an earlier clamp beyond it.
 
         For example, Mental Modeler's scenarios clamp at −1 although their sigmoid ends at 0.
         """
@@ -152,8 +136,7 @@ class WhatIfPage(MapPage):
 
     def _on_row_selected(self, concept: str) -> None:
         self._why.setEnabled(True)
-        # Only the name column selects the concept on the canvas, since that zooms in and clamps are best seen
-        # on the whole map.
+        # Selecting on the canvas zooms in, so only a click on the name does it, and not one that clamps.
         if not self.view.currentIndex().column():
             self.controller.select_on_canvas([concept])
 
@@ -183,49 +166,32 @@ class WhatIfPage(MapPage):
         """Save the clamps under a new name. As with Save As, the scenario they came from is not changed."""
         controller, clamps = self.controller, self.controller.clamps
         proposed = ", ".join(f"{name} {format_number(level, signed=True)}" for name, level in clamps.items())
-        name = self._ask_name(_("New scenario"), proposed[:60])
+        if not (name := self._ask_name(_("New scenario"), proposed[:60])):
+            return
         restored = {controller.scenario: before} if (before := controller.replaced_clamps) else {}
-        own = (
-            {name: controller.recipe}
-            if controller.scenario in controller.cognitive_map.scenario_recipes
-            else {}
-        )
-
-        def add(cognitive_map: CognitiveMap) -> CognitiveMap:
-            return cognitive_map.replace(
-                scenarios={**cognitive_map.scenarios, **restored, name: clamps},
-                scenario_recipes={**cognitive_map.scenario_recipes, **own},
-            )
-
-        if name and controller.edit(_("Add a scenario"), add):
+        scenarios = {**controller.cognitive_map.scenarios, **restored, name: clamps}
+        recipes = dict(controller.cognitive_map.scenario_recipes)
+        if controller.has_own_recipe:
+            recipes[name] = controller.recipe
+        if controller.replace(_("Add a scenario"), scenarios=scenarios, scenario_recipes=recipes):
             if controller.scenario == MANUAL_SCENARIO:
                 controller.set_clamps({})
             controller.choose_scenario(name)
 
-    def _rename_scenario(self) -> None:
-        old = self.controller.scenario
-
-        def rename(cognitive_map: CognitiveMap) -> CognitiveMap:
-            return cognitive_map.replace(
-                scenarios={new if key == old else key: each for key, each in cognitive_map.scenarios.items()},
-                scenario_recipes={
-                    new if key == old else key: each for key, each in cognitive_map.scenario_recipes.items()
-                },
-            )
-
+    def _rename(self) -> None:
+        controller, old = self.controller, self.controller.scenario
         new = self._ask_name(_("Rename the scenario"), old, old)
-        if new and self.controller.edit(_("Rename a scenario"), rename):
-            self.controller.choose_scenario(new)
-
-    def _delete_scenario(self) -> None:
-        kept = {
-            name: each
-            for name, each in self.controller.cognitive_map.scenarios.items()
-            if name != self.controller.scenario
-        }
-        self.controller.edit(
-            _("Delete a scenario"), lambda cognitive_map: cognitive_map.replace(scenarios=kept)
+        scenarios, recipes = (
+            {new if name == old else name: value for name, value in each.items()}
+            for each in (controller.cognitive_map.scenarios, controller.cognitive_map.scenario_recipes)
         )
+        if new and controller.replace(_("Rename a scenario"), scenarios=scenarios, scenario_recipes=recipes):
+            controller.choose_scenario(new)
+
+    def _delete(self) -> None:
+        scenarios = dict(self.controller.cognitive_map.scenarios)
+        scenarios.pop(self.controller.scenario, None)
+        self.controller.replace(_("Delete a scenario"), scenarios=scenarios)
 
     def _ask_name(self, title: str, proposed: str, own: str = "") -> str:
         text, accepted = QInputDialog.getText(self, title, _("The scenario's name:"), text=proposed)
@@ -239,17 +205,12 @@ class WhatIfPage(MapPage):
         controller = self.controller
         if controller.node is None or self.view.subject is None:
             return
-        node, concept = (
-            controller.node.id,
-            np.array([controller.cognitive_map.index(self.view.subject)], np.int32),
-        )
-        if not (controller.is_played() and controller.run.snapshot.clock):
+        node = controller.node.id
+        concept = np.array([controller.cognitive_map.index(self.view.subject)], np.int32)
+        run, explain = controller.run, controller.navigator.explanation_requested.emit
+        if not (controller.is_played() and run.snapshot.clock):
             controller.play()
-        controller.run.when_idle(
-            lambda: controller.navigator.explanation_requested.emit(
-                RasterCell(node, controller.run.snapshot.clock, concept)
-            )
-        )
+        run.when_idle(lambda: explain(RasterCell(node, run.snapshot.clock, concept)))
 
 
 def level_cells(run: "Run") -> list[ResultCell]:
@@ -260,16 +221,10 @@ def level_cells(run: "Run") -> list[ResultCell]:
 def change_cells(effect: Effect) -> list[ResultCell]:
     """Return a cell with each concept's change from the baseline, as a range if it oscillates."""
     scale = max(np.abs(effect.least).max(initial=0), np.abs(effect.greatest).max(initial=0)) or 1
-    entries = [
-        ResultCell(
-            format_range(round(least, _DECIMALS), round(most, _DECIMALS), signed=True),
-            change,
-            (min(least, 0) / scale, max(most, 0) / scale),
-        )
-        for change, least, most in zip(
-            *(each.tolist() for each in (effect.change, effect.least, effect.greatest)), strict=True
-        )
-    ]
+    cells = []
+    for change, least, most in np.transpose([effect.change, effect.least, effect.greatest]).tolist():
+        text = format_range(round(least, _DECIMALS), round(most, _DECIMALS), signed=True)
+        cells.append(ResultCell(text, change, (min(least, 0) / scale, max(most, 0) / scale)))
     for concept in effect.run.clamped:
-        entries[concept] = ResultCell(_("clamped"), faint=True)
-    return entries
+        cells[concept] = ResultCell(_("clamped"), faint=True)
+    return cells

@@ -77,7 +77,7 @@ class MapView(QObject):
             self._set_options(ViewOptions.legible(map_of(node)))
 
     def reveal(self, concepts: Collection[str], links: Collection[tuple[str, str]]) -> None:
-        """Show these concepts and links too, until something else is revealed or the filter changes."""
+        """Show these concepts and links despite the filter, until others are revealed or it changes."""
         if self._node:
             part = self._shown_part()
             if not (set(concepts) <= set(part.concepts) and set(links) <= {link[:2] for link in part.links}):
@@ -140,13 +140,10 @@ class MapView(QObject):
         pairs = {*links, *(link[:2] for link in part.links)}
         names = {*concepts, *part.concepts, *(end for link in links for end in link)}
         labels = {each.id: each.label for each in diagram.nodes}
+        ends = {link.serial: (labels[link.source], labels[link.target]) for link in diagram.links}
         hidden = ViewFilter(
             {node_id for node_id, name in labels.items() if name not in names},
-            {
-                link.serial
-                for link in diagram.links
-                if (labels[link.source], labels[link.target]) not in pairs
-            },
+            {serial for serial, pair in ends.items() if pair not in pairs},
         )
         # The user's own arrangement is kept, unless so much is hidden that the rest would be scattered.
         is_arranged = names <= cognitive_map.positions.keys() and 2 * len(names) >= len(labels)
@@ -170,7 +167,7 @@ class MapView(QObject):
             self._canvas.fit()
 
     def _restyle(self, view: ViewFilter | None = None) -> None:
-        """Update the colours, sizes and status. An edit hides nothing, so new concepts stay in sight."""
+        """Update the concepts' colours and sizes, and the count of what is hidden, without filtering again."""
         if (node := self._node) is None:
             return
         cognitive_map, options, scene = map_of(node), self._options_of(node), self._canvas.diagram_scene
@@ -201,7 +198,7 @@ class MapView(QObject):
 
 
 def _lay_out_part(node: Node, part: VisiblePart) -> dict[str, Point]:
-    """Return the places by concept name. It works on a diagram of its own, so any thread may call it."""
+    """Lay out the visible concepts and return their positions by name. Any thread may call this."""
     diagram = MapInterior(replace(node, options={"map": CognitiveMap.from_links(part.links, part.concepts)}))
     places = lay_out(diagram, [each.id for each in diagram.nodes])
     return {diagram.node(node_id).label: place for node_id, place in places.items()}

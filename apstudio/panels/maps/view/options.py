@@ -1,10 +1,10 @@
 """What the canvas shows of a map, and the popup in which the user chooses that."""
 
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from html import escape
 from itertools import cycle
 
-from PySide6.QtCore import Qt, Signal
+from PySide6.QtCore import QSignalBlocker, Qt, Signal
 from PySide6.QtWidgets import (
     QCheckBox,
     QDoubleSpinBox,
@@ -45,7 +45,7 @@ def group_colours(cognitive_map: CognitiveMap) -> dict[str, str]:
 
 
 def _create_legend(cognitive_map: CognitiveMap) -> QLabel:
-    """Return a label with each group's colour, or with the way to make groups if there are none."""
+    """Return a label that shows the colour of each group of concepts, or says how to make groups."""
     text = _("Give concepts a group in the Inspector, or import a file that has groups.")
     label = named(plain_label(text, role="help", wrap=True), "legend")
     if colours := group_colours(cognitive_map):
@@ -63,10 +63,10 @@ class FilterPopup(QFrame):
         super().__init__(parent, Qt.WindowType.Popup)
         named(self, "map_filter").setFrameShape(QFrame.Shape.StyledPanel)
         self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
-        self._is_filling = False
-        strongest = max(cognitive_map.links.strongest, 1)
         self._experts = named(QSpinBox(minimum=1, maximum=max(len(cognitive_map.experts), 1)), "min_experts")
-        self._strength = named(QDoubleSpinBox(maximum=strongest, singleStep=0.1), "min_strength")
+        self._strength = named(
+            QDoubleSpinBox(maximum=cognitive_map.links.scale, singleStep=0.1), "min_strength"
+        )
         self._links = named(
             QSpinBox(maximum=len(cognitive_map.links), singleStep=10),
             "max_links",
@@ -77,10 +77,10 @@ class FilterPopup(QFrame):
         names = sorted(cognitive_map.concepts, key=natural_key)
         set_combo_items(self._around, [(_("Any concept"), None), *zip(names, names, strict=True)])
         self._depth = named(QSpinBox(minimum=1, maximum=9), "depth")
-        self._colour = named(QCheckBox(_("Colour by group")), "colour")
+        self._colour = named(QCheckBox(_("Colour by group"), checked=options.colour_by_group), "colour")
         self._colour.setEnabled(bool(cognitive_map.groups))
-        self._size = named(QCheckBox(_("Size by centrality")), "size")
-        self._weights = named(QCheckBox(_("Show weights")), "show_weights")
+        self._size = named(QCheckBox(_("Size by centrality"), checked=options.size_by_centrality), "size")
+        self._weights = named(QCheckBox(_("Show weights"), checked=options.show_weights), "show_weights")
         core, whole = named(QPushButton(_("Legible core")), "core"), named(QPushButton(_("Show all")), "all")
         core.clicked.connect(lambda: self._set_filter(default_filter(cognitive_map)))
         whole.clicked.connect(lambda: self._set_filter(MapFilter()))
@@ -100,7 +100,7 @@ class FilterPopup(QFrame):
             box.setKeyboardTracking(False)
             box.valueChanged.connect(self._on_edited)
         self._around.activated.connect(self._on_edited)
-        self._fill(options)
+        self._set_filter(options.filter)
 
     def _options(self) -> ViewOptions:
         chosen = MapFilter(
@@ -114,24 +114,15 @@ class FilterPopup(QFrame):
             chosen, self._colour.isChecked(), self._size.isChecked(), self._weights.isChecked()
         )
 
-    def _fill(self, options: ViewOptions) -> None:
-        chosen, self._is_filling = options.filter, True
-        self._experts.setValue(chosen.min_experts)
-        self._strength.setValue(chosen.min_strength)
-        self._links.setValue(chosen.max_links or 0)
-        self._around.setCurrentIndex(self._around.findData(chosen.around) if chosen.around else 0)
-        self._depth.setValue(chosen.depth)
-        self._depth.setEnabled(chosen.around is not None)
-        self._colour.setChecked(options.colour_by_group)
-        self._size.setChecked(options.size_by_centrality)
-        self._weights.setChecked(options.show_weights)
-        self._is_filling = False
-
     def _set_filter(self, chosen: MapFilter) -> None:
-        self._fill(replace(self._options(), filter=chosen))
+        with QSignalBlocker(self):
+            self._experts.setValue(chosen.min_experts)
+            self._strength.setValue(chosen.min_strength)
+            self._links.setValue(chosen.max_links or 0)
+            self._around.setCurrentIndex(self._around.findData(chosen.around) if chosen.around else 0)
+            self._depth.setValue(chosen.depth)
         self._on_edited()
 
     def _on_edited(self) -> None:
-        if not self._is_filling:
-            self._depth.setEnabled(self._around.currentData() is not None)
-            self.changed.emit(self._options())
+        self._depth.setEnabled(self._around.currentData() is not None)
+        self.changed.emit(self._options())

@@ -1,4 +1,4 @@
-"""The preview of maps before they join the project."""
+"""The dialog that previews the maps in files or pasted text before they are added to the project."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
@@ -12,8 +12,6 @@ from PySide6.QtWidgets import (
     QDialogButtonBox,
     QDoubleSpinBox,
     QHBoxLayout,
-    QListWidget,
-    QListWidgetItem,
     QPlainTextEdit,
     QTableView,
     QVBoxLayout,
@@ -23,7 +21,6 @@ from PySide6.QtWidgets import (
 from apstudio.app.import_preview import PreviewDialog, configure_table_view
 from apstudio.app.import_source import ImportSource
 from apstudio.app.read_options_form import Choices, ReadOptionsForm
-from apstudio.app.services import BackgroundTasks, Navigator
 from apstudio.app.style import named, plain_label
 from apstudio.errors import FileError
 from apstudio.formats.cells.options import GUESS, MAP_OPTIONS, AmbiguityError, ReadOptions
@@ -35,6 +32,8 @@ from apstudio.networks.maps.formatting import describe_link, describe_size
 from apstudio.networks.maps.links import pair_keys
 from apstudio.networks.maps.merging import merge_maps
 from apstudio.networks.maps.names import distinct_names
+from apstudio.panels.maps.check_list import CheckList
+from apstudio.panels.maps.controller import MapController
 from apstudio.panels.maps.matrix_model import MatrixModel
 from apstudio.panels.maps.page import create_method_combo
 from apstudio.panels.maps.settings_choice import SettingsChoice, with_settings
@@ -42,6 +41,8 @@ from apstudio.panels.maps.settings_choice import SettingsChoice, with_settings
 
 @dataclass
 class ImportBatch:
+    """What was read from all the files of one import, with these term strengths and reading options."""
+
     scale: Mapping[str, float]
     options: ReadOptions
     findings: ImportContext
@@ -73,10 +74,8 @@ def read_batch(
             if batch.doubt:
                 batch.errors.append(message)
             else:
-                batch.findings, batch.doubt = (
-                    findings,
-                    AmbiguityError("", message, error.option, error.values),
-                )
+                batch.findings = findings
+                batch.doubt = AmbiguityError("", message, error.option, error.values)
             continue
         except FileError as error:
             batch.errors.append(source.shortened(str(error)))
@@ -126,19 +125,14 @@ class TermWeightsRow(QWidget):
         self.changed.emit()
 
 
-class MapDialog(PreviewDialog):
+class ImportDialog(PreviewDialog):
     def __init__(
-        self,
-        tasks: BackgroundTasks,
-        navigator: Navigator,
-        window: QWidget,
-        sources: Sequence[ImportSource],
-        batch: ImportBatch,
+        self, controller: MapController, sources: Sequence[ImportSource], batch: ImportBatch
     ) -> None:
         several = ngettext("{count} file", "{count} files", len(sources)).format(count=len(sources))
         title = _("Import maps: {source}").format(source=sources[0].title if len(sources) == 1 else several)
-        super().__init__(tasks, window, title, "map_import")
-        self._navigator = navigator
+        super().__init__(controller.tasks, controller.window, title, "map_import")
+        self._navigator = controller.navigator
         self.maps: list[CognitiveMap] = []
         """The maps that accepting the dialog adds, a node for each."""
         self._sources = sources
@@ -146,7 +140,7 @@ class MapDialog(PreviewDialog):
         self._options = ReadOptionsForm(MAP_OPTIONS)
         self._shown_maps: list[CognitiveMap] = []
         self._model = MatrixModel(self)
-        self._list = named(QListWidget(), "maps")
+        self._list = CheckList("maps")
         self._view = named(configure_table_view(QTableView(), self._model), "weights")
         self._sentence = named(plain_label(role="heading", wrap=True), "sentence")
         self._size = named(plain_label(role="help"), "size")
@@ -179,7 +173,6 @@ class MapDialog(PreviewDialog):
         self._view.setSelectionMode(QTableView.SelectionMode.NoSelection)
         self._view.verticalHeader().setMaximumWidth(190)
         self._list.setFixedWidth(160)
-        self._list.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         as_table = self.buttons.addButton(_("Import as a table…"), QDialogButtonBox.ButtonRole.ActionRole)
         as_table.setAutoDefault(False)
         named(as_table, "as_table").clicked.connect(self._offer_as_tables)
@@ -205,17 +198,13 @@ class MapDialog(PreviewDialog):
         self.resize(*((900, 640) if self._batch.maps or self._batch.findings.choices else (560, 120)))
 
     def _show_batch(self, batch: ImportBatch) -> None:
-        """Show the guesses, the names of the maps and the notes of a new reading."""
+        """Show the guessed options, the names of the maps and the notes, after the files have been read."""
+        unticked, row = self._unticked(), max(0, min(self._list.currentRow(), len(batch.maps) - 1))
         self._batch, count = batch, len(batch.maps)
         self._options.show_options(_used_options(batch), _option_choices(batch), batch.doubt)
-        unticked = self._unticked()
+        self._list.set_captions(names := [each.name for each in batch.maps])
+        self._list.set_checked_rows(at for at, name in enumerate(names) if count == 1 or name not in unticked)
         with QSignalBlocker(self._list):
-            row = max(0, min(self._list.currentRow(), count - 1))
-            self._list.clear()
-            for each in batch.maps:
-                self._list.addItem(item := QListWidgetItem(each.name))
-                ticked = count == 1 or each.name not in unticked
-                item.setCheckState(Qt.CheckState.Checked if ticked else Qt.CheckState.Unchecked)
             self._list.setCurrentRow(row)
         self._scale.show_terms(batch.terms)
         self._notes.setPlainText("\n".join(batch.notes))
@@ -242,11 +231,8 @@ class MapDialog(PreviewDialog):
         self._method.setEnabled(bool(method))
 
         def arranged() -> tuple[ImportBatch, list[CognitiveMap], list[CognitiveMap]]:
-            batch = (
-                last
-                if (last.scale, last.options) == (scale, options)
-                else read_batch(sources, scale, options)
-            )
+            is_read = (last.scale, last.options) == (scale, options)
+            batch = last if is_read else read_batch(sources, scale, options)
             turned = [cognitive_map.transposed() for cognitive_map in batch.maps] if transpose else batch.maps
             chosen = [each for each in turned if len(turned) == 1 or each.name not in unticked]
             if method and chosen and len(turned) > 1:
@@ -289,10 +275,7 @@ class MapDialog(PreviewDialog):
 
 
 def _used_options(batch: ImportBatch) -> ReadOptions:
-    """Return the reading options to show.
-
-    If a sheet gave no map, defaults are added so that their controls still appear.
-    """
+    """Return the reading options to show, with defaults for those that a failed reading never guessed."""
     findings = batch.findings
     defaults = ReadOptions(sheet="", missing=(), layout="matrix", header=False)
     return replace(defaults if "layout" in findings.choices else findings.options, **findings.used)
@@ -319,11 +302,8 @@ def _option_choices(batch: ImportBatch) -> dict[str, Choices]:
 
 
 def _summary(cognitive_map: CognitiveMap, merged: bool) -> str:
-    scenarios = (
-        _("Scenarios: {count:,}.").format(count=len(cognitive_map.scenarios))
-        if cognitive_map.scenarios
-        else ""
-    )
+    count = len(cognitive_map.scenarios)
+    scenarios = _("Scenarios: {count:,}.").format(count=count) if count else ""
     parts = _("Merged.") if merged else "", describe_size(cognitive_map), scenarios, _("Rows are causes.")
     return " ".join(filter(None, parts))
 

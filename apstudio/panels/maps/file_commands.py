@@ -1,4 +1,4 @@
-"""Importing maps as nodes, and exporting the selected one."""
+"""The commands that import maps from files or the clipboard, and export the selected one."""
 
 import re
 from collections.abc import Callable, Sequence
@@ -6,19 +6,10 @@ from functools import partial
 from pathlib import Path
 
 from PySide6.QtCore import QObject
-from PySide6.QtWidgets import QWidget
 
 from apstudio.app import dialogs
 from apstudio.app.import_source import GRID_FILES, ImportSource, choose_sources
-from apstudio.app.services import (
-    BackgroundTasks,
-    Command,
-    CommandRegistry,
-    Document,
-    FileDialogs,
-    Navigator,
-    Notifier,
-)
+from apstudio.app.services import Command
 from apstudio.i18n import N_, _, ngettext
 from apstudio.model.elements import Node
 from apstudio.networks.maps import EXTRAPOLATION, MAP, CognitiveMap, map_of
@@ -26,7 +17,7 @@ from apstudio.networks.maps.files import export_warning, write_map
 from apstudio.networks.maps.settling import suitable_recipe
 from apstudio.panels.maps.adding import add_maps
 from apstudio.panels.maps.controller import MapController
-from apstudio.panels.maps.importing.dialog import ImportBatch, MapDialog, read_batch
+from apstudio.panels.maps.dialogs.importing import ImportBatch, ImportDialog, read_batch
 
 IMPORT = Command(
     "maps.import",
@@ -58,50 +49,40 @@ _TablesHandler = Callable[[list[ImportSource]], object]
 
 
 class MapFileCommands(QObject):
-    def __init__(
-        self,
-        document: Document,
-        commands: CommandRegistry,
-        tasks: BackgroundTasks,
-        navigator: Navigator,
-        notifier: Notifier,
-        file_dialogs: FileDialogs,
-        window: QWidget,
-        controller: MapController,
-    ) -> None:
+    def __init__(self, controller: MapController) -> None:
         super().__init__()
-        self._document, self._commands, self._tasks, self._navigator = document, commands, tasks, navigator
-        self._notifier, self._file_dialogs, self._window = notifier, file_dialogs, window
-        self._controller = controller
-        navigator.map_import_requested.connect(self.offer)
+        self._controller, self._document = controller, controller.document
+        document, commands, notifier = controller.document, controller.commands, controller.notifier
+        controller.navigator.map_import_requested.connect(self.offer)
         commands.add(IMPORT, self._choose_and_import)
         commands.add(PASTE, lambda: self.offer(list(filter(None, [ImportSource.pasted(notifier)]))))
         self._export = commands.add(EXPORT, self._choose_and_export)
         for signal in (document.opened, document.edited, document.selection_changed):
-            signal.connect(self._on_selection_changed)
+            signal.connect(self._update_actions)
 
     def offer(self, sources: Sequence[ImportSource], on_tables: _TablesHandler | None = None) -> None:
-        """Read the sources and preview them. Those that hold a table but no map go to `on_tables`."""
+        """Read the files or pasted text and preview their maps. If they hold only tables, call `on_tables`."""
         if sources:
-            self._notifier.status.emit(_("Reading “{name}”…").format(name=sources[0].title))
+            self._controller.notifier.status.emit(_("Reading “{name}”…").format(name=sources[0].title))
             then = partial(self._preview, sources, on_tables)
-            self._tasks.compute(object(), partial(read_batch, sources, {}), then)
+            self._controller.tasks.compute(object(), partial(read_batch, sources, {}), then)
 
     def _choose_and_import(self) -> None:
         kinds = _("Maps ({patterns})").format(patterns=f"{GRID_FILES} {_MAP_FILES}")
-        self.offer(choose_sources(self._file_dialogs, _("Import maps"), kinds))
+        self.offer(choose_sources(self._controller.file_dialogs, _("Import maps"), kinds))
 
     def _preview(
         self, sources: Sequence[ImportSource], on_tables: _TablesHandler | None, batch: ImportBatch
     ) -> None:
-        self._notifier.status.emit("")
+        self._controller.notifier.status.emit("")
         if on_tables and batch.only_tables:
             on_tables(batch.tables)
             return
-        dialog = MapDialog(self._tasks, self._navigator, self._window, sources, batch)
+        dialog = ImportDialog(self._controller, sources, batch)
         dialog.accepted.connect(lambda: self._add_maps(dialog.maps))
         if on_tables:
-            dialog.accepted.connect(partial(self._navigator.table_import_requested.emit, batch.tables, ""))
+            import_tables = self._controller.navigator.table_import_requested.emit
+            dialog.accepted.connect(partial(import_tables, batch.tables, ""))
         dialog.open()
 
     def _add_maps(self, maps: Sequence[CognitiveMap]) -> None:
@@ -115,7 +96,7 @@ class MapFileCommands(QObject):
         maps = [node for node in nodes if node.kind is MAP]
         return maps[0] if len(maps) == 1 else None
 
-    def _on_selection_changed(self) -> None:
+    def _update_actions(self) -> None:
         self._export.setEnabled(self._current_map() is not None)
 
     def _choose_and_export(self) -> None:
@@ -124,7 +105,7 @@ class MapFileCommands(QObject):
             return
         cognitive_map, name = map_of(node), _NOT_IN_FILE_NAME.sub(" ", node.label or node.id)
         if path := self._choose_target(cognitive_map, name):
-            self._file_dialogs.export(path, partial(write_map, cognitive_map, path, warn=False))
+            self._controller.file_dialogs.export(path, partial(write_map, cognitive_map, path, warn=False))
 
     def _choose_target(self, cognitive_map: CognitiveMap, name: str) -> Path | None:
         """Ask for the file to export to, and for confirmation if its format would lose data."""
@@ -133,11 +114,11 @@ class MapFileCommands(QObject):
             cognitive_map = plain
         another, anyway = dialogs.Button.Retry, dialogs.Button.Ignore
         answers = {another: _("Choose another format…"), anyway: _("Export anyway")}
-        while path := self._file_dialogs.choose_named(_("Export the map"), name, _FORMATS):
+        while path := self._controller.file_dialogs.choose_named(_("Export the map"), name, _FORMATS):
             if not (warning := export_warning(cognitive_map, path)):
                 return path
             question = _("Export only a part of the map?")
-            answer = dialogs.ask_question(self._window, question, warning, answers, another)
+            answer = dialogs.ask_question(self._controller.window, question, warning, answers, another)
             if answer != another:
                 return path if answer == anyway else None
             name = path.stem
