@@ -32,7 +32,7 @@ CONSTANTS = {
     "Imported file: Bytes": "formats.cells.grid:MAX_BYTES",
     "Imported file: Bytes of a workbook": "formats.cells.workbook:MAX_UNPACKED",
     "Imported file: Cells": "formats.cells.grid:MAX_CELLS",
-    "Imported file: Maps": "networks.maps.files.findings:MAX_MAPS",
+    "Imported file: Maps": "networks.maps.files.context:MAX_MAPS",
     "Cognitive map: Concepts": "networks.maps.links:MAX_CONCEPTS",
     "Cognitive map: Size": "networks.maps.links:MAX_MAGNITUDE",
     "Hopfield net, BAM: Patterns": "networks.memories.stored:MAX_VALUES",

@@ -1,8 +1,6 @@
 """The `apstudio map` commands."""
 
-from apstudio.cli.maps import studies
-from apstudio.cli.maps.basics import app
+from apstudio.cli.maps import basics, studies
+from apstudio.cli.maps.shared import app
 
-app.registered_commands += studies.app.registered_commands
-
-__all__ = ["app"]
+__all__ = ["app", "basics", "studies"]

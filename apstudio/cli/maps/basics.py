@@ -17,6 +17,7 @@ from apstudio.cli.maps.shared import (
     Scenario,
     TableFile,
     Transpose,
+    app,
     check_output,
     held_clamps,
     parse_pair,
@@ -34,7 +35,6 @@ from apstudio.networks.maps import CognitiveMap
 from apstudio.networks.maps.expert_groups import assign_groups, read_groups
 from apstudio.networks.maps.formatting import (
     describe_loops,
-    describe_metrics,
     describe_size,
     format_levels,
     format_loop,
@@ -45,15 +45,13 @@ from apstudio.networks.maps.formatting import (
 from apstudio.networks.maps.likeness import near_duplicates
 from apstudio.networks.maps.merging import disagreements
 from apstudio.networks.maps.recoding import applicable, read_recoding, write_recoding
-from apstudio.networks.maps.result_tables import changes_table
+from apstudio.networks.maps.result_tables import changes_table, metrics_table
 from apstudio.networks.maps.settling import settling_advice, suitable_recipe
 from apstudio.networks.maps.structure import feedback_loops, metrics
-from apstudio.networks.maps.what_if import compare
+from apstudio.networks.maps.what_if import effect_of
 
 if TYPE_CHECKING:
     from apstudio.networks.maps.inference import Run
-
-app = typer.Typer(rich_markup_mode=None, help=_("Show, merge, run and study cognitive maps."))
 
 _LOOPS_PRINTED = 10
 
@@ -69,19 +67,13 @@ def show(
 ) -> None:
     maps = read_inputs(files, only, transpose, read_options)
     if as_json:
-        print_json(
-            {"maps": [_plain(cognitive_map) | _plain_structure(cognitive_map) for cognitive_map in maps]}
-        )
+        print_json({"maps": [_map_json(each) | _structure_json(each) for each in maps]})
         return
     for cognitive_map in maps:
-        found, loops = metrics(cognitive_map), feedback_loops(cognitive_map)
-        console.print_result(f"{cognitive_map.name}: {describe_metrics(found)}")
-        _say_links(cognitive_map)
-        degrees = (map(format_number, each) for each in (found.out_degree, found.in_degree, found.centrality))
-        print_table(
-            (_("Concept"), _("Role"), _("Out"), _("In"), _("Centrality")),
-            zip(cognitive_map.concepts, map(_, found.roles), *degrees, strict=True),
-        )
+        table, loops = metrics_table(cognitive_map), feedback_loops(cognitive_map)
+        console.print_result(f"{cognitive_map.name}: {table.note}")
+        _print_links(cognitive_map)
+        print_table(table.headers, table.rows)
         console.print_result("\n" + describe_loops(loops))
         for loop in loops.found[:_LOOPS_PRINTED]:
             console.print_result(f"  {'+' if loop.sign > 0 else '−'} {format_loop(loop)}")
@@ -136,7 +128,8 @@ def merge(
     for written in (out, save_recoding):
         check_output(written, [*files, *filter(None, [groups])])
     check_output(out, filter(None, [recoding]))
-    names = applicable(apstudio.merge_maps(maps), read_recoding(recoding)) if recoding else {}
+    loaded = read_recoding(recoding) if recoding else {}
+    names = applicable(apstudio.merge_maps(maps), loaded) if loaded else {}
     names |= dict(map(parse_pair, joins or ()))
     merged = apstudio.merge_maps(
         maps,
@@ -153,7 +146,7 @@ def merge(
         merged = merged.replace(recipe=suitable_recipe(merged))
         print_settings(merged.recipe)
     if save_recoding:
-        write_recoding((read_recoding(recoding) if recoding else {}) | names, save_recoding)
+        write_recoding(loaded | names, save_recoding)
     if out:
         write_output(merged, out)
     disputes, alike = disagreements(merged), near_duplicates(merged)
@@ -163,13 +156,12 @@ def merge(
             "disagreements": list(map(asdict, disputes)),
             "similar_names": [pair._asdict() for pair in alike],
         }
-        print_json(_plain(merged) | more)
+        print_json(_map_json(merged) | more)
         return
-    console.print_result(
-        _("Maps merged: {count}. {size}").format(count=len(maps), size=describe_size(merged))
-    )
+    summary = _("Maps merged: {count}. {size}").format(count=len(maps), size=describe_size(merged))
+    console.print_result(summary)
     if not out:
-        _say_links(merged)
+        _print_links(merged)
     print_table(
         (_("Experts disagree on"), _("Values")),
         ((f"{each.cause} → {each.effect}", "; ".join(format_opinions(each.opinions))) for each in disputes),
@@ -189,65 +181,49 @@ def infer(
     as_json: AsJson = False,
 ) -> None:
     recipe, held = cognitive_map.recipe, held_clamps(cognitive_map, scenario, clamps)
-    comparison = compare(cognitive_map, {"": held})
-    baseline, effect = comparison.baseline, comparison.scenarios[""]
+    effect = effect_of(cognitive_map, held)
+    baseline = effect.baseline
     if out:
         changes_table(cognitive_map, {scenario or _("Change"): effect}).save(out)
     if advice := settling_advice(cognitive_map, [held]):
         console.print_error(advice)
     if as_json:
-        report = {
-            "concepts": cognitive_map.concepts,
-            "recipe": asdict(recipe),
-            "clamp": held,
-            **_plain_run(effect.run),
-        }
-        print_json(
-            report
-            | {"baseline": _plain_run(baseline), "change": effect.change.tolist() if effect.steady else None}
-        )
+        inputs = {"concepts": cognitive_map.concepts, "recipe": asdict(recipe), "clamp": held}
+        change = effect.change if effect.steady else None
+        print_json({**inputs, **_run_json(effect.run), "baseline": _run_json(baseline), "change": change})
         return
     console.print_result(f"{cognitive_map.name} ({recipe})\n{effect.run}")
     if held and baseline.period != 1:
         console.print_result(_("Baseline: {outcome}").format(outcome=baseline))
-    changes = [
-        _("clamped") if name in held else format_range(least, greatest, signed=True)
-        for name, least, greatest in zip(cognitive_map.concepts, effect.least, effect.greatest, strict=True)
-    ]
-    columns = (
-        cognitive_map.concepts,
-        format_levels(effect.run.final_states),
-        format_levels(baseline.final_states),
-        changes,
-    )[: 4 if held else 2]
-    print_table(
-        (_("Concept"), _("Level"), _("Baseline"), _("Change"))[: len(columns)], zip(*columns, strict=True)
-    )
+    columns = {_("Concept"): cognitive_map.concepts, _("Level"): format_levels(effect.run.final_states)}
+    if held:
+        columns[_("Baseline")] = format_levels(baseline.final_states)
+        columns[_("Change")] = [
+            _("clamped") if name in held else format_range(least, most, signed=True)
+            for name, least, most in zip(cognitive_map.concepts, effect.least, effect.greatest, strict=True)
+        ]
+    print_table(list(columns), zip(*columns.values(), strict=True))
 
 
-def _plain(cognitive_map: CognitiveMap) -> dict[str, Any]:
-    links = list(cognitive_map.named_links())
+def _map_json(cognitive_map: CognitiveMap) -> dict[str, Any]:
     return {
         "name": cognitive_map.name,
         "concepts": cognitive_map.concepts,
-        "links": links,
+        "links": list(cognitive_map.named_links()),
         "scenarios": cognitive_map.scenarios,
     }
 
 
-def _plain_structure(cognitive_map: CognitiveMap) -> dict[str, Any]:
+def _structure_json(cognitive_map: CognitiveMap) -> dict[str, Any]:
     loops = feedback_loops(cognitive_map)
     found = [loop._asdict() for loop in loops.found]
     return {"metrics": asdict(metrics(cognitive_map)), "loops": found, "all_loops": loops.complete}
 
 
-def _plain_run(run: "Run") -> dict[str, Any]:
+def _run_json(run: "Run") -> dict[str, Any]:
     return {name: getattr(run, name) for name in ("outcome", "steps", "period", "final", "cycle")}
 
 
-def _say_links(cognitive_map: CognitiveMap) -> None:
-    rows = (
-        (cause, effect, format_number(weight, signed=True))
-        for cause, effect, weight in cognitive_map.named_links()
-    )
+def _print_links(cognitive_map: CognitiveMap) -> None:
+    rows = ((*ends, format_number(weight, signed=True)) for *ends, weight in cognitive_map.named_links())
     print_table((_("Cause"), _("Effect"), _("Weight")), rows)

@@ -3,7 +3,7 @@
 import inspect
 import json
 from collections.abc import Callable, Iterable, Sequence
-from functools import wraps
+from functools import update_wrapper
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -15,16 +15,16 @@ from apstudio.cli.examples import find_projects
 from apstudio.cli.read_options import with_read_options
 from apstudio.errors import Error, did_you_mean
 from apstudio.formats.cells.options import GUESS, MAP_OPTIONS, ReadOptions
-from apstudio.formats.cells.result_table import ResultTable
+from apstudio.formats.cells.result_table import ResultTable, Row
 from apstudio.formats.files import file_error
 from apstudio.i18n import _
 from apstudio.networks.maps import MAP, CognitiveMap, map_of
-from apstudio.networks.maps.formatting import (
-    format_cell,
-)
+from apstudio.networks.maps.formatting import format_cell
 from apstudio.networks.maps.recipe import Recipe
 from apstudio.networks.maps.settling import suitable_recipe
 from apstudio.texts import normalize_number
+
+app = typer.Typer(rich_markup_mode=None, help=_("Show, merge, run and study cognitive maps."))
 
 Files = Annotated[
     list[Path],
@@ -45,16 +45,6 @@ TableFile = Annotated[Path | None, typer.Option("--out", "-o", help=_("Save the 
 Command = Callable[..., None]
 
 
-def _input_options(
-    files: Files,
-    method: Method = "sum",
-    only: Only = None,
-    transpose: Transpose = False,
-    read_options: ReadOptions = GUESS,
-) -> None:
-    """Declare the options that say which map to read."""
-
-
 def _recipe_options(
     rule: Annotated[str | None, typer.Option(help=_("kosko, modified_kosko or rescale."))] = None,
     squash: Annotated[str | None, typer.Option(help=_("trivalent, bivalent, sigmoid or tanh."))] = None,
@@ -70,21 +60,19 @@ def _recipe_options(
 
 
 def with_map(runs: bool = True, suit: bool = True) -> Callable[[Command], Command]:
-    """Return a decorator that gives a command the options for reading one map, and passes the map as its
-    first argument.
+    """Return a decorator that gives a command options for reading a map, which becomes its first argument.
 
     With `runs`, the command also gets options for the inference settings. With `suit`, a map without settings
     gets suitable ones, unless a rule or an activation function is given.
     """
 
     def decorate(command: Command) -> Command:
-        @wraps(command)
         def wrapper(
-            files: list[Path],
-            method: str,
-            only: list[str] | None,
-            transpose: bool,
-            read_options: ReadOptions,
+            files: Files,
+            method: Method = "sum",
+            only: Only = None,
+            transpose: Transpose = False,
+            read_options: ReadOptions = GUESS,
             **arguments: Any,
         ) -> None:
             check_output(arguments.get("out"), files)
@@ -98,17 +86,16 @@ def with_map(runs: bool = True, suit: bool = True) -> Callable[[Command], Comman
                 given = {name: value for name, value in values.items() if value is not None}
                 cognitive_map = cognitive_map.for_scenario(arguments.get("scenario"))
                 may_suit = suit and not (any(map(is_project, files)) or {"rule", "squash"} & given.keys())
-                recipe = (suitable_recipe(cognitive_map) if may_suit else cognitive_map.recipe).with_values(
-                    given
-                )
-                cognitive_map = cognitive_map.replace(recipe=recipe)
+                recipe = suitable_recipe(cognitive_map) if may_suit else cognitive_map.recipe
+                cognitive_map = cognitive_map.replace(recipe=recipe.with_values(given))
                 if suit:
-                    print_settings(recipe)
+                    print_settings(cognitive_map.recipe)
             command(cognitive_map, **arguments)
 
-        files, *inputs = inspect.signature(_input_options).parameters.values()
+        files, *inputs, _arguments = inspect.signature(wrapper).parameters.values()
         _map, *own = inspect.signature(command).parameters.values()
         settings = inspect.signature(_recipe_options).parameters.values() if runs else ()
+        update_wrapper(wrapper, command)
         vars(wrapper)["__signature__"] = inspect.Signature([files, *own, *settings, *inputs])
         return with_read_options(MAP_OPTIONS)(wrapper)
 
@@ -131,7 +118,7 @@ def held_clamps(
 def read_inputs(
     files: Sequence[Path], only: Sequence[str] | None, transpose: bool, options: ReadOptions
 ) -> list[CognitiveMap]:
-    from apstudio.networks.maps.files.findings import ImportContext
+    from apstudio.networks.maps.files.context import ImportContext
     from apstudio.networks.maps.files.reading import import_source
 
     maps: list[CognitiveMap] = []
@@ -140,15 +127,10 @@ def read_inputs(
             nodes = [node for node in apstudio.load(file).nodes if node.kind is MAP]
             if not nodes:
                 raise file_error(file, _("This project has no cognitive map."))
-            # The experts' maps inside a merged map may also be nodes of the project, and must not be counted
-            # twice.
+            # The experts in a merged map may also be nodes of the project, and must not count twice.
             merged = {expert.name for node in nodes for expert in map_of(node).experts if not only}
             found = [map_of(node).replace(name=map_of(node).name or node.id) for node in nodes]
-            maps += [
-                cognitive_map
-                for cognitive_map in found
-                if cognitive_map.experts or cognitive_map.name not in merged
-            ]
+            maps += [each for each in found if each.experts or each.name not in merged]
         else:
             imported = import_source(file, ImportContext({}, options, only or ()), transpose)
             maps += imported.maps
@@ -197,26 +179,30 @@ def print_json(report: dict[str, Any]) -> None:
     console.print_result(json.dumps(report, default=lambda array: array.tolist()))
 
 
-def print_table(headers: Sequence[str], rows: Iterable[Sequence[str]]) -> None:
-    if len(table := [headers, *rows]) > 1:
+def print_table(headers: Sequence[str], rows: Iterable[Row]) -> None:
+    if len(table := [headers, *(list(map(format_cell, row)) for row in rows)]) > 1:
         widths = [max(map(len, column)) for column in zip(*table, strict=True)]
-        console.print_result(
-            "\n" + "\n".join("  ".join(map(str.ljust, row, widths)).rstrip() for row in table)
-        )
+        lines = ("  ".join(map(str.ljust, row, widths)).rstrip() for row in table)
+        console.print_result("\n" + "\n".join(lines))
 
 
 def print_settings(recipe: Recipe) -> None:
     console.print_error(_("Inference settings: {settings}.").format(settings=recipe))
 
 
-def output_table(table: ResultTable, out: Path | None, as_json: bool) -> None:
-    """Save the table to `out` and print it as JSON if asked. With neither, print it as text."""
+def output_table(
+    table: ResultTable, out: Path | None, as_json: bool, save: Callable[[Path], None] | None = None
+) -> None:
+    """Print the table as JSON if asked, and else as text unless there is a file `out` to write.
+
+    The file gets the table, or whatever `save` writes.
+    """
     if out:
-        table.save(out)
+        (save or table.save)(out)
     if as_json:
         print_json({"columns": table.headers, "rows": table.rows, "note": table.note})
         return
     if not out:
-        print_table(table.headers, [list(map(format_cell, row)) for row in table.rows])
+        print_table(table.headers, table.rows)
     if table.note:
         console.print_error(table.note)

@@ -1,6 +1,7 @@
 """The `apstudio map` commands that analyse a map, each giving a table, and the report."""
 
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 from typing import Annotated
 
@@ -12,6 +13,7 @@ from apstudio.cli.maps.shared import (
     ClampTexts,
     Scenario,
     TableFile,
+    app,
     check_output,
     held_clamps,
     output_table,
@@ -29,11 +31,10 @@ from apstudio.i18n import _
 from apstudio.networks.maps import CognitiveMap, Recipe, expert_groups, fitting, propagation, what_if
 from apstudio.networks.maps import result_tables as tables
 from apstudio.networks.maps.filtering import MapFilter, default_filter, filtered_map, visible_part
+from apstudio.networks.maps.merging import merge_maps
 from apstudio.networks.maps.settling import settling_advice
 from apstudio.networks.maps.structure import feedback_loops
 from apstudio.texts import normalize_number
-
-app = typer.Typer()
 
 MapFile = Annotated[
     Path | None,
@@ -44,8 +45,6 @@ MinStrength = Annotated[float, typer.Option(help=_("Show the links that are at l
 Around = Annotated[str | None, typer.Option(metavar="CONCEPT", help=_("Show this concept's neighbourhood."))]
 Depth = Annotated[int, typer.Option(help=_("How many links the neighbourhood extends."))]
 Spread = Annotated[float | None, typer.Option(help=_("Draw each weight within ± this share of itself."))]
-
-_SPREAD = 0.2
 
 
 @app.command("filter", help=_("List or export a part of a map: by default, its legible core."))
@@ -63,9 +62,8 @@ def filter_map(
     part, table = visible_part(cognitive_map, chosen), tables.links_table(cognitive_map)
     shown = set(part.links)
     rows = [row for row in table.rows if tuple(row[:3]) in shown]
-    if out:
-        write_output(filtered_map(cognitive_map, chosen), out)
-    output_table(replace(table, rows=rows if as_json or not out else [], note=str(part)), None, as_json)
+    save = partial(write_output, filtered_map(cognitive_map, chosen))
+    output_table(replace(table, rows=rows, note=str(part)), out, as_json, save)
 
 
 @app.command(help=_("List each concept's mentions, and the names that are like it."))
@@ -104,9 +102,8 @@ def groups(
     out: TableFile = None,
     as_json: AsJson = False,
 ) -> None:
-    maps = expert_groups.group_maps(
-        expert_groups.assign_groups(cognitive_map, dict(map(parse_pair, assigned or ())))
-    )
+    grouped = expert_groups.assign_groups(cognitive_map, dict(map(parse_pair, assigned or ())))
+    maps = expert_groups.group_maps(grouped)
     held = held_clamps(cognitive_map, scenario, clamps)
     if difference and held:
         raise Error(_("Ask for either a difference or a scenario."))
@@ -135,8 +132,9 @@ def levers(
     held = held_clamps(cognitive_map, scenario, clamps)
     found = what_if.influences(cognitive_map, target, held)
     output_table(tables.levers_table(found), out, as_json)
-    if unsettled := [held | {each.concept: 1} for each in found if not each.steady][:1]:
-        console.print_error(settling_advice(cognitive_map, unsettled))
+    unsettled = [held | {each.concept: 1} for each in found if not each.steady][:1]
+    if unsettled and (advice := settling_advice(cognitive_map, unsettled)):
+        console.print_error(advice)
 
 
 @app.command(help=_("Find the clamps that bring concepts nearest to their goals."))
@@ -175,7 +173,7 @@ def intervals(
             "--range", metavar="CAUSE->EFFECT=LOW:HIGH", help=_("Draw a link within its own interval.")
         ),
     ] = None,
-    draws: Annotated[int, typer.Option(help=_("The number of random draws."))] = 200,
+    draws: Annotated[int, typer.Option(help=_("The number of random draws."))] = what_if.DRAWS,
     seed: Annotated[int, typer.Option(min=0, help=_("The seed of the random draws."))] = 1,
     out: TableFile = None,
     as_json: AsJson = False,
@@ -186,9 +184,8 @@ def intervals(
         found = what_if.confidence(cognitive_map, held, draws, seed)
     else:
         own = {link.partition("->")[::2]: ends for link, ends in map(_parse_range, ranges or ())}
-        found = what_if.intervals(
-            cognitive_map, held, _SPREAD if spread is None else spread, own, draws, seed
-        )
+        spread = what_if.SPREAD if spread is None else spread
+        found = what_if.intervals(cognitive_map, held, spread, own, draws, seed)
     output_table(tables.intervals_table(cognitive_map, found), out, as_json)
 
 
@@ -239,7 +236,6 @@ def fit(
     read_options: ReadOptions = GUESS,
 ) -> None:
     from apstudio.networks.maps.files.series import read_series
-    from apstudio.networks.maps.merging import merge_maps
 
     check_output(out, filter(None, [file, links]))
     drawn = merge_maps(read_inputs([links], None, False, GUESS)) if links else None
@@ -247,12 +243,8 @@ def fit(
     if normalize:
         series = series.normalized(Recipe(squash=squash).lowest)
     found = fitting.fit(drawn or series.concepts, series.runs, rule=rule, squash=squash, steepness=steepness)
-    if out:
-        write_output(found.cognitive_map, out)
-    table = tables.links_table(found.cognitive_map)
-    output_table(
-        replace(table, rows=table.rows if as_json or not out else [], note=str(found)), None, as_json
-    )
+    table = replace(tables.links_table(found.cognitive_map), note=str(found))
+    output_table(table, out, as_json, partial(write_output, found.cognitive_map))
 
 
 @app.command(help=_("Write one HTML page with the map, metrics, scenarios, levers and the method."))
@@ -265,7 +257,7 @@ def report(
         typer.Option("--levers-of", metavar="CONCEPT", help=_("Rank this concept's levers.")),
     ] = None,
     clamps: ClampTexts = None,
-    spread: Spread = _SPREAD,
+    spread: Spread = what_if.SPREAD,
     min_experts: MinExperts = 1,
     min_strength: MinStrength = 0,
     around: Around = None,

@@ -15,7 +15,7 @@ _MAX_PULSE_STEPS = 1000
 
 @dataclass(frozen=True, eq=False)
 class PulseProcess:
-    """How a change of some concepts spreads along the links, by Roberts's model, with a column per concept."""
+    """How a change spreads along the links, by Roberts's model. The arrays have a column per concept."""
 
     pulses: Floats
     """The change of each concept: a row for the initial pulse and one for each step.

@@ -58,7 +58,7 @@ def _run_between_events(tasks: BackgroundTasks, steps: Iterator[None]) -> None:
     """Run a generator, and let the window handle its events at each `yield`, so that no pause is long."""
     with suppress(StopIteration):
         next(steps)
-        tasks.compute(steps, lambda: None, lambda _nothing: _run_between_events(tasks, steps))
+        tasks.compute(id(steps), lambda: None, lambda _nothing: _run_between_events(tasks, steps))
 
 
 def _add_nodes(document: Document, title: str, maps: Sequence[CognitiveMap]) -> list[str]:

@@ -61,7 +61,7 @@ class MapFileCommands(QObject):
             signal.connect(self._update_actions)
 
     def offer(self, sources: Sequence[ImportSource], on_tables: _TablesHandler | None = None) -> None:
-        """Read the files or pasted text and preview their maps. If they hold only tables, call `on_tables`."""
+        """Preview the maps in the files or pasted text. If they hold only tables, call `on_tables`."""
         if sources:
             self._controller.notifier.status.emit(_("Reading “{name}”…").format(name=sources[0].title))
             then = partial(self._preview, sources, on_tables)

@@ -28,7 +28,7 @@ class LatestTask(QObject):
         self._tasks, self._done = tasks, 0.0
         self._work: object = None
         self._timer = QTimer(self, interval=_PROGRESS_MS)
-        self._timer.timeout.connect(lambda: self._done and self.progressed.emit(self._done))
+        self._timer.timeout.connect(lambda: self.progressed.emit(self._done) if self._done else None)
         document.opened.connect(self.cancel)
 
     def start(

@@ -207,6 +207,14 @@ def test_series_as_a_spreadsheet_saves_them(tmp_path):
         read_series(path, ["C"])
 
 
+def test_a_comma_that_may_mark_thousands_is_not_guessed(tmp_path):
+    (path := tmp_path / "a.csv").write_text('Year,Fish,Price\n2001,987,0.5\n2002,"1,234",0.75\n')
+    with pytest.raises(ap.FileError, match="Fish: The comma in “1,234”"):
+        read_series(path)
+    path.write_text("Year;Fish;Price\n2001;2;0,5\n2002;1,234;1\n")
+    assert read_series(path).runs[0].tolist() == [[2, 0.5], [1.234, 1]]
+
+
 def test_a_pulse():
     process, weights = pulse(FARM, {"Rain": 2}, 5), FARM.weights
     np.testing.assert_allclose(

@@ -11,6 +11,7 @@ from PySide6.QtWidgets import (
     QComboBox,
     QLabel,
     QLineEdit,
+    QListWidget,
     QSpinBox,
     QTableView,
     QToolButton,
@@ -23,6 +24,7 @@ from apstudio.examples import examples_folder
 from apstudio.formats.cells.grid import read_sheets
 from apstudio.networks.maps import MENTAL_MODELER, expert_groups, what_if
 from apstudio.networks.maps.settling import smooth_recipe
+from apstudio.panels.maps.controller import MapController
 from tests.networks.maps.stakeholders import stakeholder_maps
 
 
@@ -217,7 +219,7 @@ def test_a_disagreement_shows_who_disagrees_and_a_plan_names_unused_levers(maps)
     maps.page("experts")
     table = maps.user.find(QTableView, "opinions").model()
     assert len(table.rows) == 1
-    assert all(cell.text for cell in table.rows[0].entries)
+    assert all(cell.text for cell in table.rows[0].cells)
     maps.page("analyses")
     maps.choose("goals", "analysis")
     row_of = maps.column("goals", 0).index
@@ -225,3 +227,25 @@ def test_a_disagreement_shows_who_disagrees_and_a_plan_names_unused_levers(maps)
     for lever in ("Parking fees", "Bus service"):
         maps.click("goals", row_of(lever), 2)
     assert "needs no change in: Bus service" in maps.user.texts("map")
+
+
+def test_another_analysis_is_not_applied_as_a_plan_while_the_kernels_compile(maps):
+    maps.open(Farm=ap.CognitiveMap.from_links([("Rain", "Crops", 0.5)]))
+    maps.page("analyses")
+    maps.choose("pulse", "analysis")
+    controller = maps.user.window.get(MapController)
+    controller.comparison = None
+    maps.choose("goals", "analysis")
+    maps.press("try_plan")
+    assert controller.clamps == {}
+
+
+def test_joins_can_be_applied_after_a_recoding_fails_to_load(maps):
+    maps.open(Farm=ap.CognitiveMap.from_links([("Rain", "Crops", 0.5), ("Rains", "Crops", 0.5)]))
+    (maps.folder / "bad.csv").write_text("a,b,c\n1,2,3\n")
+    dialog = maps.dialog(maps.commands["maps.names"].trigger)
+    dialog.findChild(QListWidget, "similar").item(0).setCheckState(Qt.CheckState.Checked)
+    maps.answering(dialog, dialog.findChild(QToolButton, "load").click, maps.folder / "bad.csv")
+    assert "two columns" in dialog.refusal.text()
+    maps.accept(dialog)
+    assert maps.cognitive_map.concepts == ["Rain", "Crops"]

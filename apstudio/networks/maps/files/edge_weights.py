@@ -9,9 +9,15 @@ from apstudio.formats.cells.grid import check_cell_count
 from apstudio.formats.cells.options import AmbiguityError
 from apstudio.formats.files import file_error
 from apstudio.i18n import _
-from apstudio.networks.maps.files.findings import ImportContext
+from apstudio.networks.maps.files.context import ImportContext
 from apstudio.networks.maps.files.layouts.cells import role_of
-from apstudio.networks.maps.files.weights import WeightReader, are_signs, plain_number, refusal
+from apstudio.networks.maps.files.weights import (
+    SIGN_LETTERS,
+    WeightReader,
+    are_signs,
+    plain_number,
+    weight_error,
+)
 
 Attributes = dict[str, str]
 """The attributes of a node or an edge that are not blank, by name."""
@@ -25,16 +31,18 @@ _BOOKKEEPING = re.compile(
 )
 # Matches the minus sign in a label such as “− (delayed)” or “w = -0.5”.
 _SIGNED_TEXT = re.compile(r"(?<![\w)] )(?<!\w)[-−–](?![->])")
-_SIGN_LETTERS = {"s": "+", "o": "-"}
 # A label often shows the weight rounded to one decimal place.
 _ROUNDING = 0.0501
 
 
 class EdgeWeights:
-    """Reads the weights of one file's edges. An attribute that may contradict them raises AmbiguityError."""
+    """Chooses the edge attributes that hold a graph file's weights and signs, and reads each edge's weight.
 
-    def __init__(self, edges: Sequence[Attributes], source: str, findings: ImportContext) -> None:
-        self._source, self._reader = source, WeightReader(findings)
+    The constructor raises `AmbiguityError` if another attribute could hold different ones.
+    """
+
+    def __init__(self, edges: Sequence[Attributes], context: ImportContext) -> None:
+        self._source, self._reader = context.source, WeightReader(context)
         self._cells: dict[str, set[str]] = defaultdict(set)
         for edge in edges:
             for name, text in edge.items():
@@ -49,8 +57,8 @@ class EdgeWeights:
                 or ("label" in name.casefold() and any(map(_SIGNED_TEXT.search, cells)))
             )
         ]
-        check_cell_count(source, len(candidates) * len(edges))
-        options = findings.options
+        check_cell_count(context.source, len(candidates) * len(edges))
+        options = context.options
         self._label = next((name for name in candidates if _LABEL.fullmatch(name)), "")
         self._sign = self._guess_sign(candidates) if options.sign is None else self._find(options.sign)
         if options.weight is None:
@@ -62,8 +70,8 @@ class EdgeWeights:
         if self._label == self._sign or (options.sign is False and self._holds_signs(self._label)):
             self._label = ""
         self.used = {self._weight, self._sign}
-        findings.choices.update(weight=list(self._cells), sign=list(self._cells))
-        findings.record(weight=self._weight or False, sign=self._sign or False)
+        context.choices.update(weight=list(self._cells), sign=list(self._cells))
+        context.record(weight=self._weight or False, sign=self._sign or False)
         for name in candidates:
             if name not in self.used:
                 self._check_unused(name, edges, options.weight is None, options.sign is None)
@@ -79,7 +87,7 @@ class EdgeWeights:
         if sign is None and _LABEL.fullmatch(self._sign) and not _SIGNED_TEXT.search(edge[self._sign]):
             sign = 1.0
         if weight is None:
-            raise refusal(self._source, cause, effect, edge[weight_name])
+            raise weight_error(self._source, cause, effect, edge[weight_name])
         if sign is None or (weight and weight_name and not sign):
             message = _("“{cell}” is not a sign. Write + or −.").format(cell=edge[self._sign][:60])
             raise file_error(self._source, message, f"{cause} → {effect}")
@@ -123,22 +131,19 @@ class EdgeWeights:
             return self._weight
         # A label such as “delayed” is only text, but one such as “O.5” is a mistyped weight.
         label = _to_cell(edge.get(self._label, ""))
-        return (
-            self._label if label and (self._reader.is_weight(label) or re.search(r"^[-+−]|\d", label)) else ""
-        )
+        is_weight = label and (self._reader.is_weight(label) or re.search(r"^[-+−]|\d", label))
+        return self._label if is_weight else ""
 
     def _value(self, edge: Attributes, name: str) -> float | None:
         """Return the attribute as a number: 1 if the edge lacks it, and None if it is no weight."""
         if name not in edge:
             return 1.0
         if name not in self._values:
-            self._values[name] = self._reader.of(self._cells[name])
+            self._values[name] = self._reader.read_all(self._cells[name])
         return self._values[name].get(_to_cell(edge[name]))
 
     def _check_unused(self, name: str, edges: Sequence[Attributes], ask_weight: bool, ask_sign: bool) -> None:
-        """Raise `AmbiguityError` if this unused attribute could hold weights or signs that differ from the
-        chosen ones.
-        """
+        """Raise `AmbiguityError` if the attribute could hold other weights or signs than the chosen ones."""
         cells = self._cells[name]
         if self._is_all_ones(name) or (cells <= {"true", "false"} and not are_signs([name])):
             return
@@ -161,7 +166,7 @@ class EdgeWeights:
             value is not None and abs(abs(value) - abs(weight)) > _ROUNDING for _cell, value, weight in pairs
         )
         rival = not has_weights or role_of(name) == "weight" or name == self._label
-        if ask_weight and not signs_only and differs and rival and self._reader.mostly(cells):
+        if ask_weight and not signs_only and differs and rival and self._reader.are_weights(cells):
             message = _("The edges' attribute “{name}” could hold the weights.")
             option, taken = "weight", self._weight
         elif ask_sign and flips and (signs_only or not has_signs or name == self._label):
@@ -179,10 +184,7 @@ class EdgeWeights:
 
 
 def _to_cell(text: str) -> str:
-    """Return an attribute's text in the form that `WeightReader` reads.
-
-    Causal loop diagrams write signs as (+), or as S and O.
-    """
+    """Return an attribute's text in lower case, with signs written as (+), S or O turned into + and -."""
     cell = text.strip().casefold()
     cell = cell[1:-1] if cell.startswith("(") and cell.endswith(")") else cell
-    return _SIGN_LETTERS.get(cell, cell)
+    return SIGN_LETTERS.get(cell, cell)

@@ -4,25 +4,23 @@ import io
 import json
 import math
 import re
-from collections.abc import Callable
 from tokenize import TokenError
 from xml.etree.ElementTree import Element, ParseError
 
 import numpy as np
 from defusedxml import DefusedXmlException, ElementTree
 
-from apstudio.errors import FileError
+from apstudio.errors import ModelError
 from apstudio.formats.cells import grid
-from apstudio.formats.files import file_error
 from apstudio.i18n import N_, _
 from apstudio.networks.maps.cognitive_map import CognitiveMap
-from apstudio.networks.maps.files.findings import ImportContext, check_counts
+from apstudio.networks.maps.files.context import ImportContext, check_counts
 from apstudio.networks.maps.files.gexf import read_gexf
 from apstudio.networks.maps.files.graphml import read_graphml
 from apstudio.networks.maps.files.layouts.plain_matrix import numbered_names
-from apstudio.networks.maps.files.mental_modeler import map_in_tree, tree_of
+from apstudio.networks.maps.files.mental_modeler import read_mental_modeler, xml_to_json
 from apstudio.networks.maps.files.pajek import read_pajek
-from apstudio.networks.maps.files.weights import refusal
+from apstudio.networks.maps.files.weights import weight_error
 
 _HEAD_LENGTH = 4096
 _XML_DECLARATION = re.compile(r"^<\?xml[^>]*>")
@@ -56,86 +54,79 @@ _UNSUPPORTED_XML_ROOTS = {
 }
 
 
-def read_text_format(text: str, source: str, findings: ImportContext) -> list[CognitiveMap] | None:
+def read_text_format(text: str, context: ImportContext) -> list[CognitiveMap] | None:
     """Read a text in a known map format, or refuse an unsupported one.
 
     Return None for other text, which is read as a table.
     """
     text = text.lstrip()
     head = text[:_HEAD_LENGTH]
-    readers: dict[str, Callable[[str, str, ImportContext], list[CognitiveMap]]] = {
-        _XML: _read_xml,
-        _JSON: _read_json,
-        _PAJEK: read_pajek,
-    }
-    for pattern, read in readers.items():
+    for pattern, read in ((_XML, _read_xml), (_JSON, _read_json), (_PAJEK, read_pajek)):
         if re.match(pattern, head, re.IGNORECASE):
-            return read(text, source, findings)
-    for name, pattern, way_out in _UNSUPPORTED_TEXTS:
+            return read(text, context)
+    for name, pattern, advice in _UNSUPPORTED_TEXTS:
         if re.match(pattern, head, re.IGNORECASE | re.MULTILINE):
-            raise _unsupported_error(source, name, way_out)
+            raise _unsupported_error(name, advice)
     return None
 
 
-def _read_xml(text: str, source: str, findings: ImportContext) -> list[CognitiveMap]:
+def _read_xml(text: str, context: ImportContext) -> list[CognitiveMap]:
     try:
         root: Element = ElementTree.fromstring(_XML_DECLARATION.sub("", text))
     except (ParseError, DefusedXmlException, UnicodeError) as error:
-        raise _damaged_error(source, error) from error
+        raise _damaged_error(error) from error
     for element in root.iter():
         element.tag = element.tag.rpartition("}")[2]
     tag = root.tag.casefold()
     if tag == "graphml":
-        return read_graphml(root, source, findings)
+        return read_graphml(root, context)
     if tag == "gexf":
-        return read_gexf(root, source, findings)
+        return read_gexf(root, context)
     if tag == "mentalmodeler":
-        return [map_in_tree(tree_of(root), source, findings)]
+        return [read_mental_modeler(xml_to_json(root), context)]
     if tag in _UNSUPPORTED_XML_ROOTS:
-        raise _unsupported_error(source, *_UNSUPPORTED_XML_ROOTS[tag])
+        raise _unsupported_error(*_UNSUPPORTED_XML_ROOTS[tag])
     message = _("This XML is not GraphML, GEXF or Mental Modeler's. Save the map as GraphML, xlsx or CSV.")
-    raise file_error(source, message)
+    raise ModelError(message)
 
 
-def _read_json(text: str, source: str, findings: ImportContext) -> list[CognitiveMap]:
+def _read_json(text: str, context: ImportContext) -> list[CognitiveMap]:
     try:
         tree = json.loads(text, strict=False)
     except (ValueError, RecursionError) as error:
-        raise _damaged_error(source, error) from error
+        raise _damaged_error(error) from error
     # Other tools also have "concepts", but they keep the links beside them and not inside each concept.
     if not isinstance(tree, dict) or "concepts" not in tree or tree.keys() & _OTHER_TOOLS_KEYS:
         message = _("This is the JSON of another tool, and only Mental Modeler's JSON is read.")
-        raise file_error(source, f"{message} {_(_RETYPE)}")
-    return [map_in_tree(tree, source, findings)]
+        raise ModelError(f"{message} {_(_RETYPE)}")
+    return [read_mental_modeler(tree, context)]
 
 
-def read_array(data: bytes, source: str) -> list[CognitiveMap]:
+def read_array(data: bytes, context: ImportContext) -> list[CognitiveMap]:
     """Read a NumPy .npy file that holds one square matrix, or a stack of them with one for each expert."""
     file, npy = io.BytesIO(data), np.lib.format
     try:
-        read_header = (
-            npy.read_array_header_1_0 if npy.read_magic(file) == (1, 0) else npy.read_array_header_2_0
-        )
-        shape, _order, dtype = read_header(file)
+        is_old = npy.read_magic(file) == (1, 0)
+        shape, _order, dtype = npy.read_array_header_1_0(file) if is_old else npy.read_array_header_2_0(file)
         if dtype.kind not in "biuf" or len(shape) not in (2, 3) or shape[-1] != shape[-2] or min(shape) < 1:
             message = _("The array holds {kind} in the shape {shape}. A map is a square matrix of numbers.")
-            raise file_error(source, message.format(kind=dtype.name, shape=shape))
-        grid.check_cell_count(source, math.prod(shape))
+            raise ModelError(message.format(kind=dtype.name, shape=shape))
+        grid.check_cell_count(context.source, math.prod(shape))
         stack = np.load(io.BytesIO(data), allow_pickle=False).astype(float).reshape(-1, *shape[-2:])
     except (ValueError, EOFError, SyntaxError, TokenError) as error:
-        raise _damaged_error(source, error) from error
-    check_counts(source, maps=len(stack))
+        raise _damaged_error(error) from error
+    check_counts(context.source, maps=len(stack))
     names = numbered_names(shape[-1])
     for expert, row, column in np.argwhere(~np.isfinite(stack))[:1]:
-        raise refusal(source, names[row], names[column], str(stack[expert, row, column]))
+        raise weight_error(context.source, names[row], names[column], str(stack[expert, row, column]))
     return [CognitiveMap(names, matrix) for matrix in stack]
 
 
-def _unsupported_error(source: str, name: str, way_out: str) -> FileError:
+def _unsupported_error(name: str, advice: str) -> ModelError:
     message = _("This file is in the format of {name}, which is not read.").format(name=name)
-    return file_error(source, f"{message} {_(way_out)}")
+    return ModelError(f"{message} {_(advice)}")
 
 
-def _damaged_error(source: str, error: Exception) -> FileError:
+def _damaged_error(error: Exception) -> ModelError:
     message = _("The file is damaged or cut short ({reason}). Save it again.")
-    return file_error(source, message.format(reason=f"{error!s:.120}"))
+    return ModelError(message.format(reason=f"{error!s:.120}"))

@@ -7,26 +7,26 @@ from xml.etree.ElementTree import Element, tostring
 
 import networkx as nx
 
-from apstudio.formats.files import file_error
+from apstudio.errors import ModelError
 from apstudio.i18n import _
 from apstudio.networks.maps.cognitive_map import CognitiveMap
+from apstudio.networks.maps.files.context import ImportContext
 from apstudio.networks.maps.files.edge_weights import Attributes
-from apstudio.networks.maps.files.findings import ImportContext
 from apstudio.networks.maps.files.graphs import FileEdge, FileGraph, maps_from_graphs
 
 _NAMESPACE = "http://www.gexf.net/1.2draft"
 _TIME_ATTRIBUTES = ("mode", "start", "end")
 
 
-def read_gexf(root: Element, source: str, findings: ImportContext) -> list[CognitiveMap]:
+def read_gexf(root: Element, context: ImportContext) -> list[CognitiveMap]:
     """Return the map in a GEXF document. The elements' tags must have no namespaces."""
-    _check_static(root, source)
+    _check_static(root)
     undirected = _normalize(root)
     try:
         parsed: Any = nx.read_gexf(io.BytesIO(tostring(root)))
     except (nx.NetworkXError, ValueError, KeyError, TypeError, RuntimeError) as error:
         message = _("The GEXF cannot be read ({reason}). Export it again.")
-        raise file_error(source, message.format(reason=f"{error!s:.120}")) from error
+        raise ModelError(message.format(reason=f"{error!s:.120}")) from error
     graph = FileGraph(parsed.graph.get("name", ""))
     for node, values in parsed.nodes(data=True):
         if "pid" in values:
@@ -38,14 +38,14 @@ def read_gexf(root: Element, source: str, findings: ImportContext) -> list[Cogni
     for tail, head, values in parsed.edges(data=True):
         directed = values.pop("id") not in undirected
         graph.edges.append(FileEdge(tail, head, _as_texts(parsed.graph["edge_default"] | values), directed))
-    return maps_from_graphs([graph], source, findings)
+    return maps_from_graphs([graph], context)
 
 
-def _check_static(root: Element, source: str) -> None:
+def _check_static(root: Element) -> None:
     for edge in root.iter("edge"):
         names = [value.get("for") for value in edge.iter("attvalue")]
         if len(set(names)) < len(names):
-            raise file_error(source, _("Its edges change over time. Export the graph at one moment."))
+            raise ModelError(_("Its edges change over time. Export the graph at one moment."))
 
 
 def _normalize(root: Element) -> set[str]:

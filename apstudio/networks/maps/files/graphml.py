@@ -12,38 +12,35 @@ from xml.etree.ElementTree import Element
 
 import networkx as nx
 
+from apstudio.errors import ModelError
 from apstudio.formats.cells.grid import check_cell_count
-from apstudio.formats.files import file_error
 from apstudio.i18n import _
 from apstudio.networks.maps.cognitive_map import CognitiveMap
+from apstudio.networks.maps.files.context import ImportContext
 from apstudio.networks.maps.files.edge_weights import ARROWHEAD, Attributes
-from apstudio.networks.maps.files.findings import ImportContext
 from apstudio.networks.maps.files.graphs import FileEdge, FileGraph, maps_from_graphs
 from apstudio.networks.maps.files.weights import are_signs, plain_number
 from apstudio.networks.maps.serialization import map_from_dict, map_to_dict
 
-# Scenarios, inference settings and experts have no place in GraphML, so they are stored as JSON under this
-# key.
+# Scenarios, inference settings and experts have no place in GraphML, so this attribute holds them as JSON.
 _EXTRAS = "apstudio"
 _NOT_IN_XML = re.compile(r"[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
 _YED_LABELS = ("NodeLabel", "EdgeLabel", "Label", "Label.Text")
 
 
-def read_graphml(root: Element, source: str, findings: ImportContext) -> list[CognitiveMap]:
+def read_graphml(root: Element, context: ImportContext) -> list[CognitiveMap]:
     """Return a map for each top-level graph. The elements' tags must have no namespaces."""
     if root.find(".//hyperedge") is not None:
-        raise file_error(source, _("The graph has hyperedges. Replace each with links between two concepts."))
+        raise ModelError(_("The graph has hyperedges. Replace each with links between two concepts."))
     # Every default is copied to every node and edge.
-    check_cell_count(
-        source,
-        len(root.findall("key/default")) * (len(root.findall(".//node")) + len(root.findall(".//edge"))),
-    )
+    count = len(root.findall(".//node")) + len(root.findall(".//edge"))
+    check_cell_count(context.source, len(root.findall("key/default")) * count)
     keys = _Keys(root)
     elements = [graph for graph in root.findall("graph") if any(map(graph.findall, ("node", "edge")))]
-    graphs = [_read_graph(element, keys, source) for element in elements]
+    graphs = [_read_graph(element, keys) for element in elements]
     for graph, element in zip(graphs, elements, strict=True):
         graph.name = keys.attributes(element).get("name", element.get("id", "") if len(graphs) > 1 else "")
-    maps = maps_from_graphs(graphs, source, findings)
+    maps = maps_from_graphs(graphs, context)
     extras = [keys.attributes(element).get(_EXTRAS) for element in elements]
     try:
         return [
@@ -52,7 +49,7 @@ def read_graphml(root: Element, source: str, findings: ImportContext) -> list[Co
         ]
     except (ValueError, TypeError, RecursionError) as error:
         message = _("Its attribute “{name}” is damaged. Remove it.")
-        raise file_error(source, message.format(name=_EXTRAS)) from error
+        raise ModelError(message.format(name=_EXTRAS)) from error
 
 
 def write_graphml(cognitive_map: CognitiveMap, file: BinaryIO) -> None:
@@ -78,7 +75,7 @@ def _xml_texts(**texts: Any) -> dict[str, str]:
 
 
 class _Keys:
-    """The names and the defaults of the attributes that a file declares."""
+    """The names and defaults of the attributes that a GraphML file declares in its <key> elements."""
 
     def __init__(self, root: Element) -> None:
         self._names: dict[tuple[str, str], str] = {}
@@ -92,42 +89,40 @@ class _Keys:
                 self._defaults[domain][name] = default
 
     def attributes(self, element: Element) -> Attributes:
-        """Return the element's data over the defaults, with the labels and the position that yEd draws."""
+        """Return the attributes of a node, edge or graph, with the defaults and yEd's label and position."""
         values = self._defaults["all"] | self._defaults[element.tag]
         for data in element.findall("data"):
             key_id = data.get("key", "")
             if len(data):
                 values |= _read_yed_graphics(data, element.tag)
             elif data.text and data.text.strip():
-                values[self._names.get((element.tag, key_id)) or self._names.get(("all", key_id), key_id)] = (
-                    data.text
-                )
+                name = self._names.get((element.tag, key_id)) or self._names.get(("all", key_id), key_id)
+                values[name] = data.text
         return values
 
 
-def _read_graph(top: Element, keys: _Keys, source: str) -> FileGraph:
+def _read_graph(top: Element, keys: _Keys) -> FileGraph:
     """Read a graph, with the graphs nested in its nodes as groups."""
     graph = FileGraph()
     for node in top.iter("node"):
         node_id = node.get("id", "")
         if not node_id or node_id in graph.nodes:
-            raise file_error(source, _("A node has no id, or that of another node. Export the graph again."))
+            raise ModelError(_("A node has no id, or that of another node. Export the graph again."))
         graph.nodes[node_id] = keys.attributes(node)
         graph.parents |= {inner.get("id", ""): node_id for inner in node.findall("graph/node")}
     for level in top.iter("graph"):
         directed = level.get("edgedefault", top.get("edgedefault")) == "directed"
-        graph.edges += [_read_edge(edge, keys, directed, source) for edge in level.findall("edge")]
+        graph.edges += [_read_edge(edge, keys, directed) for edge in level.findall("edge")]
     return graph
 
 
-def _read_edge(edge: Element, keys: _Keys, directed: bool, source: str) -> FileEdge:
+def _read_edge(edge: Element, keys: _Keys, directed: bool) -> FileEdge:
     tail, head, attributes = edge.get("source"), edge.get("target"), keys.attributes(edge)
     if not (tail and head):
-        raise file_error(source, _("An edge lacks its source or its target. Export the graph again."))
+        raise ModelError(_("An edge lacks its source or its target. Export the graph again."))
     if "directed" in edge.attrib:
         directed = edge.attrib["directed"].casefold() in ("true", "1")
-    # yEd stores an edge in the direction in which it was dragged, but people read the arrowheads, so those
-    # decide.
+    # yEd stores an edge in the direction in which it was dragged, but people go by the arrowheads.
     if (arrows := edge.find("data//Arrows")) is not None:
         at_tail, at_head = (arrows.get(end, "none") for end in ("source", "target"))
         directed = (at_tail == "none") != (at_head == "none")

@@ -3,11 +3,11 @@
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 
-from apstudio.formats.files import file_error
+from apstudio.errors import ModelError
 from apstudio.i18n import _
 from apstudio.networks.maps.cognitive_map import CognitiveMap
+from apstudio.networks.maps.files.context import FileLink, ImportContext, check_counts, map_of_links
 from apstudio.networks.maps.files.edge_weights import Attributes, EdgeWeights
-from apstudio.networks.maps.files.findings import FileLink, ImportContext, check_counts, map_of_links
 from apstudio.networks.maps.files.layouts.cells import role_of
 from apstudio.networks.maps.files.weights import positions_in
 
@@ -22,7 +22,7 @@ class FileEdge:
 
 @dataclass
 class FileGraph:
-    """A graph as its file has it, with every attribute still a text. Nodes are known by their ids."""
+    """A graph as it was parsed from a file. Nodes are keyed by their ids, and all attributes are text."""
 
     name: str = ""
     nodes: dict[str, Attributes] = field(default_factory=dict)
@@ -31,25 +31,23 @@ class FileGraph:
     """For each node inside a group, the node that stands for that group."""
 
 
-def maps_from_graphs(graphs: list[FileGraph], source: str, findings: ImportContext) -> list[CognitiveMap]:
+def maps_from_graphs(graphs: list[FileGraph], context: ImportContext) -> list[CognitiveMap]:
     """Return a map for each graph that has nodes."""
     graphs = [graph for graph in graphs if graph.nodes or graph.edges]
     if not graphs:
-        raise file_error(source, _("The graph has no nodes. A map needs one for each concept."))
-    check_counts(source, maps=len(graphs))
-    weights = EdgeWeights([edge.attributes for graph in graphs for edge in graph.edges], source, findings)
+        raise ModelError(_("The graph has no nodes. A map needs one for each concept."))
+    check_counts(context.source, maps=len(graphs))
+    weights = EdgeWeights([edge.attributes for graph in graphs for edge in graph.edges], context)
     unused: dict[str, None] = {}
-    maps = [_map_from_graph(graph, weights, unused, source, findings) for graph in graphs]
-    # A GraphML default for all elements puts the edges' attributes on the nodes too, so those are not
-    # reported.
-    findings.note(
-        _("Attributes were left out: {names}."), (name for name in unused if name not in weights.used)
-    )
+    maps = [_map_from_graph(graph, weights, unused, context) for graph in graphs]
+    # A GraphML default for all elements puts the edges' attributes on the nodes too.
+    left_out = (name for name in unused if name not in weights.used)
+    context.note(_("Attributes were left out: {names}."), left_out)
     return maps
 
 
 def _map_from_graph(
-    graph: FileGraph, weights: EdgeWeights, unused: dict[str, None], source: str, findings: ImportContext
+    graph: FileGraph, weights: EdgeWeights, unused: dict[str, None], context: ImportContext
 ) -> CognitiveMap:
     linked = dict.fromkeys(end for edge in graph.edges for end in (edge.source, edge.target))
     groups = set(graph.parents.values()) - linked.keys()
@@ -59,20 +57,17 @@ def _map_from_graph(
     }
     labels = {node: values.get("name", "").strip() or node for node, values in nodes.items()}
     ids = [node for node in nodes if node not in groups]
-    check_counts(source, concepts=len(ids))
-    names = dict(zip(ids, findings.distinct([labels[node] for node in ids]), strict=True))
+    check_counts(context.source, concepts=len(ids))
+    names = dict(zip(ids, context.distinct([labels[node] for node in ids]), strict=True))
     links = []
     for edge in graph.edges:
         cause, effect = names[edge.source], names[edge.target]
         note = _by_role(edge.attributes, ("notes",), unused).get("notes", "")
         links.append(FileLink("", cause, effect, weights.read(edge.attributes, cause, effect), note))
-    _note_assumptions(list(zip(graph.edges, links, strict=True)), weights, findings)
-    links += [
-        link._replace(cause=link.effect, effect=link.cause)
-        for edge, link in zip(graph.edges, links, strict=True)
-        if not edge.directed and link.cause != link.effect
-    ]
-    return map_of_links(links, source, findings, list(names.values())).replace(
+    pairs = list(zip(graph.edges, links, strict=True))
+    _note_assumptions(pairs, weights, context)
+    links += [link.reversed() for edge, link in pairs if not edge.directed and link.cause != link.effect]
+    return map_of_links(links, context.source, context, list(names.values())).replace(
         name=graph.name,
         positions=positions_in({name: nodes[node] for node, name in names.items()}),
         groups={
@@ -84,17 +79,15 @@ def _map_from_graph(
 
 
 def _note_assumptions(
-    links: list[tuple[FileEdge, FileLink]], weights: EdgeWeights, findings: ImportContext
+    links: list[tuple[FileEdge, FileLink]], weights: EdgeWeights, context: ImportContext
 ) -> None:
-    unweighted = (
-        f"{link.cause} → {link.effect}" for edge, link in links if weights.is_blank(edge.attributes)
-    )
-    findings.note(_("Links without a weight were given the weight 1: {names}."), unweighted)
+    unweighted = (link.title for edge, link in links if weights.is_blank(edge.attributes))
+    context.note(_("Links without a weight were given the weight 1: {names}."), unweighted)
     mutual = [f"{link.cause} ↔ {link.effect}" for edge, link in links if not edge.directed]
     if mutual and len(mutual) == len(links):
-        findings.note(_("The graph is undirected, so every link runs both ways."))
+        context.note(_("The graph is undirected, so every link runs both ways."))
     else:
-        findings.note(_("Edges with no arrowhead or with two run both ways: {names}."), mutual)
+        context.note(_("Edges with no arrowhead or with two run both ways: {names}."), mutual)
 
 
 def _by_role(attributes: Attributes, roles: Iterable[str], unused: dict[str, None]) -> Attributes:

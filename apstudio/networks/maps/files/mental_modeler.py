@@ -4,11 +4,10 @@ from typing import Any
 from xml.etree.ElementTree import Element
 
 from apstudio.errors import ModelError
-from apstudio.formats.files import file_error
 from apstudio.i18n import _
 from apstudio.networks.maps.cognitive_map import CognitiveMap
-from apstudio.networks.maps.files.findings import FileLink, ImportContext, check_counts, map_of_links
-from apstudio.networks.maps.files.weights import SCALE, WeightReader, plain_number, positions_in, refusal
+from apstudio.networks.maps.files.context import FileLink, ImportContext, check_counts, map_of_links
+from apstudio.networks.maps.files.weights import SCALE, WeightReader, plain_number, positions_in, weight_error
 from apstudio.networks.maps.names import distinct_names
 from apstudio.networks.maps.recipe import MENTAL_MODELER, Recipe
 
@@ -35,29 +34,29 @@ _SETTING_VALUES = {
 }
 
 
-def tree_of(element: Element, depth: int = 0) -> Any:
-    """Convert the XML to the dicts and lists that the JSON form has."""
+def xml_to_json(element: Element, depth: int = 0) -> Any:
+    """Convert Mental Modeler's XML to the dicts and lists that its JSON form would give."""
     tag = element.tag.casefold()
     if depth > _DEEPEST:
         return ""
     if tag == "groupnames":
         return {child.get("index", str(number)): child.text for number, child in enumerate(element)}
     if tag in _LISTS:
-        return [tree_of(child, depth + 1) for child in element]
-    return {child.tag: tree_of(child, depth + 1) for child in element} or element.text or ""
+        return [xml_to_json(child, depth + 1) for child in element]
+    return {child.tag: xml_to_json(child, depth + 1) for child in element} or element.text or ""
 
 
-def map_in_tree(tree: Any, source: str, findings: ImportContext) -> CognitiveMap:
+def read_mental_modeler(tree: Any, context: ImportContext) -> CognitiveMap:
     if not isinstance(tree, dict) or not (concepts := _records(tree, "concepts")):
-        raise file_error(source, _("It has no concepts. Choose a map that Mental Modeler saved."))
-    check_counts(source, concepts=len(concepts))
-    names = findings.distinct([_text(concept, "name") for concept in concepts])
+        raise ModelError(_("It has no concepts. Choose a map that Mental Modeler saved."))
+    check_counts(context.source, concepts=len(concepts))
+    names = context.distinct([_text(concept, "name") for concept in concepts])
     named = dict(zip(names, concepts, strict=True))
     by_id: dict[str, str] = {}
     for name, concept in named.items():
         if (first := by_id.setdefault(_text(concept, "id") or name, name)) != name:
             message = _("“{first}” and “{second}” have the same id, so their links are in doubt. Change one.")
-            raise file_error(source, message.format(first=first[:60], second=name[:60]))
+            raise ModelError(message.format(first=first[:60], second=name[:60]))
     scenarios = _records(tree, "scenarios")
     titles = distinct_names(_text(scenario, "name") or _("Scenario") for scenario in scenarios)
     links = [(name, link) for name, concept in named.items() for link in _records(concept, "relationships")]
@@ -66,7 +65,7 @@ def map_in_tree(tree: Any, source: str, findings: ImportContext) -> CognitiveMap
         for title, scenario in zip(titles, scenarios, strict=True)
         for clamp in _records(scenario, "concepts")
     ]
-    weights = WeightReader(findings, _SCALE).of({_influence(each) for _owner, each in links + clamps})
+    weights = WeightReader(context, _SCALE).read_all({_influence(each) for _owner, each in links + clamps})
 
     def resolved(entries: list[tuple[str, Record]]) -> list[FileLink]:
         given, lost = [], []
@@ -74,17 +73,17 @@ def map_in_tree(tree: Any, source: str, findings: ImportContext) -> CognitiveMap
             target = by_id.get(_text(entry, "id"))
             shown = target or _text(entry, "name") or _text(entry, "id")
             if (weight := weights.get(_influence(entry))) is None:
-                raise refusal(source, owner, shown, _influence(entry))
+                raise weight_error(context.source, owner, shown, _influence(entry))
             if target:
                 given.append(FileLink("", owner, target, weight, _text(entry, "notes")))
             elif weight:
                 lost.append(f"{owner} → {shown}")
-        findings.note(_("Left out, since they lead to no concept of the map: {names}."), lost)
+        context.note(_("Left out, since they lead to no concept of the map: {names}."), lost)
         return given
 
     drawn = resolved(links)
-    blank = (f"{link.cause} → {link.effect}" for link in drawn if not link.weight)
-    findings.note(_("Links without a weight were left out: {names}."), blank)
+    blank = (link.title for link in drawn if not link.weight)
+    context.note(_("Links without a weight were left out: {names}."), blank)
     levels: dict[str, dict[str, float]] = {title: {} for title in titles}
     for clamp in resolved(clamps):
         if clamp.weight:
@@ -95,10 +94,10 @@ def map_in_tree(tree: Any, source: str, findings: ImportContext) -> CognitiveMap
             recipes[title] = _scenario_recipe(scenario, drawn)
         except ModelError as error:
             message = _("The scenario “{name}” was left out, since its settings cannot be followed. {reason}")
-            findings.note(message.format(name=title[:60], reason=error))
+            context.note(message.format(name=title[:60], reason=error))
             del levels[title]
     info = tree["info"] if isinstance(tree.get("info"), dict) else {}
-    return map_of_links(drawn, source, findings, names).replace(
+    return map_of_links(drawn, context.source, context, names).replace(
         name="" if _text(info, "name").casefold() in _UNTITLED else _text(info, "name"),
         description=_text(info, "description"),
         positions=positions_in(named),
@@ -131,14 +130,13 @@ def _records(record: Record, key: str) -> list[Record]:
 
 def _text(record: Record, key: str) -> str:
     value = record.get(key)
+    text = str(value).strip() if isinstance(value, str | int | float) else ""
     # JSON can spell half of a surrogate pair, which no project file could hold.
-    return (
-        str(value).strip().encode(errors="replace").decode() if isinstance(value, str | int | float) else ""
-    )
+    return text.encode(errors="replace").decode()
 
 
 def _influence(entry: Record) -> str:
-    """Return the strength as text. Mental Modeler writes “undefined” or “null” where none was set."""
+    """Return a link's weight or a clamp's level as text. The file's “undefined” and “null” become empty."""
     text = _text(entry, "influence")
     return "" if text in ("undefined", "null") else text
 
@@ -153,7 +151,6 @@ def _group(tree: Record, number: str) -> str:
 
 
 def _notes(concept: Record) -> str:
-    units = _text(concept, "units")
-    return "\n".join(
-        filter(None, (_text(concept, "notes"), units and _("Units: {units}").format(units=units)))
-    )
+    if units := _text(concept, "units"):
+        units = _("Units: {units}").format(units=units)
+    return f"{_text(concept, 'notes')}\n{units}".strip()

@@ -20,7 +20,7 @@ def write_mmp(cognitive_map: CognitiveMap, file: BinaryIO) -> None:
     ids = {name: str(number) for number, name in enumerate(cognitive_map.concepts, 1)}
     titles = list(dict.fromkeys(cognitive_map.groups.values()))[:_MAX_GROUPS]
     groups = {title: str(number) for number, title in enumerate(titles, 1)}
-    scale = max(cognitive_map.links.strongest, 1)
+    scale = cognitive_map.links.scale
     links: dict[str, list[dict[str, str]]] = {name: [] for name in ids}
     for cause, effect, weight in cognitive_map.named_links():
         note = cognitive_map.link_notes.get((cause, effect), "")
@@ -51,15 +51,11 @@ def write_mmp(cognitive_map: CognitiveMap, file: BinaryIO) -> None:
         }
         for title, clamps in cognitive_map.scenarios.items()
     ]
+    spare = [""] * (_MAX_GROUPS - len(titles))
+    info = {"name": cognitive_map.name, "author": "", "description": cognitive_map.description}
     tree = {
-        "info": {
-            "name": cognitive_map.name,
-            "author": "",
-            "description": cognitive_map.description,
-            "version": "1.1",
-        },
-        "groupNames": {str(number): "" for number in range(_MAX_GROUPS + 1)}
-        | {number: title for title, number in groups.items()},
+        "info": info | {"version": "1.1"},
+        "groupNames": {str(number): title for number, title in enumerate(["", *titles, *spare])},
         "concepts": concepts,
         "scenarios": scenarios or [{"name": _("Scenario"), "concepts": []}],
     }
@@ -67,7 +63,7 @@ def write_mmp(cognitive_map: CognitiveMap, file: BinaryIO) -> None:
 
 
 def dropped_by_mmp(cognitive_map: CognitiveMap) -> dict[str, object]:
-    """Return each part of a map that an `.mmp` file cannot hold, with whether this map has it."""
+    """Return a description of each thing that an `.mmp` file cannot hold, with whether the map has it."""
     levels = [level for clamps in cognitive_map.scenarios.values() for level in clamps.values()]
     recipes = {cognitive_map.recipe, *cognitive_map.scenario_recipes.values()}
     return {

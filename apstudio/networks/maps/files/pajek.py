@@ -10,12 +10,11 @@ from typing import Any
 
 import networkx as nx
 
-from apstudio.errors import FileError
+from apstudio.errors import ModelError
 from apstudio.formats.cells.grid import check_cell_count
-from apstudio.formats.files import file_error
 from apstudio.i18n import _
 from apstudio.networks.maps.cognitive_map import CognitiveMap
-from apstudio.networks.maps.files.findings import ImportContext, check_counts
+from apstudio.networks.maps.files.context import ImportContext, check_counts
 from apstudio.networks.maps.files.graphs import FileEdge, FileGraph, maps_from_graphs
 from apstudio.networks.maps.files.weights import plain_number
 
@@ -28,22 +27,22 @@ _LINK_SECTIONS = ("arcs", "edges", "arcslist", "edgeslist", "matrix")
 _CANVAS_SIZE = 1000
 
 
-def read_pajek(text: str, source: str, findings: ImportContext) -> list[CognitiveMap]:
+def read_pajek(text: str, context: ImportContext) -> list[CognitiveMap]:
     """Return a map for each network in the file."""
     graphs: list[FileGraph] = []
     name, previous, skipped = "", "", []
-    check_cell_count(source, len(text.split()))
+    check_cell_count(context.source, len(text.split()))
     for title, argument, lines in _split_sections(text):
         if title == "network":
             name = argument.strip('"')
         elif title == "vertices" and previous in ("", "network", *_LINK_SECTIONS):
-            check_counts(source, maps=len(graphs) + 1)
-            graphs.append(_read_vertices(name, argument, lines, source))
+            check_counts(context.source, maps=len(graphs) + 1)
+            graphs.append(_read_vertices(name, argument, lines, context))
         elif title in _LINK_SECTIONS and graphs:
-            edges = list(_read_edges(title, lines, len(graphs[-1].nodes), source))
+            edges = list(_read_edges(title, lines, len(graphs[-1].nodes)))
             for edge in edges:
                 if not graphs[-1].nodes.keys() >= {edge.source, edge.target}:
-                    raise _line_error(source, f"{edge.source} {edge.target}")
+                    raise _line_error(f"{edge.source} {edge.target}")
                 # A section may name the relation that its links stand for, as in *Arcs :2 "negative".
                 if relation := argument.partition('"')[2].strip('" '):
                     edge.attributes["relation"] = relation
@@ -51,8 +50,8 @@ def read_pajek(text: str, source: str, findings: ImportContext) -> list[Cognitiv
         elif title != "vertices":
             skipped.append(f"*{title} {argument}".strip())
         previous = title
-    findings.note(_("Sections were left out: {names}."), skipped)
-    return maps_from_graphs(graphs, source, findings)
+    context.note(_("Sections were left out: {names}."), skipped)
+    return maps_from_graphs(graphs, context)
 
 
 def _split_sections(text: str) -> Iterator[tuple[str, str, list[str]]]:
@@ -63,14 +62,14 @@ def _split_sections(text: str) -> Iterator[tuple[str, str, list[str]]]:
         yield title.casefold(), argument.strip(), [line for line in lines if not line.startswith("%")]
 
 
-def _read_vertices(name: str, argument: str, lines: list[str], source: str) -> FileGraph:
+def _read_vertices(name: str, argument: str, lines: list[str], context: ImportContext) -> FileGraph:
     if not (count := re.match(r"\d{1,9}", argument)):
-        raise _line_error(source, f"*Vertices {argument}")
-    check_counts(source, concepts=int(count[0]))
+        raise _line_error(f"*Vertices {argument}")
+    check_counts(context.source, concepts=int(count[0]))
     graph = FileGraph(name, {str(number + 1): {} for number in range(int(count[0]))})
     for line in lines:
         if not (vertex := _VERTEX.fullmatch(line)) or vertex[1] not in graph.nodes:
-            raise _line_error(source, line)
+            raise _line_error(line)
         graph.nodes[vertex[1]]["label"] = vertex[2] or vertex[3] or ""
         x, y = (plain_number(text or "") for text in vertex.group(4, 5))
         # networkx puts every vertex that has no position at the origin.
@@ -80,12 +79,12 @@ def _read_vertices(name: str, argument: str, lines: list[str], source: str) -> F
     return graph
 
 
-def _read_edges(title: str, lines: list[str], vertices: int, source: str) -> Iterator[FileEdge]:
+def _read_edges(title: str, lines: list[str], vertices: int) -> Iterator[FileEdge]:
     directed = not title.startswith("edges")
     if title == "matrix":
         cells = " ".join(lines).split()
         if len(cells) != vertices**2:
-            raise file_error(source, _("Its *Matrix must have a row and a column for each vertex."))
+            raise ModelError(_("Its *Matrix must have a row and a column for each vertex."))
         for index, cell in enumerate(cells):
             if plain_number(cell) != 0:
                 yield FileEdge(str(index // vertices + 1), str(index % vertices + 1), {"weight": cell})
@@ -96,11 +95,11 @@ def _read_edges(title: str, lines: list[str], vertices: int, source: str) -> Ite
         # networkx would silently drop a weight that is no number.
         for line in lines:
             if not _EDGE.fullmatch(line):
-                raise _line_error(source, line)
+                raise _line_error(line)
         try:
             parsed: Any = nx.parse_pajek(["*vertices 0", "*arcs", *lines])
         except (ValueError, TypeError) as error:
-            raise _line_error(source, f"*{title}: {error}") from error
+            raise _line_error(f"*{title}: {error}") from error
         for tail, head, values in parsed.edges(data=True):
             kept = {
                 "label" if key == "l" else key: str(value)
@@ -110,7 +109,5 @@ def _read_edges(title: str, lines: list[str], vertices: int, source: str) -> Ite
             yield FileEdge(tail, head, kept, directed)
 
 
-def _line_error(source: str, line: str) -> FileError:
-    return file_error(
-        source, _("This line of the Pajek file cannot be read: “{line}”.").format(line=line[:80])
-    )
+def _line_error(line: str) -> ModelError:
+    return ModelError(_("This line of the Pajek file cannot be read: “{line}”.").format(line=line[:80]))

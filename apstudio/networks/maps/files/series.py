@@ -14,7 +14,7 @@ from apstudio.formats.cells.options import GUESS, ReadOptions
 from apstudio.formats.cells.table_file import parse_table, select_sheet
 from apstudio.formats.files import AnyPath, file_error
 from apstudio.i18n import _
-from apstudio.networks.maps.files.weights import plain_number
+from apstudio.networks.maps.files.weights import THOUSANDS_OR_FRACTION, plain_number
 from apstudio.networks.maps.links import Floats
 from apstudio.networks.maps.names import name_key
 from apstudio.texts import normalize_number
@@ -57,6 +57,9 @@ def read_series(path: AnyPath, concepts: Sequence[str] | None = None, options: R
     )
     names = [name for name in columns if name not in (time, run)] if concepts is None else list(concepts)
     values = np.full((len(table.rows), len(names)), np.nan)
+    # Unless some cell such as 0,5 shows that the comma is the decimal mark, 1,234 may be over a thousand.
+    commas = [cell for row in table.rows for cell in row if re.fullmatch(r"[-+]?\d*,\d+", cell)]
+    doubtful = set(commas) if all(map(THOUSANDS_OR_FRACTION.fullmatch, commas)) else set()
     for across, name in enumerate(names):
         if name_key(name) not in by_key:
             message = _("There is no column for the concept “{name}”.").format(name=name)
@@ -65,6 +68,9 @@ def read_series(path: AnyPath, concepts: Sequence[str] | None = None, options: R
             if cell and (number := plain_number(normalize_number(cell))) is None:
                 message = _("“{cell}” in the column “{name}” is not a number.")
                 raise file_error(path, message.format(cell=cell[:60], name=name[:60]))
+            if cell in doubtful:
+                message = _("The comma in “{cell}” may mark thousands or a fraction. Write it without one.")
+                raise file_error(path, message.format(cell=cell), name[:60])
             values[down, across] = number if cell else np.nan
     labels = list(columns[run]) if run else [""] * len(values)
     for down in range(1, len(labels)):

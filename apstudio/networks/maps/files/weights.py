@@ -9,7 +9,7 @@ import numpy as np
 from apstudio.errors import FileError, ModelError
 from apstudio.formats.files import file_error
 from apstudio.i18n import _
-from apstudio.networks.maps.files.findings import ImportContext
+from apstudio.networks.maps.files.context import ImportContext
 from apstudio.networks.maps.links import MAX_MAGNITUDE, Floats
 
 SCALE: Mapping[str, float] = {"VL": 0.1, "L": 0.25, "M": 0.5, "H": 0.75, "VH": 1.0}
@@ -18,7 +18,7 @@ SEVERAL_NUMBERS = re.compile(r"[(\[<]?(?:[-+−]?[\d.]+(?:[,;/] ?| )){1,7}[-+−
 
 _MINUSES = str.maketrans(dict.fromkeys("−–—‒‐‑﹣－", "-"))
 _NUMBER = re.compile(r"(\d+([.,]\d*)?|[.,]\d+)(e[+-]?\d+)?", re.ASCII)
-_THOUSANDS_OR_FRACTION = re.compile(r"[+-]?[1-9]\d{0,2},\d{3}")
+THOUSANDS_OR_FRACTION = re.compile(r"[+-]?[1-9]\d{0,2},\d{3}")
 _PLUS = (
     r"\+|positive(?:ly)?|pos|increases?|raises|same|promotes?|activat(?:es?|ion)|plus"
     r"|плюс|положительн\w*|усиливает|увеличивает|повышает|прямая"
@@ -38,16 +38,10 @@ _SPELLINGS = {
     "H": re.compile(_HIGH),
     "VH": re.compile(_VERY + _HIGH),
 }
-_YES_NO = {
-    "true": 1.0,
-    "yes": 1.0,
-    "да": 1.0,
-    "истина": 1.0,
-    "false": 0.0,
-    "no": 0.0,
-    "нет": 0.0,
-    "ложь": 0.0,
-}
+YES_NO = dict.fromkeys(("true", "yes", "да", "истина"), 1.0)
+YES_NO |= dict.fromkeys(("false", "no", "нет", "ложь"), 0.0)
+SIGN_LETTERS = {"s": "+", "o": "-"}
+"""Causal loop diagrams mark links with S (same direction) and O (opposite direction)."""
 _MISSING = {"na", "n/a", "<na>"}
 """The marks that R writes for an empty cell."""
 _NO_LINK = {*_MISSING, "none", "zero", "z", "no causality", "нет связи", "не влияет"}
@@ -57,21 +51,21 @@ _LONGEST = 60
 _SAMPLE = 200
 
 
-def checked_scale(scale: Mapping[str, float] | None) -> dict[str, float]:
+def validate_scale(scale: Mapping[str, float] | None) -> dict[str, float]:
     checked: dict[str, float] = {}
     for term, strength in (scale or {}).items():
         if not isinstance(strength, int | float) or not math.isfinite(strength):
             raise ModelError(_("The strength of the term “{term}” must be a number.").format(term=term))
-        checked[_usual_term(_folded(str(term)))] = float(strength)
+        checked[_usual_term(_fold(str(term)))] = float(strength)
     return checked
 
 
 class WeightReader:
     """Reads the cells of one sheet as link weights. The meaning of a cell can depend on the other cells."""
 
-    def __init__(self, findings: ImportContext, usual: Mapping[str, float] = SCALE) -> None:
-        self._findings = findings
-        self._scale = {**usual, **findings.scale}
+    def __init__(self, context: ImportContext, usual: Mapping[str, float] = SCALE) -> None:
+        self._findings = context
+        self._scale = {**usual, **context.scale}
 
     def is_weight(self, cell: str) -> bool:
         return self._read(cell, graded=True)[0] is not None
@@ -81,22 +75,25 @@ class WeightReader:
 
     def is_term(self, cell: str) -> bool:
         """Return whether the cell is a linguistic term, or an answer such as NA or Unsure."""
-        return bool(self._read(cell)[1]) or _folded(cell) in _NO_LINK | _UNSURE
+        return bool(self._read(cell)[1]) or _fold(cell) in _NO_LINK | _UNSURE
 
-    def mostly(self, cells: Collection[str]) -> bool:
+    def are_weights(self, cells: Collection[str]) -> bool:
         """Return whether at least half of the filled cells are weights."""
         filled = [cell for cell in cells if cell][:_SAMPLE]
         return 2 * sum(self.is_weight(cell) or self.is_term(cell) for cell in filled) >= len(filled)
 
-    def of(self, cells: Collection[str], in_terms: bool = False) -> dict[str, float]:
-        """Return the weight of each distinct cell, leaving out the cells that are no weights."""
+    def read_all(self, cells: Collection[str], in_terms: bool = False) -> dict[str, float]:
+        """Return the weight for each distinct cell, leaving out the cells that cannot be read as weights.
+
+        Words such as “unsure” mean no link only among linguistic terms, or with `in_terms`.
+        """
         weights, others = {"": 0.0}, []
         for cell in cells:
             if (number := plain_number(cell)) is not None:
                 weights[cell] = number
             elif cell:
                 others.append(cell)
-        folded = {cell: _folded(cell) for cell in others}
+        folded = {cell: _fold(cell) for cell in others}
         spellings = set(folded.values())
         graded = not spellings.isdisjoint(("++", "--", "+++", "---"))
         has_point = bool(others) and any("." in cell for cell in weights)
@@ -108,7 +105,7 @@ class WeightReader:
                 self._findings.terms[term] = self._scale[term]
             in_terms |= bool(term)
             doubtful_dash |= bool(weight) and text != "-" and not graded and "+" not in spellings
-            if weight is not None and not (has_point and _THOUSANDS_OR_FRACTION.fullmatch(text)):
+            if weight is not None and not (has_point and THOUSANDS_OR_FRACTION.fullmatch(text)):
                 weights[cell] = weight
         for cell, text in folded.items():
             if text == "-" and doubtful_dash:
@@ -123,15 +120,15 @@ class WeightReader:
 
     def _read(self, cell: str, graded: bool = False) -> tuple[float | None, str]:
         """Return a cell's weight, and the linguistic term, such as High, that gave it, if any."""
-        text = _folded(cell)
+        text = _fold(cell)
         if not text or len(text) > _LONGEST:
             return None if text else 0.0, ""
         if text.upper() in self._scale:
             return self._scale[text.upper()], text.upper()
         if text in _MISSING:
             return 0.0, ""
-        if text in _YES_NO:
-            return _YES_NO[text], ""
+        if text in YES_NO:
+            return YES_NO[text], ""
         if graded and len(text) <= 3 and set(text) in ({"+"}, {"-"}):
             term = "LMH"[len(text) - 1]
             return self._scale[term] * (-1 if "-" in text else 1), term
@@ -153,11 +150,11 @@ class WeightReader:
 def are_signs(cells: Iterable[str]) -> bool:
     """Return whether most of the filled cells say only which way a link acts, as “+” and “decreases” do."""
     filled = [cell for cell in cells if cell][:_SAMPLE]
-    return 2 * sum(bool(_SIGN.fullmatch(_folded(cell))) for cell in filled) > len(filled)
+    return 2 * sum(bool(_SIGN.fullmatch(_fold(cell))) for cell in filled) > len(filled)
 
 
 def plain_number(cell: str) -> float | None:
-    """Parse a number in Python's own notation, which is quick and fits most cells."""
+    """Return the cell's number, or None if `float` cannot read it or it is too large for a weight."""
     try:
         number = float(cell)
     except ValueError:
@@ -166,7 +163,7 @@ def plain_number(cell: str) -> float | None:
 
 
 def plain_numbers(rows: Iterable[list[str]]) -> Floats | None:
-    """Parse all the cells at once, if they are nothing but numbers with one decimal mark, and blanks."""
+    """Parse all the cells into a flat array, with 0 for a blank. Return None if any is not a number."""
     text = "\t".join(map("\t".join, rows))
     if "_" in text:
         return None
@@ -180,7 +177,7 @@ def plain_numbers(rows: Iterable[list[str]]) -> Floats | None:
 
 def is_number(cell: str) -> bool:
     """Return whether the cell is a number with either decimal mark, a percentage or a missing mark."""
-    return _folded(cell) in _MISSING or _typed_number(cell.removesuffix("%")) is not None
+    return _fold(cell) in _MISSING or _typed_number(cell.removesuffix("%")) is not None
 
 
 def positions_in(records: Mapping[str, Mapping[str, object]]) -> dict[str, list[float | None]]:
@@ -193,10 +190,11 @@ def _typed_number(cell: str) -> float | None:
     return plain_number(cell.translate(_MINUSES).replace(",", "."))
 
 
-def refusal(source: str, row: str, column: str, cell: str) -> FileError:
-    if _folded(cell) == "-":
+def weight_error(source: str, row: str, column: str, cell: str) -> FileError:
+    """Return the error for a cell that cannot be read as a weight, with advice on how to write it."""
+    if _fold(cell) == "-":
         message = _("“{cell}” among numbers may mean −1 or no link. Write −1 or 0.")
-    elif _THOUSANDS_OR_FRACTION.fullmatch(cell):
+    elif THOUSANDS_OR_FRACTION.fullmatch(cell):
         message = _("“{cell}” has a comma where other cells have a decimal point. Write it with a point.")
     elif SEVERAL_NUMBERS.fullmatch(cell):
         message = _("“{cell}” holds several numbers, as a fuzzy weight does. Keep one, such as the middle.")
@@ -206,7 +204,7 @@ def refusal(source: str, row: str, column: str, cell: str) -> FileError:
     return file_error(source, message.format(cell=cell[:_LONGEST]), place)
 
 
-def _folded(cell: str) -> str:
+def _fold(cell: str) -> str:
     return " ".join(cell.translate(_MINUSES).casefold().split())
 
 

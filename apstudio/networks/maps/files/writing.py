@@ -41,7 +41,7 @@ def write_map(cognitive_map: CognitiveMap, path: AnyPath, *, warn: bool = True) 
 
 
 def export_warning(cognitive_map: CognitiveMap, path: AnyPath) -> str:
-    """Return a sentence that says what a file of this name would drop, or "" if it would keep all."""
+    """Return a sentence on what the map would lose in the format of `path`, or "" if it loses nothing."""
     suffix = Path(path).suffix.casefold()
     if suffix not in (".csv", ".xlsx", ".mmp"):
         return ""
@@ -55,14 +55,11 @@ def export_warning(cognitive_map: CognitiveMap, path: AnyPath) -> str:
     if suffix == ".mmp":
         parts |= dropped_by_mmp(cognitive_map)
     else:
-        parts |= {
-            _("the scenarios ({count:,})").format(
-                count=len(cognitive_map.scenarios)
-            ): cognitive_map.scenarios,
-            _("its inference settings"): cognitive_map.recipe.non_defaults(),
-            _("the description"): cognitive_map.description,
-            _("the notes on links"): cognitive_map.link_notes,
-        }
+        scenarios = cognitive_map.scenarios
+        parts[_("the scenarios ({count:,})").format(count=len(scenarios))] = scenarios
+        parts[_("its inference settings")] = cognitive_map.recipe.non_defaults()
+        parts[_("the description")] = cognitive_map.description
+        parts[_("the notes on links")] = cognitive_map.link_notes
     if suffix == ".csv":
         parts[_("the notes on concepts")] = cognitive_map.notes
         parts[_("the groups")] = cognitive_map.groups
@@ -99,12 +96,8 @@ def _write_xlsx(cognitive_map: CognitiveMap, file: BinaryIO) -> None:
 def _concept_rows(cognitive_map: CognitiveMap) -> Iterator[Row]:
     yield "Name", "Group", "Notes", "X", "Y"
     for name in cognitive_map.concepts:
-        yield (
-            name,
-            cognitive_map.groups.get(name, ""),
-            cognitive_map.notes.get(name, ""),
-            *cognitive_map.positions.get(name, ()),
-        )
+        group, notes = cognitive_map.groups.get(name, ""), cognitive_map.notes.get(name, "")
+        yield name, group, notes, *cognitive_map.positions.get(name, ())
 
 
 _WRITERS: dict[str, Callable[[CognitiveMap, BinaryIO], None]] = {

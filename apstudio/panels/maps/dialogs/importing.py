@@ -26,7 +26,7 @@ from apstudio.errors import FileError
 from apstudio.formats.cells.options import GUESS, MAP_OPTIONS, AmbiguityError, ReadOptions
 from apstudio.i18n import _, ngettext
 from apstudio.networks.maps import CognitiveMap
-from apstudio.networks.maps.files.findings import ImportContext, NotAMapError
+from apstudio.networks.maps.files.context import ImportContext, NotAMapError
 from apstudio.networks.maps.files.reading import import_source
 from apstudio.networks.maps.formatting import describe_link, describe_size
 from apstudio.networks.maps.links import pair_keys
@@ -45,7 +45,7 @@ class ImportBatch:
 
     scale: Mapping[str, float]
     options: ReadOptions
-    findings: ImportContext
+    context: ImportContext
     """The guessed reading options of the first ambiguous file, or else of the first file."""
     doubt: AmbiguityError | None = None
     maps: list[CognitiveMap] = field(default_factory=list)
@@ -64,17 +64,17 @@ def read_batch(
     sources: Sequence[ImportSource], scale: Mapping[str, float], options: ReadOptions = GUESS
 ) -> ImportBatch:
     """Read the maps in each file or pasted text. An error in one does not stop the others from being read."""
-    all_findings = [ImportContext(scale, options) for _source in sources]
-    batch = ImportBatch(scale, options, all_findings[0])
-    for source, findings in zip(sources, all_findings, strict=True):
+    contexts = [ImportContext(scale, options) for _source in sources]
+    batch = ImportBatch(scale, options, contexts[0])
+    for source, context in zip(sources, contexts, strict=True):
         try:
-            found = import_source(source.path or source.text, findings)
+            found = import_source(source.path or source.text, context)
         except AmbiguityError as error:
             message = source.shortened(f"{error.place}: {error.doubt}")
             if batch.doubt:
                 batch.errors.append(message)
             else:
-                batch.findings = findings
+                batch.context = context
                 batch.doubt = AmbiguityError("", message, error.option, error.values)
             continue
         except FileError as error:
@@ -195,7 +195,7 @@ class ImportDialog(PreviewDialog):
             column.addWidget(widget)
         column.addLayout(bottom)
         as_table.setVisible(all(source.may_be_table for source in self._sources))
-        self.resize(*((900, 640) if self._batch.maps or self._batch.findings.choices else (560, 120)))
+        self.resize(*((900, 640) if self._batch.maps or self._batch.context.choices else (560, 120)))
 
     def _show_batch(self, batch: ImportBatch) -> None:
         """Show the guessed options, the names of the maps and the notes, after the files have been read."""
@@ -215,7 +215,7 @@ class ImportDialog(PreviewDialog):
         for widget in (self._sentence, self._transpose, self._size, self._settings):
             widget.setVisible(count > 0)
         for widget in (self._view, self.accept_button):
-            widget.setVisible(bool(count or batch.findings.choices))
+            widget.setVisible(bool(count or batch.context.choices))
         for widget in (self._notes_title, self._notes):
             widget.setVisible(bool(batch.notes))
 
@@ -276,13 +276,13 @@ class ImportDialog(PreviewDialog):
 
 def _used_options(batch: ImportBatch) -> ReadOptions:
     """Return the reading options to show, with defaults for those that a failed reading never guessed."""
-    findings = batch.findings
+    context = batch.context
     defaults = ReadOptions(sheet="", missing=(), layout="matrix", header=False)
-    return replace(defaults if "layout" in findings.choices else findings.options, **findings.used)
+    return replace(defaults if "layout" in context.choices else context.options, **context.used)
 
 
 def _option_choices(batch: ImportBatch) -> dict[str, Choices]:
-    found = batch.findings.choices
+    found = batch.context.choices
     choices: dict[str, list[tuple[str, object]]] = {
         option: [
             (_("Column {number}").format(number=name) if name.isdecimal() else name, name)

@@ -167,7 +167,7 @@ class MapView(QObject):
             self._canvas.fit()
 
     def _restyle(self, view: ViewFilter | None = None) -> None:
-        """Update the concepts' colours and sizes, and the count of what is hidden, without filtering again."""
+        """Update the colours, the sizes and the count of hidden items. The filter is not applied again."""
         if (node := self._node) is None:
             return
         cognitive_map, options, scene = map_of(node), self._options_of(node), self._canvas.diagram_scene

@@ -77,10 +77,10 @@ class FilterPopup(QFrame):
         names = sorted(cognitive_map.concepts, key=natural_key)
         set_combo_items(self._around, [(_("Any concept"), None), *zip(names, names, strict=True)])
         self._depth = named(QSpinBox(minimum=1, maximum=9), "depth")
-        self._colour = named(QCheckBox(_("Colour by group"), checked=options.colour_by_group), "colour")
+        self._colour = named(QCheckBox(_("Colour by group")), "colour")
         self._colour.setEnabled(bool(cognitive_map.groups))
-        self._size = named(QCheckBox(_("Size by centrality"), checked=options.size_by_centrality), "size")
-        self._weights = named(QCheckBox(_("Show weights"), checked=options.show_weights), "show_weights")
+        self._size = named(QCheckBox(_("Size by centrality")), "size")
+        self._weights = named(QCheckBox(_("Show weights")), "show_weights")
         core, whole = named(QPushButton(_("Legible core")), "core"), named(QPushButton(_("Show all")), "all")
         core.clicked.connect(lambda: self._set_filter(default_filter(cognitive_map)))
         whole.clicked.connect(lambda: self._set_filter(MapFilter()))
@@ -94,6 +94,9 @@ class FilterPopup(QFrame):
         form.addRow(core, whole)
         for widget in (self._weights, self._size, self._colour, _create_legend(cognitive_map)):
             form.addRow(widget)
+        self._colour.setChecked(options.colour_by_group)
+        self._size.setChecked(options.size_by_centrality)
+        self._weights.setChecked(options.show_weights)
         for check_box in (self._colour, self._size, self._weights):
             check_box.toggled.connect(self._on_edited)
         for box in (self._experts, self._strength, self._links, self._depth):

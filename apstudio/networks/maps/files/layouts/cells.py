@@ -1,7 +1,7 @@
 """The filled part of a sheet, and the column headers recognised in it, such as From, To and Weight."""
 
 import re
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import pairwise
 
@@ -9,7 +9,7 @@ from apstudio.errors import FileError
 from apstudio.formats.cells.grid import Sheet, check_cell_count
 from apstudio.formats.cells.options import find_column
 from apstudio.i18n import _
-from apstudio.networks.maps.files.findings import NotAMapError
+from apstudio.networks.maps.files.context import NotAMapError
 
 HEADER_DEPTH = 30
 """How many filled rows of titles may stand above a header."""
@@ -56,7 +56,7 @@ class Cells:
     """The number of each row, as a spreadsheet shows it."""
 
     @classmethod
-    def of(cls, sheet: Sheet, missing: Collection[str] = ()) -> "Cells":
+    def from_sheet(cls, sheet: Sheet, missing: Collection[str] = ()) -> "Cells":
         grid = _strip_brackets(sheet.grid)
         if missing:
             grid = [["" if cell in missing else cell for cell in row] for row in grid]
@@ -67,6 +67,13 @@ class Cells:
 
     def __len__(self) -> int:
         return len(self.rows)
+
+    def numbered(self) -> Iterator[tuple[int, list[str]]]:
+        return zip(self.numbers, self.rows, strict=True)
+
+    def with_rows(self, rows: Mapping[int, list[str]]) -> "Cells":
+        """Return cells of the same sheet with these rows, which are keyed by their numbers."""
+        return Cells(self.place, list(rows.values()), list(rows))
 
     def below(self, index: int) -> "Cells":
         return Cells(self.place, self.rows[index + 1 :], self.numbers[index + 1 :])
@@ -89,40 +96,38 @@ class Cells:
 
     def first_filled(self, column: int) -> tuple[int, str]:
         """Return the row number and the text of the column's first filled cell."""
-        return next(pair for pair in zip(self.numbers, self.column(column), strict=True) if pair[1])
+        return next((number, row[column]) for number, row in self.numbered() if row[column])
 
     def find_column(self, header: Sequence[str], name: str) -> int:
-        """Return the index of the column that has this header, or else this number from 1."""
+        """Return the index of the column that `name` gives, by its header or by its number from 1."""
         try:
             return find_column(header, name, "")
         except FileError as error:
             raise NotAMapError(self.place, str(error)) from None
 
     def find_label_column(self, name: str) -> int:
-        """Return the index of a matrix's column of labels, given by its number or by its corner cell."""
+        """Return the index of a matrix's column of row labels, which `name` gives by number or by header."""
         headers = (row for row in self.rows[:HEADER_DEPTH] if not name.isdecimal() and name in row)
         return self.find_column(next(headers, [""] * len(self.rows[0])), name)
 
     def header_candidates(self, header: int | None) -> Sequence[int]:
-        """Return the indexes of the rows that the option `header` allows to be the header."""
+        """Return the indexes of the rows to try as the header: row `header`, or for None the first rows."""
         if header is None:
             return range(min(len(self), HEADER_DEPTH))
         if header and header not in self.numbers:
-            raise NotAMapError(
-                self.place, _("Row {number} is empty, so it is no header.").format(number=header)
-            )
+            message = _("Row {number} is empty, so it is no header.")
+            raise NotAMapError(self.place, message.format(number=header))
         return [self.numbers.index(header)] if header else []
 
     def headers(self) -> Iterator[tuple[int, dict[str, int]]]:
-        """Yield each row that might be a header, with the first column for each meaning (cause, effect,
-        weight…) that it names.
-        """
+        """Yield each possible header row's index, and its first column for each role, such as "cause"."""
         for index, row in enumerate(self.rows[:HEADER_DEPTH]):
             roles = [(role_of(cell), column) for column, cell in enumerate(row[:HEADER_DEPTH]) if cell]
             yield index, {role: column for role, column in reversed(roles) if role}
 
 
 def role_of(header: str) -> str:
+    """Return what a column with this header holds, such as "cause" for From, or "" if that is unknown."""
     match = _ROLE.fullmatch(_bare(header))
     return (match.lastgroup or "") if match else ""
 
@@ -134,6 +139,10 @@ def is_summary(label: str) -> bool:
 
 def _bare(header: str) -> str:
     return _ASIDES.sub("", header[:80].casefold())
+
+
+def first_text(cells: Sequence[str]) -> str:
+    return next(filter(None, cells))
 
 
 def filled_count(row: Sequence[str]) -> int:

@@ -7,9 +7,16 @@ from apstudio.formats.cells.grid import row_place
 from apstudio.formats.cells.options import AmbiguityError
 from apstudio.formats.files import file_error
 from apstudio.i18n import _
-from apstudio.networks.maps.files.findings import ImportContext, format_names
+from apstudio.networks.maps.files.context import ImportContext, format_names
 from apstudio.networks.maps.files.layouts.cells import Cells, filled_count, role_of
-from apstudio.networks.maps.files.weights import SEVERAL_NUMBERS, WeightReader, are_signs, plain_number
+from apstudio.networks.maps.files.weights import (
+    SEVERAL_NUMBERS,
+    SIGN_LETTERS,
+    YES_NO,
+    WeightReader,
+    are_signs,
+    plain_number,
+)
 from apstudio.networks.maps.names import name_key
 
 ARROW = re.compile(r"(.{1,200}?) ?(?:-{1,2}>|→|=>) ?(.{1,200}?)(?: ?\(([+\-−])\))?")
@@ -27,6 +34,8 @@ _NO_SIGNS = {"", "-", "–", "—", "directed", "undirected", "mutual"}
 
 @dataclass(frozen=True)
 class LinkTable:
+    """A list of links in a sheet. `roles` gives the column for "cause", "effect", "weight" and so on."""
+
     header: list[str]
     """The header row. If the list has none, its columns are known by their numbers."""
     body: Cells
@@ -37,9 +46,7 @@ class LinkTable:
         return self.body.column(self.roles[role]) if role in self.roles else [""] * len(self.body)
 
     def unassigned(self) -> list[int]:
-        """Return the columns that have a header but are not used as the cause, the effect, the weight or
-        anything else.
-        """
+        """Return the columns that have a header but hold no cause, effect, weight or other known role."""
         return [at for at, cell in enumerate(self.header) if cell and at not in self.roles.values()]
 
     def label(self, column: int) -> str:
@@ -48,16 +55,16 @@ class LinkTable:
         return name if name and self.header.count(name) == 1 else str(column + 1)
 
 
-def find_headed_list(cells: Cells, findings: ImportContext) -> LinkTable | None:
-    """Return the list under a header that names the causes and the effects."""
-    options, weights = findings.options, WeightReader(findings)
+def find_headed_list(cells: Cells, context: ImportContext) -> LinkTable | None:
+    """Return the list of links under a header such as From and To, or None if there is no such header."""
+    options, weights = context.options, WeightReader(context)
     for top in cells.header_candidates(options.header):
         header, body = cells.rows[top], cells.below(top)
         roles: dict[str, int] = {}
         for at, role in enumerate(map(role_of, header[:100])):
             # If From and To name the two concepts, a column headed Effect may hold the links' signs.
             if role in ("cause", "effect", "weight", "sign", "expert", "notes") and (
-                role not in roles or (role == "effect" and weights.mostly(body.column(roles[role])))
+                role not in roles or (role == "effect" and weights.are_weights(body.column(roles[role])))
             ):
                 roles[role] = at
         keys = list(map(name_key, header))
@@ -73,20 +80,23 @@ def find_headed_list(cells: Cells, findings: ImportContext) -> LinkTable | None:
     return None
 
 
-def find_headerless_list(cells: Cells, findings: ImportContext, required: bool) -> LinkTable | None:
-    """Return a list of links whose header is unknown or missing, taking its columns as cause, effect and
-    perhaps weight.
+def find_headerless_list(cells: Cells, context: ImportContext, required: bool) -> LinkTable | None:
+    """Return a list of links with no known header, taking its columns as cause, effect and perhaps weight.
 
     Unless a list is `required`, cells that look more like a matrix or a table give None.
     """
-    weights, has_header = WeightReader(findings), findings.options.header
+    weights, has_header = WeightReader(context), context.options.header
     starts = cells.header_candidates(has_header or None)
     top = next((index for index in starts if filled_count(cells.rows[index]) > 1), 0)
     body = _split_at_arrows(cells.below(top - 1))
     used = body.used_columns()
     if len(used) < 2 or (len(used) > 4 and not required):
         return None
-    if len(used) > 2 and not weights.mostly(body.column(used[2])) and weights.mostly(body.column(used[1])):
+    if (
+        len(used) > 2
+        and not weights.are_weights(body.column(used[2]))
+        and weights.are_weights(body.column(used[1]))
+    ):
         used[1:3] = used[2], used[1]
     roles = dict(zip(("cause", "effect", "weight")[: 3 if len(used) == 3 else 2], used, strict=False))
     first = [spell_out_signs(body.column(at))[0] if at in used[2:] else body.rows[0][at] for at in used]
@@ -103,11 +113,11 @@ def find_headerless_list(cells: Cells, findings: ImportContext, required: bool) 
     if not (required or _looks_like_links(table, weights)):
         return None
     if in_doubt and has_header:
-        findings.record(layout="links")
+        context.record(layout="links")
         message = _("{names} may be a header or the first link.").format(names=format_names(first))
         raise AmbiguityError(cells.place, message, "header", [table.header_row, False])
     if has_header and not required:
-        findings.note(_("These columns were read as cause, effect and weight: {names}."), first)
+        context.note(_("These columns were read as cause, effect and weight: {names}."), first)
     return table
 
 
@@ -130,7 +140,11 @@ def plain_id(name: str) -> str:
 def _looks_like_links(table: LinkTable, weights: WeightReader) -> bool:
     causes, effects, strengths = map(table.column, ("cause", "effect", "weight"))
     others = [strengths, *map(table.body.column, table.unassigned())]
-    if not causes or not all(causes) or not all(weights.mostly(spell_out_signs(each)) for each in others):
+    if (
+        not causes
+        or not all(causes)
+        or not all(weights.are_weights(spell_out_signs(each)) for each in others)
+    ):
         return False
     # A table of observations repeats its rows, but a list gives each link once.
     if len(set(zip(causes, effects, strict=True))) * 2 < len(causes):
@@ -140,7 +154,7 @@ def _looks_like_links(table: LinkTable, weights: WeightReader) -> bool:
         # Any table of two texts and a number has this shape, but only in a list of links do the two columns
         # share names.
         chained = not set(map(name_key, causes)).isdisjoint(map(name_key, effects))
-        has_names = not weights.mostly(effects) and not weights.mostly(causes)
+        has_names = not weights.are_weights(effects) and not weights.are_weights(causes)
         return (chained or ("weight" in table.roles and not table.header_row)) and has_names
     if len(others) > 1 or ends <= {"0", "1"} or (table.header_row and set(causes).isdisjoint(effects)):
         return False
@@ -157,14 +171,14 @@ def _looks_like_links(table: LinkTable, weights: WeightReader) -> bool:
     return True
 
 
-def apply_column_options(table: LinkTable, findings: ImportContext) -> LinkTable:
-    """Use the columns that the reading options name as the cause, the effect and so on, not the guesses."""
+def apply_column_options(table: LinkTable, context: ImportContext) -> LinkTable:
+    """Replace the guessed columns of cause, effect, weight and sign with any that the user chose."""
     roles = dict(table.roles)
-    findings.record(layout="links", header=table.header_row or False)
+    context.record(layout="links", header=table.header_row or False)
     for option in _ROLE_OPTIONS.values():
-        findings.choices.setdefault(option, list(map(table.label, table.body.used_columns())))
+        context.choices.setdefault(option, list(map(table.label, table.body.used_columns())))
     for role, option in _ROLE_OPTIONS.items():
-        if (chosen := getattr(findings.options, option)) is False and role in ("weight", "sign"):
+        if (chosen := getattr(context.options, option)) is False and role in ("weight", "sign"):
             roles.pop(role, None)
         elif chosen:
             column = table.body.find_column(table.header, chosen)
@@ -173,16 +187,16 @@ def apply_column_options(table: LinkTable, findings: ImportContext) -> LinkTable
         # Choosing the guessed target as the source swaps the two.
         roles.setdefault(role, table.roles[other])
     if len({roles["cause"], roles["effect"], roles.get("weight", -1), roles.get("sign", -2)}) < 4 or (
-        findings.options.source and findings.options.source == findings.options.target
+        context.options.source and context.options.source == context.options.target
     ):
         raise file_error(table.body.place, _("One column cannot have two roles. Choose another."))
-    findings.record(source=table.label(roles["cause"]), target=table.label(roles["effect"]))
+    context.record(source=table.label(roles["cause"]), target=table.label(roles["effect"]))
     return replace(table, roles=roles)
 
 
-def assign_weight_columns(table: LinkTable, findings: ImportContext) -> LinkTable:
-    """Settle the columns of weights and signs. Refuse to leave out one that could hold either."""
-    options, reader, header, body = findings.options, WeightReader(findings), table.header, table.body
+def assign_weight_columns(table: LinkTable, context: ImportContext) -> LinkTable:
+    """Choose the columns of weights and signs. Raise `AmbiguityError` if another could hold either."""
+    options, reader, header, body = context.options, WeightReader(context), table.header, table.body
     roles = dict(table.roles)
     if any(notes := table.column("notes")) and all(map(reader.is_weight, notes)):
         del roles["notes"]
@@ -191,7 +205,7 @@ def assign_weight_columns(table: LinkTable, findings: ImportContext) -> LinkTabl
     if len(signs) == 1 and "sign" not in roles and options.sign is None:
         roles["sign"] = signs[0]
         del cells[signs[0]]
-        findings.note(_("The signs of the links were taken from {names}."), [header[signs[0]]])
+        context.note(_("The signs of the links were taken from {names}."), [header[signs[0]]])
     numeric = [at for at, column in cells.items() if _holds_weights(header[at], column, reader)]
     if options.weight is None:
         rivals = numeric
@@ -204,15 +218,14 @@ def assign_weight_columns(table: LinkTable, findings: ImportContext) -> LinkTabl
                 if _WEIGHT_HEADER.search(header[at].casefold()) or (is_filler and set(cells[at]) != {"1"})
             ]
         if len(rivals) > 1:
-            raise _column_doubt(
-                table, _("The weights may be in any of the columns {names}."), "weight", rivals
-            )
+            message = _("The weights may be in any of the columns {names}.")
+            raise _column_error(table, message, "weight", rivals)
         if rivals and "weight" not in roles:
             if "sign" in roles and not _WEIGHT_HEADER.search(header[rivals[0]].casefold()):
-                raise _column_doubt(table, _("The column {names} may hold the weights."), "weight", rivals)
+                raise _column_error(table, _("The column {names} may hold the weights."), "weight", rivals)
             roles["weight"] = rivals[0]
             del cells[rivals[0]]
-            findings.note(_("The weights of the links were taken from {names}."), [header[rivals[0]]])
+            context.note(_("The weights of the links were taken from {names}."), [header[rivals[0]]])
     table = replace(table, roles=roles)
     is_signed = "sign" in roles or _has_negatives(table.column("weight"), reader)
     if options.sign is None and options.weight is not False and not is_signed:
@@ -224,12 +237,12 @@ def assign_weight_columns(table: LinkTable, findings: ImportContext) -> LinkTabl
             or _could_hold_signs(header[at], column, "weight" in roles)
         ]
         if doubtful:
-            raise _column_doubt(table, _("The signs of the links may be in {names}."), "sign", doubtful)
-    findings.record(**{role: role in roles and table.label(roles[role]) for role in ("weight", "sign")})
+            raise _column_error(table, _("The signs of the links may be in {names}."), "sign", doubtful)
+    context.record(**{role: role in roles and table.label(roles[role]) for role in ("weight", "sign")})
     return table
 
 
-def _column_doubt(table: LinkTable, message: str, option: str, columns: list[int]) -> AmbiguityError:
+def _column_error(table: LinkTable, message: str, option: str, columns: list[int]) -> AmbiguityError:
     labels = list(map(table.label, columns))
     values = [*labels, False] if option == "sign" or len(labels) == 1 else labels
     return AmbiguityError(table.body.place, message.format(names=format_names(labels)), option, values)
@@ -246,18 +259,18 @@ def spell_out_signs(cells: list[str]) -> list[str]:
 
     Among other weights, an O is more likely a typo for 0.
     """
-    signs = {"s": "+", "o": "-", "": ""}
+    signs = SIGN_LETTERS | {"": ""}
     return [signs[cell.lower()] for cell in cells] if set(map(str.lower, cells)) <= set(signs) else cells
 
 
 def _holds_weights(header: str, cells: list[str], reader: WeightReader) -> bool:
     is_index = len(cells) > 2 and cells in ([str(n + start) for n in range(len(cells))] for start in (0, 1))
-    is_flag = all(cell.casefold() in ("", "true", "false", "yes", "no", "да", "нет") for cell in cells)
+    is_flag = all(cell.casefold() in YES_NO for cell in cells if cell)
     if not _WEIGHT_HEADER.search(folded := header.casefold()) and (
         is_index or is_flag or _ID_HEADER.fullmatch(folded) or _NO_SIGNS.issuperset(cells)
     ):
         return False
-    return reader.mostly(cells) or any(map(SEVERAL_NUMBERS.fullmatch, cells[:20]))
+    return reader.are_weights(cells) or any(map(SEVERAL_NUMBERS.fullmatch, cells[:20]))
 
 
 def _has_negatives(cells: list[str], reader: WeightReader) -> bool:
@@ -265,7 +278,7 @@ def _has_negatives(cells: list[str], reader: WeightReader) -> bool:
 
 
 def _could_hold_signs(header: str, cells: list[str], has_weights: bool) -> bool:
-    """Return whether the column sorts the links into a few kinds, as “helps” and “hinders” would."""
+    """Return whether a column may give the links' signs in other words, such as “helps” and “hinders”."""
     kinds = {cell.casefold() for cell in cells} - _NO_SIGNS
     if any(are_signs([kind]) for kind in kinds):
         return True

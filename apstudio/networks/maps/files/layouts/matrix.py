@@ -12,9 +12,16 @@ from apstudio.formats.cells.grid import row_place
 from apstudio.formats.files import file_error
 from apstudio.i18n import _
 from apstudio.networks.maps.cognitive_map import CognitiveMap
-from apstudio.networks.maps.files.findings import ImportContext, NotAMapError, check_counts
-from apstudio.networks.maps.files.layouts.cells import HEADER_DEPTH, Cells, filled_count, is_summary, role_of
-from apstudio.networks.maps.files.weights import WeightReader, is_number, plain_numbers, refusal
+from apstudio.networks.maps.files.context import ImportContext, NotAMapError, check_counts
+from apstudio.networks.maps.files.layouts.cells import (
+    HEADER_DEPTH,
+    Cells,
+    filled_count,
+    first_text,
+    is_summary,
+    role_of,
+)
+from apstudio.networks.maps.files.weights import WeightReader, is_number, plain_numbers, weight_error
 from apstudio.networks.maps.links import Floats, Links
 from apstudio.networks.maps.names import name_key
 
@@ -26,9 +33,9 @@ _LOOKALIKES = str.maketrans("ёаекорсх", "eaekopcx")
 _CROSSED_OUT = {"-", "–", "—", "−", "x", "х", "×", "*", "\\", "na", "n/a"}
 
 
-def labelled_matrix(cells: Cells, findings: ImportContext) -> CognitiveMap | None:
+def read_labelled_matrix(cells: Cells, context: ImportContext) -> CognitiveMap | None:
     """Read a matrix whose column labels are repeated as row labels, or return None if there is none."""
-    if (corner := _find_corner(cells, findings)) is None:
+    if (corner := _find_corner(cells, context)) is None:
         return None
     top, side = corner
     header, body = cells.rows[top], cells.below(top)
@@ -38,22 +45,22 @@ def labelled_matrix(cells: Cells, findings: ImportContext) -> CognitiveMap | Non
     shared = [at for at, cell in enumerate(header) if at > side and name_key(cell) in labels][:HEADER_DEPTH]
     sample = [row[at] for row in body.rows[:HEADER_DEPTH] for at in shared]
     names = labels.union(map(name_key, filter(None, header)))
-    if not WeightReader(findings).mostly(sample) and not names.isdisjoint(map(name_key, sample)):
+    if not WeightReader(context).are_weights(sample) and not names.isdisjoint(map(name_key, sample)):
         # Concept names in the cells that should hold weights show that this is a list and not a matrix.
         return None
-    findings.record(layout="matrix", header=cells.numbers[top], names=str(side + 1))
-    cognitive_map = _by_labels(_spelled_as_rows(header, body.column(side)), body, side, findings)
+    context.record(layout="matrix", header=cells.numbers[top], names=str(side + 1))
+    cognitive_map = _by_labels(_spelled_as_rows(header, body.column(side)), body, side, context)
     if list(map(role_of, _SLASH.split(header[side]))) != ["effect", "cause"]:
         return cognitive_map
-    findings.note(_("The corner reads {names}, so the columns were taken as the causes."), [header[side]])
+    context.note(_("The corner reads {names}, so the columns were taken as the causes."), [header[side]])
     return cognitive_map.transposed()
 
 
-def stacked_matrices(cells: Cells, findings: ImportContext) -> list[CognitiveMap]:
+def read_stacked_matrices(cells: Cells, context: ImportContext) -> list[CognitiveMap]:
     """Read two or more labelled matrices with empty rows between them, naming each by its title."""
-    if findings.options.header is not None or len(blocks := cells.blocks()) < 2:
+    if context.options.header is not None or len(blocks := cells.blocks()) < 2:
         return []
-    corners = [_find_corner(block, findings) if len(block) > 2 else None for block in blocks]
+    corners = [_find_corner(block, context) if len(block) > 2 else None for block in blocks]
     whole = [_is_whole(block, *corner) for block, corner in zip(blocks, corners, strict=True) if corner]
     if len(whole) < 2 or not all(whole):
         return []
@@ -61,17 +68,17 @@ def stacked_matrices(cells: Cells, findings: ImportContext) -> list[CognitiveMap
     maps, titles = [], list[str]()
     for block, corner in zip(blocks, corners, strict=True):
         if corner is None:
-            titles += (next(filter(None, row)) for row in block.rows)
-        elif cognitive_map := labelled_matrix(block, findings):
+            titles += (first_text(row) for row in block.rows)
+        elif cognitive_map := read_labelled_matrix(block, context):
             top, side = corner
-            titles += (next(filter(None, row)) for row in block.rows[:top])
+            titles += (first_text(row) for row in block.rows[:top])
             maps.append(cognitive_map.replace(name=titles.pop() if titles else block.rows[top][side]))
-    findings.note(_("Rows that are no concepts were left out: {names}."), titles)
+    context.note(_("Rows that are no concepts were left out: {names}."), titles)
     return maps
 
 
 def _is_whole(block: Cells, top: int, side: int) -> bool:
-    """Return whether the block is a whole matrix, and not one page of a larger one."""
+    """Return whether the block's rows and columns have the same labels, unlike part of a wide matrix."""
     across, down = (
         {_loose_key(label) for label in labels if label and not is_summary(label)}
         for labels in (block.rows[top][side + 1 :], block.below(top).column(side))
@@ -80,7 +87,7 @@ def _is_whole(block: Cells, top: int, side: int) -> bool:
 
 
 def _loose_key(label: str) -> str:
-    """Return a key that ignores punctuation, which R turns into dots, and Cyrillic look-alikes."""
+    """Return a key to match labels despite punctuation, which R alters, and look-alike letters."""
     key = name_key(label)
     return _PUNCTUATION.sub("", key).translate(_LOOKALIKES) if key[:1].isalpha() else key
 
@@ -91,16 +98,14 @@ def _spelled_as_rows(header: list[str], labels: list[str]) -> list[str]:
     return [cell if name_key(cell) in in_rows else unmatched.pop(_loose_key(cell), cell) for cell in header]
 
 
-def _find_corner(cells: Cells, findings: ImportContext) -> tuple[int, int] | None:
-    """Return the matrix's header row and its column of labels: the pair with most labels in common that the
-    options allow.
-    """
-    weights, names, counts = WeightReader(findings), findings.options.names, {}
+def _find_corner(cells: Cells, context: ImportContext) -> tuple[int, int] | None:
+    """Return the indexes of the header row and the label column that have most labels in common, if any."""
+    weights, names, counts = WeightReader(context), context.options.names, {}
     if names is False:
         return None
     for side in [cells.find_label_column(names)] if names else cells.used_columns()[:_LABEL_DEPTH]:
         last_seen = {_loose_key(cell): index for index, cell in enumerate(cells.column(side)) if cell}
-        for top in cells.header_candidates(findings.options.header):
+        for top in cells.header_candidates(context.options.header):
             row = cells.rows[top]
             labels = [cell for cell in row[side + 1 :] if cell]
             shared = [cell for cell in dict.fromkeys(labels) if last_seen.get(_loose_key(cell), 0) > top]
@@ -122,7 +127,10 @@ def _find_corner(cells: Cells, findings: ImportContext) -> tuple[int, int] | Non
 def _are_labels(
     labels: list[str], shared: list[str], before: list[str], rows: int, weights: WeightReader
 ) -> bool:
-    """Return whether the row is a header. Numbers count as labels only where all of them match."""
+    """Return whether a row's `labels` head a matrix, given that the `shared` ones also label its rows.
+
+    `before` are the row's cells to their left, and `rows` is the number of rows below it.
+    """
     if not all(map(weights.is_weight, shared)):
         return len(shared) > 2 or (
             2 * len(shared) >= min(len(labels), rows) and not any(map(is_number, set(labels) - set(shared)))
@@ -139,7 +147,7 @@ def _are_labels(
 
 
 def _lacks_corner(header: list[str], body: Cells) -> bool:
-    """Return whether the header starts one cell early, as R and aligned text write it."""
+    """Return whether the header has no cell above the row labels, as in files from R and aligned text."""
     if header[-1] or not header[0]:
         return False
     return name_key(header[0]) in map(name_key, body.column(0)) and (
@@ -147,27 +155,27 @@ def _lacks_corner(header: list[str], body: Cells) -> bool:
     )
 
 
-def _by_labels(header: list[str], body: Cells, side: int, findings: ImportContext) -> CognitiveMap:
-    rows = _concept_rows(header, body, side, findings)
-    legend = _column_of_names(rows, side, WeightReader(findings))
-    columns = _concept_columns(header, rows, side, legend, findings)
+def _by_labels(header: list[str], body: Cells, side: int, context: ImportContext) -> CognitiveMap:
+    rows = _concept_rows(header, body, side, context)
+    name_column = _column_of_names(rows, side, WeightReader(context))
+    columns = _concept_columns(header, rows, side, name_column, context)
     causes, effects = rows.column(side), [header[column] for column in columns]
     check_counts(body.place, concepts=max(len(causes), len(effects)))
     if list(map(name_key, causes)) == list(map(name_key, effects)):
-        causes = effects = findings.distinct(effects)
+        causes = effects = context.distinct(effects)
     else:
-        _check_labels(rows, causes, effects, findings)
-    number_of = {name_key(name): number for number, name in enumerate(effects)}
-    names = effects + [name for name in causes if name_key(name) not in number_of]
+        _check_labels(rows, causes, effects, context)
+    effect_keys = set(map(name_key, effects))
+    names = effects + [name for name in causes if name_key(name) not in effect_keys]
     number_of = {name_key(name): number for number, name in enumerate(names)}
     row_numbers = np.array([number_of[name_key(name)] for name in causes], int)
     pick = itemgetter(*columns, side)
     block = [list(pick(row)[:-1]) for row in rows.rows]
-    matrix = weights_of(block, causes, effects, row_numbers.tolist(), body.place, findings)
+    matrix = read_weights(block, causes, effects, row_numbers.tolist(), body.place, context)
     down, across = np.nonzero(matrix)
-    if legend is not None:
-        in_full = dict(zip(row_numbers.tolist(), rows.column(legend), strict=True))
-        names = findings.distinct([in_full.get(number, code) for number, code in enumerate(names)])
+    if name_column is not None:
+        in_full = dict(zip(row_numbers.tolist(), rows.column(name_column), strict=True))
+        names = context.distinct([in_full.get(number, code) for number, code in enumerate(names)])
     return CognitiveMap(names, Links.from_unsorted(row_numbers[down], across, matrix[down, across]))
 
 
@@ -181,24 +189,23 @@ def _column_of_names(rows: Cells, side: int, weights: WeightReader) -> int | Non
     return None
 
 
-def _concept_rows(header: list[str], body: Cells, side: int, findings: ImportContext) -> Cells:
-    weights, known = WeightReader(findings), {name_key(cell) for cell in header[side + 1 :] if cell}
-    rows: list[list[str]] = []
-    numbers: list[int] = []
+def _concept_rows(header: list[str], body: Cells, side: int, context: ImportContext) -> Cells:
+    weights, known = WeightReader(context), {name_key(cell) for cell in header[side + 1 :] if cell}
+    rows: dict[int, list[str]] = {}
     left_out: list[str] = []
     seen: set[str] = set()
-    for number, row in zip(body.numbers, body.rows, strict=True):
+    for number, row in body.numbered():
         label, values = row[side], row[side + 1 :]
         is_spare = len(rows) >= len(known) and name_key(label) in seen
-        if is_spare and filled_count(values) == 1 and not weights.mostly(values):
-            left_out.append(f"{label} {next(filter(None, values))}")
+        if is_spare and filled_count(values) == 1 and not weights.are_weights(values):
+            left_out.append(f"{label} {first_text(values)}")
             continue
         seen.add(name_key(label))
         if name_key(label) not in known:
             # Rows that are set apart below a complete matrix are a legend or a remark.
-            apart = len(rows) >= len(known) and number - numbers[-1] > 1 + len(left_out)
-            if apart or not any(values) or not weights.mostly(values) or is_summary(label):
-                left_out.append(next(filter(None, row)))
+            apart = len(rows) >= len(known) and number - next(reversed(rows)) > 1 + len(left_out)
+            if apart or not any(values) or not weights.are_weights(values) or is_summary(label):
+                left_out.append(first_text(row))
                 continue
             if not label:
                 if len(rows) < len(known):
@@ -206,24 +213,23 @@ def _concept_rows(header: list[str], body: Cells, side: int, findings: ImportCon
                     raise file_error(body.place, message, row_place(number))
                 left_out.append(row_place(number))
                 continue
-        rows.append(row)
-        numbers.append(number)
-    findings.note(_("Rows that are no concepts were left out: {names}."), left_out)
-    return Cells(body.place, rows, numbers)
+        rows[number] = row
+    context.note(_("Rows that are no concepts were left out: {names}."), left_out)
+    return body.with_rows(rows)
 
 
 def _concept_columns(
-    header: list[str], rows: Cells, side: int, legend: int | None, findings: ImportContext
+    header: list[str], rows: Cells, side: int, name_column: int | None, context: ImportContext
 ) -> list[int]:
     known = {name_key(label) for label in rows.column(side)}
     columns, left_out = [], []
     for column, label in enumerate(header):
         if column > side and name_key(label) in known:
             columns.append(column)
-        elif column in (side, legend) or not (label or any(rows.column(column))):
+        elif column in (side, name_column) or not (label or any(rows.column(column))):
             continue
-        elif column < side or not _holds_weights(label, rows.column(column), WeightReader(findings)):
-            left_out.append(label or next(filter(None, rows.column(column))))
+        elif column < side or not _holds_weights(label, rows.column(column), WeightReader(context)):
+            left_out.append(label or first_text(rows.column(column)))
         elif label:
             columns.append(column)
         else:
@@ -233,9 +239,9 @@ def _concept_columns(
                 "Name its column, and put quotes round a number with a decimal comma."
             )
             raise file_error(rows.place, message.format(cell=cell[:60]), row_place(number))
-    findings.note(_("Columns that are no concepts were left out: {names}."), left_out)
+    context.note(_("Columns that are no concepts were left out: {names}."), left_out)
     if not columns:
-        raise no_map(rows)
+        raise no_map_error(rows)
     return columns
 
 
@@ -244,10 +250,10 @@ def _holds_weights(label: str, cells: list[str], weights: WeightReader) -> bool:
     if is_summary(label) or role_of(label) in ("notes", "group", "id"):
         return False
     words = [cell for cell in cells if cell.isalpha() and not weights.is_term(cell)]
-    return weights.mostly(cells) and 2 * len(words) <= filled_count(cells)
+    return weights.are_weights(cells) and 2 * len(words) <= filled_count(cells)
 
 
-def _check_labels(rows: Cells, causes: list[str], effects: list[str], findings: ImportContext) -> None:
+def _check_labels(rows: Cells, causes: list[str], effects: list[str], context: ImportContext) -> None:
     for labels in (effects, causes):
         seen: set[str] = set()
         for label in labels:
@@ -259,42 +265,41 @@ def _check_labels(rows: Cells, causes: list[str], effects: list[str], findings: 
     only_causes = [name for name in causes if name_key(name) not in effect_keys]
     only_effects = [name for name in effects if name_key(name) not in cause_keys]
     for name in only_causes[:HEADER_DEPTH] if only_effects else ():
-        # The rows may list fewer concepts than the columns, but a row label that differs from its column's
-        # label is a typo.
+        # Rows and columns may list different concepts, but two labels that nearly match are a typo.
         if (hint := did_you_mean(name, only_effects)) or len(causes) == len(effects):
             message = _("The row “{name}” has no column of that name. Spell the two alike.")
             hint = hint or " " + _("The column “{name}” has no row.").format(name=only_effects[0][:60])
             number = rows.numbers[causes.index(name)]
             raise file_error(rows.place, message.format(name=name[:60]) + hint, row_place(number))
-    findings.note(_("These concepts have no row, so they cause nothing: {names}."), only_effects)
-    findings.note(_("These concepts have no column, so nothing causes them: {names}."), only_causes)
+    context.note(_("These concepts have no row, so they cause nothing: {names}."), only_effects)
+    context.note(_("These concepts have no column, so nothing causes them: {names}."), only_causes)
 
 
-def weights_of(
+def read_weights(
     block: list[list[str]],
     rows: Sequence[str],
     columns: Sequence[str],
     own_columns: Sequence[int],
     place: str,
-    findings: ImportContext,
+    context: ImportContext,
 ) -> Floats:
-    """Parse a block of cells as weights. `own_columns` says where each row meets the diagonal."""
+    """Parse a matrix's cells as weights. `own_columns` gives each row's column for the same concept."""
     diagonal = [
         (row, column) for row, column in zip(block, own_columns, strict=True) if column < len(columns)
     ]
     if len(diagonal) > 1 and all(row[column].casefold() in _CROSSED_OUT for row, column in diagonal):
-        findings.note(_("The diagonal is crossed out, so no concept acts on itself."))
+        context.note(_("The diagonal is crossed out, so no concept acts on itself."))
         for row, column in diagonal:
             row[column] = ""
     if (flat := plain_numbers(block)) is not None:
         return flat.reshape(len(rows), len(columns))
-    weights = WeightReader(findings).of(set(chain.from_iterable(block)))
+    weights = WeightReader(context).read_all(set(chain.from_iterable(block)))
     try:
         flat = np.fromiter(map(weights.__getitem__, chain.from_iterable(block)), float)
     except KeyError as missing:
         cell = missing.args[0]
         down = next(index for index, row in enumerate(block) if cell in row)
-        raise refusal(place, rows[down], columns[block[down].index(cell)], cell) from None
+        raise weight_error(place, rows[down], columns[block[down].index(cell)], cell) from None
     return flat.reshape(len(rows), len(columns))
 
 
@@ -304,7 +309,7 @@ def are_codes(labels: Sequence[str]) -> bool:
     return len(labels) > 1 and numbers in (list(range(len(labels))), list(range(1, len(labels) + 1)))
 
 
-def no_map(cells: Cells) -> FileError:
+def no_map_error(cells: Cells) -> FileError:
     message = _(
         "No map was found. It needs a matrix with the same concepts along its top and its side, "
         "or a list of links headed Source, Target and Weight."

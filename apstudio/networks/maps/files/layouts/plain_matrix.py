@@ -6,9 +6,9 @@ from itertools import pairwise
 from apstudio.errors import FileError
 from apstudio.i18n import _
 from apstudio.networks.maps.cognitive_map import CognitiveMap
-from apstudio.networks.maps.files.findings import ImportContext, NotAMapError, check_counts
-from apstudio.networks.maps.files.layouts.cells import Cells, filled_count
-from apstudio.networks.maps.files.layouts.matrix import are_codes, no_map, weights_of
+from apstudio.networks.maps.files.context import ImportContext, NotAMapError, check_counts
+from apstudio.networks.maps.files.layouts.cells import Cells, filled_count, first_text
+from apstudio.networks.maps.files.layouts.matrix import are_codes, no_map_error, read_weights
 from apstudio.networks.maps.files.weights import WeightReader
 from apstudio.networks.maps.names import name_key
 
@@ -20,10 +20,10 @@ def numbered_names(count: int) -> list[str]:
     return [f"C{number}" for number in range(1, count + 1)]
 
 
-def plain_matrix(cells: Cells, findings: ImportContext) -> CognitiveMap:
-    header, body, side = _split_matrix(cells, findings)
+def read_plain_matrix(cells: Cells, context: ImportContext) -> CognitiveMap:
+    header, body, side = _split_matrix(cells, context)
     if side is None and not any(header):
-        body = _without_stray_columns(body, findings)
+        body = _without_stray_columns(body, context)
     size, above = len(body), [cell for cell in header if cell]
     beside = [] if side is None else body.column(side)
     used = [column for column in body.used_columns() if column != side]
@@ -31,7 +31,7 @@ def plain_matrix(cells: Cells, findings: ImportContext) -> CognitiveMap:
         del above[0]
     if above and len(above) != size:
         if beside or len(above) >= len(used):
-            raise no_map(cells)
+            raise no_map_error(cells)
         above = []
     # Empty cells are zeros, so whole columns may be empty.
     width = len(body.rows[0])
@@ -43,32 +43,32 @@ def plain_matrix(cells: Cells, findings: ImportContext) -> CognitiveMap:
         bool(above) or width == left + size or (len(used) == size and (bool(beside) or not _has_blanks(body)))
     )
     if not (fills_square and left <= used[0] and used[-1] < left + size <= width):
-        raise _not_square(cells, size, len(used), bool(above or beside))
+        raise _not_square_error(cells, size, len(used), bool(above or beside))
     check_counts(cells.place, concepts=size)
     header_row = max((number for number in cells.numbers if number < body.numbers[0]), default=False)
-    findings.record(
+    context.record(
         layout="matrix", header=bool(above) and header_row, names=side is not None and str(side + 1)
     )
-    order = _rows_by_columns(above, beside, cells, findings) if above and beside else range(size)
+    order = _rows_by_columns(above, beside, cells, context) if above and beside else range(size)
     beside = [beside[row] for row in order] if beside else []
     fullest = max(
         above, beside, key=lambda labels: (bool(labels), not are_codes(labels), len("".join(labels)))
     )
-    names = findings.distinct(fullest or numbered_names(size))
+    names = context.distinct(fullest or numbered_names(size))
     rows = columns = names
     if not (above or beside):
         rows, columns = list(map(str, body.numbers)), list(map(str, range(left + 1, left + size + 1)))
     block = [body.rows[row][left : left + size] for row in order]
-    return CognitiveMap(names, weights_of(block, rows, columns, range(size), cells.place, findings))
+    return CognitiveMap(names, read_weights(block, rows, columns, range(size), cells.place, context))
 
 
-def _split_matrix(cells: Cells, findings: ImportContext) -> tuple[list[str], Cells, int | None]:
+def _split_matrix(cells: Cells, context: ImportContext) -> tuple[list[str], Cells, int | None]:
     """Split a matrix into its possible header row, its rows of weights and the index of its label column."""
-    weights, options = WeightReader(findings), findings.options
+    weights, options = WeightReader(context), context.options
     start = cells.header_candidates(options.header)[0] + 1 if options.header else 0
     top = next((at for at in range(start, len(cells)) if _has_weights(cells.rows[at], weights)), None)
     if top is None:
-        raise no_map(cells)
+        raise no_map_error(cells)
     if options.header is None:
         header = cells.rows[top - 1] if top and filled_count(cells.rows[top - 1]) > 1 else []
     else:
@@ -77,57 +77,44 @@ def _split_matrix(cells: Cells, findings: ImportContext) -> tuple[list[str], Cel
     first, *others = body.used_columns()
     if options.names is None:
         labels = [cell for cell in body.column(first) if not _ERROR_VALUE.fullmatch(cell)]
-        side = None if weights.mostly(labels) or not others else first
+        side = None if weights.are_weights(labels) or not others else first
     else:
         side = cells.find_label_column(options.names) if options.names else None
     # A last row without weights is a remark, unless it labels a concept that causes nothing.
     end, most_labels = len(body), 0 if side is None else len(body.rows[0]) - side - 1
     while end > most_labels and not _has_weights(body.rows[end - 1], weights):
         end -= 1
-    findings.note(
-        _("Text below the matrix was left out: {names}."),
-        (next(filter(None, row)) for row in body.rows[end:]),
-    )
+    context.note(_("Text below the matrix was left out: {names}."), map(first_text, body.rows[end:]))
     body = Cells(body.place, body.rows[:end], body.numbers[:end])
     columns = [column for column in body.used_columns() if column != side]
-    if not columns or not weights.mostly(
-        [row[column] for row in body.rows[:_SAMPLE] for column in columns[:_SAMPLE]]
-    ):
-        raise no_map(cells)
+    sample = [row[column] for row in body.rows[:_SAMPLE] for column in columns[:_SAMPLE]]
+    if not columns or not weights.are_weights(sample):
+        raise no_map_error(cells)
+    # Labels that are numbers look like weights, but make one row or column too many for a square.
+    extra_rows = len(body) - len(columns)
     headed = options.header is not None or filled_count(header) == len(columns)
-    if (
-        not headed
-        and len(body) == len(columns) + 1
-        and are_codes([body.rows[0][column] for column in columns])
-    ):
+    if not headed and extra_rows == 1 and are_codes([body.rows[0][column] for column in columns]):
         return body.rows[0], body.below(0), side
-    if (
-        side is None
-        and options.names is None
-        and len(body) + 1 == len(columns)
-        and are_codes(body.column(first))
-    ):
+    if side is None and options.names is None and extra_rows == -1 and are_codes(body.column(first)):
         return header, body, first
     if side is None and _has_blanks(body) and not _has_zeros(body):
         body = _with_empty_rows(cells.numbers[top - 1] if header else None, body)
     return header, body, side
 
 
-def _without_stray_columns(body: Cells, findings: ImportContext) -> Cells:
-    """Drop the columns beside a square matrix, if it writes out its zeros and has no empty cell."""
+def _without_stray_columns(body: Cells, context: ImportContext) -> Cells:
+    """Drop the cells that an empty column separates from a square matrix with no blank cells."""
     used = body.used_columns()
     if not _has_zeros(body):
         return body
     gaps = [index for index in range(1, len(used)) if used[index] > used[index - 1] + 1]
     for start, end in pairwise((0, *gaps, len(used))) if gaps else ():
         run = slice(used[start], used[end - 1] + 1)
-        rows = {
-            number: row[run] for number, row in zip(body.numbers, body.rows, strict=True) if any(row[run])
-        }
+        rows = {number: row[run] for number, row in body.numbered() if any(row[run])}
         if len(rows) == end - start > len(used) / 2 and all(map(all, rows.values())):
             strays = (str(at + 1) for at in used[:start] + used[end:])
-            findings.note(_("Columns beside the matrix were left out: {names}."), strays)
-            return Cells(body.place, list(rows.values()), list(rows))
+            context.note(_("Columns beside the matrix were left out: {names}."), strays)
+            return body.with_rows(rows)
     if gaps:
         message = _(
             "An empty column divides the numbers, so some may be extra. Remove them, or label the matrix."
@@ -137,18 +124,18 @@ def _without_stray_columns(body: Cells, findings: ImportContext) -> Cells:
 
 
 def _has_zeros(body: Cells) -> bool:
-    """Return whether the matrix has more zeros than a diagonal has, so that an empty cell is no zero."""
+    """Return whether the matrix writes out its zeros, beyond the diagonal, instead of leaving blanks."""
     return sum(row.count("0") + row.count("0.0") for row in body.rows) > len(body)
 
 
 def _has_weights(row: list[str], weights: WeightReader) -> bool:
     """Return whether the row holds weights, perhaps after a label."""
     filled = [cell for cell in row if cell]
-    return weights.mostly(filled if weights.is_weight(filled[0]) else filled[1:] or filled)
+    return weights.are_weights(filled if weights.is_weight(filled[0]) else filled[1:] or filled)
 
 
-def _rows_by_columns(above: list[str], beside: list[str], cells: Cells, findings: ImportContext) -> list[int]:
-    """Return each column's row, where one side reads “C1” and the other “C1: Rain” or just “Rain”."""
+def _rows_by_columns(above: list[str], beside: list[str], cells: Cells, context: ImportContext) -> list[int]:
+    """Return each column's matching row, where one side has “C1” and the other “C1: Rain” or “Rain”."""
     for short, full in ((above, beside), (beside, above)):
         number_of = {name_key(label): number for number, label in enumerate(short)}
         found = [next((number_of[part] for part in _parts(label) if part in number_of), -1) for label in full]
@@ -156,9 +143,9 @@ def _rows_by_columns(above: list[str], beside: list[str], cells: Cells, findings
             return found if full is above else sorted(range(len(found)), key=found.__getitem__)
         # R numbers the rows and heads the columns V1, V2 and so on.
         if are_codes(short) and (short[0].isdecimal() or not are_codes(full)) and max(found) < 0:
-            findings.note(_("One side has only codes, so rows and columns were paired in order."))
+            context.note(_("One side has only codes, so rows and columns were paired in order."))
             return list(range(len(short)))
-    raise no_map(cells)
+    raise no_map_error(cells)
 
 
 def _parts(label: str) -> list[str]:
@@ -172,8 +159,8 @@ def _with_empty_rows(header_number: int | None, body: Cells) -> Cells:
     numbers = range(body.numbers[0] if header_number is None else header_number + 1, body.numbers[-1] + 1)
     if len(numbers) != width:
         return body
-    filled = dict(zip(body.numbers, body.rows, strict=True))
-    return Cells(body.place, [filled.get(number) or [""] * width for number in numbers], list(numbers))
+    filled = dict(body.numbered())
+    return body.with_rows({number: filled.get(number) or [""] * width for number in numbers})
 
 
 def _has_blanks(body: Cells) -> bool:
@@ -181,7 +168,7 @@ def _has_blanks(body: Cells) -> bool:
     return any(not row[column] for row in body.rows for column in used)
 
 
-def _not_square(cells: Cells, rows: int, columns: int, labelled: bool) -> FileError:
+def _not_square_error(cells: Cells, rows: int, columns: int, labelled: bool) -> FileError:
     if labelled:
         message = _("The matrix has {rows} rows against {columns} columns. A map needs as many of each.")
     else:

@@ -1,4 +1,4 @@
-"""The result of importing cognitive maps, and the options and notes that the format readers share."""
+"""What the readers of all map formats share: the options and notes of an import, and its result."""
 
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
@@ -19,7 +19,7 @@ _MAX_LISTED = 8
 
 
 class NotAMapError(FileError):
-    """Raised for a sheet that can be read but is not laid out as a cognitive map. It may well be a table."""
+    """Raised for a sheet that can be read but is not laid out as a cognitive map, such as a data table."""
 
     def __init__(self, place: str, reason: str) -> None:
         super().__init__(place, reason)
@@ -47,9 +47,10 @@ class MapImport:
 
 @dataclass
 class ImportContext:
-    """The options of one import, and what its readers have found so far."""
+    """The options for reading one file of maps, and the guesses and notes that its readers have made."""
 
     scale: Mapping[str, float]
+    """The strengths that the user gave to linguistic terms, such as High."""
     options: ReadOptions = GUESS
     wanted: Collection[str] = ()
     """The names of the maps that were asked for, if not all. Faults in other sheets are only noted."""
@@ -59,7 +60,10 @@ class ImportContext:
     """The values that the file offers for each option, such as its columns."""
     notes: list[str] = field(default_factory=list)
     terms: dict[str, float] = field(default_factory=dict)
+    source: str = ""
+    """The file's path, or a name for pasted text, with which error messages start."""
     sheet: str = ""
+    """The name of the sheet that is being read, with which its notes start."""
 
     def record(self, **options: object) -> None:
         """Record the reading options used. If a file holds several maps, those of the first are kept."""
@@ -97,7 +101,7 @@ def check_counts(place: str, concepts: int = 0, maps: int = 0) -> None:
 
 
 class FileLink(NamedTuple):
-    """One link, as one row of a file gives it. If `effect` is empty, the row only declares `cause`."""
+    """A link as a file gives it. If `effect` is empty, it only declares the concept `cause`."""
 
     place: str
     cause: str
@@ -105,10 +109,18 @@ class FileLink(NamedTuple):
     weight: float
     note: str = ""
 
+    @property
+    def title(self) -> str:
+        return f"{self.cause} → {self.effect}"
+
+    def reversed(self) -> "FileLink":
+        return self._replace(cause=self.effect, effect=self.cause)
+
 
 def map_of_links(
-    given: Iterable[FileLink], source: str, findings: ImportContext, concepts: Sequence[str] = ()
+    given: Iterable[FileLink], source: str, context: ImportContext, concepts: Sequence[str] = ()
 ) -> CognitiveMap:
+    """Return a map of the links. Note repeats and varied spellings, and refuse conflicting weights."""
     by_key = {name_key(name): name for name in concepts}
     by_spelling = {"": ""}
     links: dict[tuple[str, str], FileLink] = {}
@@ -127,10 +139,10 @@ def map_of_links(
             ).format(cause=link.cause[:60], effect=link.effect[:60], first=first.weight, second=link.weight)
             raise file_error(source, message, link.place)
         if first is not link:
-            repeated.append(f"{link.cause} → {link.effect}")
-    findings.note(_("Links that are given twice count once: {names}."), repeated)
+            repeated.append(link.title)
+    context.note(_("Links that are given twice count once: {names}."), repeated)
     respelled = (spelling for spelling, name in by_spelling.items() if spelling != name)
-    findings.note(_("Read as a concept that differs only in case or spacing: {names}."), respelled)
+    context.note(_("Read as a concept that differs only in case or spacing: {names}."), respelled)
     return CognitiveMap.from_links(
         ((*ends, link.weight) for ends, link in links.items()),
         by_key.values(),
