@@ -86,7 +86,7 @@ def set_current(theme: Theme) -> None:
 
 @contextmanager
 def override(theme: Theme) -> Iterator[None]:
-    """Make `theme` current for drawing a figure, without telling the window. Process no events meanwhile."""
+    """Make `theme` current in a `with` block, without emitting `changed`. Process no events in it."""
     before, _state.theme = _state.theme, theme
     try:
         yield
@@ -95,15 +95,15 @@ def override(theme: Theme) -> Iterator[None]:
 
 
 def to_current_theme(colour: str) -> str:
-    """Convert a colour of the other theme to its role's colour in the current one. Others are unchanged."""
+    """Return the current theme's counterpart of a colour from the other theme. Others are unchanged."""
     other = DARK if current() is LIGHT else LIGHT
     return dict(zip(other.colours, current().colours, strict=True)).get(colour, colour)
 
 
 @cache
-def blend(colour: str, ground: str, share: float) -> str:
-    """Return a mix of `colour` and the background `ground`, in which `share` is the fraction of `colour`."""
-    top, bottom = QColor(colour), QColor(ground)
+def blend(colour: str, background: str, share: float) -> str:
+    """Return a mix of two colours, in which `share` is the fraction of `colour`."""
+    top, bottom = QColor(colour), QColor(background)
     pairs = ((top.red(), bottom.red()), (top.green(), bottom.green()), (top.blue(), bottom.blue()))
     red, green, blue = (round(share * over + (1 - share) * under) for over, under in pairs)
     return QColor(red, green, blue).name()

@@ -6,6 +6,7 @@ from contextlib import suppress
 from pathlib import Path
 from queue import Empty, Queue
 from threading import Event
+from time import perf_counter
 from typing import TYPE_CHECKING
 
 from PySide6.QtCore import Qt, QTimer
@@ -36,6 +37,7 @@ if TYPE_CHECKING:
 _FORMATS = {".gif": N_("Animated GIF (*.gif)"), ".png": N_("Numbered PNG frames (*.png)")}
 _FRAMES_AHEAD = 2
 _PAUSE_MS = 5
+_SLICE_SECONDS = 0.03
 _WRITER_TIMEOUT_SECONDS = 0.1
 
 
@@ -74,7 +76,7 @@ class AnimationDialog(QDialog):
 
 
 class _AnimationProgress(QProgressDialog):
-    """A progress dialog that draws one frame at a time between events, and queues each for the writer."""
+    """A progress dialog that draws frames between events, and queues them for the thread that writes."""
 
     def __init__(self, count: int, parent: QWidget) -> None:
         super().__init__(_("Writing the animation…"), _("Cancel"), 0, count, parent)
@@ -84,12 +86,12 @@ class _AnimationProgress(QProgressDialog):
         self.stopped = Event()
         self._count, self._drawn = count, 0
         self._queue: Queue[Pixels] = Queue(_FRAMES_AHEAD)
-        self._frames: Iterator[Pixels] = iter(())
+        self._frames: Iterator[Pixels | None] = iter(())
         self._timer = QTimer(self, interval=_PAUSE_MS)
         self._timer.timeout.connect(self._draw_next)
         self.canceled.connect(self.finish)
 
-    def start(self, frames: Iterator["Pixels"]) -> None:
+    def start(self, frames: Iterator["Pixels | None"]) -> None:
         self._frames = frames
         self._timer.start()
 
@@ -100,7 +102,7 @@ class _AnimationProgress(QProgressDialog):
         self.hide()
 
     def drawn_frames(self) -> Iterator["Pixels"]:
-        """Yield the frames on the writer's thread, or raise `CancelledError`."""
+        """Yield each frame once it is drawn, or raise `CancelledError`. The writing thread calls this."""
         left = self._count
         while left:
             if self.stopped.is_set():
@@ -110,10 +112,14 @@ class _AnimationProgress(QProgressDialog):
                 left -= 1
 
     def _draw_next(self) -> None:
-        if not self._queue.full() and (frame := next(self._frames, None)) is not None:
-            self._queue.put(frame)
-            self._drawn += 1
-            self.setValue(self._drawn)
+        deadline = perf_counter() + _SLICE_SECONDS
+        for frame in () if self._queue.full() else self._frames:
+            if frame is not None:
+                self._queue.put(frame)
+                self._drawn += 1
+                self.setValue(self._drawn)
+            if frame is not None or perf_counter() > deadline:
+                return
 
 
 class AnimationExporter:
@@ -131,7 +137,7 @@ class AnimationExporter:
         self._file_dialogs, self._canvas, self._window = file_dialogs, canvas, window
 
     def export(self, lanes: Sequence[LaneSpec], in_view: range, signals: bool) -> None:
-        """Pause the run, ask for a clock range and a file, and animate the open diagram above these plots."""
+        """Pause the run, ask for a range of clocks and a file, and export the diagram with these plots."""
         self._document.finish_typing()
         self._run.pause()
         self._run.when_idle(lambda: self._ask(lanes, in_view, signals))
@@ -170,6 +176,14 @@ class AnimationExporter:
     def _write(self, path: Path, clocks: range, fps: int, lanes: Sequence[LaneSpec], signals: bool) -> None:
         from apstudio.formats.animation import frame_paths, write_animation
 
+        document, scene = self._document, self._canvas.diagram_scene
+        try:
+            diagram = DiagramFigure(
+                scene.diagram, False, scene.automatic_places, scene.view_filter, routed=False
+            )
+        except Error as error:
+            self._file_dialogs.report_failure(path, str(error))
+            return
         is_gif, request = path.suffix.lower() == ".gif", figure_request(lanes, clocks, signals)
         progress = _AnimationProgress(len(clocks), self._window)
 
@@ -190,21 +204,14 @@ class AnimationExporter:
                 return True
             return False
 
-        def draw(stretch: tuple[list[Snapshot], Trace]) -> None:
-            try:
-                figure = self._create_figure(lanes, stretch[1], clocks)
-            except Error as error:
-                fail(str(error))
-            else:
-                progress.start(figure.frames(stretch[0], is_gif))
-                self._tasks.compute(progress, write, finish, fail)
+        def frames(snapshots: list[Snapshot], trace: Trace) -> Iterator["Pixels | None"]:
+            yield from diagram.route()
+            plots = ActivityFigure(document.project, lanes, trace, clocks) if lanes else None
+            yield from RunFigure(diagram, plots, document.entered_key).frames(snapshots, is_gif)
+
+        def draw(recorded: tuple[list[Snapshot], Trace]) -> None:
+            progress.start(frames(*recorded))
+            self._tasks.compute(progress, write, finish, fail)
 
         progress.show()
         self._run.ask(self, lambda sim: (read_snapshots(sim, clocks), read_trace(sim, request)), draw, fail)
-
-    def _create_figure(self, lanes: Sequence[LaneSpec], trace: Trace, clocks: range) -> RunFigure:
-        document = self._document
-        scene = self._canvas.diagram_scene
-        diagram = DiagramFigure(document.diagram, False, scene.automatic_places, scene.view_filter)
-        plots = ActivityFigure(document.project, lanes, trace, clocks) if lanes else None
-        return RunFigure(diagram, plots, document.entered_key)

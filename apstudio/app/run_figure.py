@@ -10,8 +10,8 @@ from PySide6.QtGui import QColor, QImage, QPainter
 
 from apstudio import theme
 from apstudio.canvas import style
-from apstudio.canvas.figure import DiagramFigure, render_image
-from apstudio.canvas.routing.visibility import Steps
+from apstudio.canvas.figure import DiagramFigure, draw_image
+from apstudio.canvas.steps import Steps
 from apstudio.errors import ActionError
 from apstudio.i18n import _
 from apstudio.plots.activity.figure import ActivityFigure
@@ -43,7 +43,7 @@ def check_length(clocks: range) -> None:
 
 
 class RunFigure:
-    """A figure of the diagram, the activity plots or both. The plots are pale after the shown clock."""
+    """A figure of the diagram, the activity plots or both at one clock. Later clocks are faded."""
 
     def __init__(
         self, diagram: DiagramFigure | None, plots: ActivityFigure | None, outer_key: str | None = None
@@ -67,12 +67,15 @@ class RunFigure:
         if self._diagram:
             self._diagram.show_snapshot(snapshot, self._outer_key)
 
-    def frames(self, snapshots: Iterable[Snapshot], for_gif: bool) -> Iterator[NDArray[np.uint8]]:
-        """Yield the figure for each snapshot, as an RGB array of shape (height, width, 3)."""
+    def frames(self, snapshots: Iterable[Snapshot], for_gif: bool) -> Iterator[NDArray[np.uint8] | None]:
+        """Yield the figure for each snapshot, as an RGB array of shape (height, width, 3).
+
+        None is yielded between the steps of drawing a frame, so that the caller can pause there.
+        """
         scale = 1 if for_gif else _PNG_FRAME_SCALE
         for snapshot in snapshots:
             self.show_snapshot(snapshot)
-            image = render_image(self, scale).convertToFormat(QImage.Format.Format_RGB888)
+            image = (yield from draw_image(self, scale)).convertToFormat(QImage.Format.Format_RGB888)
             rows = np.array(image.constBits()).reshape(image.height(), -1)
             yield rows[:, : 3 * image.width()].reshape(image.height(), -1, 3)
 

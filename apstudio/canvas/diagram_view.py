@@ -1,4 +1,4 @@
-"""The view of one diagram, with the selection and the operations that gestures call."""
+"""The view of one diagram, with the methods that select, reveal and add items."""
 
 from collections.abc import Callable, Iterable, Sequence
 from functools import reduce
@@ -104,12 +104,12 @@ class DiagramView(ZoomableView):
         self.fit()
 
     def set_placeholder(self, text: str) -> None:
-        """Show this text in an empty structure, or how to draw one if `text` is empty."""
+        """Show this text while the diagram is empty. If `text` is "", show how to begin drawing."""
         self._placeholder = text
         self.viewport().update()
 
     def update_link_bar(self, drawing: bool = False) -> None:
-        """Show the link bar while a link is drawn, or while one selected node could be linked to another."""
+        """Show the bar of the next link's options if one is being drawn or could be, and else hide it."""
         scene = self.diagram_scene
         can_link = len(scene.selection) == 1 and bool(self.selected_nodes()) and len(scene.nodes) > 1
         if drawing or can_link or self.link_bar.is_armed():
@@ -142,9 +142,11 @@ class DiagramView(ZoomableView):
         links = (item.link for item in self.diagram_scene.selection if isinstance(item, LinkItem))
         return sorted(links, key=lambda link: link.serial)
 
-    def selected_marks(self) -> list[int]:
+    def selected_annotations(self) -> list[int]:
         return sorted(
-            item.mark.number for item in self.diagram_scene.selection if isinstance(item, AnnotationItem)
+            item.annotation.number
+            for item in self.diagram_scene.selection
+            if isinstance(item, AnnotationItem)
         )
 
     def select_all(self) -> None:
@@ -201,12 +203,14 @@ class DiagramView(ZoomableView):
         text: str = "",
         at: complex | None = None,
     ) -> None:
-        chooser = SearchPopup(self, prompt, entries_for)
-        corner = QPoint((self.width() - chooser.width()) // 2, 4) if at is None else self.view_point(at)
-        chooser.open_at(self.viewport().mapToGlobal(corner), text)
+        popup = SearchPopup(self, prompt, entries_for)
+        # The entries act on this scene, and a background task may replace it while the popup is open.
+        self.scene_replaced.connect(popup.close)
+        corner = QPoint((self.width() - popup.width()) // 2, 4) if at is None else self.view_point(at)
+        popup.open_at(self.viewport().mapToGlobal(corner), text)
 
     def activate(self, item: CanvasItem) -> None:
-        """Respond to a double click or Enter: open a node, collapse a group, toggle a gate or edit a note."""
+        """Respond to a double click or Enter: open a node, collapse a group, toggle a link or edit a note."""
         self.diagram_scene.select([item])
         match item:
             case NodeItem():

@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import replace
 from pathlib import Path
-from typing import Protocol, TypeVar, cast
+from typing import Protocol
 
 from PySide6.QtCore import QBuffer, QMarginsF, QPointF, QRectF, QSize, QSizeF, Qt
 from PySide6.QtGui import QImage, QPageSize, QPaintDevice, QPainter, QPdfWriter
@@ -14,10 +14,10 @@ from PySide6.QtWidgets import QGraphicsItem, QStyleOptionGraphicsItem
 from apstudio import theme
 from apstudio.canvas import style
 from apstudio.canvas.items.link import LinkItem
-from apstudio.canvas.routing.visibility import Steps
 from apstudio.canvas.scene.overlay import Overlay
 from apstudio.canvas.scene.scene import DiagramScene
 from apstudio.canvas.scene.view_filter import ViewFilter
+from apstudio.canvas.steps import Steps, run_to_end
 from apstudio.errors import ModelError
 from apstudio.formats.files import file_error, write_file
 from apstudio.i18n import _
@@ -27,7 +27,6 @@ from apstudio.model.interior import Interior
 from apstudio.plots.image_export import encode_png, svg_bytes, svg_generator
 from apstudio.simulation.live.snapshot import Snapshot
 
-Result = TypeVar("Result")
 SUFFIXES = (".svg", ".pdf", ".png")
 
 _WHITE, _BLACK = "#ffffff", "#000000"
@@ -77,41 +76,41 @@ class DiagramFigure:
         """
         if not (diagram.graph or diagram.annotations.notes):
             raise ModelError(_("The diagram is empty, so there is nothing to draw."))
-        self._inks = _BLACK_AND_WHITE if black_and_white else _COLOUR
-        with style.export_theme(self._inks):
+        self._theme = _BLACK_AND_WHITE if black_and_white else _COLOUR
+        with style.export_theme(self._theme):
             scene = self.scene = DiagramScene(diagram, places, view_filter)
             scene.detach()
             scene.link_manager.set_large(False)
         self._overlay, self._area = Overlay(scene), QRectF()
         if routed:
-            _finish(self.route())
+            run_to_end(self.route())
 
     def route(self) -> Steps[None]:
-        """Route the links and place their labels, which decides the figure's size."""
+        """Route the links and place their labels. The first call also decides the figure's size."""
         routing = self.scene.link_manager.routing
         while routing.running:
-            with style.export_theme(self._inks):
+            with style.export_theme(self._theme):
                 routing.run_slice()
             yield
-        with style.export_theme(self._inks):
-            self._area = _pad_if_flat(self.scene.extent()).adjusted(-_MARGIN, -_MARGIN, _MARGIN, _MARGIN)
-        self.size = self._area.size()
+        if self._area.isNull():
+            with style.export_theme(self._theme):
+                self._area = _pad_if_flat(self.scene.extent()).adjusted(-_MARGIN, -_MARGIN, _MARGIN, _MARGIN)
+            self.size = self._area.size()
 
     def show_snapshot(self, snapshot: Snapshot, outer_key: str | None = None) -> None:
         """Show the activity at a clock. `outer_key` is the key of the node whose interior is drawn."""
         diagram = self.scene.diagram
-        with style.export_theme(self._inks):
+        with style.export_theme(self._theme):
             if not isinstance(diagram, Interior):
                 for item in self.scene.nodes.values():
                     item.exports_activity = True
                 self._overlay.show_snapshot(snapshot)
             elif state := snapshot.states.get(outer_key or ""):
                 self._overlay.show_levels(diagram.activations(state), diagram.clamped(state))
-                if not self._area.isNull():
-                    self.scene.finish_routing()
 
     def paint(self, painter: QPainter) -> Steps[None]:
         """Paint one item in each step. `QGraphicsScene.render` would paint them all in one long call."""
+        yield from self.route()
         option = QStyleOptionGraphicsItem()
         option.exposedRect = self._area
         items = [item for item in self.scene.items(Qt.SortOrder.AscendingOrder) if item.isVisible()]
@@ -128,14 +127,14 @@ class DiagramFigure:
     def _painting(self, painter: QPainter, item: QGraphicsItem) -> Iterator[None]:
         painter.save()
         painter.translate(item.pos() - self._area.topLeft())
-        with style.export_theme(self._inks):
+        with style.export_theme(self._theme):
             yield
         painter.restore()
 
 
 def save_figure(figure: Figure, path: Path) -> None:
     """Write the figure in the format that the suffix names."""
-    _finish(figure_writer(figure, path))()
+    run_to_end(figure_writer(figure, path))()
 
 
 def figure_writer(figure: Figure, path: Path) -> Steps[Callable[[], None]]:
@@ -147,25 +146,13 @@ def figure_writer(figure: Figure, path: Path) -> Steps[Callable[[], None]]:
     scale = min(_PNG_SCALE, math.sqrt(_MAX_PIXELS / (width * height))) if suffix == ".png" else 1
     scale = min(scale, _LONGEST_SIDE[suffix] / max(width, height))
     if suffix == ".png":
-        image = yield from _draw_image(figure, scale)
+        image = yield from draw_image(figure, scale)
         return lambda: write_file(path, encode_png(image))
     data = yield from _draw_vectors(figure, suffix, scale)
     return lambda: write_file(path, data)
 
 
-def render_image(figure: Figure, scale: float) -> QImage:
-    return _finish(_draw_image(figure, scale))
-
-
-def _finish(steps: Steps[Result]) -> Result:
-    try:
-        while True:
-            next(steps)
-    except StopIteration as end:
-        return cast(Result, end.value)
-
-
-def _draw_image(figure: Figure, scale: float) -> Steps[QImage]:
+def draw_image(figure: Figure, scale: float) -> Steps[QImage]:
     image = QImage((figure.size * scale).toSize().expandedTo(QSize(1, 1)), QImage.Format.Format_RGB32)
     rows = math.ceil(_STRIP_PIXELS / image.width())
     # Even filling a large image takes too long for one step.

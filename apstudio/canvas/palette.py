@@ -1,6 +1,5 @@
 """The list of node kinds and blocks, which the user drags to the canvas."""
 
-import html
 from collections.abc import Callable, Sequence
 
 from PySide6.QtCore import QPoint, QRectF, QSize, Qt, Signal
@@ -39,6 +38,7 @@ from apstudio.model.arranging.blocks import Block
 from apstudio.model.diagram import Diagram
 from apstudio.model.elements import Node
 from apstudio.model.kinds import Kind
+from apstudio.plots.labels import tooltip_of
 from apstudio.texts import truncate
 from apstudio.theme import blend
 
@@ -144,8 +144,7 @@ class Palette(QListWidget):
 
     def _add_entry(self, entry: Kind | Block | None, title: str, *help_lines: str) -> None:
         item = QListWidgetItem(title, self)
-        lines = (html.escape(truncate(line, _MAX_HELP)) for line in help_lines if line)
-        item.setToolTip(f"<qt>{'<br>'.join(lines)}</qt>")
+        item.setToolTip(tooltip_of(*(truncate(line, _MAX_HELP) for line in help_lines)))
         self._entries.append(entry)
 
     def _draw_icons(self) -> None:

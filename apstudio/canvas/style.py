@@ -1,6 +1,6 @@
 """The fonts, pens and small marks that the canvas's items share."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from functools import cache, lru_cache
 from typing import Any, cast
@@ -51,8 +51,8 @@ def is_exporting() -> bool:
 
 
 @contextmanager
-def export_theme(inks: theme.Theme) -> Iterator[None]:
-    _export_themes.append(inks)
+def export_theme(colours: theme.Theme) -> Iterator[None]:
+    _export_themes.append(colours)
     try:
         yield
     finally:
@@ -61,21 +61,21 @@ def export_theme(inks: theme.Theme) -> Iterator[None]:
 
 @cache
 def font(size: int = TEXT_SIZE, bold: bool = False) -> QFont:
-    made = QFont()
-    made.setPixelSize(size)
-    made.setBold(bold)
+    result = QFont()
+    result.setPixelSize(size)
+    result.setBold(bold)
     # Hinted text does not keep its width as it is zoomed.
-    made.setHintingPreference(QFont.HintingPreference.PreferNoHinting)
-    return made
+    result.setHintingPreference(QFont.HintingPreference.PreferNoHinting)
+    return result
 
 
 @cache
 def pen(colour: str, width: float = 1.0, dashed: bool = False) -> QPen:
     """Return a cached pen. A width of 0 is one pixel at any zoom, and is several times faster to draw."""
-    made = QPen(QColor(colour), width, c=Qt.PenCapStyle.FlatCap, j=Qt.PenJoinStyle.RoundJoin)
+    result = QPen(QColor(colour), width, c=Qt.PenCapStyle.FlatCap, j=Qt.PenJoinStyle.RoundJoin)
     if dashed:
-        made.setDashPattern([share * DASH_PERIOD / max(width, 1) for share in (0.7, 0.3)])
-    return made
+        result.setDashPattern([share * DASH_PERIOD / max(width, 1) for share in (0.7, 0.3)])
+    return result
 
 
 def kind_colour(number: int) -> str:
@@ -120,7 +120,7 @@ def draw_fitted(painter: QPainter, box: QRectF, text: str, colour: str) -> None:
 
 
 def fitting_size(text: str, width: float, largest: int, bold: bool = False) -> int:
-    """Return the largest font size at which the text fits."""
+    """Return the largest font size, up to `largest`, at which the text fits in `width`."""
     smallest = _smallest_size()
     sizes = range(largest, smallest, -1)
     return next((size for size in sizes if text_width(text, size, bold) <= width), smallest)
@@ -141,16 +141,23 @@ def wrap(text: str, width: float, max_lines: int, size: int) -> tuple[str, ...]:
 def draw_wrapped(painter: QPainter, box: QRectF, text: str, colour: str, largest: int = TEXT_SIZE) -> None:
     """Draw centred text on as many lines as the box holds, in the largest font that shows all of it."""
     for size in range(largest, _smallest_size() - 1, -1):
-        height = size + 2
         # Two lines of smaller text look better than three that fill the box.
-        room = min(int(box.height() // height), 2 if size > largest - 2 else 5)
+        room = min(int(box.height() // (size + 2)), 2 if size > largest - 2 else 5)
         lines = wrap(text, box.width(), max(1, room), size)
         if not any(line.endswith("…") for line in lines):
             break
+    draw_text_lines(painter, box, lines, colour, CENTRE, size)
+
+
+def draw_text_lines(
+    painter: QPainter, box: QRectF, lines: Sequence[str], colour: str, align: Qt.AlignmentFlag, size: int
+) -> None:
+    """Draw lines of text one below another, centred vertically in the box."""
+    height = size + 2
     top = box.center().y() - height * len(lines) / 2
     for row, line in enumerate(lines):
         draw_text(
-            painter, QRectF(box.left(), top + row * height, box.width(), height), line, colour, CENTRE, size
+            painter, QRectF(box.left(), top + row * height, box.width(), height), line, colour, align, size
         )
 
 
@@ -167,14 +174,14 @@ def _smallest_size() -> int:
 
 def draw_badge(painter: QPainter, centre: complex, problems: tuple[Problem, ...]) -> None:
     """Draw the problem badge: a disc for an error and a square for a warning, so shape tells them apart."""
-    ink = colours()
+    palette = colours()
     error = any(problem.severity == "error" for problem in problems)
     box = square(centre, BADGE_RADIUS)
     rounding = BADGE_RADIUS if error else 4
-    painter.setPen(pen(ink.surface, 1.5))
-    painter.setBrush(QColor(ink.error if error else ink.warning))
+    painter.setPen(pen(palette.surface, 1.5))
+    painter.setBrush(QColor(palette.error if error else palette.warning))
     painter.drawRoundedRect(box, rounding, rounding)
-    draw_text(painter, box, "!", ink.surface, CENTRE, bold=True)
+    draw_text(painter, box, "!", palette.surface, CENTRE, bold=True)
 
 
 def draw_lines(painter: QPainter, lines: ArrayLike) -> None:

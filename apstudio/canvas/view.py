@@ -1,4 +1,4 @@
-"""The canvas: it turns the mouse and keys into gestures, and gestures into edits."""
+"""The canvas widget, which handles the mouse and the keyboard."""
 
 from PySide6.QtCore import QEvent, QPoint, Qt, QTimer, Signal
 from PySide6.QtGui import QContextMenuEvent, QFocusEvent, QHelpEvent, QKeyEvent, QMouseEvent
@@ -52,9 +52,7 @@ class Canvas(DiagramView):
         self._space_held = False
         self._hovered = ""
         self.gates_edit_chart = False
-        """Whether a click on a gate edits the timing chart's selected columns, instead of opening the link
-        for the next clock.
-        """
+        """Whether clicking a link's gate edits the timing chart, and not the next clock's actions."""
         self._autoscroll_timer = QTimer(self, interval=25)
         self._autoscroll_timer.timeout.connect(self._autoscroll)
         self._ticks_at_edge = 0
@@ -131,7 +129,7 @@ class Canvas(DiagramView):
     def mouseDoubleClickEvent(self, event: QMouseEvent) -> None:
         plain = event.button() == Qt.MouseButton.LeftButton and not event.modifiers() & _ADDING
         match self.hit_at(event.position().toPoint()):
-            case Hit("node" | "mark", item) if plain and not self._space_held:
+            case Hit("node" | "annotation", item) if plain and not self._space_held:
                 self.activate(item)
             case _:
                 self.mousePressEvent(event)
@@ -236,7 +234,7 @@ class Canvas(DiagramView):
 
 
 def _autoscroll_step(position: int, start: int, length: int) -> int:
-    """Return the autoscroll step for a pointer position, which grows with its distance past the edge."""
+    """Return how many pixels to scroll on one axis while a drag from `start` is at or past an edge."""
     past = max(0, _EDGE - position) - max(0, position - length + _EDGE)
     approach = start - position if past > 0 else position - start
     if approach < _SCROLL_APPROACH and 0 <= position < length:

@@ -101,7 +101,7 @@ class ZoomableView(QGraphicsView):
             child.move(position)
 
     def pan_into_view(self, area: QRectF) -> bool:
-        """Pan just enough to show a partly visible area. Return whether it is now wholly visible."""
+        """Pan just enough to show all of a partly visible scene rectangle. Return whether all of it shows."""
         view, box = self.viewport().rect(), self.mapFromScene(area).boundingRect()
         if self.visible_area().contains(area):
             return True

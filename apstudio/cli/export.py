@@ -104,7 +104,8 @@ def export(
         check_length(clocks)
         figure = RunFigure(diagram, _plots_of(sim, nodes, clocks) if nodes else None, outer_key)
         if animated:
-            _write_frames(out, figure.frames(read_snapshots(sim, clocks), suffix == ".gif"), clocks, fps)
+            steps = figure.frames(read_snapshots(sim, clocks), suffix == ".gif")
+            _write_frames(out, (frame for frame in steps if frame is not None), clocks, fps)
         else:
             figure.show_snapshot(read_snapshots(sim, clocks[-1:])[0])
             save_figure(figure, out)

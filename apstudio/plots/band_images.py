@@ -22,10 +22,10 @@ HANGING = 0.6
 def raster_image(
     bands: Sequence[Band], colours: Sequence[str], height: int, assembly_size: int, levels: ValueRange | None
 ) -> NDArray[np.uint8]:
-    """Return an RGBA image of a raster, `height` pixels by the clocks, with a blank row after each assembly's
-    band.
+    """Return an RGBA image of a spike raster, `height` pixels high and one pixel wide for each clock.
 
-    With `levels`, each named band holds one value per clock and is drawn as a bar chart on that range.
+    A blank row follows each assembly's band. With `levels`, each named band holds one value per clock and is
+    drawn as a bar chart on that range.
     """
     # The window opens before the kernels are compiled; there are no bands until they are.
     from apstudio.runtime.kernels.rasters import shade_band

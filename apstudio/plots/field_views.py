@@ -79,10 +79,10 @@ class MatrixView(QWidget):
     hovered = Signal(str)
     """Emitted with a description of the block under the pointer."""
 
-    def __init__(self, reading: str) -> None:
-        """`reading` is the template of the hover text, with the fields `row`, `column` and `share`."""
+    def __init__(self, template: str) -> None:
+        """`template` is the template of the hover text, with the fields `row`, `column` and `share`."""
         super().__init__()
-        self._reading = reading
+        self._template = template
         self.matrix = GroupedMatrix((), np.empty((0, 0)))
         self.setMouseTracking(True)
 
@@ -118,7 +118,7 @@ class MatrixView(QWidget):
             painter.drawRect(square)
 
     def mouseMoveEvent(self, event: QMouseEvent) -> None:
-        self.hovered.emit(self._reading_at(event.position().toPoint()))
+        self.hovered.emit(self._hover_text_at(event.position().toPoint()))
 
     def leaveEvent(self, event: QEvent) -> None:
         self.hovered.emit("")
@@ -126,7 +126,7 @@ class MatrixView(QWidget):
     def _captions(self) -> list[str]:
         return [_("other neurons") if name is None else one_line(name) for name in self.matrix.names]
 
-    def _reading_at(self, point: QPoint) -> str:
+    def _hover_text_at(self, point: QPoint) -> str:
         square, names = self.square(), self._captions()
         if not names or not square.contains(point):
             return ""
@@ -134,4 +134,4 @@ class MatrixView(QWidget):
         row, column = (place * len(names) // square.width() for place in (inside.y(), inside.x()))
         block = self.matrix.shares[row * side : (row + 1) * side, column * side : (column + 1) * side]
         share = block.mean() if side == 1 else (block > 0).mean()
-        return self._reading.format(row=names[row], column=names[column], share=share)
+        return self._template.format(row=names[row], column=names[column], share=share)

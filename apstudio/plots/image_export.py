@@ -32,10 +32,6 @@ def render_image(parts: Sequence[ExportPart]) -> QImage:
     return image
 
 
-def render_png(parts: Sequence[ExportPart]) -> bytes:
-    return encode_png(render_image(parts))
-
-
 def encode_png(image: QImage) -> bytes:
     buffer = QBuffer()
     QImageWriter(buffer, b"png").write(image)

@@ -64,9 +64,11 @@ class LaneMargin(QWidget):
 
     @property
     def hovered_label(self) -> BandLabel | None:
+        """The label under the pointer, if it names an assembly that a click would pin or unpin."""
         if self._pointer_y is None or not self.labels or not 0 <= self._pointer_y < self.height():
             return None
-        return self.labels[self._pointer_y * len(self.labels) // self.height()]
+        label = self.labels[self._pointer_y * len(self.labels) // self.height()]
+        return None if label.name is None else label
 
     def show_labels(self, title: str, subtitle: str, labels: tuple[BandLabel, ...]) -> None:
         if (title, subtitle, labels) != (self.title, self.subtitle, self.labels):
@@ -120,17 +122,14 @@ class LaneMargin(QWidget):
 
     def mouseMoveEvent(self, event: QMouseEvent) -> None:
         self._point_at(event)
-        clickable = self.hovered_label and self.hovered_label.name is not None
-        self.setCursor(Qt.CursorShape.PointingHandCursor if clickable else Qt.CursorShape.ArrowCursor)
+        self.setCursor(
+            Qt.CursorShape.PointingHandCursor if self.hovered_label else Qt.CursorShape.ArrowCursor
+        )
         self.pointer_moved.emit()
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
         self._point_at(event)
-        if (
-            event.button() == Qt.MouseButton.LeftButton
-            and self.hovered_label
-            and self.hovered_label.name is not None
-        ):
+        if event.button() == Qt.MouseButton.LeftButton and self.hovered_label:
             self.clicked.emit(self.hovered_label)
 
     def leaveEvent(self, event: QEvent) -> None:

@@ -8,7 +8,7 @@ from apstudio import theme
 
 
 class LazyView(QWidget):
-    """Draws only while it can be seen, and catches up when it is uncovered."""
+    """A widget that redraws only while it is on the screen, and catches up when it is shown again."""
 
     def __init__(self, parent: QWidget | None = None) -> None:
         super().__init__(parent)

@@ -1,13 +1,17 @@
 import cmath
 from itertools import combinations
 
+import numpy as np
 import pytest
 from PySide6.QtCore import QEvent, QPoint
 from PySide6.QtGui import QHelpEvent, QTextDocumentFragment
 from PySide6.QtWidgets import QApplication, QToolTip
 
+import apstudio as ap
 from apstudio import theme
 from apstudio.canvas import style
+from apstudio.canvas.controls.search_popup import SearchPopup
+from apstudio.canvas.editing.editor import Editor
 from apstudio.model.problems import Problem
 from apstudio.model.project import Project
 from apstudio.simulation.live.snapshot import NodeActivity, Snapshot
@@ -163,3 +167,33 @@ def test_the_first_steps_show_only_on_an_empty_canvas(desk):
     assert len(colours_in(desk.picture(middle))) > 2
     desk.drop_kind("coder", QPoint(100, 60))
     assert len(colours_in(desk.picture(middle))) <= 2
+
+
+@pytest.mark.parametrize("zoom", [0.2, 1])
+def test_panning_leaves_the_picture_that_a_full_repaint_gives(desk, zoom):
+    with desk.editor.edit("Grid"):
+        for number in range(144):
+            desk.project.add(f"G{number}", "associative", at=(280 * (number % 12), 170 * (number // 12)))
+            if number >= 12:
+                desk.project.link(f"G{number - 12}", f"G{number}")
+    canvas = desk.canvas
+    desk.scene.finish_routing()
+    canvas.zoom_to(zoom)
+    corner = canvas.minimap.pos()
+    for step in [QPoint(-90, -50)] * 6 + [QPoint(130, -20)] * 3:
+        canvas.grab()
+        canvas.pan(step)
+    panned = canvas.grab().toImage()
+    canvas.resetCachedContent()
+    desk.scene.name_layer.invalidate()
+    fresh = canvas.grab().toImage()
+    assert np.abs(np.array(panned.constBits(), int) - np.array(fresh.constBits(), int)).max() < 40
+    assert canvas.minimap.pos() == corner
+
+
+def test_a_search_popup_closes_when_its_diagram_is_replaced(desk):
+    desk.canvas.show_search_popup("Find", lambda text: [])
+    popup = desk.canvas.findChild(SearchPopup)
+    assert popup.isVisible()
+    desk.canvas.set_editor(Editor(ap.Project()))
+    assert not popup.isVisible()

@@ -58,7 +58,7 @@ def faults(scene, all_labels):
     boxes = {item.node.id: item.box() for item in scene.nodes.values()}
     found, texts = [], dict(boxes)
     groups = (item for item in scene.annotations.values() if isinstance(item, GroupItem))
-    boxes |= {f"the title “{item.mark.title}”": item.text_area() for item in groups}
+    boxes |= {f"the title “{item.annotation.title}”": item.text_area() for item in groups}
     for item in scene.links.values():
         link, bounds = item.link, item.bounds
         near = (name for name, box in boxes.items() if bounds.intersects(box))

@@ -7,6 +7,7 @@ from PySide6.QtWidgets import QApplication
 import apstudio as ap
 from apstudio.canvas.figure import DiagramFigure, save_figure
 from apstudio.canvas.scene.view_filter import ViewFilter
+from apstudio.model.arranging.layout import lay_out
 from tests.canvas.hand import port_point
 from tests.canvas.test_geometry import faults, interior_of, random_map
 
@@ -90,8 +91,8 @@ def test_a_filter_changes_the_view_and_the_figure_but_not_the_map(desk, tmp_path
     scene, canvas = desk.open(random_map(30, 80)).scene, desk.canvas
     hidden = {f"C{number}" for number in range(9, 31)}
     weak = {link.serial for link in desk.project.links if abs(link.options["weight"]) < 0.2}
-    scene.set_view_filter(ViewFilter(hidden, weak, {"C1": "#12ab34"}, {"C1": 1.5}))
-    scene.lay_out_visible()
+    places = lay_out(desk.project, sorted(set(desk.project.graph) - hidden), hidden_links=weak)
+    scene.set_view_filter(ViewFilter(hidden, weak, {"C1": "#12ab34"}, {"C1": 1.5}, places=places))
     canvas.fit()
     desk.drag(canvas.node_point("C2"), canvas.node_point("C2") + QPoint(0, 20))
     canvas.select_all()

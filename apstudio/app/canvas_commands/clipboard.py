@@ -66,7 +66,7 @@ class ClipboardCommands(CanvasCommands):
         scene = self.canvas.diagram_scene
         node_ids = [item.node.id for item in scene.nodes_in(scene.selection)]
         places = {item.node.id: item.place for item in scene.nodes.values()}
-        return extract(scene.diagram, node_ids, self.canvas.selected_marks(), places)
+        return extract(scene.diagram, node_ids, self.canvas.selected_annotations(), places)
 
     def _copy(self) -> None:
         content = QMimeData()

@@ -92,13 +92,17 @@ class NavigationCommands(CanvasCommands):
             for node in diagram.nodes
         ]
         for item in canvas.diagram_scene.annotations.values():
-            mark = item.mark
-            text, category = (mark.text, _("Note")) if isinstance(mark, Note) else (mark.title, _("Group"))
-            entries.append(SearchEntry(text, partial(self._show_mark, item), category))
+            annotation = item.annotation
+            text, category = (
+                (annotation.text, _("Note"))
+                if isinstance(annotation, Note)
+                else (annotation.title, _("Group"))
+            )
+            entries.append(SearchEntry(text, partial(self._show_annotation, item), category))
         canvas.setFocus()
         canvas.show_search_popup(_("Find…"), partial(filter_entries, entries))
 
-    def _show_mark(self, item: AnnotationItem) -> None:
+    def _show_annotation(self, item: AnnotationItem) -> None:
         self.canvas.diagram_scene.select([item])
         self.canvas.show_selection(shrink=False)
 

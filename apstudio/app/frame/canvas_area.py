@@ -163,7 +163,7 @@ class CanvasArea(QWidget):
 
     def _publish_selection(self) -> None:
         nodes, links = self.canvas.selected_nodes(), self.canvas.selected_links()
-        marks = tuple(self.canvas.selected_marks())
+        marks = tuple(self.canvas.selected_annotations())
         self._document.select(
             Selection(tuple(node.id for node in nodes), tuple(link.serial for link in links), marks)
         )

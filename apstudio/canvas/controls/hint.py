@@ -30,8 +30,8 @@ class PointerHint(QLabel):
         room = self._viewport.rect()
         if text != self.text() or self.isHidden():
             colours = theme.current()
-            ground = colours.error if error else colours.text
-            self.setStyleSheet(f"background: {ground}; color: {colours.surface}; border-radius: 6px;")
+            background = colours.error if error else colours.text
+            self.setStyleSheet(f"background: {background}; color: {colours.surface}; border-radius: 6px;")
             self.setText(text)
             natural = self.fontMetrics().size(0, text).width() + 2 * self.margin() + 12
             width = min(natural, _MAX_WIDTH, room.width())

@@ -62,7 +62,7 @@ class LinkBar(QFrame):
         self.show()
 
     def is_armed(self) -> bool:
-        """Return whether the bar holds a choice for the next link only, and so must stay visible."""
+        """Return whether an option is set that applies to the next link only, so that the bar must show."""
         return False
 
     def options(self) -> dict[str, Any]:
@@ -87,14 +87,14 @@ class LinkBar(QFrame):
         raise NotImplementedError
 
     def _add_button(self, group: QButtonGroup | None, text: str, tip: str) -> QToolButton:
-        chip = QToolButton(self)
-        chip.setText(text)
-        chip.setToolTip(tip)
-        chip.setCheckable(True)
+        button = QToolButton(self)
+        button.setText(text)
+        button.setToolTip(tip)
+        button.setCheckable(True)
         if group:
-            group.addButton(chip)
-        self._row.addWidget(chip)
-        return chip
+            group.addButton(button)
+        self._row.addWidget(button)
+        return button
 
     def _restyle(self) -> None:
         colours = theme.current()
@@ -146,9 +146,9 @@ class FieldLinkBar(LinkBar):
 
     def set_options(self, options: Mapping[str, Any]) -> None:
         (self.inhibit if options["effect"] == "inhibit" else self.excite).setChecked(True)
-        chip = {0: self.direct, CROSS: self.crossed}.get(options["shift"], self.shifted)
-        chip.setChecked(True)
-        if chip is self.shifted:
+        button = {0: self.direct, CROSS: self.crossed}.get(options["shift"], self.shifted)
+        button.setChecked(True)
+        if button is self.shifted:
             self.shift.setValue(options["shift"])
 
     def reset(self) -> None:
@@ -179,7 +179,7 @@ class FieldLinkBar(LinkBar):
 
 
 class OptionLinkBar(LinkBar):
-    """A link bar built from declared options. It keeps its values from one link to the next."""
+    """A link bar with a control for each of the given options. It keeps their values between links."""
 
     def __init__(self, parent: QWidget, declared: Sequence[Option]) -> None:
         super().__init__(parent)
@@ -190,8 +190,8 @@ class OptionLinkBar(LinkBar):
             if isinstance(option, Choice):
                 self._add_choice(option)
             elif isinstance(option, Flag):
-                chip = self._add_button(None, _(option.title), _(option.help))
-                self._getters[option.name], self._setters[option.name] = chip.isChecked, chip.setChecked
+                button = self._add_button(None, _(option.title), _(option.help))
+                self._getters[option.name], self._setters[option.name] = button.isChecked, button.setChecked
             else:
                 self._add_number(option)
             self._row.addSpacing(8)
@@ -222,11 +222,11 @@ class OptionLinkBar(LinkBar):
 
     def _add_choice(self, option: Choice) -> None:
         group = QButtonGroup(self)
-        chips = {
+        buttons = {
             value: self._add_button(group, _(text), _(option.help)) for value, text in option.captions.items()
         }
-        self._getters[option.name] = lambda: next(value for value in chips if chips[value].isChecked())
-        self._setters[option.name] = lambda value: chips[value].setChecked(True)
+        self._getters[option.name] = lambda: next(value for value in buttons if buttons[value].isChecked())
+        self._setters[option.name] = lambda value: buttons[value].setChecked(True)
 
     def _add_number(self, option: Integer | Number) -> None:
         box: Any = QSpinBox(self) if isinstance(option, Integer) else QDoubleSpinBox(self, singleStep=0.1)

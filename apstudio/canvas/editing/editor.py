@@ -110,9 +110,7 @@ class _Edit(QUndoCommand):
         self._applied = True
 
     def _append(self, change: Change) -> None:
-        """Add a change, merging it into an earlier change of the same thing, so that typing does not store a
-        copy for each key.
-        """
+        """Add a change, merged with the last if both edit one thing, so that typing keeps no copy per key."""
         if self.changes and _continues(self.changes[-1], change):
             first: Any = self.changes.pop().before
             change = replace(change, before=first)
@@ -147,9 +145,9 @@ class InnerEditor(Editor):
             self.edited.emit()
 
     def sync_with(self, outer: Node) -> bool:
-        """Update the inner diagram from its changed outer node.
+        """Update the graph inside a node from a new version of that node.
 
-        Return False if it must be rebuilt instead.
+        Return False if its nodes or links differ, so that it must be rebuilt instead.
         """
         if (outer.options, outer.annotations) != (self.outer.options, self.outer.annotations):
             shown, fresh = self.diagram, create_interior(outer)

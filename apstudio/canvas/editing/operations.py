@@ -84,7 +84,7 @@ class EditOperations(QObject):
         return bool(self._apply(title, lambda: self._store_positions(centres), merge))
 
     def drop(self, bodies: Collection[BoxItem], grid: float = 1) -> bool:
-        """Store the positions of dragged items, shifted together so that they cover no other node."""
+        """Store where dragged items were released, shifted together if they would cover another node."""
         scene = self._scene
         dragged, obstacles = set(map(scene.visible_box, bodies)), scene.obstacles()
         moved = [(body.centre, body.form) for body in obstacles if body in dragged]
@@ -109,13 +109,13 @@ class EditOperations(QObject):
             scene = self._scene
             items = [
                 *map(scene.node_item, inserted.nodes),
-                *(scene.annotations[each] for each in inserted.marks),
+                *(scene.annotations[each] for each in inserted.annotations),
             ]
             scene.select(item for item in items if not scene.is_in_collapsed_group(item))
         return inserted is not None
 
     def add_note(self, centre: complex) -> bool:
-        return self._add_mark(
+        return self._add_annotation(
             _("Add note"), Note(self._diagram.annotations.next_number(), "", _rounded(centre))
         )
 
@@ -123,20 +123,23 @@ class EditOperations(QObject):
         scene, annotations = self._scene, self._diagram.annotations
         keys = frozenset(item.node.key for item in scene.nodes_in(scene.selection))
         title = annotations.unique_title(_("Group {number}").format(number=len(annotations.groups) + 1))
-        return bool(keys) and self._add_mark(_("Group"), Group(annotations.next_number(), title, keys))
+        return bool(keys) and self._add_annotation(_("Group"), Group(annotations.next_number(), title, keys))
 
     def ungroup(self) -> None:
         groups, diagram = self.selected_groups(), self._diagram
         members = [*self._scene.movable_items(groups), *(each for group in groups for each in group.inner)]
-        numbers = [item.mark.number for item in groups]
+        numbers = [item.annotation.number for item in groups]
         self._apply(_("Ungroup"), lambda: diagram.set_annotations(diagram.annotations.without(numbers)))
         self._scene.select(item for item in members if item.scene() and item.isVisible())
 
     def toggle_collapsed(self, groups: list[GroupItem]) -> None:
         """Collapse the groups, or expand them if all are already collapsed."""
-        collapsed, annotations = not all(item.mark.collapsed for item in groups), self._diagram.annotations
+        collapsed, annotations = (
+            not all(item.annotation.collapsed for item in groups),
+            self._diagram.annotations,
+        )
         for item in groups:
-            annotations = annotations.with_annotation(replace(item.mark, collapsed=collapsed))
+            annotations = annotations.with_annotation(replace(item.annotation, collapsed=collapsed))
         self._apply(
             _("Collapse") if collapsed else _("Expand"), lambda: self._diagram.set_annotations(annotations)
         )
@@ -157,7 +160,7 @@ class EditOperations(QObject):
         def remove() -> bool:
             nodes = [item.node for item in scene.nodes_in(chosen)]
             annotations = diagram.annotations.without(
-                item.mark.number for item in chosen if isinstance(item, AnnotationItem)
+                item.annotation.number for item in chosen if isinstance(item, AnnotationItem)
             )
             diagram.set_annotations(annotations)
             for link in [item.link for item in chosen if isinstance(item, LinkItem)]:
@@ -170,17 +173,17 @@ class EditOperations(QObject):
             scene.select(map(self._restored_item, chosen))
 
     def _restored_item(self, item: CanvasItem) -> CanvasItem:
-        """Return the item that replaced `item` when its deletion was reverted."""
+        """Return the new graphics item that stands for `item` after its deletion was rolled back."""
         if isinstance(item, NodeItem):
             return self._scene.nodes[item.node.key]
         if isinstance(item, LinkItem):
             return self._scene.links[item.link.serial]
-        return self._scene.annotations[item.mark.number] if isinstance(item, AnnotationItem) else item
+        return self._scene.annotations[item.annotation.number] if isinstance(item, AnnotationItem) else item
 
-    def _add_mark(self, title: str, mark: Note | Group) -> bool:
+    def _add_annotation(self, title: str, annotation: Note | Group) -> bool:
         def add() -> InsertedItems:
-            self._diagram.set_annotations(self._diagram.annotations.with_annotation(mark))
-            return InsertedItems(marks=[mark.number])
+            self._diagram.set_annotations(self._diagram.annotations.with_annotation(annotation))
+            return InsertedItems(annotations=[annotation.number])
 
         return self.insert(title, add)
 
@@ -217,7 +220,7 @@ class EditOperations(QObject):
                 self._diagram.edit(body.node.id, at=at)
             elif isinstance(body, NoteItem):
                 annotations = annotations.with_annotation(
-                    replace(body.mark, at=validate_position(at, body.mark.text[:30]))
+                    replace(body.annotation, at=validate_position(at, body.annotation.text[:30]))
                 )
         self._diagram.set_annotations(annotations)
         return True

@@ -68,9 +68,9 @@ def add_note(canvas: DiagramView, centre: complex) -> None:
 
 
 def insert_block(canvas: DiagramView, block: Block) -> None:
-    """Insert a block, joined to the selected nodes if they fit it, or else below the diagram."""
+    """Insert a ready-made group of nodes: linked to the selected nodes if it can be, or else below all."""
     bases = canvas.selected_nodes()
-    if canvas.selected_marks():
+    if canvas.selected_annotations():
         # The selection is that of the block inserted last. Only built-in blocks are joined to it, at its last
         # associative field.
         is_built_in = block in built_in_blocks(canvas.editor.diagram)

@@ -77,7 +77,7 @@ class GateClickGesture(Gesture):
 
 
 class MoveGesture(Gesture):
-    """Drags what is selected. A click with no drag selects just the item pressed."""
+    """Drags the selected items. A click without a drag selects only the item under the pointer."""
 
     def __init__(self, canvas: DiagramView, start: QPoint, pressed: CanvasItem) -> None:
         super().__init__(canvas, start)
@@ -121,10 +121,10 @@ class RubberBandGesture(Gesture):
         self._before = set(self.scene.selection)
         self._kept = self._before if adding else set()
         self._band = QGraphicsRectItem(QRectF(to_qt(self.origin), to_qt(self.origin)))
-        wash = QColor(theme.current().accent)
-        self._band.setPen(style.pen(wash.name(), 0))
-        wash.setAlphaF(0.1)
-        self._band.setBrush(wash)
+        fill = QColor(theme.current().accent)
+        self._band.setPen(style.pen(fill.name(), 0))
+        fill.setAlphaF(0.1)
+        self._band.setBrush(fill)
         self._band.setZValue(2)
         self.scene.addItem(self._band)
         self.scene.select(self._kept)
@@ -147,6 +147,6 @@ class RubberBandGesture(Gesture):
 def _is_in_rubber_band(item: CanvasItem, area: QRectF) -> bool:
     if isinstance(item, LinkItem):
         return area.contains(to_qt(item.curve.at(0.5)))
-    if isinstance(item, GroupItem) and not item.mark.collapsed:
+    if isinstance(item, GroupItem) and not item.annotation.collapsed:
         return area.contains(item.box())
     return isinstance(item, BoxItem) and area.intersects(item.box())

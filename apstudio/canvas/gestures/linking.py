@@ -11,7 +11,7 @@ from apstudio.canvas.diagram_view import DiagramView
 from apstudio.canvas.gestures.adding import show_target_popup
 from apstudio.canvas.gestures.dragging import Gesture
 from apstudio.canvas.items.base import link_ends
-from apstudio.canvas.items.curves import Curve, direct_curves, straight_curve, unit_vector
+from apstudio.canvas.items.curves import Curve, direct_curves, unit_vector
 from apstudio.canvas.items.link import LinkItem
 from apstudio.canvas.items.node import NodeItem
 from apstudio.canvas.items.shapes import edge_point
@@ -139,7 +139,7 @@ class LinkEndGesture(Gesture):
         origin = anchor.port(self._port, output=self._forward)
         if not anchor.covers(point) and (not self._forward or point.real < origin.real):
             origin = anchor.centre + edge_point(anchor.form, 0, unit_vector(point - anchor.centre))
-        return straight_curve(origin, point) if self._forward else straight_curve(point, origin)
+        return Curve([origin, point]) if self._forward else Curve([point, origin])
 
 
 class DrawLinkGesture(LinkEndGesture):
@@ -177,7 +177,7 @@ class DrawLinkGesture(LinkEndGesture):
     def finish(self) -> None:
         target, options = self._target(), self._bar.options()
         hit = self.canvas.hit_at(self.position)
-        on_empty = self._in_view() and not self._near_anchor() and not (hit and hit.part == "mark")
+        on_empty = self._in_view() and not self._near_anchor() and not (hit and hit.part == "annotation")
         self.cancel()
         if target is None and on_empty:
             show_target_popup(self.canvas, f"{self._anchor.node.id}.{self._port}", options, self.point)
@@ -199,7 +199,7 @@ class DrawLinkGesture(LinkEndGesture):
         diagram = self.scene.diagram
         with suppress(ModelError):
             self._preview.link = diagram.with_link_options(self._preview.link, self._bar.options())
-        self._preview.look = diagram.link_style(self._preview.link)
+        self._preview.link_style = diagram.link_style(self._preview.link)
 
 
 class MoveLinkEndGesture(LinkEndGesture):

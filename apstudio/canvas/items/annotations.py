@@ -29,7 +29,7 @@ _LARGEST_TEXT = 44
 
 
 def _text_size(painter: QPainter, largest: int) -> int:
-    """Return the font size in the scene that can be read at the painter's zoom."""
+    """Return the font size, in scene units, that is legible at the painter's zoom, up to `largest`."""
     zoom = painter.worldTransform().m11()
     return style.TEXT_SIZE if style.shows_text(zoom) else min(largest, round(_SCREEN_TEXT_SIZE / zoom))
 
@@ -37,14 +37,11 @@ def _text_size(painter: QPainter, largest: int) -> int:
 def _draw_beginning(painter: QPainter, box: QRectF, text: str, size: int, align: Qt.AlignmentFlag) -> None:
     """Draw as much of the text as fits in the box at this font size."""
     lines = style.wrap(text, box.width(), max(1, int(box.height() // (size + 2))), size)
-    top = box.center().y() - (size + 2) * len(lines) / 2
-    for row, line in enumerate(lines):
-        line_box = QRectF(box.left(), top + row * (size + 2), box.width(), size + 2)
-        style.draw_text(painter, line_box, line, style.colours().text, align, size)
+    style.draw_text_lines(painter, box, lines, style.colours().text, align, size)
 
 
 class AnnotationItem(BoxItem):
-    mark: Note | Group
+    annotation: Note | Group
 
     def _reshape(self, form: NodeShape) -> None:
         self.form = form
@@ -53,7 +50,7 @@ class AnnotationItem(BoxItem):
 
 
 class NoteItem(AnnotationItem):
-    mark: Note
+    annotation: Note
 
     def __init__(self, note: Note) -> None:
         super().__init__()
@@ -61,7 +58,7 @@ class NoteItem(AnnotationItem):
         self.show_note(note)
 
     def show_note(self, note: Note) -> None:
-        self.mark = note
+        self.annotation = note
         self._text = truncate(note.text, _LONGEST_NOTE)
         room = QRectF(0, 0, _NOTE_WIDTH - 2 * _PADDING, 1e5)
         needed = QFontMetricsF(style.font()).boundingRect(room, _WRAP, self._text or " ")
@@ -76,8 +73,8 @@ class NoteItem(AnnotationItem):
         self, painter: QPainter, option: QStyleOptionGraphicsItem, widget: QWidget | None = None
     ) -> None:
         colours, body = style.colours(), self.form.body
-        rim = blend(colours.warning, colours.running_line, 1 if style.is_exporting() else 0.4)
-        painter.setPen(style.pen(colours.accent, 2.5) if self.selected else style.pen(rim))
+        border = blend(colours.warning, colours.running_line, 1 if style.is_exporting() else 0.4)
+        painter.setPen(style.pen(colours.accent, 2.5) if self.selected else style.pen(border))
         painter.setBrush(QColor(colours.running_line))
         painter.drawRoundedRect(body, 3, 3)
         if (size := _text_size(painter, min(_LARGEST_TEXT, int(body.height()) - 4))) > style.TEXT_SIZE:
@@ -92,15 +89,15 @@ class NoteItem(AnnotationItem):
 class GroupItem(AnnotationItem):
     """A group, drawn as a frame round its members or, when collapsed, as a single box."""
 
-    mark: Group
+    annotation: Group
     members: Sequence[NodeItem]
     """All the nodes in the group, at any depth."""
     inner: list["GroupItem"]
     """The groups directly inside this one."""
 
     def show_group(self, group: Group, members: Sequence[NodeItem]) -> None:
-        """Show this version of the group. The scene then fills `inner` and calls `refit`."""
-        self.mark, self.members, self.inner = group, members, []
+        """Set the group's data and its nodes. The caller must then fill `inner` and call `refit`."""
+        self.annotation, self.members, self.inner = group, members, []
         self.setZValue(1 if group.collapsed else -1)
         self.blocks_links = group.collapsed
 
@@ -108,7 +105,7 @@ class GroupItem(AnnotationItem):
         nested = {member for group in self.inner for member in group.members}
         parts: list[BoxItem] = [*self.inner, *(each for each in self.members if each not in nested)]
         area = reduce(QRectF.united, (part.box() for part in parts))
-        if self.mark.collapsed:
+        if self.annotation.collapsed:
             self._reshape(
                 NodeShape("box", 76.0, 30.0) if self.members[0].diagram.compact else NodeShape("box")
             )
@@ -123,47 +120,49 @@ class GroupItem(AnnotationItem):
 
     def text_area(self) -> QRectF:
         box = self.box()
-        if not self.mark.collapsed:
-            box.setSize(QSizeF(min(box.width(), style.text_width(self.mark.title, bold=True) + 16), _TITLE))
+        if not self.annotation.collapsed:
+            box.setSize(
+                QSizeF(min(box.width(), style.text_width(self.annotation.title, bold=True) + 16), _TITLE)
+            )
         return box
 
     def covers(self, point: complex) -> bool:
         """Return whether a click at `point` hits the group. An expanded group is hit only on its title."""
         box = self.box()
-        return box.contains(to_qt(point)) and (self.mark.collapsed or point.imag <= box.top() + _TITLE)
+        return box.contains(to_qt(point)) and (self.annotation.collapsed or point.imag <= box.top() + _TITLE)
 
     def tooltip_lines(self) -> list[str]:
         names = ", ".join(member.diagram.name(member.node) for member in self.members[:20])
-        return [self.mark.title, names, _("Double-click to collapse or expand the group.")]
+        return [self.annotation.title, names, _("Double-click to collapse or expand the group.")]
 
     def paint(
         self, painter: QPainter, option: QStyleOptionGraphicsItem, widget: QWidget | None = None
     ) -> None:
         colours, body = style.colours(), self.form.body
-        rim = style.pen(colours.accent, 2.5) if self.selected else style.pen(colours.outline, 1.5)
-        if self.mark.collapsed:
-            painter.setPen(rim)
+        border = style.pen(colours.accent, 2.5) if self.selected else style.pen(colours.outline, 1.5)
+        if self.annotation.collapsed:
+            painter.setPen(border)
             painter.setBrush(QColor(colours.surface))
             for depth in (8, 4, 0):
                 painter.drawRect(body.adjusted(depth, depth, depth - 8, depth - 8))
             self._draw_summary(painter, body.adjusted(6, 2, -14, -10))
             return
         # The frame has no fill, because batched links are painted behind it.
-        painter.setPen(rim if self.selected else style.pen(colours.faint_text, 1, dashed=True))
+        painter.setPen(border if self.selected else style.pen(colours.faint_text, 1, dashed=True))
         painter.setBrush(Qt.BrushStyle.NoBrush)
         painter.drawRoundedRect(body, 10, 10)
         size = _text_size(painter, _LARGEST_TITLE)
         title = QRectF(body.left() + 12, body.top() + 2, body.width() - 24, max(_TITLE, size))
-        style.draw_text(painter, title, self.mark.title, colours.faint_text, size=size, bold=True)
+        style.draw_text(painter, title, self.annotation.title, colours.faint_text, size=size, bold=True)
 
     def _draw_summary(self, painter: QPainter, inner: QRectF) -> None:
         if (text_size := _text_size(painter, _LARGEST_TEXT)) > style.TEXT_SIZE:
-            _draw_beginning(painter, inner, self.mark.title, text_size, style.CENTRE)
+            _draw_beginning(painter, inner, self.annotation.title, text_size, style.CENTRE)
             return
         colours, count = style.colours(), len(self.members)
         below = QRectF(inner.left(), inner.bottom() - 18, inner.width(), 18)
         size = ngettext("{count} node", "{count} nodes", count).format(count=count)
-        style.draw_wrapped(painter, inner.adjusted(0, 0, 0, -16), self.mark.title, colours.text)
+        style.draw_wrapped(painter, inner.adjusted(0, 0, 0, -16), self.annotation.title, colours.text)
         style.draw_text(painter, below, size, colours.faint_text, style.CENTRE, 12)
 
 

@@ -11,8 +11,7 @@ from apstudio.model.problems import Problem
 
 
 class CanvasItem(QGraphicsRectItem):
-    """The base of the canvas's items, which only draw: the view takes the events and the scene keeps the
-    selection.
+    """The base of the items on the canvas. They only draw, since the view handles all events.
 
     It is a rectangle item because Qt asks for bounds very often, and such an item answers without calling
     Python.
@@ -61,11 +60,11 @@ class BoxItem(CanvasItem):
         return self.form.body.translated(to_qt(self.centre))
 
     def footprint(self) -> QRectF:
-        """Return the rectangle that links must avoid: the item's box with any tabs drawn below it."""
+        """Return the rectangle that links must avoid: the item's box with any labels drawn below it."""
         return self.box()
 
     def text_area(self) -> QRectF:
-        """Return the area that labels must not cover."""
+        """Return the scene rectangle that the labels of links must not cover."""
         return self.footprint()
 
     def covers(self, point: complex) -> bool:

@@ -37,7 +37,7 @@ class LinkEnd(NamedTuple):
 
     @property
     def approach(self) -> complex:
-        """The point that a route aims at: the node's centre, or a point in front of the port."""
+        """The point that a link heads for: the node's centre, or a point just in front of the port."""
         if self.port is None:
             return self.centre
         return self.centre + self.port + (_PORT_LEAD if self.port.real > 0 else -_PORT_LEAD)
@@ -86,22 +86,18 @@ def unit_vector(vector: complex) -> complex:
     return vector / abs(vector) if vector else 1
 
 
-def straight_curve(start: complex, end: complex) -> Curve:
-    return Curve([start, end])
-
-
 def is_loop(bundle: Bundle) -> bool:
     source, target = bundle[0]
     return source.centre == target.centre and not _has_ports(bundle)
 
 
 def direct_curves(bundle: Bundle) -> list[Curve]:
-    """Return the simplest visible curve for each link, without regard to other nodes."""
+    """Return the simplest visible curve for each link between two nodes, ignoring all other nodes."""
     return next(simple_curves(bundle), None) or _parallel_curves(bundle, 0)
 
 
 def simple_curves(bundle: Bundle) -> Iterator[list[Curve]]:
-    """Yield ways to draw the links as straight lines, arcs or loops, the simplest first."""
+    """Yield ways to draw the links between two nodes as lines, arcs or loops, the simplest first."""
     source, target = bundle[0]
     if is_loop(bundle):
         for size in (1, 0.6, 0.35):
@@ -152,7 +148,7 @@ def _is_inside(points: Any, node: LinkEnd, margin: float) -> Any:
 
 
 def _is_visible(curve: Curve, *ends: LinkEnd) -> bool:
-    """Return whether a curve between close nodes is long enough, and runs outside both."""
+    """Return whether a curve between close nodes is long enough to see, with its middle outside both."""
     return curve.length >= MIN_LENGTH and not any(_is_inside(curve.at(0.5), end, 0) for end in ends)
 
 
@@ -201,7 +197,7 @@ def _arc(source: LinkEnd, target: LinkEnd, inset: complex, bow: complex) -> Curv
     start = _attachment_point(source, inset, span / 2 + 1.2 * bow)
     end = _attachment_point(target, inset, -span / 2 + 1.2 * bow)
     if source.port is None and target.port is None and not bow:
-        return straight_curve(start, end)
+        return Curve([start, end])
     # The ends have already moved in the direction of the bend, so the control points add only the remainder.
     bow *= 1.15 if abs(span) > 4 * source.form.half_width else 0.7
     third, reach = (end - start) / 3, 40 + abs(bow)

@@ -10,7 +10,7 @@ from PySide6.QtWidgets import QGraphicsItem, QStyleOptionGraphicsItem, QWidget
 
 from apstudio.canvas import style
 from apstudio.canvas.items.base import CanvasItem
-from apstudio.canvas.items.curves import Curve, straight_curve, unit_vector
+from apstudio.canvas.items.curves import Curve, unit_vector
 from apstudio.canvas.items.shapes import from_qt, to_qt
 from apstudio.model.diagram import Diagram
 from apstudio.model.elements import CROSS, Link
@@ -31,7 +31,7 @@ _CACHED = ("bounds", "polyline", "_double_line", "_head", "_marks")
 
 
 class LabelPlace(NamedTuple):
-    """Where a link's gate, label and badge are drawn."""
+    """Where a link's label, gate (the switch that opens the link) and problem badge are drawn."""
 
     share: float = MARKS_AT
     """How far along the link its gate and label are, from 0 to 1."""
@@ -52,7 +52,7 @@ class LinkItem(CanvasItem):
 
     A batched link paints itself while highlighted, unless the view is zoomed far out.
     """
-    curve = straight_curve(0, 1)
+    curve = Curve([0, 1])
     place = LabelPlace()
     pointed = False
     """Whether the pointer is on the link or on one of its nodes."""
@@ -65,7 +65,7 @@ class LinkItem(CanvasItem):
         super().__init__()
         self.hide()
         self.link, self.diagram, self._unbatched = link, diagram, unbatched
-        self.look = diagram.link_style(link)
+        self.link_style = diagram.link_style(link)
         self.setFlag(QGraphicsItem.GraphicsItemFlag.ItemUsesExtendedStyleOption)
 
     @property
@@ -103,8 +103,8 @@ class LinkItem(CanvasItem):
 
     @property
     def label(self) -> str:
-        if self.look:
-            return self.look.tag
+        if self.link_style:
+            return self.link_style.tag
         return "×" if self.link.shift == CROSS else f"s={self.link.shift}" if self.link.shift else ""
 
     @property
@@ -114,16 +114,16 @@ class LinkItem(CanvasItem):
         return self.selected or (self.labels_enabled and self.place.fits)
 
     @property
-    def reaches_out(self) -> bool:
+    def may_overhang(self) -> bool:
         """Whether the link may extend beyond the rectangle round its two nodes."""
         return not self.curve.straight or bool(self.place.offset)
 
     def marks_box(self, with_label: bool) -> QRectF:
-        """Return the rectangle round the link's gate, label and badge, relative to `mark_position`."""
+        """Return the rectangle round the link's label and icons, relative to `mark_position`."""
         return reduce(QRectF.united, self._mark_boxes(with_label).values(), QRectF())
 
     def marks_area(self) -> QRectF:
-        """Return the scene rectangle that the link's gate, label and badge cover, if they are shown."""
+        """Return the scene rectangle that the link's visible label and icons cover."""
         return reduce(QRectF.united, self._marks.values(), QRectF())
 
     def distance_to(self, point: complex) -> float:
@@ -139,9 +139,9 @@ class LinkItem(CanvasItem):
 
     def own_colour(self) -> str:
         colours = style.colours()
-        if self.link.effect == "inhibit" or (self.look and self.look.sign < 0):
+        if self.link.effect == "inhibit" or (self.link_style and self.link_style.sign < 0):
             return colours.inhibition
-        if self.look and self.look.sign > 0:
+        if self.link_style and self.link_style.sign > 0:
             return colours.excitation
         return colours.outline
 
@@ -152,17 +152,17 @@ class LinkItem(CanvasItem):
         shown = [
             style.format_option(option, values[option.name])
             for option in diagram.link_options
-            if isinstance(option, Choice) or (self.look and not isinstance(option, DataOption))
+            if isinstance(option, Choice) or (self.link_style and not isinstance(option, DataOption))
         ]
-        return [" → ".join(ends) if self.look else str(link), *shown, *diagram.describe(link)]
+        return [" → ".join(ends) if self.link_style else str(link), *shown, *diagram.describe(link)]
 
     @property
     def dashed(self) -> bool:
-        return bool(self.look and self.look.sign < 0 and self.look.head == "arrow")
+        return bool(self.link_style and self.link_style.sign < 0 and self.link_style.head == "arrow")
 
     @property
     def mark_radius(self) -> float:
-        """The greatest distance from `mark_position` that the link's gate, label and badge may cover."""
+        """How far from `mark_position` the link's label and icons may extend."""
         return 2 * GATE_RADIUS * (0.6 + bool(self.problems)) + 10 * len(self.label)
 
     @property
@@ -187,13 +187,13 @@ class LinkItem(CanvasItem):
                 painter.strokePath(self._offset_path(0), style.pen(colour, 1.6 / zoom))
         if self.active or self.selected or self.referenced:
             signal = colours.inhibition if self.link.effect == "inhibit" else colours.excitation
-            spine = self._offset_path(0)
+            centre_line = self._offset_path(0)
             glow = blend(colour if self.selected or self.referenced else signal, colours.background, 0.25)
-            painter.strokePath(spine, style.pen(glow, 14))
+            painter.strokePath(centre_line, style.pen(glow, 14))
             if self.active:
-                painter.strokePath(spine, style.pen(signal, 2 * DOUBLE_LINE_OFFSET))
-        if look := self.look:
-            painter.strokePath(self._offset_path(0), style.pen(colour, look.width, self.dashed))
+                painter.strokePath(centre_line, style.pen(signal, 2 * DOUBLE_LINE_OFFSET))
+        if link_style := self.link_style:
+            painter.strokePath(self._offset_path(0), style.pen(colour, link_style.width, self.dashed))
         else:
             painter.strokePath(self._double_line, style.pen(colour, 0 if self.hairlines else 1.4))
         if exposed.contains(to_qt(self.curve.end)):
@@ -213,13 +213,13 @@ class LinkItem(CanvasItem):
             painter.fillPath(self._head, QColor(colour))
 
     def draw_marks(self, painter: QPainter, colour: str, with_label: bool = True) -> None:
-        """Draw the label, gate and badge. The scene calls this after all lines are drawn."""
+        """Draw the link's label, its gate (the switch that opens it) and its problem badge."""
         colours, is_open = style.colours(), self.paints_itself and (self.pending or self.active)
         zoom = painter.worldTransform().m11()
-        if with_label and (plate := self._marks.get("label")) and style.shows_text(zoom):
-            painter.fillRect(plate, QColor(colours.background))
+        if with_label and (box := self._marks.get("label")) and style.shows_text(zoom):
+            painter.fillRect(box, QColor(colours.background))
             size = 22 if self.link.shift == CROSS else style.TEXT_SIZE
-            style.draw_text(painter, plate, self.label, colours.text, style.CENTRE, size)
+            style.draw_text(painter, box, self.label, colours.text, style.CENTRE, size)
         if (gate := self.gate) is not None:
             # The gate is drawn as a valve: its bar lies across the link when shut and along it when open.
             painter.setPen(style.pen(colour, 0 if self.hairlines else 1.4))
@@ -232,7 +232,13 @@ class LinkItem(CanvasItem):
             style.draw_badge(painter, from_qt(badge.center()), self.problems)
 
     def _head_shape(self) -> str:
-        return self.look.head if self.look else "circle" if self.link.effect == "inhibit" else "arrow"
+        return (
+            self.link_style.head
+            if self.link_style
+            else "circle"
+            if self.link.effect == "inhibit"
+            else "arrow"
+        )
 
     @cached_property
     def bounds(self) -> QRectF:
@@ -281,7 +287,7 @@ class LinkItem(CanvasItem):
         if self._head_shape() == "circle":
             path.addEllipse(style.square(tip - forward * (_HEAD / 2 + 0.5), _HEAD / 2 - 1))
         else:
-            wing = 5 + 0.8 * self.look.width if self.look else 8
+            wing = 5 + 0.8 * self.link_style.width if self.link_style else 8
             corners = [0, complex(-_HEAD - 1, wing), complex(-_HEAD + 1, 0), complex(-_HEAD - 1, -wing)]
             if self._head_shape() == "bar":
                 half = [-3 + 9j, -6 + 9j, -6 + 1j, -_HEAD + 1j]
@@ -291,8 +297,10 @@ class LinkItem(CanvasItem):
 
     def _offset_path(self, aside: float) -> QPainterPath:
         """Return the link's path up to its arrowhead, offset sideways by `aside`."""
-        spine = self.polyline
-        neighbours = zip(spine[:1] + spine[:-1], spine, spine[1:] + spine[-1:], strict=True)
+        centre_line = self.polyline
+        neighbours = zip(
+            centre_line[:1] + centre_line[:-1], centre_line, centre_line[1:] + centre_line[-1:], strict=True
+        )
         points = [
             to_qt(point + 1j * aside * unit_vector(after - before)) for before, point, after in neighbours
         ]
@@ -302,7 +310,7 @@ class LinkItem(CanvasItem):
 
     @cached_property
     def polyline(self) -> list[complex]:
-        """Points along the curve, from its start to the back of the arrowhead."""
+        """Points along the link's curve, from its start to the back of the arrowhead."""
         points, tip = self.curve.points.copy(), self.curve.end
         while len(points) > 1 and abs(points[-1] - tip) < _HEAD:
             points.pop()

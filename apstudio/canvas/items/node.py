@@ -29,13 +29,11 @@ _PORT_NAME = 52.0
 class NodeItem(BoxItem):
     activity = NodeActivity(0)
     exports_activity = False
-    """Whether an exported figure shows the activity, in place of the large name."""
+    """Whether an exported figure shows the node's activity, and not just its name."""
     caption = ""
     """The text under the node, such as the actions that the user has set for its next clock."""
     target_state: Literal["", "possible", "chosen", "refused"] = ""
-    """How the node relates to the link that is being drawn: as a possible target, the current target or an
-    invalid one.
-    """
+    """Whether the link being drawn could end at this node, is over it, or is over it but not allowed."""
 
     custom_colour: str | None = None
     """The colour that a view filter gives the node."""
@@ -139,9 +137,9 @@ class NodeItem(BoxItem):
         return style.colours().accent if self.selected or self.target_state else None
 
     def name_centre(self, zoom: float) -> complex:
-        """Return where a zoomed-out view draws the name.
+        """Return the scene point at which a zoomed-out view centres the node's name.
 
-        A full-size node leaves a row for the name of its active assembly.
+        In a full-size node this leaves a row below for the name of its active assembly.
         """
         return self.centre if self.diagram.compact or zoom < style.LOW_DETAIL_ZOOM else self.centre - 20j
 

@@ -8,7 +8,7 @@ from PySide6.QtCore import QRectF
 from apstudio.canvas.items.link import MARKS_AT, LabelPlace, LinkItem
 from apstudio.canvas.items.shapes import from_qt
 from apstudio.canvas.routing.boxes import Boxes
-from apstudio.canvas.routing.visibility import Steps
+from apstudio.canvas.steps import Steps
 from apstudio.canvas.style import Points
 
 _GAP = 1.5 + 1.5j
@@ -22,7 +22,10 @@ _COLLISION_COST = 1e6
 
 
 def place_labels(links: Sequence[LinkItem], obstacles: Boxes) -> Steps[dict[LinkItem, LabelPlace]]:
-    """Return a position for the gate, label and badge of each link. `fits` is false if none is free."""
+    """Return a position for each link's label and icons that covers no obstacle and no other label.
+
+    If a link has no such position, `fits` is false in its result.
+    """
     lines = []
     for link in links:
         lines.append(link.curve.samples(_LINE_SPACING))
@@ -59,7 +62,7 @@ class _FreeSpace:
         self._taken = Boxes(np.append(self._taken.centres, centre), np.append(self._taken.halves, half))
 
     def find(self, link: LinkItem, box: QRectF, other_lines: Points) -> tuple[LabelPlace, bool]:
-        """Return the best place for a box that is given relative to its anchor, and whether it is free."""
+        """Return the best place on a link for a label of this box's size, and whether it covers nothing."""
         curve, half = link.curve, complex(box.width(), box.height()) / 2
         steps = min(24, 2 + int(curve.length / 12))
         shares = np.append(np.linspace(0.06, 0.94, 2 * steps + 1), MARKS_AT)

@@ -3,12 +3,16 @@
 from collections.abc import Sequence
 from functools import cached_property
 from itertools import islice
+from typing import NamedTuple
 
 import numpy as np
 
+from apstudio.canvas.items.base import BoxItem
 from apstudio.canvas.items.curves import Bundle, Curve, LinkEnd, direct_curves, is_loop, simple_curves, spline
+from apstudio.canvas.items.link import LinkItem
 from apstudio.canvas.routing.boxes import Boxes
-from apstudio.canvas.routing.visibility import Steps, VisibilityGraph
+from apstudio.canvas.routing.visibility import VisibilityGraph
+from apstudio.canvas.steps import Steps
 from apstudio.canvas.style import Points
 
 _CLEARANCE = 7.0
@@ -22,13 +26,46 @@ _SHARED_CELL_COST = 12.0
 _MAX_ARCS = 4
 
 
+class BundleRoute(NamedTuple):
+    """The links between one pair of nodes, which are routed together."""
+
+    items: Sequence[LinkItem]
+    ends: Bundle
+    reusable: bool
+    """Whether the links may keep their present curves if no node is in the way."""
+
+
+def route_bundles(bundles: Sequence[BundleRoute], items: Sequence[BoxItem]) -> Steps[None]:
+    """Give every link a curve that avoids these items. Of an expanded group, it avoids only the title."""
+    solid = [item for item in items if item.blocks_links]
+    titles = [item.text_area() for item in items if not item.blocks_links]
+    router = Router(
+        Boxes.from_rects([*(item.box() for item in solid), *titles]),
+        Boxes.from_rects([*(item.footprint() for item in solid), *titles]),
+    )
+    routes, blocked = [], []
+    for bundle in bundles:
+        if router.keep(bundle.ends, curves := direct_curves(bundle.ends)):
+            routes.append((bundle, curves))
+        elif not (bundle.reusable and router.keep(bundle.ends, [item.curve for item in bundle.items])):
+            blocked.append(bundle)
+        yield
+    for bundle in sorted(blocked, key=lambda each: abs(each.ends[0][0].centre - each.ends[0][1].centre)):
+        routes.append((bundle, (yield from router.route(bundle.ends))))
+    for bundle, curves in routes:
+        for item, curve in zip(bundle.items, curves, strict=True):
+            if curve.points != item.curve.points:
+                item.set_curve(curve)
+        yield
+
+
 class Router:
-    """Routes the links of one pair of nodes after another, keeping curves away from those routed before."""
+    """Finds curves for links that go round the nodes and keep away from the links routed earlier."""
 
     def __init__(self, bodies: Boxes, with_tabs: Boxes) -> None:
-        """Take the nodes' boxes without and with their tabs.
+        """Take the rectangles to avoid, without and with the activation labels that hang below nodes.
 
-        Links keep a margin from `with_tabs` if they can, and else just miss `bodies`.
+        Links keep a margin from `with_tabs` if they can, and otherwise pass close by `bodies`.
         """
         self._roomy, self._tight = with_tabs.grown(_CLEARANCE), bodies.grown(1)
         self._taken: set[complex] = set()
@@ -49,7 +86,7 @@ class Router:
         return clear
 
     def route(self, bundle: Bundle) -> Steps[list[Curve]]:
-        """Return the cheapest arcs or detours. If there is no way round, return the direct curves."""
+        """Return the best curves for the links between two nodes, or direct ones if there is no way round."""
         for tight in (False, True):
             others = _other_boxes(self._tight if tight else self._roomy, bundle[0])
             arcs = (curves for curves in simple_curves(bundle) if _is_clear(curves, others))

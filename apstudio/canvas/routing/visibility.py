@@ -1,17 +1,11 @@
 """Shortest paths round rectangles, by A* search of the visibility graph of their corners."""
 
-from collections.abc import Generator
-from typing import TypeAlias, TypeVar
-
 import numpy as np
 from numpy.typing import NDArray
 
 from apstudio.canvas.routing.boxes import Boxes
+from apstudio.canvas.steps import Steps
 from apstudio.canvas.style import Points
-
-T = TypeVar("T")
-Steps: TypeAlias = Generator[None, None, T]
-"""A computation that yields every millisecond or so, so that its caller can pause it."""
 
 _DIAGONALS = np.array([1 + 1j, 1 - 1j, -1 + 1j, -1 - 1j])
 # These penalties are added to a path's length. They favour few turns, and corners that few other paths have
@@ -35,9 +29,9 @@ class VisibilityGraph:
         self._from_point: dict[complex, NDArray[np.float64]] = {}
 
     def shortest_path(self, start: complex, end: complex) -> Steps[tuple[Points, Points] | None]:
-        """Return the corners on the way and the direction away from each one's box, or None if no way exists.
+        """Return the corners at which the shortest path turns, and the direction away from the box at each.
 
-        The path may leave or enter a box that holds one of its ends.
+        Return None if there is no path. The path may leave or enter a box that holds one of its ends.
         """
         if not len(self._corners):
             return None
@@ -68,7 +62,7 @@ class VisibilityGraph:
         return self._from_point[point]
 
     def _distances(self, point: complex, outward: complex) -> NDArray[np.float64]:
-        """Return the distance to each corner, or infinity where it is hidden or no shortest path would go."""
+        """Return the distance from a point to each corner, or infinity if no shortest path joins the two."""
         spans = self._corners - point
         # A shortest path only grazes a corner. It never heads into the corner's box or straight out of it.
         slopes = spans.real * spans.imag

@@ -16,7 +16,7 @@ _HANDLE_SIZE = 16
 
 
 class Hit(NamedTuple):
-    part: Literal["port", "node", "mark", "gate", "head", "tail", "link"]
+    part: Literal["port", "node", "annotation", "gate", "head", "tail", "link"]
     item: CanvasItem
     port: str = ""
 
@@ -45,9 +45,9 @@ def hit_test(scene: DiagramScene, point: complex, zoom: float) -> Hit | None:
             return Hit("node", node)
     if not style.shows_text(zoom) and (named := scene.name_layer.node_at(point, zoom)):
         return Hit("node", named)
-    for mark in near:
-        if isinstance(mark, AnnotationItem) and mark.covers(point):
-            return Hit("mark", mark)
+    for annotation in near:
+        if isinstance(annotation, AnnotationItem) and annotation.covers(point):
+            return Hit("annotation", annotation)
     gates = {link: abs(link.gate - point) for link in links if detailed and link.gate is not None}
     if gates and min(gates.values()) <= GATE_RADIUS + slack / 2:
         return Hit("gate", min(gates, key=gates.__getitem__))

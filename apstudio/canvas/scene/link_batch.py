@@ -29,15 +29,15 @@ class LinkBatch:
     def __init__(self, items: Sequence[LinkItem], low_detail: bool) -> None:
         self._items, self._low_detail = items, low_detail
         pens: dict[tuple[str, float | None, bool], int] = {}
-        ground = style.colours().background
+        background = style.colours().background
         starts, ends, owners, pen_numbers, self._colours = [], [], [], [], []
         # When many links are seen from far out, they are drawn fainter so that the nodes' names stand out.
         strength = 0.45 if low_detail and len(items) > _MANY_LINKS else 1
         for number, item in enumerate(items):
             colour = blend(
-                item.colour() if low_detail else item.own_colour(), ground, strength * item.emphasis
+                item.colour() if low_detail else item.own_colour(), background, strength * item.emphasis
             )
-            width = round(2 * item.look.width) / 2 if item.look else None
+            width = round(2 * item.link_style.width) / 2 if item.link_style else None
             self._colours.append(colour)
             pen_numbers.append(pens.setdefault((colour, width, item.dashed), len(pens)))
             for start, end in pairwise(item.curve.points if low_detail else item.polyline):

@@ -1,4 +1,4 @@
-"""Tracks the links between each pair of items, routes them, and decides which are batched."""
+"""Keeping the curves of links up to date, and choosing how each link is painted."""
 
 from collections import defaultdict
 from collections.abc import Callable, Collection, Iterable, Iterator
@@ -14,9 +14,9 @@ from apstudio.canvas.items.curves import direct_curves
 from apstudio.canvas.items.link import LabelPlace, LinkItem
 from apstudio.canvas.routing.boxes import Boxes
 from apstudio.canvas.routing.labels import place_labels
-from apstudio.canvas.routing.visibility import Steps
+from apstudio.canvas.routing.router import BundleRoute, route_bundles
 from apstudio.canvas.scene.link_batch import DragPreview, LinkBatch
-from apstudio.canvas.scene.routing_task import BundleRoute, IdleTask, route_bundles
+from apstudio.canvas.steps import IdleTask, Steps, run_to_end
 
 # Up to this many links of dragged nodes are drawn in full, even in a large diagram.
 _MAX_DRAGGED_LINKS = 30
@@ -31,15 +31,15 @@ Pair = frozenset[BoxItem]
 
 
 class LinkManager:
-    """Gives links their curves. A changed link gets a direct one at once, and is routed in idle time."""
+    """Keeps the curves of links up to date. A changed link is drawn straight, and routed in idle time."""
 
     def __init__(
         self, scene: QGraphicsScene, boxes: Callable[[], Iterable[BoxItem]], repaint: Callable[[], None]
     ) -> None:
         self._scene, self._boxes, self._repaint = scene, boxes, repaint
         self.large = self.low_detail = False
-        self.routing = IdleTask(self._scene, self._route_all)
-        self.pointed: Collection[LinkItem] = ()
+        self.routing = IdleTask(scene, self._route_all)
+        self._pointed: Collection[LinkItem] = ()
         self.unbatched: set[LinkItem] = set()
         """The links that are painted as items of the scene. Each link adds and removes itself."""
         self._ends: dict[LinkItem, tuple[BoxItem, BoxItem]] = {}
@@ -82,7 +82,7 @@ class LinkManager:
         return pair
 
     def detach(self, item: LinkItem) -> Pair:
-        """Forget a link, and return its pair of ends. For a link that is not attached, the pair is empty."""
+        """Stop managing a link. Return the two items that it joined, or an empty set if it is unknown."""
         if item not in self._ends:
             return frozenset()
         pair = frozenset(self._ends.pop(item))
@@ -105,7 +105,7 @@ class LinkManager:
         return [item for pair in self._pairs_at.get(body, ()) for item in self._bundles[pair]]
 
     def set_dragged(self, bodies: Collection[BoxItem]) -> None:
-        """Take the links of the dragged items out of the batch, so that the drag need not redraw it."""
+        """Draw the links of these dragged items apart from the rest, which a drag then need not repaint."""
         before, self._dragging = self._dragged, bool(bodies)
         self._dragged = self.pairs_at(bodies) if self.large else set()
         if self._drag_preview:
@@ -134,7 +134,7 @@ class LinkManager:
                 self.route(pairs)
 
     def route(self, pairs: Iterable[Pair] = ()) -> None:
-        """Redraw the links between these pairs of items, and schedule a check of all routes and labels."""
+        """Redraw the links between these pairs of items, and schedule routing for the whole diagram."""
         pairs = set(pairs)
         if pairs and self._postponed is not None:
             self._postponed |= pairs
@@ -157,9 +157,9 @@ class LinkManager:
 
     def point_at(self, links: Collection[LinkItem]) -> None:
         """Highlight these links as under the pointer, and show their labels even if those are hidden."""
-        for item in self.pointed:
+        for item in self._pointed:
             item.set_state(pointed=False, pointed_place=None)
-        self.pointed = links
+        self._pointed = links
         for item in links:
             item.set_state(pointed=True)
         if 1 < len(links) <= _MAX_POINTED_LABELS and not all(item.label_shown for item in links):
@@ -168,24 +168,21 @@ class LinkManager:
                 area |= item.bounds
             near = (body for body in self._boxes() if area.intersects(body.sceneBoundingRect()))
             gates = [item.marks_area() for item in links if item.gated]
-
-            def place() -> Steps[None]:
-                obstacles = Boxes.from_rects([*(body.text_area() for body in near), *gates])
-                places = yield from place_labels([item for item in links if not item.gated], obstacles)
-                for item, found in places.items():
-                    item.set_state(pointed_place=found)
-
-            list(place())
+            obstacles = Boxes.from_rects([*(body.text_area() for body in near), *gates])
+            places = run_to_end(place_labels([item for item in links if not item.gated], obstacles))
+            for item, place in places.items():
+                item.set_state(pointed_place=place)
         elif len(links) == 1:
             for item in links:
                 item.set_state(pointed_place=item.place._replace(fits=True))
 
     def repaint_highlights(self) -> None:
-        """Repaint the batch after links are highlighted, since in low detail they do not paint themselves."""
+        """Repaint highlighted links in a view that is zoomed so far out that they do not paint themselves."""
         if self.low_detail:
             self.restyle()
 
     def restyle(self) -> None:
+        """Repaint the batched links after the appearance of any has changed."""
         if self.batched:
             self._batch = None
             self._repaint()

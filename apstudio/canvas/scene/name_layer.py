@@ -1,4 +1,4 @@
-"""The names of nodes in a zoomed-out view, drawn at a fixed size on the screen as a map's are."""
+"""The names of nodes in a zoomed-out view, which keep a fixed size on the screen."""
 
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
@@ -137,7 +137,7 @@ def _draw_name(name: Name, pixel_ratio: float) -> QPixmap:
 
 @lru_cache(maxsize=4 * _MAX_NAMES)
 def _wrappings(name: str) -> list[tuple[str, float, float]]:
-    """Return the ways to write a name, with width and height, from the most complete to the smallest."""
+    """Return the ways to wrap a name, with width and height, from the most complete to the smallest."""
     shapes = _SHAPES[-1:] if style.text_width(name, _SIZE) <= _SHAPES[-1][0] else _SHAPES
     wrapped = dict.fromkeys(style.wrap(name, width, lines, _SIZE) for width, lines in shapes)
     sized = [("\n".join(lines), *_size(lines)) for lines in wrapped]

@@ -1,4 +1,4 @@
-"""What the canvas shows besides the diagram: a run's activity, problems, and signals set by hand."""
+"""What the canvas shows on top of the diagram: a run's activity, problems and pending actions."""
 
 from collections import defaultdict
 from collections.abc import Iterable, Mapping
@@ -40,7 +40,7 @@ class Overlay:
         self._show("referenced", self._on_links(links))
 
     def show_related(self, nodes: Mapping[str, int], links: Mapping[int, int]) -> None:
-        """Fade items by their distance in links from the selection. Items not listed fade the most."""
+        """Fade nodes and links, given with their distance in links from the selection. Others fade most."""
         scene = self._scene
         distances: dict[CanvasItem, int | None] = {
             item: nodes.get(item.node.id) for item in scene.nodes.values()

@@ -1,7 +1,6 @@
-"""The graphics scene that mirrors one diagram and follows each of its changes."""
+"""The graphics scene that keeps an item for each node, link and annotation as a diagram is edited."""
 
 from collections.abc import Iterable, Mapping
-from dataclasses import replace
 from functools import reduce
 
 from PySide6.QtCore import QRectF, Qt, Signal
@@ -73,12 +72,6 @@ class DiagramScene(PaintedScene):
         self.link_manager.restyle()
         self.diagram_changed.emit()
 
-    def lay_out_visible(self) -> None:
-        """Lay out the nodes that the view filter leaves visible, without editing the diagram."""
-        shown = [item.node.id for item in self.nodes.values() if not self.is_filtered_out(item)]
-        places = lay_out(self.diagram, shown, hidden_links=self.view_filter.hidden_links)
-        self.set_view_filter(replace(self.view_filter, places=places))
-
     def is_filtered_out(self, item: CanvasItem) -> bool:
         hidden = self.view_filter.hidden_nodes
         if isinstance(item, LinkItem):
@@ -92,10 +85,10 @@ class DiagramScene(PaintedScene):
         return self.nodes[self.diagram.node(node_id).key]
 
     def visible_box(self, body: BoxItem) -> BoxItem:
-        """Return the outermost collapsed group that hides `body`, or else `body` itself."""
+        """Return the outermost collapsed group that contains this node or group, or else the item itself."""
         shown = body
         while group := self._group_of.get(body):
-            body, shown = group, group if group.mark.collapsed else shown
+            body, shown = group, group if group.annotation.collapsed else shown
         return shown
 
     def visible_item(self, item: CanvasItem) -> CanvasItem:
@@ -128,7 +121,7 @@ class DiagramScene(PaintedScene):
 
     def extent(self) -> QRectF:
         curves = (
-            item.bounds for item in self.links.values() if item.drawn_by != "nobody" and item.reaches_out
+            item.bounds for item in self.links.values() if item.drawn_by != "nobody" and item.may_overhang
         )
         boxes = [*(body.sceneBoundingRect() for body in self.boxes()), *curves]
         return reduce(QRectF.united, boxes, QRectF())
@@ -168,8 +161,8 @@ class DiagramScene(PaintedScene):
         """Update every link's appearance after an edit, since it may depend on the other links."""
         changed = set()
         for item in self.links.values():
-            if (look := self.diagram.link_style(item.link)) != item.look:
-                item.look = look
+            if (link_style := self.diagram.link_style(item.link)) != item.link_style:
+                item.link_style = link_style
                 changed.add(self.link_manager.pair_of(item))
         if changed:
             self.link_manager.route(changed)
@@ -219,7 +212,7 @@ class DiagramScene(PaintedScene):
                 self.automatic_places[self.diagram.node(node_id).key] = place
 
     def unfiltered_place(self, node: Node) -> Point:
-        """Return where a node is drawn if no view filter moves it. This may differ from what it stores."""
+        """Return where a node is drawn without a view filter: its stored position, or an automatic one."""
         return self._separated.get((node.key, node.at), node.at) or self.automatic_places[node.key]
 
     def _centre_of(self, node: Node) -> complex:
@@ -240,7 +233,7 @@ class DiagramScene(PaintedScene):
         pairs = {self.link_manager.detach(self.links[before.serial])} if before else set()
         if before and after:
             item = self.links[after.serial]
-            item.link, item.look = after, self.diagram.link_style(after)
+            item.link, item.link_style = after, self.diagram.link_style(after)
             pairs.add(self._attach_link(item))
         elif after:
             pairs.add(self._add_link(after))
@@ -280,7 +273,7 @@ class DiagramScene(PaintedScene):
         for note in annotations.notes:
             kept = old.get(note.number)
             self.annotations[note.number] = note_item = kept if isinstance(kept, NoteItem) else NoteItem(note)
-            if note_item.mark != note:
+            if note_item.annotation != note:
                 note_item.show_note(note)
         self._group_of = {}
         for group in annotations.outermost_first():
@@ -303,7 +296,7 @@ class DiagramScene(PaintedScene):
         )
 
     def _refit_groups(self, bodies: Iterable[BoxItem]) -> None:
-        """Fit the groups round these items to what they hold, and show those that nothing hides."""
+        """Resize the frames of the groups that contain these items, and update whether each is visible."""
         pending = {self._group_of[body] for body in bodies if body in self._group_of}
         if not pending:
             return
@@ -316,7 +309,7 @@ class DiagramScene(PaintedScene):
                 pending.add(self._group_of.get(group, group))
 
     def _update_collapsed(self, nodes: list[NodeItem]) -> None:
-        """Hide or show these nodes after a group or the view filter changes, and reattach their links."""
+        """Hide or show these nodes to match the groups and the view filter, and reattach their links."""
         pairs = set()
         for node in nodes:
             node.setVisible(self.visible_box(node) is node and not self.is_filtered_out(node))

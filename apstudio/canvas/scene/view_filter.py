@@ -8,7 +8,7 @@ from apstudio.model.arranging.layout import Point
 
 @dataclass(frozen=True)
 class ViewFilter:
-    """Nodes are given by ID and links by serial. Those that the diagram lacks are ignored."""
+    """What one view of a diagram hides or restyles. Nodes are given by ID, and links by serial."""
 
     hidden_nodes: Collection[str] = frozenset()
     """The links of these nodes are hidden too."""

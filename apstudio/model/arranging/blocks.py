@@ -26,7 +26,7 @@ from apstudio.model.arranging.fragment import (
 )
 from apstudio.model.arranging.layout import Point, node_spacing
 from apstudio.model.arranging.procedures import ProgramOutline
-from apstudio.model.arranging.signal_flow import upstream
+from apstudio.model.arranging.reachability import upstream
 from apstudio.model.diagram import Diagram
 from apstudio.model.elements import Node
 from apstudio.model.fields import BUFFER
@@ -41,7 +41,7 @@ class Block:
 
     @classmethod
     def from_project(cls, project: Project, title: str, help_text: str) -> "Block":
-        """Return the block that a project holds, under the given title."""
+        """Return a block made from a project, which is how a block is stored in a file."""
         project = project.copy()
         keys = frozenset(node.key for node in project.nodes)
         group = _block_group(project) or Group(project.annotations.next_number(), "", keys)
@@ -56,10 +56,10 @@ class Block:
         return cls(title, help_text, fragment)
 
     def bind(self, diagram: Diagram, nodes: Sequence[Node]) -> dict[str, str]:
-        """Map the block's placeholder nodes, which stand for its neighbours, to those of `nodes` that can
-        replace them.
+        """Choose which of `nodes` the block will be linked to, and return their IDs by placeholder ID.
 
-        They are matched by ID and then by kind, beginning with the placeholders that feed the block.
+        A placeholder is a node of the block that stands for a neighbour outside it. Placeholders are matched
+        by ID and then by kind, beginning with those that feed the block.
         """
         kinds, outer, flow = node_kinds(self.fragment), self.fragment["outer"], fragment_flow(self.fragment)
         own = kinds.keys() - outer
@@ -87,8 +87,9 @@ class Block:
         return bound
 
     def span(self, bound: Mapping[str, str]) -> Box:
-        """Return the box round the centres of the nodes that an insertion adds, relative to the middle of the
-        existing nodes in `bound`.
+        """Return the bounding box of the centres of the nodes that inserting the block adds.
+
+        It is relative to the middle of the existing nodes in `bound`, which is the result of `bind`.
         """
         outline = ProgramOutline(self.fragment["program"], node_kinds(self.fragment))
         created, _used = nodes_to_create(self.fragment, outline, bound)
@@ -105,7 +106,7 @@ class Block:
     ) -> InsertedItems:
         """Add the block near `centre`, linked to those nodes in `bases` that can be its neighbours.
 
-        Roll back if this raises.
+        If this raises, the caller must roll back the changes made so far.
         """
         bound = self.bind(diagram, bases)
         inserted = insert(diagram, self.fragment, centre, taken, bound, numbered=not diagram.compact)
@@ -120,11 +121,14 @@ def create_block_project(
     title: str,
     description: str = "",
     procedures: Collection[str] | None = None,
-    marks: Collection[int] = (),
+    note_numbers: Collection[int] = (),
     places: Mapping[str, Point] | None = None,
 ) -> Project:
-    """Return a project that holds these nodes as a block. The other arguments are those of `extract`."""
-    fragment = extract(project, node_ids, marks, places, procedures, all_links=True)
+    """Return a new project that stores these nodes as a reusable block.
+
+    `procedures`, `note_numbers` and `places` are passed to `fragment.extract`.
+    """
+    fragment = extract(project, node_ids, note_numbers, places, procedures, all_links=True)
     block = Project(
         title=title,
         description=description,

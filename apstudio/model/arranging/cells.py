@@ -97,7 +97,7 @@ def _layers(edges: list[Edge], inputs: Collection[int], cell_aspect: float) -> C
 
 
 def _close_gaps(cells: Cells) -> Cells:
-    """Remove the empty bands that Graphviz leaves for its own routes, and start from (0, 0)."""
+    """Remove the empty rows that Graphviz leaves for its own links, and shift the layout to (0, 0)."""
     rows = sorted({cell.imag for cell in cells.values()})
     closed = dict(zip(rows, np.minimum(1, np.diff(rows, prepend=rows[0])).cumsum().tolist(), strict=True))
     return _from_origin({node: complex(cell.real, closed[cell.imag]) for node, cell in cells.items()})
@@ -132,7 +132,7 @@ def _force_layout(edges: list[Edge], cell_aspect: float) -> Cells:
 
 
 def _fold(cells: Cells, cell_aspect: float) -> Cells:
-    """Make a layout that is too flat taller, or cut it into bands that read like lines of text."""
+    """Reshape a layout that is too wide: stretch it vertically, or wrap it like lines of text."""
     size = _size(cells)
     needed = size.real * cell_aspect / MAX_ASPECT
     if size.imag >= needed or size.real <= 3:
@@ -161,7 +161,7 @@ def shear_to_height(points: dict[K, complex], columns: Mapping[K, float], height
 
 
 def _size(cells: Cells) -> complex:
-    """Return how many columns and rows the cells span, counting from (0, 0)."""
+    """Return how many columns and rows a layout spans from (0, 0), as columns + rows·j."""
     values = cells.values()
     return complex(max(cell.real for cell in values), max(cell.imag for cell in values)) + 1 + 1j
 

@@ -23,7 +23,7 @@ from apstudio.model.annotation_data import (
 from apstudio.model.annotations import Annotations, Note
 from apstudio.model.arranging.layout import Point, grouped_layout, offset_to_free_space
 from apstudio.model.arranging.procedures import ProgramCopy, ProgramOutline
-from apstudio.model.arranging.signal_flow import forward_graph, upstream
+from apstudio.model.arranging.reachability import forward_graph, upstream
 from apstudio.model.diagram import Diagram, validate_position
 from apstudio.model.elements import Link, Node
 from apstudio.model.project import Project
@@ -35,11 +35,11 @@ Fragment = dict[str, Any]
 @dataclass
 class InsertedItems:
     nodes: list[str] = field(default_factory=list)
-    marks: list[int] = field(default_factory=list)
+    annotations: list[int] = field(default_factory=list)
 
 
 def own_procedures(project: Project, node_ids: Collection[str], joined: bool = True) -> list[str]:
-    """Return the procedures that use these nodes and no other nodes.
+    """Return the names of the program's procedures that use these nodes and no others.
 
     If `joined` is true, the procedures may also use the nodes upstream of these.
     """
@@ -53,17 +53,17 @@ def own_procedures(project: Project, node_ids: Collection[str], joined: bool = T
 def extract(
     diagram: Diagram,
     node_ids: Collection[str],
-    marks: Collection[int] = (),
+    note_numbers: Collection[int] = (),
     places: Mapping[str, Point] | None = None,
     procedures: Collection[str] | None = None,
     all_links: bool = False,
 ) -> Fragment:
-    """Copy nodes with the links and whole groups among them, their procedures, and the notes in `marks`.
+    """Copy nodes with the links and whole groups among them, their procedures, and some notes.
 
     Args:
         diagram: The diagram to copy from.
         node_ids: The nodes to copy.
-        marks: The numbers of the notes to copy.
+        note_numbers: The numbers of the notes to copy.
         places: The positions of nodes that store none.
         procedures: The procedures to copy, in place of the nodes' own.
         all_links: Whether to keep every link to the rest, and not only those that the procedures need.
@@ -71,7 +71,7 @@ def extract(
     own = set(node_ids)
     ids = {node.key: node.id for node in diagram.nodes if node.id in own}
     annotations = Annotations(
-        tuple(note for note in diagram.annotations.notes if note.number in marks),
+        tuple(note for note in diagram.annotations.notes if note.number in note_numbers),
         tuple(group for group in diagram.annotations.groups if group.members <= ids.keys()),
     )
     outer: set[str] = set()
@@ -116,7 +116,7 @@ def insert(
     bound: Mapping[str, str],
     numbered: bool = False,
 ) -> InsertedItems:
-    """Add copied nodes as near to `centre` as the `taken` positions allow. Roll back if this raises.
+    """Add copied nodes as near to `centre` as the `taken` positions allow. The caller rolls back errors.
 
     `bound` maps the copied nodes' outside neighbours to existing nodes. Names are kept if they are free. With
     `numbered`, a number at the end of a name is kept only if no name in the diagram ends in it.
@@ -192,8 +192,10 @@ def _refusing_bad_data() -> Iterator[None]:
 def _extract_program(
     project: Project, own: set[str], procedures: Collection[str], all_links: bool
 ) -> tuple[set[str], str, set[str]]:
-    """Return the other nodes that a copy of `own` needs, the text of the procedures with their dependencies,
-    and the string literals in that text.
+    """Return what a copy of the nodes `own` needs, besides those nodes.
+
+    That is the IDs of other nodes, the text of the procedures with their dependencies, and the string
+    literals in that text.
     """
     outline = ProgramOutline(project.program, project.graph)
     outer = outline.nodes_used_by(procedures) - own

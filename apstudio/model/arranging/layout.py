@@ -43,20 +43,17 @@ def lay_out(
 
 
 def grouped_layout(
-    diagram: Diagram, node_ids: Collection[str], method: Method = "auto", hidden_links: Collection[int] = ()
-) -> dict[str, Point]:
-    """Return a layout that keeps each group together, with space for its frame."""
-    return _lay_out_groups(diagram, node_ids, diagram.annotations, method, hidden_links)
-
-
-def _lay_out_groups(
     diagram: Diagram,
     node_ids: Collection[str],
-    annotations: Annotations,
-    method: Method,
-    hidden_links: Collection[int],
+    method: Method = "auto",
+    hidden_links: Collection[int] = (),
+    annotations: Annotations | None = None,
 ) -> dict[str, Point]:
-    """Lay out the outermost groups as units, and then the groups inside each of them."""
+    """Return positions like `lay_out`, but keep the nodes of each group together, with space for its frame.
+
+    The groups are those of `annotations`, or by default the diagram's. The outermost are laid out first.
+    """
+    annotations = diagram.annotations if annotations is None else annotations
     dx, dy = node_spacing(diagram)
     group_of = annotations.outermost_groups()
     nested = annotations.without(group.number for group in group_of.values())
@@ -85,7 +82,7 @@ def _lay_out_groups(
             top = round(max(down * dy, free + margin * dy))
             inner: dict[str, Point] = {unit[0]: (0.0, 0.0)}
             if len(unit) > 1:
-                inner = _lay_out_groups(diagram, set(unit), nested, method, hidden_links)
+                inner = grouped_layout(diagram, set(unit), method, hidden_links, nested)
             places |= {name: (left + x, top + y) for name, (x, y) in inner.items()}
             free = top + max(y for _x, y in inner.values()) + (1 + margin) * dy
             right = max(right, left + max(x for x, _y in inner.values()) + margin * dx)
@@ -99,7 +96,7 @@ def _lay_out_groups(
 
 
 def free_positions(diagram: Diagram, near: Point, taken: Collection[Point]) -> Iterator[Point]:
-    """Yield positions where a node would touch no other, in widening rings around `near`."""
+    """Yield positions where a new node would be clear of the `taken` ones, the nearest to `near` first."""
     dx, dy = node_spacing(diagram)
     for ring in count():
         span = range(ring, -ring - 1, -1)

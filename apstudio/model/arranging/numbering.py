@@ -14,10 +14,10 @@ def number_of(name: str) -> str:
 def renumber(
     names: Iterable[str], taken: Collection[str], reserved: Collection[str], numbers: Collection[str] = ()
 ) -> dict[str, str]:
-    """Map each name to a free one. Names that end in the same number, such as A1 and B1, are kept or
-    renumbered together.
+    """Map each name to one that is not in `taken` and does not end in one of `numbers`.
 
-    No result is in `taken` or ends in one of `numbers`, and no changed name is in `reserved`.
+    Names that end in the same number, such as A1 and B1, are kept or renumbered together. No changed name is
+    in `reserved`.
     """
     families: dict[str, list[str]] = defaultdict(list)
     for name in dict.fromkeys(names):

@@ -13,7 +13,7 @@ import networkx as nx
 from apstudio.errors import ModelError
 from apstudio.i18n import _
 from apstudio.model.arranging.numbering import number_of, renumber
-from apstudio.model.arranging.signal_flow import downstream, upstream
+from apstudio.model.arranging.reachability import downstream, upstream
 from apstudio.model.builtins import BUILTINS
 from apstudio.model.diagram import Diagram
 from apstudio.model.fields import NUMBER_CODER
@@ -74,7 +74,7 @@ class ProgramOutline:
                 self._uses.add_edges_from((defined, used) for used in (*each.names, *map(_call, each.calls)))
 
     def procedures_using(self, nodes: Iterable[str], allowed: Collection[str] | None = None) -> list[str]:
-        """Return the procedures that use any of `nodes`, even through calls, and none outside `allowed`."""
+        """Return the procedures that use any of `nodes`, even indirectly, and no node outside `allowed`."""
         users = upstream(self._uses, self._nodes.intersection(nodes))
         if allowed is not None:
             users -= upstream(self._uses, self._nodes.difference(allowed))
@@ -168,7 +168,7 @@ class ProgramCopy:
         self._procedures = {each: renamed[each] for each in procedures}
 
     def append_to(self, project: Project, tables: Mapping[str, Table]) -> None:
-        """Append the procedures, and add the tables that they name. The nodes must be added first."""
+        """Append the copied procedures to the program, and add the tables that they name. Add nodes first."""
         if not self._statements:
             return
         text = ProgramOutline.join(self._statements)
@@ -201,7 +201,7 @@ def _call(procedure: str) -> str:
 
 
 def parse_program(project: Project) -> ParsedProgram:
-    """Parse a project's program. For a long one, run this in the background and cache the result."""
+    """Parse a project's program. For a long one, call this in the background and then `cache_program`."""
     return _parse_program(project.program)
 
 

@@ -55,8 +55,7 @@ def _count_close_pairs(points: Points, reach: complex) -> int:
 
 
 def separate_concepts(diagram: Diagram) -> dict[tuple[str, tuple[float, float] | None], tuple[float, float]]:
-    """Return new positions, by node key and stored position, for the concepts of a map that would cover each
-    other.
+    """Return positions that keep a map's concepts from overlapping, by node key and stored position.
 
     Other programs draw concepts smaller, so their files may put them too close.
     """

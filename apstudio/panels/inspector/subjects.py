@@ -121,19 +121,21 @@ class AnnotationSubject:
         return Heading(title, help=_("It is for readers, and changes nothing in a run."))
 
     def values(self) -> Mapping[str, object]:
-        mark = vars(self._diagram.annotations.by_number(self._number))
-        return {option.name: mark[option.name] for option in self.options}
+        annotation = vars(self._diagram.annotations.by_number(self._number))
+        return {option.name: annotation[option.name] for option in self.options}
 
     def change(self, name: str, value: object) -> None:
         annotations = self._diagram.annotations
-        mark: Any = annotations.by_number(self._number)
+        annotation: Any = annotations.by_number(self._number)
         self._diagram.set_annotations(
-            annotations.with_annotation(replace(mark, **validate_options(self.options, {name: value}, "")))
+            annotations.with_annotation(
+                replace(annotation, **validate_options(self.options, {name: value}, ""))
+            )
         )
 
 
 class MultiSubject:
-    """Edits several items at once, through the options common to each type of item, except names."""
+    """Edits several selected items at once, through the options that all items of a type have."""
 
     def __init__(self, *groups: Sequence[InspectorSubject]) -> None:
         self._count = sum(map(len, groups))

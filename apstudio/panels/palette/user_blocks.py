@@ -77,9 +77,9 @@ class UserBlocks(CanvasCommands):
         answer = ask_question(self._window, question, details, {Button.Discard: _("Delete")}, Button.Cancel)
         if answer == Button.Discard:
             # Some disks have no trash.
-            doomed = QFile(file.path)
-            if not (doomed.moveToTrash() or doomed.remove()):
-                show_error(self._window, _("The block cannot be deleted."), doomed.errorString())
+            path = QFile(file.path)
+            if not (path.moveToTrash() or path.remove()):
+                show_error(self._window, _("The block cannot be deleted."), path.errorString())
             self._refresh()
 
     def open_folder(self) -> None:
@@ -114,7 +114,7 @@ class UserBlocks(CanvasCommands):
                     dialog.title,
                     dialog.description,
                     dialog.procedures,
-                    self.canvas.selected_marks(),
+                    self.canvas.selected_annotations(),
                     places,
                 )
                 self._write(dialog.title, partial(_save_created, create, path))

@@ -16,9 +16,7 @@ _CHANNEL_WEIGHTS = (3, 4, 2)
 
 
 class AssemblyColours:
-    """Gives an assembly the same colour in all plots, and changes it only if another assembly in one plot has
-    that colour.
-    """
+    """Gives an assembly one colour in all plots, and changes it only to avoid a clash within a plot."""
 
     def __init__(self) -> None:
         self._numbers: dict[str, int] = {}
@@ -56,9 +54,9 @@ class AssemblyColours:
 
 
 def _free_number(taken: Counter[int], uses: Counter[int]) -> int:
-    """Return the index of a theme colour that is not taken, or else of the first free extra colour.
+    """Return the index of a colour that is not `taken`, preferring the colours of the theme.
 
-    Among the least used colours, it picks the one most distant from those that are taken.
+    Among those with the fewest `uses`, it picks the one least like the taken ones.
     """
     series = theme.current().series
 
@@ -82,9 +80,7 @@ def _channels(name: str) -> NDArray[np.int64]:
 
 @cache
 def _extended_series(colours: theme.Theme) -> tuple[str, ...]:
-    """Return the theme's series colours, followed by extra colours that are each as distant as possible from
-    all before.
-    """
+    """Return the theme's series colours, followed by extra colours that are each unlike all before."""
     lightness = (60, 95, 130) if colours is theme.LIGHT else (125, 160, 195)
     candidates = [QColor.fromHsl(*hsl).name() for hsl in product(range(0, 360, 8), (130, 220), lightness)]
     points = np.array(list(map(_channels, candidates)))

@@ -40,7 +40,7 @@ class LaneSpec(NamedTuple):
 
 
 def figure_request(specs: Sequence[LaneSpec], clocks: range, signals: bool = False) -> TraceRequest:
-    """Return the request for the data of a figure with these lanes."""
+    """Return the request for the recorded data that a figure with these plots needs."""
     rasters = (
         RasterRequest(
             spec.node.id,
@@ -55,7 +55,7 @@ def figure_request(specs: Sequence[LaneSpec], clocks: range, signals: bool = Fal
 
 
 class ActivityFigure(FigureWidget):
-    """A widget that is never on the screen. It has the same kinds of lanes as the Activity panel."""
+    """The activity plots laid out for export, in a widget that is never shown on the screen."""
 
     def __init__(self, project: Project, specs: Sequence[LaneSpec], trace: Trace, clocks: range) -> None:
         super().__init__()

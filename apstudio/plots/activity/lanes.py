@@ -21,10 +21,10 @@ LONGEST_SMOOTH = 80
 class Lane(QWidget):
     pointer_moved = Signal()
 
-    def __init__(self, strip: TimePlot, title_share: float) -> None:
+    def __init__(self, plot: TimePlot, title_share: float) -> None:
         super().__init__()
         self.margin = LaneMargin(title_share)
-        self.plot = strip
+        self.plot = plot
         self._first_clock = 0
         self.margin.pointer_moved.connect(self.pointer_moved)
         self.plot.pointer_moved.connect(self.pointer_moved)
@@ -60,9 +60,9 @@ class Lane(QWidget):
 class ImageLayer:
     """Draws an image in a plot, with one column of pixels for each clock."""
 
-    def __init__(self, strip: TimePlot) -> None:
-        self._strip = strip
-        self._item = strip.scene().addPixmap(QPixmap())
+    def __init__(self, plot: TimePlot) -> None:
+        self._plot = plot
+        self._item = plot.scene().addPixmap(QPixmap())
 
     def draw(self, pixels: NDArray[np.uint8] | None, first_clock: int, height: int) -> None:
         self._item.setVisible(pixels is not None)
@@ -70,7 +70,7 @@ class ImageLayer:
             rows, clocks = pixels.shape[:2]
             image = QImage(pixels.data, clocks, rows, QImage.Format.Format_RGBX8888)
             self._item.setPixmap(QPixmap.fromImage(image.convertToFormat(QImage.Format.Format_RGB32)))
-            left, clock_width = self._strip.x_of(first_clock), self._strip.clock_width()
+            left, clock_width = self._plot.x_of(first_clock), self._plot.clock_width()
             self._item.setTransform(QTransform(clock_width, 0, 0, height / rows, left, 0))
 
 
@@ -81,15 +81,15 @@ class CurveLayer:
     SLOPE = 0.3
     """The fraction of a clock over which a step slopes, since vertical steps would hide each other."""
 
-    def __init__(self, strip: TimePlot) -> None:
+    def __init__(self, plot: TimePlot) -> None:
         self.scale = ValueRange()
-        self._strip = strip
+        self._plot = plot
         self._height = 1
         self._curves: list[pg.PlotCurveItem] = []
         self._colours: dict[int, str] = {}
         self._levels = {share: QGraphicsLineItem() for share in (0, 0.5, 1)}
         for line in self._levels.values():
-            strip.addItem(line)
+            plot.addItem(line)
 
     def y_of(self, value: float) -> float:
         return self._y_of_share(self.scale.fraction(value))
@@ -101,15 +101,15 @@ class CurveLayer:
         dashes = pg.mkPen(theme.current().grid, style=Qt.PenStyle.DashLine)
         for share, line in self._levels.items():
             line.setPen(dashes)
-            line.setLine(0, self._y_of_share(share), self._strip.width(), self._y_of_share(share))
+            line.setLine(0, self._y_of_share(share), self._plot.width(), self._y_of_share(share))
         while len(self._curves) < len(series):
             self._curves.append(pg.PlotCurveItem(connect="finite"))
             # Qt paints separate wide lines far faster than one wide path.
             self._curves[-1].setSegmentedLineMode("on")
-            self._strip.addItem(self._curves[-1])
+            self._plot.addItem(self._curves[-1])
         for row, curve in enumerate(self._curves):
             curve.setVisible(row < len(series))
-        smooth = self._strip.axis.span <= LONGEST_SMOOTH
+        smooth = self._plot.axis.span <= LONGEST_SMOOTH
         for row, (values, colour) in enumerate(zip(series, colours, strict=True)):
             if self._colours.get(row) != colour:
                 self._colours[row] = colour
@@ -125,5 +125,5 @@ class CurveLayer:
         heights = np.rint(bottom + self.scale.fraction(values.astype(np.float64)) * (top - bottom))
         starts = np.flatnonzero(np.append(True, heights[1:] != heights[:-1]))
         corners = np.column_stack((starts + self.SLOPE, np.append(starts[1:], len(heights)) - self.SLOPE))
-        across = self._strip.x_of(first_clock) + corners.ravel() * self._strip.clock_width()
+        across = self._plot.x_of(first_clock) + corners.ravel() * self._plot.clock_width()
         return across, heights[starts].repeat(2)

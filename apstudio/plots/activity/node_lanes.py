@@ -31,7 +31,7 @@ MAX_BANDS = 16
 
 @dataclass(frozen=True, eq=False)
 class RasterCell:
-    """A clicked point of a raster. It covers several neurons where there are more neurons than pixels."""
+    """A clicked point of a spike raster, which covers several neurons if they outnumber the pixels."""
 
     node: str
     clock: int
@@ -60,9 +60,7 @@ class NodeLane(Lane):
 
     @property
     def max_bands(self) -> int:
-        """How many assemblies can each have a band (a horizontal strip) in the plot, besides the band of the
-        remaining neurons.
-        """
+        """How many assemblies fit in the plot, at one row each besides the row of the remaining neurons."""
         height = max(self.height(), self.minimumHeight())
         return max(len(self.pins), min(MAX_BANDS, height // row_height() - 1))
 
@@ -138,7 +136,7 @@ class NodeLane(Lane):
 
     @property
     def _has_levels(self) -> bool:
-        """Whether each named strip of the raster shows one signed value per clock, not spikes."""
+        """Whether the node is plotted as signed values, such as activations, and not as spikes."""
         return self.node.kind.behaviour is not None
 
     def _column_under(self, point: QPoint) -> int | None:
@@ -182,15 +180,13 @@ class RasterLane(NodeLane):
         return max(1, self._pixel_height() // max(1, len(self.bands)) - 1)
 
     def cell(self, row: int, clock: int) -> QRect:
-        """Return the rectangle of a band at a clock, in the plot's coordinates."""
+        """Return the rectangle in the plot that shows the assembly of this row at this clock."""
         top, height = row_extent(row, len(self.bands), self.height())
         column = self.plot.column(clock)
         return QRect(column.left(), top, column.width(), height - 1)
 
     def highlight(self, cell: RasterCell | None) -> None:
-        """Draw a frame round the cell's first neuron, preferably in the cell's own band, or round the band if
-        the cell has no neurons.
-        """
+        """Draw a frame round the first neuron of a clicked cell, or round its assembly if it has none."""
         self.ring.hide()
         if cell is None or cell.node != self.node.id or cell.clock not in self.plot.axis.shown:
             return

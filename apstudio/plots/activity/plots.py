@@ -31,7 +31,7 @@ MIN_ROWS = 5
 
 
 class ActivityPlots(LazyView):
-    """The activity plots. Through `request` they ask the run for only as much data as they can show."""
+    """The rasters and curves of a run. `request` describes the recorded data that they need."""
 
     request_changed = Signal(object)
     cell_clicked = Signal(object)
@@ -46,7 +46,7 @@ class ActivityPlots(LazyView):
         self.watch_lanes: list[WatchLane] = []
         self.signal_lane = SignalLane(self.axis)
         self._snapshot = Snapshot()
-        self._marked: RasterCell | None = None
+        self._highlighted: RasterCell | None = None
         self._signals_unseen = False
         self._shown = ShownNodes(Project())
         self._colours = AssemblyColours()
@@ -62,11 +62,11 @@ class ActivityPlots(LazyView):
         self._arrange_lanes()
 
     def _lay_out(self) -> None:
-        sheet = self._container = QWidget()
-        self._lane_stack = _tight(QVBoxLayout(sheet))
+        container = QWidget()
+        self._lane_stack = _tight(QVBoxLayout(container))
         # The container's background shows between the lanes as dividing lines.
-        sheet.setObjectName("sheet")
-        sheet.setStyleSheet(f"#sheet {{ background: {theme.current().outline}; }}")
+        container.setObjectName("lanes")
+        container.setStyleSheet(f"#lanes {{ background: {theme.current().outline}; }}")
         self._lane_stack.setSpacing(LANE_GAP)
         self._lane_stack.setContentsMargins(0, LANE_GAP, 0, LANE_GAP)
         self._lane_stack.addWidget(self.signal_lane)
@@ -76,7 +76,7 @@ class ActivityPlots(LazyView):
         self.scroller.setFrameShape(QFrame.Shape.NoFrame)
         self.scroller.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self.scroller.setWidgetResizable(True)
-        self.scroller.setWidget(sheet)
+        self.scroller.setWidget(container)
         self.footer = TimeFooter(self.axis)
         self.ruler = self.footer.ruler
         self.ruler.resized.connect(self._after_resize.start)
@@ -98,7 +98,7 @@ class ActivityPlots(LazyView):
         """Reset the lanes and the time axis for a newly opened project."""
         self._shown = ShownNodes(project)
         self._colours = AssemblyColours()
-        self._snapshot, self._marked = Snapshot(), None
+        self._snapshot, self._highlighted = Snapshot(), None
         self._arrange_lanes()
         self.axis.chosen_span = None
         self.axis.set_following(True)
@@ -123,7 +123,7 @@ class ActivityPlots(LazyView):
 
     def highlight(self, cell: RasterCell | None) -> None:
         """Highlight one neuron's cell in its raster, and scroll it into view."""
-        self._marked = cell
+        self._highlighted = cell
         if cell and cell.node in self._shown.project:
             self.show_node(cell.node)
             self.axis.reveal(cell.clock)
@@ -155,7 +155,7 @@ class ActivityPlots(LazyView):
         self._refresh()
 
     def _scroll_to_signals(self) -> None:
-        """Scroll the signals into view, by at most half the panel so that the last raster stays visible."""
+        """Scroll to the plot of control signals, letting it take no more than half of the panel."""
         half = self.scroller.viewport().height() // 2
         self.scroller.ensureVisible(0, self.signal_lane.y() + min(self.signal_lane.height(), half), 0, 0)
 
@@ -243,7 +243,7 @@ class ActivityPlots(LazyView):
         for lane in self.lanes:
             lane.show_trace(trace, self._colours)
             if isinstance(lane, RasterLane):
-                lane.highlight(self._marked)
+                lane.highlight(self._highlighted)
         self._draw_watches()
         if self.toolbar.signals.isChecked():
             self.signal_lane.show_signals(trace.signals, trace.first_clock)
@@ -270,12 +270,12 @@ class ActivityPlots(LazyView):
         )
 
     def _show_hover_text(self) -> None:
-        reading = next((text for lane in self._all_lanes() if (text := lane.hover_text())), "")
-        if not reading and self.lanes and self._snapshot.latest == self._snapshot.earliest:
-            reading = _("Press Step or Run: each clock adds a column.")
-        elif not reading and self.toolbar.shows_rasters and self.lanes:
-            reading = _("Click a cell to ask why.")
-        self.toolbar.hover_label.show_text(reading)
+        text = next(filter(None, (lane.hover_text() for lane in self._all_lanes())), "")
+        if not text and self.lanes and self._snapshot.latest == self._snapshot.earliest:
+            text = _("Press Step or Run: each clock adds a column.")
+        elif not text and self.toolbar.shows_rasters and self.lanes:
+            text = _("Click a cell to ask why.")
+        self.toolbar.hover_label.show_text(text)
 
     def _update_request(self) -> None:
         rasters = [each for node in self._shown.nodes for each in self._requests_for(node)]

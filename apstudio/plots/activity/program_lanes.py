@@ -53,7 +53,7 @@ class WatchLane(Lane):
         )
 
 
-class _PulseStrip(TimePlot):
+class _PulsePlot(TimePlot):
     """A plot that writes each signal's arguments at the start of its pulse, where there is room."""
 
     def __init__(self, axis: TimeAxis) -> None:
@@ -77,7 +77,7 @@ class _PulseStrip(TimePlot):
 
 class SignalLane(Lane):
     def __init__(self, axis: TimeAxis) -> None:
-        self._pulses = _PulseStrip(axis)
+        self._pulses = _PulsePlot(axis)
         super().__init__(self._pulses, title_share=0)
         self._columns = ImageLayer(self.plot)
         self.plot.clicked.connect(self.plot.go_to)

@@ -54,5 +54,5 @@ class ShownNodes:
 
 
 def _is_coder(node: Node) -> bool:
-    """Return whether the node only shows what is presented to it, which makes its lane the least useful."""
+    """Return whether the node is a coder, which only repeats its input and so is least worth plotting."""
     return not (node.kind.inputs or node.kind.behaviour)

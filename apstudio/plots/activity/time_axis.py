@@ -28,9 +28,7 @@ class TimeAxis(QObject):
         self.pixels = SPANS[-1]
         self._held_first: int | None = None
         self._holds_still = False
-        """Whether the axis stays still for as long as the current clock is visible, although it is set to
-        follow the run.
-        """
+        """Whether following the run is suspended until the current clock leaves the visible range."""
         self._dragged_to: int | None = None
         self._seek_timer = QTimer(self, singleShot=True, interval=LONGEST_SEEK_MS)
         """A timeout that runs while a released cursor waits for the snapshot of its clock."""
@@ -40,7 +38,7 @@ class TimeAxis(QObject):
 
     @property
     def present(self) -> int:
-        """The cursor's clock. During a drag this is the dragged-to clock, before its snapshot arrives."""
+        """The clock of the time cursor, which during a drag may be ahead of the latest snapshot."""
         return self._snapshot.clock if self._dragged_to is None else self._dragged_to
 
     @property
@@ -87,7 +85,7 @@ class TimeAxis(QObject):
             self._held_first, self._holds_still = None, False
 
     def drag_cursor(self, clock: int, centre: bool = False) -> None:
-        """Move the cursor to a clock, scrolling only as far as is needed to keep it visible."""
+        """Move the time cursor to a clock, and scroll to keep it visible or, with `centre`, in the middle."""
         clock = min(max(clock, self.history[0]), self.history[-1])
         self._seek_timer.stop()
         if clock == self._dragged_to:

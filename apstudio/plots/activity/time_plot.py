@@ -113,14 +113,14 @@ class TimePlot(pg.GraphicsView):  # type: ignore[misc]
 
     def mouseMoveEvent(self, event: QMouseEvent) -> None:
         self.pointer = event.position().toPoint()
-        if grip := self._press:
-            moved = self.pointer.x() - grip.start.x()
+        if press := self._press:
+            moved = self.pointer.x() - press.start.x()
             self._dragging = self._dragging or abs(moved) >= QApplication.startDragDistance()
-            if self._dragging and grip.on_cursor:
+            if self._dragging and press.on_cursor:
                 self._drag_cursor(min(max(self.pointer.x(), 0), self.width() - 1))
             elif self._dragging:
                 self.viewport().setCursor(Qt.CursorShape.ClosedHandCursor)
-                self.axis.scroll_to(grip.first - round(moved * self.axis.span / self.width()))
+                self.axis.scroll_to(press.first - round(moved * self.axis.span / self.width()))
         elif self._is_on_cursor(self.pointer.x()):
             self.viewport().setCursor(Qt.CursorShape.SplitHCursor)
         else:

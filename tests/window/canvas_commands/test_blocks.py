@@ -90,7 +90,7 @@ def test_groups_nest_collapse_move_duplicate_and_undo(football):
     scene, start = canvas.diagram_scene, dumps(project)
 
     def shown():
-        return {box.mark.title if isinstance(box, GroupItem) else box.node.id for box in scene.boxes()}
+        return {box.annotation.title if isinstance(box, GroupItem) else box.node.id for box in scene.boxes()}
 
     def double_click(group):
         canvas.fit()

@@ -28,7 +28,7 @@ def assert_scene_shows_model(user):
     assert {key: item.node for key, item in scene.nodes.items()} == {node.key: node for node in diagram.nodes}
     assert all(scene.unfiltered_place(item.node) == item.pos().toTuple() for item in scene.nodes.values())
     assert {item.link for item in scene.links.values()} == set(diagram.links)
-    assert {item.mark for item in scene.annotations.values()} == {
+    assert {item.annotation for item in scene.annotations.values()} == {
         *diagram.annotations.notes,
         *diagram.annotations.groups,
     }
