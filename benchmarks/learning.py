@@ -18,7 +18,7 @@ import numpy as np
 import apstudio as ap
 from apstudio.formats.cells.options import ReadOptions
 from apstudio.formats.cells.table_file import read_table_file
-from apstudio.networks.learning import data, files
+from apstudio.networks.learning import data, picture_files
 from apstudio.networks.learning.evaluation import evaluate
 from apstudio.networks.learning.structure import add_structure
 from benchmarks.timing import fastest
@@ -104,7 +104,7 @@ def measure_growth() -> None:
 
 
 def measure_pictures(path: Path) -> None:
-    taught, test = files.read_dataset(path), files.read_test_dataset(path)
+    taught, test = picture_files.read_dataset(path), picture_files.read_test_dataset(path)
     for neurons in (16384, 65536):
         began = time.perf_counter()
         score = accuracy(taught, test, neurons=neurons)

@@ -1,1 +1,1 @@
-"""Analyses of fields and projects: capacity, reports on stored assemblies, and parameter sweeps."""
+"""Analyses of fields and projects: capacity, field reports, sweeps and the scikit-learn estimator."""

@@ -25,7 +25,7 @@ _PROJECT_SETTINGS = ("seed", "neurons")
 
 @dataclass(eq=False, kw_only=True)
 class Classifier:
-    """Builds and trains the same structure as the window and `apstudio learn`.
+    """A scikit-learn classifier of rows or pictures, which trains the same nodes as `apstudio learn` does.
 
     `X` is a 2-D array, a list of dicts or a DataFrame; a 3-D array is pictures. The parameters are the
     project's `seed` and `neurons` and the options of the nodes. None leaves an option at its default.
@@ -104,7 +104,7 @@ class Classifier:
         return scores[:, 1] - scores[:, 0] if len(self.classes_) == 2 else scores
 
     def score(self, X: Any, y: Any, sample_weight: Any = None) -> float:  # noqa: N803
-        """Return the share of the examples that are answered with their class, among those that have one."""
+        """Return the accuracy of the predictions for `X`. Examples with a missing class are skipped."""
         predicted = self.predict(X)
         labels = _as_labels(y)
         known = Dataset.labelled(data.Rows({"answer": predicted}), labels).origins

@@ -28,6 +28,8 @@ _MATRIX_SIDE = 384
 
 @dataclass(frozen=True)
 class FieldLoad:
+    """How full an associative field is. `fill` is the fraction of its synapses that are set."""
+
     fill: float
     limit: float
     """The fraction of set synapses at which recall begins to fail."""
@@ -56,6 +58,8 @@ class GroupedMatrix:
 
 @dataclass(frozen=True)
 class RecallCheck:
+    """How well one stored assembly is recalled, and which other assembly is most like it."""
+
     name: str
     size: int
     recalled: float
@@ -84,7 +88,7 @@ def sum_histogram(sim: Simulation, field: str) -> SumHistogram:
 
 
 def sample_synapses(sim: Simulation, field: str, page: Sequence["StoredAssembly"]) -> GroupedMatrix:
-    """Sample the synapses evenly from each assembly and from the other neurons, scaled to at most 1."""
+    """Return the synapses among neurons sampled from each assembly and from the rest, scaled to at most 1."""
     others = np.ones(sim.project.neurons, np.bool_)
     groups: list[tuple[str | None, Neurons]] = [(each.name, each.neurons) for each in page]
     for each in page:
@@ -98,7 +102,7 @@ def sample_synapses(sim: Simulation, field: str, page: Sequence["StoredAssembly"
 
 
 def overlap_matrix(sim: Simulation, page: Sequence["StoredAssembly"]) -> GroupedMatrix:
-    """Return the fraction of each row's assembly that is also in each column's assembly."""
+    """Return a matrix whose cell (i, j) is the fraction of assembly i's neurons that are in assembly j."""
     members = np.zeros((len(page), sim.project.neurons), np.bool_)
     for row, each in zip(members, page, strict=True):
         row[each.neurons] = True

@@ -52,7 +52,7 @@ class Injector:
 
     def __init__(self, window: QWidget, instances: Mapping[type, object]) -> None:
         self._window = window
-        self._instances: dict[Any, object] = {QWidget: window, **instances}
+        self._instances: dict[Any, object] = {QWidget: window, Injector: self, **instances}
 
     def provide(self, instance: object) -> None:
         """Register the object as the one to pass for each constructor parameter of its class."""

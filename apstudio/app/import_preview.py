@@ -78,6 +78,11 @@ def configure_table_view(view: QTableView, model: QAbstractItemModel) -> QTableV
 
 
 def fit_columns(view: QTableView) -> None:
-    """Fit the first 60 columns to their contents. Measuring thousands would stall the window."""
-    for column in range(min(view.model().columnCount(), 60)):
-        view.resizeColumnToContents(column)
+    """Fit the first 60 columns to the text of their first rows. Measuring all would stall the window."""
+    # `resizeColumnToContents` would ask the model for seven roles of each cell, which is slow in Python.
+    model, header, metrics = view.model(), view.horizontalHeader(), view.fontMetrics()
+    rows = range(min(model.rowCount(), header.resizeContentsPrecision()))
+    for column in range(min(model.columnCount(), 60)):
+        longest = max((model.index(row, column).data() for row in rows), key=len, default="")
+        width = metrics.horizontalAdvance(longest[:100] + "MM")
+        header.resizeSection(column, max(width, header.sectionSizeHint(column)))

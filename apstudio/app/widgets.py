@@ -1,10 +1,12 @@
 """Small widgets and layout helpers that the panels share."""
 
+import csv
+import io
 from collections.abc import Callable, Iterable, Mapping
 from typing import TypeAlias, TypeVar
 
 from PySide6.QtCore import QModelIndex, QPersistentModelIndex, QSignalBlocker, QSize, Qt
-from PySide6.QtGui import QAction, QActionGroup, QIcon, QKeySequence, QPainter, QPaintEvent
+from PySide6.QtGui import QAction, QActionGroup, QGuiApplication, QIcon, QKeySequence, QPainter, QPaintEvent
 from PySide6.QtWidgets import (
     QBoxLayout,
     QComboBox,
@@ -23,6 +25,7 @@ from PySide6.QtWidgets import (
 
 from apstudio import theme
 from apstudio.app.style import icon, named, plain_tooltip
+from apstudio.formats.cells.formulas import escape_cell
 
 Index: TypeAlias = QModelIndex | QPersistentModelIndex
 ROOT = QModelIndex()
@@ -148,6 +151,13 @@ def fill_radio_menu(
         action.setCheckable(True)
         action.setChecked(name == chosen)
         action.triggered.connect(lambda _on=False, name=name: choose(name))
+
+
+def copy_cells(rows: Iterable[Iterable[str]]) -> None:
+    """Put rows of cells on the clipboard for a spreadsheet, escaping text that would run as a formula."""
+    text = io.StringIO()
+    csv.writer(text, "excel-tab", lineterminator="\n").writerows(map(escape_cell, row) for row in rows)
+    QGuiApplication.clipboard().setText(text.getvalue())
 
 
 def create_flat_tree(name: str, columns: int) -> QTreeWidget:

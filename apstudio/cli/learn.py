@@ -20,11 +20,10 @@ from apstudio.formats.cells.table_file import TableReading, read_table_file
 from apstudio.formats.files import file_error
 from apstudio.i18n import _
 from apstudio.model.project import Project
-from apstudio.model.tables import Table
-from apstudio.networks.learning import data, files
+from apstudio.networks.learning import data, picture_files, prediction_files
 from apstudio.networks.learning.data import DataError, Dataset, Rows
 from apstudio.networks.learning.structure import add_structure, configure_nodes
-from apstudio.networks.progress import Progress, report_part
+from apstudio.networks.progress import Progress
 from apstudio.simulation.files import save_without_warning
 from apstudio.texts import join_names, truncate
 
@@ -85,9 +84,8 @@ def learn(
     if out and out.suffix.casefold() != ".aps":
         raise file_error(out, _("The name of a project must end in .aps."))
     given = {"number": numbers, "category": categories, "ignored": ignored}
-    dataset = _read_examples(
-        source, target, {n: k for k, ns in given.items() for n in ns or ()}, read_options
-    )
+    kinds = {name: kind for kind, names in given.items() for name in names or ()}
+    dataset = _read_examples(source, target, kinds, read_options)
     held_out = _read_test(test, dataset, read_options) if test else None
     options = {
         name: overrides.parse_value(name, text)
@@ -99,21 +97,16 @@ def learn(
         project, add_structure(project, dataset), {"data": _data_reference(source, out), **options}
     )
     console.compile_once()
-    from apstudio.networks.learning.evaluation import evaluate
-    from apstudio.networks.learning.training import train
+    from apstudio.networks.learning.evaluation import evaluate, evaluate_and_train
 
+    count = 4 if folds is None else folds
     with _progress_line() as progress:
-        count = 4 if folds is None else folds
-        share = 1 if out is None else 0.5 if test else count / (count + 1)
-        result = evaluate(
-            project, dataset, folds=count, test=held_out, progress=report_part(progress, 0, share)
-        )
         if out:
-            model = (
-                result.models[0]
-                if test
-                else train(project, dataset, progress=report_part(progress, share, 1))
+            result, model = evaluate_and_train(
+                project, dataset, folds=count, test=held_out, progress=progress
             )
+        else:
+            result = evaluate(project, dataset, folds=count, test=held_out, progress=progress)
     console.print_result(json.dumps(_as_json(result), ensure_ascii=False) if as_json else _as_text(result))
     if out:
         simulation = apstudio.Simulation(project)
@@ -152,9 +145,9 @@ def predict(
     except Error as error:
         raise console.report_failure(file, error) from None
     with _file_name_in_errors(source), _progress_line() as progress:
-        if files.is_picture_source(source) or files.is_picture_file(source):
-            inputs, names = files.read_pictures(source)
-            table = Table(("name",), tuple((name,) for name in names))
+        if picture_files.holds_pictures(source):
+            inputs, names = picture_files.read_pictures(source)
+            table = prediction_files.table_of_names(names)
         else:
             # Missing-value marks such as NA are kept, so that the output repeats them. The coder treats them
             # as missing.
@@ -164,11 +157,10 @@ def predict(
     if warning := model.range_warning(inputs):
         console.print_error(f"{source}: {warning}")
     if out:
-        files.write_predictions(out, table, predicted)
+        prediction_files.write_predictions(out, table, predicted)
     else:
-        console.print_result(
-            files.format_predictions(table, predicted).replace("\r\n", "\n").removesuffix("\n")
-        )
+        text = prediction_files.format_predictions(table, predicted)
+        console.print_result(text.replace("\r\n", "\n").removesuffix("\n"))
 
 
 def _data_reference(source: Path, out: Path | None) -> str:
@@ -188,8 +180,8 @@ def _read_table(path: Path, options: ReadOptions) -> TableReading:
 
 def _read_examples(path: Path, target: str | None, kinds: dict[str, str], options: ReadOptions) -> Dataset:
     with _file_name_in_errors(path):
-        if files.is_picture_source(path):
-            dataset = files.read_dataset(path)
+        if picture_files.is_picture_source(path):
+            dataset = picture_files.read_dataset(path)
         else:
             reading = _read_table(path, options)
             table = reading.table
@@ -214,8 +206,8 @@ def _read_examples(path: Path, target: str | None, kinds: dict[str, str], option
 
 def _read_test(path: Path, dataset: Dataset, options: ReadOptions) -> Dataset:
     with _file_name_in_errors(path):
-        if files.is_picture_source(path):
-            return files.read_dataset(path, part="test")
+        if picture_files.is_picture_source(path):
+            return picture_files.read_dataset(path, part="test")
         if not isinstance(dataset.inputs, Rows):
             raise DataError(_("This structure takes pictures, not rows of a table."))
         table = _read_table(path, options).table

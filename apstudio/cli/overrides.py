@@ -1,6 +1,7 @@
 """What `--set` and `--table` change for one run."""
 
 from collections.abc import Collection, Iterable, Mapping
+from pathlib import Path
 from typing import Any
 
 from apstudio.cli.read_options import flags_in_errors
@@ -10,6 +11,8 @@ from apstudio.formats.cells.table_file import read_table_file
 from apstudio.i18n import _
 from apstudio.model.options import Text
 from apstudio.model.project import SETTINGS, Project
+from apstudio.networks.learning.picture_files import is_picture_source
+from apstudio.networks.learning.picture_tables import read_as_table
 from apstudio.program.compiler import parse_arguments
 from apstudio.texts import join_names
 
@@ -83,4 +86,7 @@ def import_tables(
                 message += " " + _("Its tables: {names}.").format(names=", ".join(project.tables))
             raise Error(message)
         with flags_in_errors():
-            project.set_table(name, read_table_file(file, options).table)
+            table = (
+                read_as_table(Path(file)) if is_picture_source(file) else read_table_file(file, options).table
+            )
+        project.set_table(name, table)

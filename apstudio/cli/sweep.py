@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 import typer
 
 import apstudio
-from apstudio.cli import console
+from apstudio.cli import console, overrides
 from apstudio.cli.examples import ProjectFile
 from apstudio.cli.read_options import with_read_options
 from apstudio.errors import Error
@@ -79,8 +79,8 @@ def sweep(
 def _parse_plan(
     file: Path, procedure: str, values: list[str], seeds: int, tables: list[str], read_options: ReadOptions
 ) -> "SweepPlan":
-    from apstudio.analysis.sweep.plan import create_plan, read_values
-    from apstudio.cli import overrides
+    from apstudio.analysis.sweep.plan import create_plan
+    from apstudio.analysis.sweep.value_lists import read_values
     from apstudio.program.compiler import find_procedure
 
     project = apstudio.load(file)
@@ -99,8 +99,6 @@ def _parse_plan(
 
 
 def _parse_value(project: apstudio.Project, name: str, parameters: Collection[str], text: str) -> Any:
-    from apstudio.cli import overrides
-
     settings, arguments = overrides.split_values(project, {name: text}, parameters)
     return (settings | arguments)[name]
 

@@ -87,9 +87,9 @@ def unused_names(stem: str, taken: Iterable[str], wanted: int = 1) -> list[str]:
 
 
 def rename_table_in_program(program: str, old_name: str, new_name: str) -> str:
-    """Rename a table where the program passes it to `objects` or `rows`, directly or in a variable."""
-    reading = r"\b(?:objects|rows)\(\s*(?:table\s*=\s*)?"
-    variables = set(re.findall(reading + r"(\w+)\s*\)", program))
+    """Rename a table where the program passes it to a function that reads it, directly or in a variable."""
+    reading = r"\b(?:(?:objects|rows)\(|(?:train|calibrate|cross_validate)\(\s*\w+\s*,)\s*(?:table\s*=\s*)?"
+    variables = set(re.findall(reading + r"(\w+)\s*[,)]", program))
     before = "|".join([reading, *(rf"\b{name}\s*=\s*" for name in variables)])
 
     def renamed(match: re.Match[str]) -> str:

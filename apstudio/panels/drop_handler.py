@@ -11,8 +11,8 @@ from apstudio.app.import_source import ImportSource
 from apstudio.app.persistence.file_commands import FileCommands
 from apstudio.app.services import Document, Navigator, Notifier
 from apstudio.i18n import _
-from apstudio.networks.learning.files import is_picture_file, is_picture_source
 from apstudio.networks.learning.pathway import classifiers
+from apstudio.networks.learning.picture_files import holds_pictures
 
 Type = QEvent.Type
 
@@ -70,7 +70,7 @@ class DropHandler(QObject):
             self._files.open(projects[0])
             if any(path.with_suffix("") != projects[0].with_suffix("") for path in paths):
                 self._notifier.status.emit(_("A project opens alone. Drop the other files afterwards."))
-        elif panel == "learn" or any(is_picture_source(path) or is_picture_file(path) for path in paths):
+        elif panel == "learn" or any(map(holds_pictures, paths)):
             self._learn(paths)
         elif panel == "tables":
             self._navigator.table_import_requested.emit(sources, "")

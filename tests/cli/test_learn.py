@@ -58,6 +58,16 @@ def test_learn_predict_and_sweep(cli, table, tmp_path):
     assert automatic == report["accuracy"] != wide
 
 
+@pytest.mark.parametrize("colour", [False, True])
+def test_a_sweep_takes_pictures(cli, tmp_path, colour):
+    (pictures, labels), path, model = bars(), tmp_path / "bars.npz", tmp_path / "bars.aps"
+    np.savez(path, X=np.stack([pictures[:, 3:]] * 3, axis=3) if colour else pictures[:, 3:], y=labels)
+    report = json.loads(cli("learn", path, "--set", "neurons=512", "-o", model, "--json").out)
+    words = "--table", f"data={path}", "--set", "Picture.points=4,16", "--workers", 1
+    usual, many = csv.DictReader(cli("sweep", model, "evaluate", *words).out.splitlines())
+    assert float(usual["accuracy"]) == report["accuracy"] > float(many["accuracy"])
+
+
 def test_a_test_file_and_pictures(cli, table, tmp_path):
     test = write(tmp_path / "test.csv", [row[::-1] for row in (parcels().columns, *parcels(30, 1).rows)])
     assert "held-out examples: 30." in cli("learn", table, "--target", "price", "--test", test).out

@@ -127,7 +127,7 @@ class SweepFile:
             yield point, {name: decode_cell(cell) for name, cell in cells.items() if cell}
 
     def _is_truncated(self, row: list[str], width: int, places: list[dict[str, int]]) -> bool:
-        """Return whether the row is a truncated row of this sweep, as a crash can leave at the end."""
+        """Return whether a row is the unfinished start of one of this sweep's rows, as a crash can leave."""
         fingerprint = self._plan.fingerprint
         if len(row) >= width:
             is_short = len(row) == width and len(row[-1]) < len(_checksum(self._plan, {}))
@@ -149,6 +149,7 @@ class SweepFile:
 
     @contextmanager
     def _guard_against_changes(self) -> Iterator[None]:
+        """Raise `FileError` before a write if another program has changed the file since the last one."""
         with _convert_os_errors(self.path):
             if self._stamp() != self._last_stamp:
                 raise self._error(_("Something else has changed this file during the sweep."))

@@ -60,7 +60,7 @@ def run_locally(
             yield event
     finally:
         for worker in threads:
-            worker.dismiss()
+            worker.stop()
 
 
 def default_worker_count(plan: SweepPlan) -> int:
@@ -100,7 +100,7 @@ class _Worker(threading.Thread):
         finally:
             self._end_process()
 
-    def dismiss(self) -> None:
+    def stop(self) -> None:
         with self._lock:
             self._stopped = True
             if process := self._process:

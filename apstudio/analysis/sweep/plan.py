@@ -3,11 +3,9 @@
 import hashlib
 import json
 import math
-import re
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Iterable, Mapping
 from contextlib import suppress
 from dataclasses import dataclass
-from fractions import Fraction
 from functools import cached_property
 from itertools import islice
 from typing import Any
@@ -27,65 +25,6 @@ from apstudio.program.validation import validate
 from apstudio.texts import join_names
 
 MAX_POINTS = 1_000_000
-
-_NUMBER = r"\s*([-+]?(?:\d{1,30}(?:\.\d{0,30})?|\.\d{1,30})(?:[eE][-+]?\d{1,2})?)\s*"
-_RANGE = re.compile(f"{_NUMBER}:{_NUMBER}(?::{_NUMBER})?")
-_MEANT_AS_RANGE = re.compile(r"(?=.*(?::|\.\.))(?=.*\d)[-+\d\s.:]+")
-_TOKEN = re.compile(r"""(?<!\w)(?:"(?:[^"\\]|\\.)*+"|'(?:[^'\\]|\\.)*+')|[][(){},]""")
-
-
-def read_values(name: str, text: str, read_one: Callable[[str], Any]) -> list[Any]:
-    """Expand a list of items and ranges into values. `read_one` parses an item that is not a range."""
-    values: list[Any] = []
-    for item in map(str.strip, _split_items(text)):
-        if bounds := _RANGE.fullmatch(item):
-            values += _expand_range(name, item, bounds[1], bounds[2], bounds[3] or "1")
-        elif not item or _MEANT_AS_RANGE.fullmatch(item):
-            message = _(
-                "The values of “{name}” cannot be read: {text}. "
-                "Give a list such as 10,20,50, or FIRST:LAST:STEP such as 100:2000:100."
-            )
-            raise Error(message.format(name=name, text=text[:60]))
-        else:
-            values.append(read_one(item))
-        check_size(len(values))
-    return values
-
-
-def check_size(points: int) -> None:
-    if points > MAX_POINTS:
-        message = _("A sweep can have at most {most:,} points. Take larger steps or fewer seeds.")
-        raise Error(message.format(most=MAX_POINTS))
-
-
-def _split_items(text: str) -> Iterator[str]:
-    """Split the text at the commas that are outside brackets and quotes."""
-    depth = start = 0
-    for token in _TOKEN.finditer(text):
-        depth += (token[0] in "[({") - (token[0] in "])}")
-        if token[0] == "," and depth <= 0:
-            yield text[start : token.start()]
-            start = token.end()
-    yield text[start:]
-
-
-def _expand_range(name: str, item: str, *bounds: str) -> list[float]:
-    """Expand a range with exact fractions, so that 0.1:0.3:0.1 ends at 0.3."""
-    first, last, step = map(Fraction, bounds)
-    if not step or (last - first) / step < 0:
-        message = _("The range {text} of “{name}” never reaches its end. Write it as FIRST:LAST:STEP.")
-        raise Error(message.format(text=item, name=name))
-    if abs(step) > abs(last - first) > 0:
-        message = _(
-            "The step of the range {text} of “{name}” is longer than the range. Write FIRST:LAST:STEP."
-        )
-        raise Error(message.format(text=item, name=name))
-    count = (last - first) // step + 1
-    check_size(count)
-    kind = int if first.denominator == step.denominator == 1 and "." not in item else float
-    return [kind(first + step * number) for number in range(count)]
-
-
 SWEPT_SETTINGS = {option.name: option for option in SETTINGS if isinstance(option, Integer)}
 CLOCKS, WARNING, ERROR, CHECK = OWN_COLUMNS = ("clocks", "warning", "error", "check")
 _COSMETIC_KEYS = ("title", "description", "watches", "breakpoints", "notes", "groups", "at", "label")
@@ -93,6 +32,8 @@ _COSMETIC_KEYS = ("title", "description", "watches", "breakpoints", "notes", "gr
 
 @dataclass(frozen=True)
 class SweepAxis:
+    """One name that a sweep varies, and its values. It is a project's setting or a procedure's argument."""
+
     name: str
     values: tuple[Any, ...]
     is_setting: bool
@@ -140,7 +81,7 @@ class SweepPlan:
         return dict(reversed(values))
 
     def prepare_point(self, point: int) -> tuple[Project, dict[str, Any]]:
-        """Return a project copy with one grid point's settings, and the procedure's arguments there."""
+        """Return a copy of the project with this point's settings, and this point's procedure arguments."""
         values, project = self.values(point), self.project.copy()
         project.configure(**{axis.name: values[axis.column] for axis in self.axes if axis.is_setting})
         return project, {axis.name: values[axis.column] for axis in self.axes if not axis.is_setting}
@@ -155,7 +96,7 @@ class SweepPlan:
 
 
 def create_plan(project: Project, procedure: str, grid: Mapping[str, Any], seeds: int = 1) -> SweepPlan:
-    """Validate the project and the grid and return a plan. Raise `Error` for what is sure to fail."""
+    """Validate the project and the grid and return a plan. Raise `Error` if no point could run."""
     called = find_procedure(project, procedure)
     settings = {**SWEPT_SETTINGS, **project.node_options()}
     axes = {name: _create_axis(name, given, called, settings) for name, given in grid.items()}
@@ -179,6 +120,12 @@ def create_plan(project: Project, procedure: str, grid: Mapping[str, Any], seeds
     if errors:
         raise Error("\n".join(errors))
     return plan
+
+
+def check_size(points: int) -> None:
+    if points > MAX_POINTS:
+        message = _("A sweep can have at most {most:,} points. Take larger steps or fewer seeds.")
+        raise Error(message.format(most=MAX_POINTS))
 
 
 def _errors(project: Project) -> list[str]:

@@ -50,7 +50,7 @@ class Sweep:
 
     @property
     def first_failure(self) -> dict[str, Any] | None:
-        """The first failed row, or None. Like `progress`, it is safe to read from another thread."""
+        """The first row that failed, or None. It is safe to read while another thread runs the sweep."""
         point = min(self._failed.copy(), default=-1)
         outcome = self.outcomes.get(point)
         return self.plan.values(point) | outcome if outcome else None
@@ -92,7 +92,7 @@ class Sweep:
     def steps(
         self, scheduler: str | None = None, workers: int | None = None
     ) -> Generator[Progress, None, None]:
-        """Run like `run`, yielding progress several times a second. Close the generator to stop."""
+        """Run the missing or failed points, and yield progress often. Close the generator to stop."""
         # Given no address, dask would start a cluster of its own.
         if scheduler is not None and not (isinstance(scheduler, str) and scheduler.strip()):
             raise Error(_("Give the scheduler's address as tcp://HOST:PORT."))

@@ -16,6 +16,8 @@ from apstudio.i18n import _
 
 
 class Mean(NamedTuple):
+    """The mean of a result over the seeds, at one combination of the grid's values."""
+
     at: dict[str, Any]
     mean: float
     spread: float
@@ -54,6 +56,8 @@ def format_failure(row: Mapping[str, Any]) -> str:
 
 
 class Progress(NamedTuple):
+    """How many of a sweep's points are finished. `done` includes those that failed."""
+
     done: int
     failed: int
     total: int

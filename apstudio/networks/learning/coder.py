@@ -28,6 +28,8 @@ class Coding(Protocol):
 
 
 class Coder(Driver):
+    """The runtime of a node that turns rows or pictures into patterns, once it is fitted to examples."""
+
     @abstractmethod
     def candidates(self, dataset: Dataset) -> list[Coding]:
-        """Return a `Coding` fitted to the examples for each setting that tuning tries, the default first."""
+        """Fit the coder to the examples once for each setting that tuning should try, the default first."""

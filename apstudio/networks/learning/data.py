@@ -95,15 +95,30 @@ class Pictures:
 Inputs: TypeAlias = Rows | Pictures
 
 
+def require_rows(inputs: Inputs) -> Rows:
+    if not isinstance(inputs, Rows):
+        raise DataError(_("This structure takes rows of a table, not pictures."))
+    return inputs
+
+
+def require_pictures(inputs: Inputs) -> Pictures:
+    if not isinstance(inputs, Pictures):
+        raise DataError(_("This structure takes pictures, not rows of a table."))
+    return inputs
+
+
 @dataclass(frozen=True, eq=False)
 class Dataset:
+    """Rows or pictures, each with its class."""
+
     inputs: Inputs
     labels: Indices
     """The class of each example, as an index into `classes`."""
     classes: tuple[str, ...]
     target: str
+    """The name of the column that the classes came from."""
     origins: Indices
-    """The position of each example in its source, whose rows without a class are left out."""
+    """The index of each example in the table or file that it came from, where some rows may have no class."""
     names: tuple[str, ...] = ()
     """The file name of each example, if they came from files."""
     ignored: tuple[str, ...] = ()
@@ -113,8 +128,8 @@ class Dataset:
     def labelled(
         cls, inputs: Inputs, classes: Sequence[Any] | NDArray[Any], target: str = "class"
     ) -> "Dataset":
-        """Return the inputs with a class for each. Those whose class is missing are left out."""
-        texts = _cell_texts(classes)
+        """Return a dataset that pairs each input with its class. Inputs with a missing class are left out."""
+        texts = cell_texts(classes)
         if len(texts) != len(inputs):
             message = _("There are {examples:,} examples but {labels:,} labels. Each example needs one.")
             raise DataError(message.format(examples=len(inputs), labels=len(texts)))
@@ -126,6 +141,12 @@ class Dataset:
 
     def __len__(self) -> int:
         return len(self.labels)
+
+    @property
+    def column_kinds(self) -> dict[str, ColumnKind]:
+        """The kind of each column except the target, including the ignored ones. Pictures have none."""
+        kinds = self.inputs.kinds if isinstance(self.inputs, Rows) else {}
+        return kinds | dict.fromkeys(self.ignored, "ignored")
 
     def take(self, indices: Any) -> "Dataset":
         return replace(
@@ -174,7 +195,7 @@ def cell_text(cell: Any) -> str:
     return str(cell).removesuffix(".0") if is_float else unicodedata.normalize("NFC", str(cell))
 
 
-def _cell_texts(cells: Sequence[Any] | NDArray[Any]) -> list[str]:
+def cell_texts(cells: Sequence[Any] | NDArray[Any]) -> list[str]:
     # Cells repeat, so each distinct one is converted once. The types keep 1 and True apart.
     convert = lru_cache(maxsize=None, typed=True)(cell_text)
     return list(map(convert, cells.tolist() if isinstance(cells, np.ndarray) else cells))
@@ -204,7 +225,7 @@ def guess_target(table: Table) -> str:
 def guess_kinds(table: Table, declared: Mapping[str, str] = {}) -> dict[str, ColumnKind]:
     """Guess whether each column holds numbers or categories, or should be ignored.
 
-    `declared` has an ARFF file's types.
+    `declared` has the types that an ARFF file declares, by column name.
     """
     columns = _table_columns(table)
     kinds = {name: guess_kind(name, cells, declared.get(name)) for name, cells in columns.items()}
@@ -241,21 +262,24 @@ def _is_numbering(cells: Sequence[str]) -> bool:
     return max(numbers) - min(numbers) + 1 == len(numbers) == len(cells)
 
 
-def table_dataset(table: Table, target: str, kinds: Mapping[str, str] | None = None) -> Dataset:
-    """Return the rows of a table with the classes in its column `target`. Kinds not given are guessed."""
+def table_dataset(table: Table, target: str, kinds: Mapping[str, str] = {}) -> Dataset:
+    """Return a table as a dataset whose classes are in the column `target`.
+
+    `kinds` says which columns are numbers, categories or ignored. Columns that it lacks are guessed.
+    """
     columns = _table_columns(table)
-    require_columns([target, *(name for name, kind in (kinds or {}).items() if kind != "ignored")], columns)
+    require_columns([target, *(name for name, kind in kinds.items() if kind != "ignored")], columns)
     if not table.rows:
         raise DataError(_("The table has no rows."))
     classes = columns.pop(target)
-    known = kinds if kinds and kinds.keys() >= columns.keys() else {**guess_kinds(table), **(kinds or {})}
+    known = kinds if kinds.keys() >= columns.keys() else {**guess_kinds(table), **kinds}
     chosen = {name: known[name] for name in columns}
     dataset = Dataset.labelled(column_rows(columns, chosen), unify_spellings(classes), target)
     return replace(dataset, ignored=tuple(name for name, kind in chosen.items() if kind == "ignored"))
 
 
 def held_out_dataset(table: Table, target: str, kinds: Mapping[str, str]) -> Dataset:
-    """Return the rows of a test table, with the columns that `kinds` gives for the training table."""
+    """Return a table of test rows as a dataset, reading the same columns and kinds as in training."""
     used = {name: kind for name, kind in kinds.items() if kind != "ignored" and name != target}
     renamed = {found: name for name, found in match_columns([target, *used], table.columns).items()}
     table = replace(table, columns=tuple(renamed.get(name, name) for name in table.columns))
@@ -263,7 +287,7 @@ def held_out_dataset(table: Table, target: str, kinds: Mapping[str, str]) -> Dat
 
 
 def table_rows(table: Table, kinds: Mapping[str, str]) -> Rows:
-    """Return those columns of a table that `kinds` names, in any order. It must have them all."""
+    """Return the columns that `kinds` names, each converted to its kind. The table must have them all."""
     rows = column_rows(_table_columns(table), kinds)
     if not table.rows:
         raise DataError(_("The table has no rows."))
@@ -271,12 +295,12 @@ def table_rows(table: Table, kinds: Mapping[str, str]) -> Rows:
 
 
 def record_rows(records: Sequence[Mapping[str, Any]], kinds: Mapping[str, str]) -> Rows:
-    """Return rows that are given as dicts. A column that a dict lacks is missing in that row."""
+    """Convert dicts of cells to `Rows` with the columns in `kinds`. An absent key is a missing value."""
     return column_rows({name: [record.get(name) for record in records] for name in kinds}, kinds)
 
 
 def column_rows(columns: Mapping[str, Any], kinds: Mapping[str, str]) -> Rows:
-    """Return the rows of these columns of cells, each converted to its kind."""
+    """Convert lists of cells by column name to `Rows`, as numbers or text according to `kinds`."""
     used = {name: kind for name, kind in kinds.items() if kind != "ignored"}
     if not used:
         raise DataError(_("No column is left to learn from: all are ignored, empty or IDs."))
@@ -301,7 +325,7 @@ def array_inputs(array: NDArray[Any]) -> Inputs:
 
 
 def match_columns(wanted: Collection[str], present: Collection[str]) -> dict[str, str]:
-    """Return the present column for each wanted one, or raise `DataError`.
+    """Map each wanted column name to the present name that matches it, or raise `DataError`.
 
     Case, spaces, dots and underscores may differ, as they do after R or pandas, if only one column fits.
     """
@@ -333,8 +357,10 @@ def require_columns(wanted: Iterable[str], present: Iterable[str]) -> None:
 
 
 def _table_columns(table: Table) -> dict[str, Sequence[str]]:
-    columns: dict[str, Sequence[str]] = dict.fromkeys(table.columns, ())
-    columns.update(zip(table.columns, zip(*table.rows, strict=True), strict=False))
+    # `zip(*table.rows)` would hold the GIL, and so stall the window, until a large table was done.
+    columns: dict[str, Sequence[str]] = {
+        name: [row[index] for row in table.rows] for index, name in enumerate(table.columns)
+    }
     if table.named:
         # The table reader takes the first column for row names, and so leaves marks such as NA in it.
         first = table.columns[0]
@@ -343,7 +369,7 @@ def _table_columns(table: Table) -> dict[str, Sequence[str]]:
 
 
 def _text_column(cells: Sequence[Any]) -> NDArray[Any]:
-    return np.array(list(map(cell_text, cells)), object)
+    return np.array([cell_text(cell) for cell in cells], object)
 
 
 def _number_column(name: str, cells: Sequence[Any]) -> NDArray[np.float64]:

@@ -27,7 +27,10 @@ from apstudio.runtime.state import RunState, StateKey, aligned_zeros
 
 
 class Encoder:
-    """Runs a private copy of the fields between the coders and a classifier. `state` gives their synapses."""
+    """Computes the patterns that reach a classifier, on its own copy of the fields that lead to it.
+
+    Any associative fields among them get their synapses from `state`.
+    """
 
     def __init__(self, pathway: Pathway, state: RunState | None = None) -> None:
         if errors := structure_errors(pathway.project):
@@ -57,7 +60,7 @@ class Encoder:
     def encode(
         self, codings: Mapping[str, Coding], inputs: Inputs, progress: Progress | None = None
     ) -> PatternBatch:
-        """Return the pattern reaching the classifier for each example. `codings` has the coders' state."""
+        """Return the pattern that reaches the classifier for each example, given the fitted coders by ID."""
         ordered = [codings[node.id] for node in self.pathway.coders]
         prepared = [coding.prepare(inputs) for coding in ordered]
 

@@ -1,6 +1,6 @@
 """Measures a classifier's accuracy on examples that were used neither to train nor to tune it."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 
@@ -10,13 +10,13 @@ from numpy.typing import NDArray
 from apstudio.i18n import _
 from apstudio.model.actions import validate_integer
 from apstudio.model.project import Project
-from apstudio.networks.learning.arrays import stratified_folds
-from apstudio.networks.learning.copies import find_originals
 from apstudio.networks.learning.data import DataError, Dataset, Indices, category_key
+from apstudio.networks.learning.duplicates import find_originals
 from apstudio.networks.learning.encoder import Encoder
 from apstudio.networks.learning.model import Model
 from apstudio.networks.learning.pathway import Pathway
-from apstudio.networks.learning.training import fit
+from apstudio.networks.learning.sampling import stratified_folds
+from apstudio.networks.learning.training import fit, train
 from apstudio.networks.learning.weights import Answers
 from apstudio.networks.progress import Progress, report_part
 from apstudio.runtime.state import RunState
@@ -26,6 +26,8 @@ MAX_FOLDS = 100
 
 @dataclass(frozen=True, eq=False)
 class Evaluation:
+    """A classifier's predictions for held-out examples, and the measures that follow from them."""
+
     dataset: Dataset
     """The held-out examples: all of them under cross-validation, or else the test examples."""
     predicted: Indices
@@ -89,9 +91,9 @@ def evaluate(
     state: RunState | None = None,
     progress: Progress | None = None,
 ) -> Evaluation:
-    """Measure a structure as it is wired, on `test` or else by stratified cross-validation.
+    """Train copies of a classifier, and measure them on `test` or else by stratified cross-validation.
 
-    Each fold is trained from scratch, with its own scales and automatic settings. Copies of an example
+    Each fold is trained from scratch, with its own scales and automatic settings. Duplicated examples
     share a fold.
     """
     dataset.check_learnable()
@@ -109,7 +111,8 @@ def evaluate(
         taught = dataset.take(np.flatnonzero(fold_of != fold)) if test is None else dataset
         part = report_part(progress, fold / count, (fold + 1) / count)
         models.append(fit(encoder, taught, part, held_out.inputs.take(chosen), passes.append))
-        answered = list(_answered_labels(passes, held_out.classes))
+        label_of = np.array([held_out.classes.index(name) for name in models[-1].classes])
+        answered = [label_of[answers.indices] for answers in passes]
         errors.append([np.count_nonzero(labels != held_out.labels[chosen]) for labels in answered])
         predicted[chosen], leads[chosen] = answered[-1], passes[-1].leads
     commonest = held_out.classes.index(dataset.classes[np.bincount(dataset.labels).argmax()])
@@ -118,13 +121,37 @@ def evaluate(
     return Evaluation(held_out, predicted, leads, baseline, errors_by_pass, fold_of, models)
 
 
-def _answered_labels(passes: Sequence[Answers], classes: Sequence[str]) -> Iterator[Indices]:
-    labels = np.array([classes.index(name) for name in passes[0].classes])
-    return (labels[answers.indices] for answers in passes)
+def evaluate_and_train(
+    project: Project,
+    dataset: Dataset,
+    classifier: str | None = None,
+    *,
+    folds: int = 4,
+    test: Dataset | None = None,
+    state: RunState | None = None,
+    progress: Progress | None = None,
+) -> tuple[Evaluation, Model]:
+    """Return what `evaluate` does, and also a model that is trained on the whole dataset."""
+    # The folds together train on the dataset `folds - 1` times. With a test set, its one model is reused.
+    share = (folds - 1) / max(folds, 1) if test is None else 1
+    evaluation = evaluate(
+        project,
+        dataset,
+        classifier,
+        folds=folds,
+        test=test,
+        state=state,
+        progress=report_part(progress, 0, share),
+    )
+    if test is not None:
+        return evaluation, evaluation.models[0]
+    return evaluation, train(
+        project, dataset, classifier, state=state, progress=report_part(progress, share, 1)
+    )
 
 
 def _with_classes_of(dataset: Dataset, test: Dataset) -> Dataset:
-    """Return the test examples with the classes of `dataset`, followed by any that only they have."""
+    """Renumber the test set's classes to match those of `dataset`. Any new classes come last."""
     if not len(test):
         raise DataError(_("There are no test examples with a class."))
     spellings = {category_key(name): name for name in dataset.classes}

@@ -1,6 +1,6 @@
 """Explains an answer by replacing each part of the example with typical values and seeing what changes.
 
-The method needs only the answers, so it holds for any wiring.
+The method needs only the predictions, so it works however the nodes are wired.
 """
 
 from collections.abc import Callable, Mapping
@@ -31,6 +31,8 @@ class CellEvidence(NamedTuple):
 
 @dataclass(frozen=True)
 class Evidence:
+    """The explanation of one prediction: the two best classes, and what favoured one over the other."""
+
     answer: str
     runner_up: str
     lead: float
@@ -40,7 +42,7 @@ class Evidence:
     """The contribution of each pixel of a picture to the prediction."""
 
     def with_values(self, texts: Mapping[str, str]) -> "Evidence":
-        """Return the evidence with these texts by column, such as a date in place of its number."""
+        """Return a copy that shows each cell as its text in `texts`, such as a date in place of a number."""
         cells = tuple(cell._replace(value=texts.get(cell.column, cell.value)) for cell in self.cells)
         return replace(self, cells=cells)
 

@@ -103,7 +103,7 @@ def code_rows(sequence: Int32Array, edges: Int64Matrix, codes: BitBlocks) -> Non
 
 @kernel
 def code_pictures(levels: ByteMatrix, tests: Int32Matrix, offsets: Int32Array, codes: BitBlocks) -> None:
-    """Set in each picture's code the neurons whose tests all pass at any one of the offsets.
+    """Encode pictures. A neuron fires if all its tests of pixels pass, when shifted by any of the offsets.
 
     Test `(pixel * LEVELS + level) * 2` passes if the pixel is above that level, and the next if it is not.
     Each picture is one bit of a word, so 64 pictures are tested at once.
@@ -148,7 +148,7 @@ def run_structure(
     sink: int,
     results: BitRows,
 ) -> None:
-    """Take the same clocks for each example, and copy the output of field `sink` to `results`.
+    """Run the same sequence of clocks for each example, and copy field `sink`'s last output to `results`.
 
     Clock `k` has the commands from `bounds[k]` to `bounds[k + 1]`. Row `c` of `coders` has a coder's field
     and the last clock in which it presents `codes[c]`.
@@ -250,9 +250,10 @@ def sum_weights(weights: Int32Matrix, neurons: Int32Array, starts: Int64Array, s
 def find_rival(
     weights: Int32Matrix, code: Int32Array, label: int, known: int, margin: float, sums: Int64Array
 ) -> int:
-    """Return the best other class among the first `known`, or −1 if `label` leads it by the margin.
+    """Return the wrong class with the greatest sum for a pattern, or −1 if `label` leads it by the margin.
 
-    If there is no other class, the lead is counted from 0 and the rival is `label` itself.
+    Only the first `known` classes compete. If there is no other class, the lead is counted from 0 and the
+    rival is `label` itself.
     """
     _sum_weights(weights, code, sums)
     rival = label

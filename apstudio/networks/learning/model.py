@@ -28,7 +28,7 @@ from apstudio.texts import join_names
 
 
 class ModelHost(Protocol):
-    """The part of a `Simulation` that a model is taken from or put into."""
+    """The attributes of a `Simulation` that are needed to read a trained model from it or install one."""
 
     project: Project
     engine: Engine
@@ -56,7 +56,7 @@ class Model:
 
     @classmethod
     def of(cls, run: ModelHost, classifier: str | None = None) -> "Model":
-        """Return a copy of what a simulation's classifier has learned. Raise `ActionError` if it has not."""
+        """Return a copy of a simulation's trained classifier. Raise `ActionError` if it is not trained."""
         pathway, drivers = Pathway(run.project, classifier), run.engine.fields.drivers.by_node
         memories = {node.id: drivers[node.id].memory for node in pathway.nodes if node.kind.driver}
         for node, memory in memories.items():
@@ -82,9 +82,9 @@ class Model:
         return self._scales[column].values if self._scales[column].kind == "category" else []
 
     def range_warning(self, inputs: Inputs) -> str:
-        """Return a sentence on the columns whose numbers all lie outside the training range, or "".
+        """Return a warning that names the columns whose numbers all lie outside the training range, or "".
 
-        That is the sign of another unit or notation.
+        Such a column is probably in another unit than it was in training.
         """
         outside = []
         for name, cells in inputs.columns.items() if isinstance(inputs, Rows) else ():
@@ -135,7 +135,7 @@ class Model:
         return pixel_evidence(self.predict, example, self._features.mean)
 
     def clocks(self, inputs: Inputs, index: int) -> list[tuple[Action, ...]]:
-        """Return the actions of the clocks that take one example from the coders to the answer."""
+        """Return, clock by clock, the actions that make a simulation classify the example at this index."""
         pathway = self._encoder.pathway
 
         def present(coder: str) -> Action:
@@ -150,7 +150,7 @@ class Model:
         return clocks if clocks[0] else clocks[1:]
 
     def install(self, run: ModelHost) -> None:
-        """Give the learned state to a simulation of the same structure. This starts a new history."""
+        """Copy the learned state into a simulation that has the same nodes. This clears its history."""
         memories = {**self.memories, self.classifier: self._weights.copy()}
         nodes = {node: run.project.node_by_key(self.project.node(node).key) for node in memories}
         kept = {node.id: memories[old] for old, node in nodes.items() if node and node.kind.driver}

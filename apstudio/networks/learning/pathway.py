@@ -29,8 +29,7 @@ def find_classifier(project: Project, classifier: str | None) -> str:
 
 
 class Pathway:
-    """The schedule of clocks that takes an example from the coders to a classifier, derived from the wiring
-    alone.
+    """The nodes and links that lead to a classifier, and the clocks that carry an example along them.
 
     Clock 0 resets the fields. Then each node opens its links once all its sources are ready, and a buffer
     normalizes what arrives. Links that close a loop are not waited for.
@@ -56,7 +55,7 @@ class Pathway:
         self._first, self.last = self._active_clocks()
 
     def clocks(self) -> list[tuple[Action, ...]]:
-        """Return the actions of each clock, except that of presenting the example."""
+        """Return each clock's actions on the fields and links. Presenting the example is not among them."""
         fields = [node for node in self.nodes if "reset" in node.kind.actions]
         clocks = []
         for clock in range(self.last[self.classifier] + 1):

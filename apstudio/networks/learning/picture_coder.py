@@ -11,11 +11,12 @@ from numpy.typing import NDArray
 from apstudio.i18n import _
 from apstudio.model.actions import NO_NEURONS, Action, Neurons
 from apstudio.networks.learning import kernels
-from apstudio.networks.learning.arrays import pack_json, random_integers, require, unpack_json
 from apstudio.networks.learning.coder import Coder, Coding
-from apstudio.networks.learning.data import MAX_SIDE, DataError, Dataset, Inputs, Pictures
+from apstudio.networks.learning.data import MAX_SIDE, DataError, Dataset, Inputs, Pictures, require_pictures
 from apstudio.networks.learning.kernels import LEVELS
 from apstudio.networks.learning.kinds import PICTURE_CODER
+from apstudio.networks.learning.sampling import random_integers
+from apstudio.networks.learning.saved_state import pack_json, require, unpack_json
 from apstudio.runtime.explanation import Cause, Explanation
 from apstudio.runtime.fields.drivers import ClockContext, DriverStep, LinkSource
 from apstudio.runtime.kernels.bits import neurons_of
@@ -56,16 +57,13 @@ class PictureFeatures:
         return {"features": pack_json(saved), "mean": self.mean}
 
     def prepare(self, inputs: Inputs) -> NDArray[Any]:
-        if not isinstance(inputs, Pictures):
-            raise DataError(_("This structure takes pictures, not rows of a table."))
-        if inputs.pixels.shape[1:3] != self.mean.shape[:2]:
+        pixels = require_pictures(inputs).pixels
+        if (size := pixels.shape[1:3]) != self.mean.shape[:2]:
             message = _("The picture is {given[1]}×{given[0]} pixels, but the coder takes {own[1]}×{own[0]}.")
-            if max(inputs.pixels.shape[1:3]) == MAX_SIDE:
+            if max(size) == MAX_SIDE:
                 message += " " + _("Larger pictures are first scaled down to {side} pixels a side.")
-            raise DataError(
-                message.format(given=inputs.pixels.shape[1:3], own=self.mean.shape, side=MAX_SIDE)
-            )
-        return inputs.pixels
+            raise DataError(message.format(given=size, own=self.mean.shape, side=MAX_SIDE))
+        return pixels
 
     def code(self, prepared: NDArray[Any]) -> NDArray[np.uint64]:
         codes = kernels.blank_codes(len(prepared), self.neurons)
@@ -75,7 +73,7 @@ class PictureFeatures:
         return codes.reshape(-1, codes.shape[2])[: len(prepared)]
 
     def describe_points(self, neuron: int) -> list[str]:
-        """Return a sentence for each pixel that the neuron watches."""
+        """Return a sentence for each pixel that the neuron tests, saying how bright that pixel must be."""
         sentences = []
         for test in self._pixel_conditions[neuron].tolist():
             pixel, level = divmod(test >> 1, LEVELS)
@@ -139,9 +137,7 @@ class PictureCoder(Coder):
     memory: PictureFeatures | None
 
     def candidates(self, dataset: Dataset) -> list[Coding]:
-        if not isinstance(dataset.inputs, Pictures):
-            raise DataError(_("This structure takes pictures, not rows of a table."))
-        pixels = dataset.inputs.pixels
+        pixels = require_pictures(dataset.inputs).pixels
         lowest, highest = float(pixels.min()), float(pixels.max())
         return [self._features(pixels.mean(axis=0), lowest, highest if highest > lowest else lowest + 1)]
 

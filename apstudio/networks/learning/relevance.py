@@ -1,4 +1,4 @@
-"""Measures how much a column tells about the class."""
+"""Measures how much each column tells about the class, and weights the columns by that."""
 
 import numpy as np
 from numpy.typing import NDArray

@@ -18,6 +18,7 @@ from apstudio.networks.learning.data import (
     cell_text,
     guess_kinds,
     record_rows,
+    require_rows,
     table_dataset,
     table_rows,
 )
@@ -35,9 +36,7 @@ class RowCoder(Coder):
     memory: RowScales | None
 
     def candidates(self, dataset: Dataset) -> list[Coding]:
-        if not isinstance(dataset.inputs, Rows):
-            raise DataError(_("This structure takes rows of a table, not pictures."))
-        return list(self._fit(dataset.inputs, dataset.labels))
+        return list(self._fit(require_rows(dataset.inputs), dataset.labels))
 
     def step(self, actions: Sequence[Action], received: Neurons, context: ClockContext) -> DriverStep:
         step, scales = DriverStep(NO_NEURONS), self.memory
@@ -83,21 +82,19 @@ class RowCoder(Coder):
         if target is None:
             return self._fit(table_rows(table, kinds or guess_kinds(table)), None)[0]
         dataset = table_dataset(table, target, kinds)
-        assert isinstance(dataset.inputs, Rows)
-        return self._fit(dataset.inputs, dataset.labels)[0]
+        return self._fit(require_rows(dataset.inputs), dataset.labels)[0]
 
     def _fit(self, rows: Rows, labels: Indices | None) -> list[RowScales]:
-        options, ignored = (
-            self.settings,
-            {name for name, kind in self.settings["columns"] if kind == "ignored"},
-        )
+        """Return scales fitted to the rows for each choice of the automatic options, the default first."""
+        options = self.settings
+        ignored = {name for name, kind in options["columns"] if kind == "ignored"}
         scales = {name: ColumnScale.fit(cells) for name, cells in rows.columns.items() if name not in ignored}
         if not scales:
             raise DataError(_("No column is left to learn from: all are ignored, empty or IDs."))
         varies = np.array([len(scale.values) > 1 for scale in scales.values()])
-        told = np.zeros(len(scales))
+        relevances = np.zeros(len(scales))
         if labels is not None and len(labels) and options["weighting"] != "equal":
-            told = np.array([relevance(scale, rows.columns[name], labels) for name, scale in scales.items()])
+            relevances[:] = [relevance(scale, rows.columns[name], labels) for name, scale in scales.items()]
         choices = dict.fromkeys(
             (options["spans"] or spans, weighting if options["weighting"] == "auto" else options["weighting"])
             for spans, weighting in _CHOICES
@@ -107,7 +104,7 @@ class RowCoder(Coder):
                 self.project.neurons,
                 f"{self.project.seed}:rows:{self.node.key}",
                 scales,
-                column_weights(told, varies, weighting),
+                column_weights(relevances, varies, weighting),
                 {"spans": spans, "fill": options["fill"], "weighting": weighting},
             )
             for spans, weighting in choices

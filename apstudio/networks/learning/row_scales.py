@@ -12,7 +12,6 @@ from numpy.typing import NDArray
 
 from apstudio.i18n import _
 from apstudio.networks.learning import kernels
-from apstudio.networks.learning.arrays import pack_json, random_integers, require, unpack_json
 from apstudio.networks.learning.data import (
     ColumnKind,
     DataError,
@@ -20,7 +19,10 @@ from apstudio.networks.learning.data import (
     Rows,
     category_key,
     require_columns,
+    require_rows,
 )
+from apstudio.networks.learning.sampling import random_integers
+from apstudio.networks.learning.saved_state import pack_json, require, unpack_json
 
 MAX_CATEGORIES = 2000
 TYPICAL_VALUES = 16
@@ -37,7 +39,7 @@ class ColumnScale:
     places: list[float]
     """The position from 0 to 1 of each number in `values`. Numbers between them are interpolated."""
     typical: list[Any]
-    """An even sample of the training cells."""
+    """Training cells at evenly spaced ranks, which an explanation tries in place of a cell."""
 
     @classmethod
     def fit(cls, cells: NDArray[Any]) -> "ColumnScale":
@@ -75,6 +77,7 @@ def _even_sample(ordered: Any, count: int) -> list[Any]:
 
 
 def _shares(ascending: NDArray[Any]) -> NDArray[np.float64]:
+    """Scale ascending numbers to run from 0 to 1."""
     # The values are halved so that the difference of the largest floats cannot overflow.
     above = ascending / 2 - ascending[:1] / 2
     return np.asarray(above / above[-1] if above.any() else above)
@@ -132,19 +135,19 @@ class RowScales:
         return {name: scale.kind for name, scale in self.columns.items()}
 
     def prepare(self, inputs: Inputs) -> NDArray[np.int32]:
-        """Return where each cell's neurons start in the columns' joined neuron sequences, or −1 for a missing
-        or unknown value.
+        """Return, for each cell, the position in the random sequence of neurons at which its run starts.
+
+        A missing value or an unknown category gets −1.
         """
-        if not isinstance(inputs, Rows):
-            raise DataError(_("This structure takes rows of a table, not pictures."))
-        require_columns(self.columns, inputs.columns)
-        starts, kinds = np.empty((len(inputs), len(self.columns)), np.int32), inputs.kinds
+        rows = require_rows(inputs)
+        require_columns(self.columns, rows.columns)
+        starts, kinds = np.empty((len(rows), len(self.columns)), np.int32), rows.kinds
         for index, (name, scale) in enumerate(self.columns.items()):
             if kinds[name] != scale.kind:
                 message = _("The column “{name}” is of another kind than it was in training.")
                 raise DataError(message.format(name=name))
             step = self.sizes[index] * (self.settings["spans"] if scale.kind == "number" else 1)
-            places = np.rint(scale.positions(inputs.columns[name]) * step) + self._bounds[index]
+            places = np.rint(scale.positions(rows.columns[name]) * step) + self._bounds[index]
             starts[:, index] = np.fmax(places, -1)
         return starts
 
@@ -166,6 +169,7 @@ class RowScales:
 
     @cached_property
     def _bounds(self) -> NDArray[np.int64]:
+        """The positions at which each column's part of the sequence starts, and the last one ends."""
         spans = self.settings["spans"]
         stretches = [spans + 1 if c.kind == "number" else len(c.values) for c in self.columns.values()]
         return np.concatenate(([0], np.ceil(self.sizes * stretches).astype(np.int64).cumsum()))

@@ -1,21 +1,16 @@
 """Builds the usual structure of a classifier in a project, and configures it for a dataset."""
 
-import math
-from collections.abc import Mapping
-from dataclasses import replace
-
-import numpy as np
+from collections.abc import Iterable, Mapping
 
 from apstudio.errors import ActionError, ModelError, did_you_mean
 from apstudio.i18n import _
 from apstudio.model.arranging.layout import node_spacing
+from apstudio.model.elements import Node
 from apstudio.model.project import Project
-from apstudio.model.tables import Table
-from apstudio.networks.learning.data import DataError, Dataset, Pictures, Rows, table_dataset
+from apstudio.networks.learning.data import ColumnKind, Dataset, Rows, table_dataset
 from apstudio.networks.learning.kinds import CLASSIFIER, PICTURE_CODER, ROW_CODER
 from apstudio.networks.learning.pathway import Pathway, classifiers
-
-__all__ = ["add_structure", "classifiers", "configure_nodes", "project_dataset", "set_columns"]
+from apstudio.networks.learning.picture_tables import picture_dataset
 
 _NEURONS_PER_REPRESENTATIVE = 32
 _MAIN = """\
@@ -44,10 +39,10 @@ def {classify}(picture):
 def add_structure(
     project: Project, dataset: Dataset, at: tuple[float, float] = (0, 0), table: str | None = None
 ) -> str:
-    """Add untrained nodes that suit the examples, and return the classifier's ID.
+    """Add an untrained coder and classifier that suit the examples, and return the classifier's ID.
 
-    The program gets a procedure that classifies one example. If it was empty, it also gets one that evaluates
-    a structure for rows, and one that trains it if the project has the table `table`.
+    The program gets a procedure that classifies one example. An empty program also gets `evaluate`, for
+    sweeps, and if the project has the table `table`, a `main` that trains on it.
     """
     chain: list[str] = []
 
@@ -76,7 +71,7 @@ def _add_procedures(project: Project, for_rows: bool, names: Mapping[str, str]) 
     written = [project.program.rstrip() + "\n"] if project.program.strip() else []
     classify = f"classify_{names['classifier']}" if written else "classify"
     templates = [_ROW_PROGRAM if for_rows else _PICTURE_PROGRAM]
-    if for_rows and not written:
+    if not written:
         has_table = names["table"] in project.tables
         templates = [_MAIN, _EVALUATE, *templates] if has_table else [*templates, _TABLE_NEEDED + _EVALUATE]
     if f"def {classify}(" not in project.program:
@@ -85,16 +80,18 @@ def _add_procedures(project: Project, for_rows: bool, names: Mapping[str, str]) 
 
 
 def set_columns(project: Project, classifier: str, dataset: Dataset) -> None:
-    """Store the dataset's target column in the classifier's options, and the kinds of its columns in those of
-    the row coders.
-    """
+    """Record the dataset's target column in the classifier, and its columns' kinds in the row coders."""
     with project.transaction():
         project.edit(classifier, target=dataset.target)
         for node in Pathway(project, classifier).coders:
             if node.kind is ROW_CODER and isinstance(dataset.inputs, Rows):
-                project.edit(
-                    node.id, columns=dataset.inputs.kinds | dict.fromkeys(dataset.ignored, "ignored")
-                )
+                project.edit(node.id, columns=dataset.column_kinds)
+
+
+def coded_columns(coders: Iterable[Node]) -> dict[str, ColumnKind]:
+    """Return the kind of each column that these coders list. It is "ignored" only if none reads it."""
+    pairs = (pair for coder in coders for pair in coder.options.get("columns", ()))
+    return dict(sorted(pairs, key=lambda pair: pair[1] != "ignored"))
 
 
 def configure_nodes(project: Project, classifier: str, options: Mapping[str, object]) -> None:
@@ -110,28 +107,20 @@ def configure_nodes(project: Project, classifier: str, options: Mapping[str, obj
             project.edit(node.id, **{name: value})
 
 
+def rename_source(project: Project, old_name: str, new_name: str) -> None:
+    """Update the classifiers that name a table as their training or test data, after the table is renamed."""
+    for node in map(project.node, classifiers(project)):
+        if renamed := [name for name in ("data", "test") if node.options.get(name) == old_name]:
+            project.edit(node.id, **dict.fromkeys(renamed, new_name))
+
+
 def project_dataset(project: Project, classifier: str, table: str, target: str | None = None) -> Dataset:
-    """Return one of the project's tables as examples, with the columns that the structure records."""
+    """Return one of the project's tables as a dataset, read the way that the classifier's coders need it."""
     coders = Pathway(project, classifier).coders
     if not (target := target or project.node(classifier).options.get("target")):
         raise ActionError(
             _("“{id}” has no target. Name the column that holds the class.").format(id=classifier)
         )
-    pairs = [pair for node in coders for pair in node.options.get("columns", ())]
     if coders[0].kind is PICTURE_CODER:
-        return _table_pictures(project.table(table), target)
-    # A column is read if any of the coders reads it.
-    kinds = dict(sorted(pairs, key=lambda pair: pair[1] != "ignored"))
-    return table_dataset(project.table(table), target, kinds)
-
-
-def _table_pictures(table: Table, target: str) -> Dataset:
-    """Return a table whose rows hold a class and the pixels of a square picture, row by row."""
-    dataset = table_dataset(table, target, dict.fromkeys(table.columns, "number"))
-    assert isinstance(dataset.inputs, Rows)
-    pixels = np.column_stack(list(dataset.inputs.columns.values()))
-    if (side := math.isqrt(pixels.shape[1])) ** 2 != pixels.shape[1]:
-        raise DataError(
-            _("For a picture coder, the columns beside the class must be the pixels of a square.")
-        )
-    return replace(dataset, inputs=Pictures(pixels.reshape(-1, side, side)))
+        return picture_dataset(project.table(table), target)
+    return table_dataset(project.table(table), target, coded_columns(coders))

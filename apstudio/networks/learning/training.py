@@ -23,9 +23,9 @@ def train(
     state: RunState | None = None,
     progress: Progress | None = None,
 ) -> Model:
-    """Train a classifier and its coders from scratch, as they are wired. The project does not change.
+    """Train a classifier and its coders from scratch, and return them as a model. The project is unchanged.
 
-    `state` gives the synapses of any associative fields on the way.
+    `state` gives the synapses of any associative fields between the coders and the classifier.
     """
     dataset.check_learnable()
     return fit(Encoder(Pathway(project.copy(), classifier), state), dataset, progress)

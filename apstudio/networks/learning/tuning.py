@@ -7,10 +7,10 @@ from typing import Any, TypeAlias
 import numpy as np
 from numpy.typing import NDArray
 
-from apstudio.networks.learning.arrays import random_order, stratified_folds
 from apstudio.networks.learning.coder import Coder, Coding
 from apstudio.networks.learning.data import Dataset
 from apstudio.networks.learning.encoder import Encoder
+from apstudio.networks.learning.sampling import random_order, stratified_folds
 from apstudio.networks.learning.weights import DEFAULT_MARGIN, teach_all
 from apstudio.networks.progress import Progress, parallel_map, report_part
 from apstudio.runtime.fields.batches import PatternBatch
@@ -58,7 +58,7 @@ def choose_settings(
 
 
 def _candidates(coders: Sequence[Coder], dataset: Dataset) -> list[Codings]:
-    """Return the sets of fitted coders to try: each coder's first candidate, then the second, and so on."""
+    """Fit the coders with each setting to try. Item `k` has the `k`th fitted state of every coder, by ID."""
     choices = {coder.node.id: coder.candidates(dataset) for coder in coders}
     return [
         {node: own[index % len(own)] for node, own in choices.items()}
@@ -100,9 +100,9 @@ class _TuningFolds:
 
 
 def _best(trials: Sequence[Leads]) -> int:
-    """Return the index of the setting with the fewest errors.
+    """Return the index of the trial with the least loss.
 
-    The first is kept unless another is better beyond chance.
+    The first trial, which has the default setting, wins unless another beats it by more than chance explains.
     """
     losses = np.array([_soft_errors(leads) for leads in trials])
     gains = losses[0] - losses

@@ -9,9 +9,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from apstudio.networks.learning import kernels
-from apstudio.networks.learning.arrays import pack_json, random_order, require, unpack_json
 from apstudio.networks.learning.data import Indices
 from apstudio.networks.learning.kernels import LANES
+from apstudio.networks.learning.sampling import random_order
+from apstudio.networks.learning.saved_state import pack_json, require, unpack_json
 from apstudio.networks.progress import Progress
 from apstudio.runtime.fields.batches import PatternBatch
 from apstudio.runtime.state import aligned_zeros
@@ -28,7 +29,7 @@ class Answers:
     sums: NDArray[np.int64]
     """The summed weights of each class, for each example."""
     scores: NDArray[np.float64]
-    """The sums in units of the margin that training asks for."""
+    """The sums, scaled so that a difference of 1 is the margin that training asks for."""
     indices: Indices
     """The index of each predicted class. An example that activates no neuron gets the commonest class."""
 
@@ -64,6 +65,7 @@ class ClassWeights:
     margin: float
     passes: int = 1
     commonest: int = 0
+    """The index of the class that had the most training examples."""
 
     @classmethod
     def blank(cls, neurons: int, classes: Sequence[str], margin: float) -> "ClassWeights":
@@ -91,7 +93,7 @@ class ClassWeights:
         return replace(self, current=self.current.copy(), summed=self.summed.copy())
 
     def with_class(self, name: str) -> "ClassWeights":
-        """Return weights that also know this class. They share the matrices, unless those are full."""
+        """Return weights with one more class. The matrices are copied only if they have no spare column."""
         if len(self.classes) < self.current.shape[1]:
             return replace(self, classes=(*self.classes, name))
         current, summed = (np.pad(each, ((0, 0), (0, LANES))) for each in (self.current, self.summed))
@@ -131,14 +133,15 @@ def teach_all(
     chosen = np.arange(len(labels)) if chosen is None else chosen
     chosen = chosen[np.diff(codes.starts)[chosen] > 0]
     passes, seed, margin = settings["passes"], settings["seed"], float(settings["margin"])
-    orders = (chosen[teaching_order(len(chosen), seed, number)] for number in range(passes))
+    # The classes are numbered in the order in which they are first taught, as they would be one by one.
     appearing = list(dict.fromkeys(labels[chosen[teaching_order(len(chosen), seed, 0)]].tolist())) or [0]
     numbers = np.zeros(len(classes), np.int64)
     numbers[appearing] = np.arange(len(appearing))
     renumbered, known = numbers[labels], 0
     weights = ClassWeights.blank(settings["neurons"], [classes[label] for label in appearing], margin)
     commonest = int(np.bincount(renumbered[chosen], minlength=1).argmax())
-    for number, order in enumerate(orders):
+    for number in range(passes):
+        order = chosen[teaching_order(len(chosen), seed, number)]
         for first in range(0, len(order), _EXAMPLES_PER_CALL):
             if progress:
                 progress((number + first / len(order)) / passes)

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from pathlib import Path
+from typing import NamedTuple
 
 from PySide6.QtCore import QObject, QSettings, Signal
 
@@ -11,9 +12,10 @@ from apstudio.formats.cells.options import GUESS, ReadOptions
 from apstudio.i18n import _
 from apstudio.model.elements import Node
 from apstudio.model.project import Project
-from apstudio.networks.learning.data import ColumnKind
+from apstudio.networks.learning.data import ColumnKind, Dataset, held_out_dataset
 from apstudio.networks.learning.kinds import PICTURE_CODER
 from apstudio.networks.learning.pathway import Pathway, classifiers
+from apstudio.networks.learning.structure import coded_columns
 from apstudio.panels.learn.job import Job, JobRunner
 from apstudio.panels.learn.sources import (
     ArrayData,
@@ -31,7 +33,29 @@ from apstudio.panels.learn.sources import (
 DEFAULT_FOLDS = 4
 
 
+class Experiment(NamedTuple):
+    """The choices in the Learning panel at one moment: what to learn from, and how to test it."""
+
+    data: Data
+    target: str
+    kinds: dict[str, ColumnKind]
+    test: Data | None
+    """The separate test data, or None if folds or the data's own test set are used."""
+    folds: int
+    classifier: str | None
+
+    def test_dataset(self) -> Dataset | None:
+        if isinstance(self.test, TableData):
+            check_readable(self.test)
+            return held_out_dataset(self.test.table, self.target, self.kinds)
+        if self.test:
+            return self.test.dataset
+        return self.data.test if isinstance(self.data, ArrayData) and not self.folds else None
+
+
 class LearnController(QObject):
+    """Loads the data that the user opens in the Learning panel, and holds the choices made there."""
+
     source_changed = Signal()
     """Emitted when another file or table starts to load, or the data is closed."""
     data_changed = Signal()
@@ -60,6 +84,13 @@ class LearnController(QObject):
         return node.id if node else None
 
     @property
+    def experiment(self) -> Experiment | None:
+        if self.data is None:
+            return None
+        test = None if self.folds else self.test
+        return Experiment(self.data, self.target, self.kinds, test, self.folds, self.classifier)
+
+    @property
     def test_title(self) -> str:
         """The name of the test data that was opened or came with the data, or "" if there is none."""
         if self.test:
@@ -75,7 +106,10 @@ class LearnController(QObject):
         self.choose_classifier(next(iter(classifiers(self._document.project)), None))
 
     def choose_classifier(self, node_id: str | None) -> None:
-        """Choose a classifier and open its training data, unless data is open that has no classifier yet."""
+        """Choose a classifier and open the data that it learned from.
+
+        If the user has opened data that no classifier has learned yet, that data stays open instead.
+        """
         has_new_data = self.data is not None and self.classifier is None
         self.set_classifier(node_id)
         if node_id is None or has_new_data:
@@ -168,18 +202,18 @@ class LearnController(QObject):
         target = self._document.project.node(classifier).all_options()["target"]
         if target in self.kinds:
             self.target = target
-        recorded = coded_columns(self._document.project, classifier)
+        recorded = coded_columns(_coders(self._document.project, classifier))
         self.kinds = {name: recorded.get(name, kind) for name, kind in self.kinds.items()}
 
     def _matching_classifier(self, data: Data) -> str | None:
-        """Return the key of a classifier that was made for this data, or that has been given none yet."""
+        """Return the key of a classifier that was built for this data or has no data yet, or else None."""
         project = self._document.project
         is_pictures = isinstance(data, ArrayData) and data.has_pictures
         for node in map(project.node, classifiers(project)):
             coders, options = _coders(project, node.id), node.all_options()
             if not coders or (coders[0].kind is PICTURE_CODER) != is_pictures:
                 continue
-            columns = coded_columns(project, node.id)
+            columns = coded_columns(coders)
             if isinstance(data, TableData) and columns:
                 if {*columns, options["target"]} - {""} == set(data.table.columns):
                     return node.key
@@ -220,12 +254,6 @@ def _coders(project: Project, classifier: str) -> list[Node]:
         return Pathway(project, classifier).coders
     except ModelError:
         return []
-
-
-def coded_columns(project: Project, classifier: str) -> dict[str, ColumnKind]:
-    """Return the kind of each column in the row coders. It is "ignored" only if no coder reads it."""
-    pairs = (pair for coder in _coders(project, classifier) for pair in coder.options.get("columns", ()))
-    return dict(sorted(pairs, key=lambda pair: pair[1] != "ignored"))
 
 
 def _reading(source: Source) -> str:

@@ -18,27 +18,26 @@ class JobCancelledError(Exception):
 
 @dataclass
 class Job:
+    """The state of one piece of background work, which the worker and the window both read."""
+
     title: str
     progress: float = 0
     cancelled: bool = False
 
     def report(self, progress: float) -> None:
-        """Record the share that is done. The work stops here if it has been cancelled."""
+        """Record the fraction of the work that is done, or raise `JobCancelledError` if it was cancelled."""
         if self.cancelled:
             raise JobCancelledError
         self.progress = progress
-
-    def stage(self, start: float, end: float) -> Callable[[float], None]:
-        """Return a progress callback for the part of the work that lies between these shares."""
-        return lambda share: self.report(start + share * (end - start))
 
 
 class JobRunner(QObject):
     """Runs one job at a time. Starting another cancels the first."""
 
     changed = Signal()
-    """A job has started or ended."""
+    """Emitted when a job starts or ends."""
     failed = Signal(str)
+    """Emitted with an error message for the panel to show."""
 
     def __init__(self, tasks: BackgroundTasks) -> None:
         super().__init__()

@@ -53,7 +53,8 @@ class LiveModel(QObject):
 
     def _update(self) -> None:
         snapshot, classifier = self._run.snapshot, self._controller.classifier
-        wanted = classifier, snapshot.revisions
+        # After a rename, the new ID is in `learned` only from a later snapshot, with the same revisions.
+        wanted = classifier, classifier in snapshot.learned, snapshot.revisions
         if wanted == self._copied or snapshot.status == "running":
             return
         self._copied = wanted
@@ -92,16 +93,14 @@ class ExamplePlayer(QObject):
         if (model := self._live.model) is None:
             self.progressed.emit(self._live.problem)
         elif self._run.confirm_dropping_future():
-            self._run.ask(self, lambda _run: model.clocks(inputs, index), self._start, self.progressed.emit)
+            self._clocks = deque(model.clocks(inputs, index))
+            self._total = len(self._clocks)
+            self._timer.start()
+            self._take_clock()
 
     def stop(self) -> None:
         self._timer.stop()
         self.progressed.emit("")
-
-    def _start(self, clocks: list[tuple[Action, ...]]) -> None:
-        self._clocks, self._total = deque(clocks), len(clocks)
-        self._timer.start()
-        self._take_clock()
 
     def _take_clock(self) -> None:
         if self._clocks:

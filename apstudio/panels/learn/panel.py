@@ -4,14 +4,15 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from PySide6.QtCore import Qt, QTimer
-from PySide6.QtWidgets import QHBoxLayout, QProgressBar, QSizePolicy, QStackedWidget, QTabBar, QWidget
+from PySide6.QtWidgets import QProgressBar, QSizePolicy, QStackedWidget, QTabBar, QWidget
 
+from apstudio.app.extension import Injector
 from apstudio.app.services import Navigator
 from apstudio.app.style import named, plain_label
-from apstudio.app.widgets import stack_vertically, tool_button
+from apstudio.app.widgets import hbox, stack_vertically, tool_button
 from apstudio.errors import Error
-from apstudio.i18n import _
-from apstudio.networks.learning.files import is_picture_file
+from apstudio.i18n import N_, _
+from apstudio.networks.learning.picture_files import is_picture_file
 from apstudio.panels.learn.controller import LearnController
 from apstudio.panels.learn.job import JobRunner
 from apstudio.panels.learn.live_model import ExamplePlayer, LiveModel
@@ -24,7 +25,14 @@ from apstudio.panels.learn.task_bar import TaskBar
 from apstudio.panels.learn.trainer import Trainer
 
 _DATA, _RESULTS, _TRY, _PREDICT = range(4)
+_PAGES: tuple[tuple[str, str, type[QWidget]], ...] = (
+    ("data", N_("Data"), DataPage),
+    ("results", N_("Results"), ResultsPage),
+    ("trial", N_("Try"), TrialPage),
+    ("predictions", N_("Predict"), PredictionsPage),
+)
 _PROGRESS_MS = 100
+_PAGE_DELAY_MS = 20
 
 
 class LearnPanel(QWidget):
@@ -37,23 +45,14 @@ class LearnPanel(QWidget):
         live: LiveModel,
         player: ExamplePlayer,
         task_bar: TaskBar,
-        data: DataPage,
-        results: ResultsPage,
-        trial: TrialPage,
-        predictions: PredictionsPage,
+        injector: Injector,
     ) -> None:
         super().__init__()
         self._controller, self._trainer, self._jobs, self._live = controller, trainer, jobs, live
-        self._predictions = predictions
+        self._injector = injector
         self._tabs, self._pages = named(QTabBar(expanding=False), "tabs"), QStackedWidget()
-        for page, name, title in (
-            (data, "data", _("Data")),
-            (results, "results", _("Results")),
-            (trial, "trial", _("Try")),
-            (predictions, "predictions", _("Predict")),
-        ):
-            self._tabs.addTab(title)
-            self._pages.addWidget(named(page, name))
+        for _name, title, _kind in _PAGES:
+            self._tabs.addTab(_(title))
         self._placeholder = named(plain_label(role="help", wrap=True), "placeholder")
         self._placeholder.setAlignment(Qt.AlignmentFlag.AlignCenter)
         self._pages.addWidget(self._placeholder)
@@ -68,11 +67,7 @@ class LearnPanel(QWidget):
         self._progress.setFixedWidth(320)
         self._cancel = tool_button("cancel", "close", _("Stop this work."), jobs.cancel, _("Cancel"))
         self._progress_timer = QTimer(self, interval=_PROGRESS_MS)
-        row = QHBoxLayout()
-        row.setContentsMargins(6, 0, 6, 0)
-        row.setSpacing(6)
-        for widget in (self._tabs, status, self._progress, self._cancel):
-            row.addWidget(widget, widget is status)
+        row = hbox(self._tabs, (status, 1), self._progress, self._cancel, spacing=6, margins=(6, 0, 6, 0))
         stack_vertically(self, task_bar, row, self._error, self._pages, filling=self._pages)
         self._tabs.currentChanged.connect(self._show_page)
         self._progress_timer.timeout.connect(self._show_progress)
@@ -86,6 +81,24 @@ class LearnPanel(QWidget):
         trainer.finished.connect(self._on_results_changed)
         self._on_job_changed()
         controller.restore()
+        self._create_pages_from(_DATA)
+
+    def _page(self, index: int) -> QWidget:
+        """Return the page of a tab, creating it if need be."""
+        name, _title, kind = _PAGES[index]
+        if self._pages.indexOf(page := self._injector.get(kind)) < 0:
+            self._pages.addWidget(named(page, name))
+        return page
+
+    def _create_pages_from(self, index: int) -> None:
+        """Create the pages one by one between events. Creating all of them at once would stall the window."""
+
+        def create() -> None:
+            self._page(index)
+            self._create_pages_from(index + 1)
+
+        if index < len(_PAGES):
+            QTimer.singleShot(_PAGE_DELAY_MS, self, create)
 
     def _on_dropped(self, paths: Sequence[Path]) -> None:
         """Classify dropped data if it is a picture or the Predict tab is open, and else learn from it."""
@@ -97,7 +110,7 @@ class LearnPanel(QWidget):
         is_picture = is_picture_file(source)
         if self._live.model and (is_picture or self._tabs.currentIndex() == _PREDICT):
             self._tabs.setCurrentIndex(_PREDICT)
-            self._predictions.predict(source)
+            self._injector.get(PredictionsPage).predict(source)
         elif is_picture:
             self._show_error(_("To learn from pictures, drop a folder that has a folder for each class."))
         else:
@@ -105,12 +118,12 @@ class LearnPanel(QWidget):
 
     def _show_page(self) -> None:
         index = self._tabs.currentIndex()
-        self._pages.setCurrentIndex(index)
         if index in (_DATA, _RESULTS) and self._controller.data is None:
             text = _("Drop a table here, a folder with a folder of pictures for each class, or IDX or NPZ.")
         elif index == _RESULTS and self._trainer.outcome is None:
             text = _("Press Learn or Evaluate to test the structure on held-out examples.")
         else:
+            self._pages.setCurrentWidget(self._page(index))
             return
         self._placeholder.setText(text)
         self._pages.setCurrentWidget(self._placeholder)

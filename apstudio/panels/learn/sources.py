@@ -28,7 +28,7 @@ from apstudio.networks.learning.data import (
     table_dataset,
     unify_spellings,
 )
-from apstudio.networks.learning.files import is_picture_source, read_dataset, read_test_dataset
+from apstudio.networks.learning.picture_files import is_picture_source, read_dataset, read_test_dataset
 from apstudio.panels.learn.examples import Examples, table_columns
 from apstudio.panels.learn.views.grid import GridColumn
 
@@ -42,8 +42,10 @@ _MAX_KEPT_CELLS = 500_000
 _TEST_NAME = re.compile("test|t10k|тест", re.IGNORECASE)
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class TableData:
+    """A table to learn from, with the guessed kinds of its columns and the guessed column to predict."""
+
     source: Source
     table: Table
     preview: TablePreview | None = None
@@ -74,7 +76,7 @@ class TableData:
         return table_dataset(self.table, target, kinds)
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class ArrayData:
     """Pictures, or the rows of an NPZ file, which come with their classes and sometimes with a test set."""
 
@@ -144,10 +146,10 @@ def load_table(source: Source, tables: Mapping[str, Table], options: ReadOptions
 
 
 def record_source(project: Project, data: Data, recorded: str = "") -> str:
-    """Return the text by which `find_source` finds the data again. A small table is first added to the
-    project.
+    """Return a reference to the data for a classifier to store, which `find_source` resolves later.
 
-    `recorded` is that text for the previous data, whose table in the project may be overwritten.
+    A small table is first copied into the project. It may replace the table that `recorded`, the classifier's
+    previous reference, names.
     """
     if isinstance(data.source, str):
         return data.source
@@ -177,7 +179,7 @@ def remember_path(settings: QSettings, path: Path) -> None:
 
 
 def find_source(recorded: str, project: Project, folder: Path | None, settings: QSettings) -> Source | None:
-    """Return the recorded table or file.
+    """Return the table or file that a classifier's stored reference names, or None if it is empty.
 
     A project may be a stranger's, so a file is read only if the user has opened it before, or if it is in the
     project's `folder` or among the examples.
@@ -199,9 +201,9 @@ def find_source(recorded: str, project: Project, folder: Path | None, settings: 
 
 
 def check_readable(data: Data) -> None:
-    """Raise any error from reading a table that is loaded without a preview.
+    """Raise the error, if any, that occurred when a table was read.
 
-    An ambiguity says where to choose the options.
+    If the file was ambiguous, the message says where the user can choose how to read it.
     """
     preview = data.preview if isinstance(data, TableData) else None
     if preview and preview.doubt:

@@ -1,12 +1,12 @@
 """The row of controls at the top of the Learning panel."""
 
-from PySide6.QtWidgets import QComboBox, QHBoxLayout, QPushButton, QWidget
+from PySide6.QtWidgets import QComboBox, QPushButton, QWidget
 
 from apstudio.app.services import Document, FileDialogs
 from apstudio.app.style import icon, named, plain_label
-from apstudio.app.widgets import ElidedLabel, create_combo, set_combo_items
+from apstudio.app.widgets import ElidedLabel, create_combo, hbox, set_combo_items
 from apstudio.i18n import _, ngettext
-from apstudio.networks.learning.structure import classifiers
+from apstudio.networks.learning.pathway import classifiers
 from apstudio.panels.learn.commands import choose_data_file
 from apstudio.panels.learn.controller import DEFAULT_FOLDS, LearnController
 from apstudio.panels.learn.job import JobRunner
@@ -28,17 +28,12 @@ class TaskBar(QWidget):
         jobs: JobRunner,
     ) -> None:
         super().__init__()
-        self._document, self._file_dialogs, self._controller, self._jobs = (
-            document,
-            file_dialogs,
-            controller,
-            jobs,
-        )
+        self._document, self._file_dialogs = document, file_dialogs
+        self._controller, self._jobs = controller, jobs
         self._summary = named(ElidedLabel(), "summary")
-        self._row = row = QHBoxLayout(self)
-        row.setContentsMargins(6, 2, 6, 2)
-        row.addWidget(create_source_button("open", _("Open data"), document, file_dialogs, controller.open))
-        row.addWidget(self._summary, 1)
+        open_button = create_source_button("open", _("Open data"), document, file_dialogs, controller.open)
+        self._row = row = hbox(open_button, (self._summary, 1), margins=(6, 2, 6, 2))
+        self.setLayout(row)
         self._labels: dict[QComboBox, QWidget] = {}
         self._target = self._add_combo("target", _("Predict:"), _("The column that holds the class."), 13)
         test_help = _("The held-out examples: each part of the data in turn, or a separate set.")
@@ -99,9 +94,9 @@ class TaskBar(QWidget):
         if isinstance(choice, int):
             self._controller.set_folds(choice)
         elif (
-            path := choose_data_file(dialogs, title)
-            if choice == _CHOOSE_FILE
-            else dialogs.choose_folder(title)
+            path := dialogs.choose_folder(title)
+            if choice == _CHOOSE_FOLDER
+            else choose_data_file(dialogs, title)
         ):
             self._controller.open_test(path)
         self._refresh()

@@ -5,7 +5,7 @@ from concurrent.futures import Future
 from copy import deepcopy
 from dataclasses import dataclass
 from functools import partial
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING, Any
 
 from PySide6.QtCore import QObject, Signal
 from PySide6.QtWidgets import QWidget
@@ -16,12 +16,13 @@ from apstudio.i18n import _
 from apstudio.model.arranging.layout import node_spacing
 from apstudio.model.changes import Change, NodeChange, SettingChange
 from apstudio.model.project import Project
-from apstudio.networks.learning.data import ColumnKind, Dataset, Rows, held_out_dataset
-from apstudio.networks.learning.structure import add_structure, set_columns
-from apstudio.panels.learn.controller import LearnController, coded_columns
+from apstudio.networks.learning.data import Dataset
+from apstudio.networks.learning.pathway import Pathway
+from apstudio.networks.learning.structure import add_structure, coded_columns, set_columns
+from apstudio.panels.learn.controller import Experiment, LearnController
 from apstudio.panels.learn.examples import Examples
 from apstudio.panels.learn.job import Job, JobRunner
-from apstudio.panels.learn.sources import ArrayData, Data, TableData, check_readable, record_source
+from apstudio.panels.learn.sources import TableData, record_source
 from apstudio.runtime.revisions import Revision
 from apstudio.runtime.state import RunState
 from apstudio.simulation.simulation import Simulation
@@ -30,27 +31,6 @@ from apstudio.simulation.state_compatibility import same_structure
 if TYPE_CHECKING:
     from apstudio.networks.learning.evaluation import Evaluation
     from apstudio.networks.learning.model import Model
-
-
-class Experiment(NamedTuple):
-    """The user's choices at the moment when Learn or Evaluate was pressed."""
-
-    data: Data
-    target: str
-    kinds: dict[str, ColumnKind]
-    test: Data | None
-    folds: int
-    classifier: str | None
-
-    def test_dataset(self) -> Dataset | None:
-        if self.folds:
-            return None
-        if isinstance(self.test, TableData):
-            check_readable(self.test)
-            return held_out_dataset(self.test.table, self.target, self.kinds)
-        if self.test:
-            return self.test.to_dataset(self.target, self.kinds)
-        return self.data.test if isinstance(self.data, ArrayData) else None
 
 
 @dataclass(frozen=True)
@@ -65,7 +45,10 @@ class TrainingResult:
 
 
 class Trainer(QObject):
+    """Runs Learn and Evaluate in the background, and puts what Learn trained into the project."""
+
     finished = Signal()
+    """Emitted when `outcome` is replaced or cleared."""
 
     def __init__(
         self,
@@ -85,7 +68,7 @@ class Trainer(QObject):
         self._measured = Project()
         """The user's project as it was at the time of the latest evaluation."""
         self._installed: dict[str | None, Revision] = {}
-        """The version of learning that Learn last gave each classifier from the open data, by node ID."""
+        """The revision of learning that Learn last installed from the open data, by classifier ID."""
         controller.data_changed.connect(self._clear)
 
     @property
@@ -93,13 +76,8 @@ class Trainer(QObject):
         """Whether the structure or the user's choices have changed since the outcome was measured."""
         if self.outcome is None:
             return False
-        controller, measured = self._controller, self.outcome.experiment
-        choices = controller.target, controller.kinds, controller.folds, controller.classifier
-        if choices != (measured.target, measured.kinds, measured.folds, measured.classifier):
-            return True
-        return controller.test is not measured.test or not same_structure(
-            self._measured, self._document.project
-        )
+        has_same_choices = self._controller.experiment == self.outcome.experiment
+        return not (has_same_choices and same_structure(self._measured, self._document.project))
 
     def learn(self) -> None:
         classifier = self._controller.classifier
@@ -118,19 +96,10 @@ class Trainer(QObject):
         self.finished.emit()
 
     def _start(self, title: str, trains: bool) -> None:
-        controller, run = self._controller, self._run
-        if controller.data is None:
-            return
         self._document.finish_typing()
-        experiment = Experiment(
-            controller.data,
-            controller.target,
-            controller.kinds,
-            controller.test,
-            controller.folds,
-            controller.classifier,
-        )
-        project = self._document.project
+        if (experiment := self._controller.experiment) is None:
+            return
+        project, run = self._document.project, self._run
         before = project.copy()
         needs_state = any(
             node.kind.name == "associative" and node.id in run.snapshot.learned for node in project.nodes
@@ -146,7 +115,28 @@ class Trainer(QObject):
         test = experiment.test_dataset()
         with project.transaction() as changes:
             classifier = _prepare_structure(project, experiment, dataset)
-        # Importing the kernels during the first compile would compile them a second time.
+        self._wait_for_kernels(job)
+        from apstudio.networks.learning.evaluation import evaluate, evaluate_and_train
+
+        learned = state.result() if state else None
+        options: dict[str, Any] = {
+            "folds": experiment.folds,
+            "test": test,
+            "state": learned,
+            "progress": job.report,
+        }
+        if trains:
+            evaluation, model = evaluate_and_train(project, dataset, classifier, **options)
+        else:
+            evaluation, model = evaluate(project, dataset, classifier, **options), None
+        tested = experiment.test or experiment.data
+        held_out = Examples.of(evaluation.dataset, tested.table if isinstance(tested, TableData) else None)
+        return TrainingResult(
+            experiment._replace(classifier=classifier), project, changes, evaluation, held_out, model
+        )
+
+    def _wait_for_kernels(self, job: Job) -> None:
+        """Wait until the run has loaded the kernels. Importing them sooner would compile them twice."""
         title = job.title
         while self._run.starting_up:
             if self._run.snapshot.status == "compiling":
@@ -154,45 +144,21 @@ class Trainer(QObject):
             job.report(0)
             time.sleep(0.1)
         job.title = title
-        from apstudio.networks.learning.evaluation import evaluate
-        from apstudio.networks.learning.training import train
-
-        learned = state.result() if state else None
-        rounds = max(experiment.folds - 1, 1)
-        split = rounds / (rounds + trains)
-        evaluation = evaluate(
-            project,
-            dataset,
-            classifier,
-            folds=experiment.folds,
-            test=test,
-            state=learned,
-            progress=job.stage(0, split),
-        )
-        model = (
-            train(project, dataset, classifier, state=learned, progress=job.stage(split, 1))
-            if trains
-            else None
-        )
-        tested = experiment.data if experiment.folds else experiment.test
-        held_out = Examples.of(evaluation.dataset, tested.table if isinstance(tested, TableData) else None)
-        return TrainingResult(
-            experiment._replace(classifier=classifier), project, changes, evaluation, held_out, model
-        )
 
     def _finish(self, before: Project, outcome: TrainingResult) -> None:
-        self._measured = before
-        if outcome.model:
-            if not self._apply(before, outcome, outcome.model):
-                return
-            self._measured = outcome.project
+        if outcome.model and not self._apply(before, outcome, outcome.model):
+            return
+        self._measured = outcome.project if outcome.model else before
         last, self.outcome = self.outcome, outcome
         is_comparable = last and _test_of(last.experiment) == _test_of(outcome.experiment)
         self.previous_accuracy = last.evaluation.accuracy if last and is_comparable else None
         self.finished.emit()
 
     def _apply(self, before: Project, outcome: TrainingResult, model: "Model") -> bool:
-        """Put the structure on the canvas and the learning into the run. Return whether that was done."""
+        """Add or update the nodes in the project, and install the trained model in the run.
+
+        Return False if the project was edited meanwhile, or if the user declined.
+        """
         document, project = self._document, self._document.project
         document.finish_typing()
         if not same_structure(before, project) or before.tables != project.tables:
@@ -222,7 +188,7 @@ class Trainer(QObject):
 
 
 def _test_of(experiment: Experiment) -> object:
-    return experiment.target, experiment.folds, id(experiment.test)
+    return experiment.target, experiment.folds, experiment.test
 
 
 def _install(model: "Model", simulation: Simulation) -> Revision:
@@ -238,19 +204,13 @@ def _prepare_structure(project: Project, experiment: Experiment, dataset: Datase
     if classifier:
         # If the user divided the columns among several coders, that is kept while the columns' kinds are
         # unchanged.
-        kinds = dataset.inputs.kinds if isinstance(dataset.inputs, Rows) else {}
-        kinds |= dict.fromkeys(dataset.ignored, "ignored")
-        if (recorded["target"], coded_columns(project, classifier)) != (dataset.target, kinds):
+        kinds = coded_columns(Pathway(project, classifier).coders)
+        if (recorded["target"], kinds) != (dataset.target, dataset.column_kinds):
             set_columns(project, classifier, dataset)
     else:
         row_height = node_spacing(project)[1]
         top = max((node.at[1] + row_height for node in project.nodes if node.at), default=0)
         classifier = add_structure(project, dataset, (0, top), data if data in project.tables else None)
-    has_test = experiment.test and not experiment.folds
-    test = (
-        record_source(project, experiment.test, recorded.get("test", ""))
-        if has_test and experiment.test
-        else ""
-    )
+    test = record_source(project, experiment.test, recorded.get("test", "")) if experiment.test else ""
     project.edit(classifier, data=data, test=test)
     return classifier

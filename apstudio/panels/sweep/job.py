@@ -9,9 +9,10 @@ from importlib.metadata import version
 from pathlib import Path
 from typing import Any
 
-from apstudio.analysis.sweep.plan import create_plan, read_values
+from apstudio.analysis.sweep.plan import create_plan
 from apstudio.analysis.sweep.run import Sweep
 from apstudio.analysis.sweep.summary import Progress
+from apstudio.analysis.sweep.value_lists import read_values
 from apstudio.errors import Error, ProgramError
 from apstudio.i18n import _
 from apstudio.model.project import Project

@@ -8,13 +8,11 @@ from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import (
     QComboBox,
     QFrame,
-    QHBoxLayout,
     QMenu,
     QProgressBar,
     QPushButton,
     QScrollArea,
     QSizePolicy,
-    QVBoxLayout,
     QWidget,
 )
 
@@ -22,7 +20,7 @@ from apstudio.analysis.sweep.csv_file import write_csv
 from apstudio.analysis.sweep.summary import format_failure
 from apstudio.app.services import BackgroundTasks, Document, FileDialogs, LiveRun
 from apstudio.app.style import icon, named, plain_label
-from apstudio.app.widgets import create_combo, set_combo_items
+from apstudio.app.widgets import create_combo, hbox, set_combo_items, vbox
 from apstudio.i18n import N_, _
 from apstudio.panels.sweep.form import SweepForm
 from apstudio.panels.sweep.job import SweepThread
@@ -91,23 +89,9 @@ class SweepPanel(QWidget):
         scroll.setFrameShape(QFrame.Shape.NoFrame)
         scroll.setFixedWidth(_FORM_WIDTH)
         scroll.setWidget(self.form)
-        buttons, left, choices, right = QHBoxLayout(), QVBoxLayout(), QHBoxLayout(), QVBoxLayout()
-        buttons.addWidget(self._start)
-        buttons.addWidget(self._export)
-        left.addWidget(scroll, 1)
-        left.addLayout(buttons)
-        choices.addWidget(self._result)
-        choices.addWidget(self._x)
-        choices.addWidget(self._status, 1)
-        right.addWidget(self.plot, 1)
-        right.addWidget(self._message)
-        right.addWidget(self._bar)
-        right.addLayout(choices)
-        whole = QHBoxLayout(self)
-        whole.setContentsMargins(6, 4, 4, 4)
-        whole.setSpacing(4)
-        whole.addLayout(left)
-        whole.addLayout(right, 1)
+        left = vbox((scroll, 1), hbox(self._start, self._export))
+        right = vbox((self.plot, 1), self._message, self._bar, hbox(self._result, self._x, (self._status, 1)))
+        self.setLayout(hbox(left, (right, 1), spacing=4, margins=(6, 4, 4, 4)))
 
     def _on_project_opened(self) -> None:
         if self._job:

@@ -28,6 +28,8 @@ _ERROR_BAR_CAP = 0.012
 
 @dataclass(frozen=True)
 class SweepCurves:
+    """The curves that the plot of a sweep shows, and the columns that the user can choose instead."""
+
     results: list[str] = field(default_factory=list)
     """The names of the numeric result columns."""
     axes: list[str] = field(default_factory=list)
@@ -44,7 +46,10 @@ class SweepCurves:
 def compute_curves(
     plan: SweepPlan, outcomes: Mapping[int, Outcome], result: str | None, x: str | None
 ) -> SweepCurves:
-    """Return the curves of `result` (default: all) against `x` (default: the one with most values)."""
+    """Return the means of the column `result` against the swept name `x`.
+
+    By default all numeric results are plotted, against the name that has the most values.
+    """
     found = {name: None for p in sorted(outcomes) for name, value in outcomes[p].items() if is_number(value)}
     results = [name for name in found if name != CLOCKS]
     drawn = [result] if result in found and result is not None else results[:MAX_SERIES] or list(found)

@@ -1,8 +1,5 @@
 """A spreadsheet editor for one table, with copy, paste, and adding or deleting rows and columns."""
 
-import csv
-import io
-import re
 from collections.abc import Callable
 from typing import Any
 
@@ -13,9 +10,9 @@ from PySide6.QtWidgets import QAbstractItemDelegate, QApplication, QHeaderView, 
 from apstudio.app.import_preview import configure_table_view, fit_columns
 from apstudio.app.services import Document, Notifier
 from apstudio.app.style import icon
-from apstudio.app.widgets import ROOT, Index
+from apstudio.app.widgets import ROOT, Index, copy_cells
 from apstudio.errors import Error
-from apstudio.formats.cells.formulas import escape_formula, unescape_formula
+from apstudio.formats.cells.formulas import unescape_formula
 from apstudio.formats.cells.grid import check_cell_count, parse_grid
 from apstudio.i18n import _, ngettext
 from apstudio.model.tables import Table
@@ -195,24 +192,16 @@ class GridEditor(QTableView):
     def _copy(self) -> None:
         rows, columns = self._selected_ranges()
         if rows:
-            text = io.StringIO()
-            block = (row[columns.start : columns.stop] for row in self.table.rows[rows.start : rows.stop])
-            csv.writer(text, delimiter="\t", lineterminator="\n").writerows(
-                map(_clipboard_text, row) for row in block
-            )
-            QApplication.clipboard().setText(text.getvalue())
+            copy_cells(row[columns.start : columns.stop] for row in self.table.rows[rows.start : rows.stop])
 
     def _cut(self) -> None:
         self._copy()
         self._clear()
 
     def _clear(self) -> None:
-        self._fill(_("Clear cells"), "")
-
-    def _fill(self, title: str, text: str) -> None:
         rows, columns = self._selected_ranges()
-        block = [[text] * len(columns)] * len(rows)
-        self._edit(title, lambda table: table.with_cells(rows.start, columns.start, block))
+        block = [[""] * len(columns)] * len(rows)
+        self._edit(_("Clear cells"), lambda table: table.with_cells(rows.start, columns.start, block))
 
     def _paste(self) -> None:
         rows, columns = self._selected_ranges()
@@ -304,8 +293,3 @@ class HeaderEditor(QLineEdit):
         super().focusOutEvent(event)
         if event.reason() != Qt.FocusReason.PopupFocusReason:
             self.finish()
-
-
-def _clipboard_text(cell: str) -> str:
-    """Escape a cell that a spreadsheet would run as a formula, but leave signed numbers as they are."""
-    return cell if re.fullmatch(r"[+-]?([\d.,]+([eE][+-]?\d+)?)?", cell) else escape_formula(cell)

@@ -2,7 +2,7 @@
 
 from functools import partial
 
-from PySide6.QtWidgets import QHBoxLayout, QLineEdit, QTableView, QVBoxLayout, QWidget
+from PySide6.QtWidgets import QLineEdit, QTableView, QVBoxLayout, QWidget
 
 from apstudio.app.import_preview import PreviewDialog, configure_table_view, fit_columns
 from apstudio.app.import_source import ImportSource
@@ -10,6 +10,7 @@ from apstudio.app.read_options_form import ReadOptionsForm
 from apstudio.app.services import BackgroundTasks, Document
 from apstudio.app.style import named, plain_label
 from apstudio.app.table_preview import SAMPLE_COLUMNS, SAMPLE_ROWS, TablePreview, preview_table
+from apstudio.app.widgets import hbox, vbox
 from apstudio.errors import ActionError
 from apstudio.formats.cells.options import TABLE_OPTIONS
 from apstudio.i18n import _
@@ -42,20 +43,12 @@ class TableImportDialog(PreviewDialog):
         self._view = named(configure_table_view(QTableView(), self._model), "cells")
         self._sample = named(plain_label(role="help", wrap=True), "sample")
         self._replacing = named(plain_label(role="notice", wrap=True), "replacing")
-        top = QHBoxLayout()
-        top.addWidget(plain_label(_("Table name:")))
-        top.addWidget(self._name)
-        top.addStretch(1)
-        top.addWidget(self._size)
+        top = hbox(plain_label(_("Table name:")), self._name, None, self._size)
         column = QVBoxLayout(self)
         if remark:
             column.addWidget(plain_label(remark, "notice", wrap=True))
-        column.addLayout(top)
-        column.addWidget(self._form)
-        column.addWidget(self.refusal)
-        column.addWidget(self._view, 1)
-        for below in (self._sample, self._replacing, self.buttons):
-            column.addWidget(below)
+        below = self._sample, self._replacing, self.buttons
+        column.addLayout(vbox(top, self._form, self.refusal, (self._view, 1), *below))
         self._name.setMinimumWidth(200)
         self.resize(880, 560)
         self._name.textChanged.connect(self._update_import_button)

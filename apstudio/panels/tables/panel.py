@@ -2,12 +2,14 @@
 
 from PySide6.QtCore import QSignalBlocker, Qt
 from PySide6.QtGui import QAction
-from PySide6.QtWidgets import QHBoxLayout, QListWidget, QListWidgetItem, QToolButton, QVBoxLayout, QWidget
+from PySide6.QtWidgets import QHBoxLayout, QListWidget, QListWidgetItem, QToolButton, QWidget
 
 from apstudio.app.services import CommandRegistry, Document, Navigator, Notifier
 from apstudio.app.style import named, plain_label
+from apstudio.app.widgets import hbox, vbox
 from apstudio.i18n import _
 from apstudio.model.tables import Table, rename_table_in_program, unused_names
+from apstudio.networks.learning.structure import rename_source
 from apstudio.panels.tables.grid_editor import GridEditor, create_action, size_text
 from apstudio.panels.tables.importing import IMPORT, PASTE, TableImporter
 
@@ -47,7 +49,12 @@ class TablesPanel(QWidget):
         self._table_actions = [rename, delete, learn, *self.grid.shape_actions]
         self._list.addActions([rename, delete])
         self._list.setContextMenuPolicy(Qt.ContextMenuPolicy.ActionsContextMenu)
-        self._create_layout([commands[IMPORT.id], commands[PASTE.id], new, rename, delete], learn)
+        list_actions = [commands[IMPORT.id], commands[PASTE.id], new, rename, delete]
+        left_bar = _create_button_row(list_actions, Style.ToolButtonIconOnly)
+        right_bar = _create_button_row([*self.grid.shape_actions, learn], Style.ToolButtonTextBesideIcon)
+        right_bar.addWidget(self._size)
+        left, right = vbox(left_bar, self._list), vbox(right_bar, (self.grid, 1), (self._empty, 1))
+        self.setLayout(hbox(left, (right, 1), spacing=4, margins=(4, 2, 6, 4)))
         learn.triggered.connect(self._learn)
         new.triggered.connect(self._add_new)
         rename.triggered.connect(lambda: self._list.editItem(self._list.currentItem()))
@@ -64,24 +71,6 @@ class TablesPanel(QWidget):
     def current(self) -> str | None:
         row = self._list.currentRow()
         return self._names[row] if 0 <= row < len(self._names) else None
-
-    def _create_layout(self, table_actions: list[QAction], learn: QAction) -> None:
-        left_bar, right_bar = (
-            _create_button_row(table_actions, Style.ToolButtonIconOnly),
-            _create_button_row([*self.grid.shape_actions, learn], Style.ToolButtonTextBesideIcon),
-        )
-        right_bar.addWidget(self._size)
-        left, right = QVBoxLayout(), QVBoxLayout()
-        left.addLayout(left_bar)
-        left.addWidget(self._list)
-        right.addLayout(right_bar)
-        right.addWidget(self.grid, 1)
-        right.addWidget(self._empty, 1)
-        row = QHBoxLayout(self)
-        row.setContentsMargins(4, 2, 6, 4)
-        row.setSpacing(4)
-        row.addLayout(left)
-        row.addLayout(right, 1)
 
     def _update_from_project(self) -> None:
         tables, current, row = self._document.project.tables, self.current, self._list.currentRow()
@@ -147,11 +136,11 @@ class TablesPanel(QWidget):
             project.set_table(new_name, project.tables[old_name])
             project.set_table(old_name, None)
             project.program = rename_table_in_program(project.program, old_name, new_name)
+            rename_source(project, old_name, new_name)
 
 
 def _create_button_row(actions: list[QAction], style: Style) -> QHBoxLayout:
-    bar = QHBoxLayout()
-    bar.setSpacing(2)
+    bar = hbox(spacing=2)
     for action in actions:
         button = named(QToolButton(autoRaise=True), action.objectName())
         button.setToolButtonStyle(style)

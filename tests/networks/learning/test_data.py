@@ -8,7 +8,7 @@ from PIL import Image
 
 import apstudio as ap
 from apstudio.model.tables import Table
-from apstudio.networks.learning import data, files
+from apstudio.networks.learning import data, picture_files
 from tests.networks.learning.samples import bars
 
 
@@ -60,16 +60,16 @@ def test_a_folder_of_pictures(tmp_path):
         (image.convert("RGBA") if number == 3 else image).save(tmp_path / label / f"{number}.PNG")
     for litter in ("._0.png", "Thumbs.db"):
         (tmp_path / "lying" / litter).write_bytes(b"litter")
-    dataset = files.read_dataset(tmp_path)
+    dataset = picture_files.read_dataset(tmp_path)
     assert (dataset.classes, dataset.names[1]) == (("lying", "slanting", "standing"), "lying/3.PNG")
     assert (dataset.inputs.pixels[:3] == pictures[::3]).all()
     Image.new("L", (20, 10)).save(tmp_path / "standing" / "odd.jpg")
     with pytest.raises(
         ap.FileError, match=r"odd\.jpg: The picture is 20×10 pixels, but “lying/0\.PNG” is 16×16"
     ):
-        files.read_dataset(tmp_path)
+        picture_files.read_dataset(tmp_path)
     with pytest.raises(ap.FileError, match="a folder of its own"):
-        files.read_dataset(tmp_path / "lying")
+        picture_files.read_dataset(tmp_path / "lying")
 
 
 @pytest.mark.parametrize(("suffix", "pack"), [("", bytes), (".gz", gzip.compress)])
@@ -82,13 +82,13 @@ def test_idx_files(tmp_path, suffix, pack):
     pictures, labels = bars(6)[0], np.arange(6, dtype=np.uint8) % 2
     path = write("train-images-idx3", pictures)
     with pytest.raises(ap.FileError, match="labels must be beside it"):
-        files.read_dataset(path)
-    assert (files.read_dataset(write("train-labels-idx1", labels)).inputs.pixels == pictures).all()
+        picture_files.read_dataset(path)
+    assert (picture_files.read_dataset(write("train-labels-idx1", labels)).inputs.pixels == pictures).all()
     write("t10k-images-idx3", pictures[:2])
     write("t10k-labels-idx1", labels[:2])
-    assert files.read_test_dataset(path).labels.tolist() == [0, 1]
+    assert picture_files.read_test_dataset(path).labels.tolist() == [0, 1]
     with pytest.raises(ap.FileError, match="damaged"):
-        files.read_dataset(write("train-images-idx3", pictures, cut=-40))
+        picture_files.read_dataset(write("train-images-idx3", pictures, cut=-40))
 
 
 def test_npz_files(tmp_path):
@@ -100,12 +100,12 @@ def test_npz_files(tmp_path):
         x_test=pictures[:2],
         y_test=[[2], [0]],
     )
-    assert (files.read_dataset(path).labels.tolist(), len(files.read_test_dataset(path))) == (
+    assert (picture_files.read_dataset(path).labels.tolist(), len(picture_files.read_test_dataset(path))) == (
         [0, 1, 2] * 2,
         2,
     )
     np.savez(path, X=np.eye(6), y=labels)
-    assert len(files.read_dataset(path).inputs.columns) == 6
+    assert len(picture_files.read_dataset(path).inputs.columns) == 6
     for arrays, message in (
         ({"X": pictures, "y": labels[:4]}, "6 examples but 4 labels"),
         ({"things": pictures}, "It has: things"),
@@ -113,7 +113,7 @@ def test_npz_files(tmp_path):
     ):
         np.savez(path, **arrays)
         with pytest.raises(ap.FileError, match=message):
-            files.read_dataset(path)
+            picture_files.read_dataset(path)
 
 
 @pytest.mark.parametrize(

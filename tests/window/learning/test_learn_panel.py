@@ -154,6 +154,45 @@ def test_from_a_dropped_file_to_explained_answers_and_back_after_reopening(user,
     assert "last time" in label(user, "accuracy")
 
 
+def test_a_renamed_classifier_still_answers(user, tmp_path):
+    learn_plants(user, write_plants(tmp_path / "plants.arff"))
+    with user.document.editor.edit("Rename"):
+        user.document.project.rename("Class", "Species")
+    user.wait()
+    open_tab(user, 2)
+    user.type(user.find(QLineEdit, "learn", "trial", "height"), "21")
+    user.wait()
+    assert label(user, "answer").startswith("Answer: “reed”.")
+
+
+def test_a_renamed_table_is_still_the_data_of_its_classifier(user, tmp_path):
+    learn_plants(user, write_plants(tmp_path / "plants.arff"))
+    user.click(user.find(QToolButton, "tables", "rename_table"))
+    editor = user.find(QLineEdit, "tables", "names", "")
+    QTest.keyClicks(editor, "herbs")
+    QTest.keyClick(editor, Qt.Key.Key_Return)
+    project = user.document.project
+    user.qtbot.waitUntil(lambda: "herbs" in project.tables)
+    assert project.node("Class").options["data"] == "herbs"
+    assert "Class" in user.wait().learned
+    assert ap.Simulation(project).run("evaluate")["accuracy"] > 0.8
+
+
+def test_predictions_keep_marks_of_missing_cells_and_follow_the_classifier(user, tmp_path):
+    learn_plants(user, write_plants(tmp_path / "plants.arff"))
+    open_tab(user, 3)
+    (new := tmp_path / "new.csv").write_text("site,soil,noise,height\nnorth,NA,?,0\nsouth,clay,0.5,20\n")
+    user.drop(new, on=user.panel("learn"))
+    user.answers = [tmp_path / "answers.csv"]
+    press(user, "export")
+    assert (tmp_path / "answers.csv").read_text().splitlines()[1] == "north,NA,?,0,moss"
+
+    user.run.step_by_hand([ap.forget("Class")])
+    user.navigator.data_dropped.emit([new])
+    user.wait()
+    assert not user.find(QToolButton, "learn", "export").isEnabled()
+
+
 def test_shuffled_classes_score_no_better_than_chance(user, tmp_path):
     matrix = learn_plants(user, write_plants(tmp_path / "shuffled.arff", 300, shuffled=True))
     standard_error = (1 / 3 * 2 / 3 / 300) ** 0.5

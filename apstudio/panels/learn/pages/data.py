@@ -1,6 +1,5 @@
 """The Data tab: how the file is read, the kind of each column, and the rows or pictures themselves."""
 
-from collections import Counter
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -8,21 +7,19 @@ from typing import Any
 from PySide6.QtCore import QAbstractItemModel, QSignalBlocker, Qt
 from PySide6.QtWidgets import (
     QComboBox,
-    QHBoxLayout,
     QHeaderView,
     QStyledItemDelegate,
     QStyleOptionViewItem,
     QTreeWidgetItem,
-    QVBoxLayout,
     QWidget,
 )
 
 from apstudio import theme
 from apstudio.app.import_source import ImportSource
 from apstudio.app.read_options_form import ReadOptionsForm
-from apstudio.app.services import Navigator
+from apstudio.app.services import BackgroundTasks, Navigator
 from apstudio.app.style import faded, icon, named, plain_label, plain_tooltip
-from apstudio.app.widgets import Index, create_flat_tree, tool_button
+from apstudio.app.widgets import Index, create_flat_tree, hbox, tool_button, vbox
 from apstudio.i18n import N_, _
 from apstudio.panels.learn.controller import LearnController
 from apstudio.panels.learn.sources import ArrayData, TableData
@@ -54,10 +51,13 @@ class KindDelegate(QStyledItemDelegate):
 
 
 class DataPage(QWidget):
-    def __init__(self, navigator: Navigator, controller: LearnController) -> None:
+    def __init__(self, navigator: Navigator, tasks: BackgroundTasks, controller: LearnController) -> None:
         super().__init__()
-        self._navigator, self._controller = navigator, controller
+        self._navigator, self._tasks, self._controller = navigator, tasks, controller
         self._looks: dict[str, object] = {}
+        """What each column's entry in the list was last styled for."""
+        self._counted: object = None
+        """The data and the target column whose classes are shown or being counted."""
         self._columns = create_flat_tree("columns", 2)
         self._columns.setHeaderLabels([_("Column"), _("Kind")])
         self._columns.headerItem().setToolTip(
@@ -72,25 +72,16 @@ class DataPage(QWidget):
         self._gallery = Gallery("gallery")
         self._classes.setFixedWidth(240)
         self._classes.horizontalHeader().setSectionResizeMode(QHeaderView.ResizeMode.Stretch)
-        self._form = ReadOptionsForm(_READ_OPTIONS)
-        self._right = QVBoxLayout()
-        self._right.addWidget(self._form)
+        self._form = self._create_form()
         self._notes = named(plain_label(role="help", wrap=True), "notes")
-        self._right.addWidget(self._notes)
-        self._right.addWidget(self._rows, 1)
-        self._right.addWidget(self._gallery, 1)
+        self._right = vbox(self._form, self._notes, (self._rows, 1), (self._gallery, 1))
         import_help = _("Keep the table in the project for the program to read, without learning from it.")
         self._import = tool_button(
             "import_table", "table-arrow-left", import_help, self._import_table, _("Import as a table…")
         )
-        side = QVBoxLayout()
-        side.addWidget(self._classes, 1)
+        side = vbox((self._classes, 1))
         side.addWidget(self._import, 0, Qt.AlignmentFlag.AlignBottom | Qt.AlignmentFlag.AlignRight)
-        row = QHBoxLayout(self)
-        row.setContentsMargins(6, 4, 6, 4)
-        row.addWidget(self._columns)
-        row.addLayout(self._right, 1)
-        row.addLayout(side)
+        self.setLayout(hbox(self._columns, (self._right, 1), side, margins=(6, 4, 6, 4)))
         self._columns.itemClicked.connect(self._edit_kind)
         self._columns.itemActivated.connect(self._edit_kind)
         self._columns.itemChanged.connect(self._on_kind_chosen)
@@ -98,14 +89,20 @@ class DataPage(QWidget):
         controller.data_changed.connect(self._show_data)
         controller.task_changed.connect(self._show_task)
         theme.changed.connect(self._show_task)
+        self._show_data()
+        self._show_task()
+
+    def _create_form(self) -> ReadOptionsForm:
+        form = ReadOptionsForm(_READ_OPTIONS)
+        form.changed.connect(lambda: self._controller.read_again(self._form.options))
+        return form
 
     def _replace_form(self) -> None:
-        """Start with a new form, since the options chosen for one file say nothing about the next."""
-        old, self._form = self._form, ReadOptionsForm(_READ_OPTIONS)
+        """Reset the reading options, since those chosen for one file say nothing about the next."""
+        old, self._form = self._form, self._create_form()
         self._right.replaceWidget(old, self._form)
         old.hide()
         old.deleteLater()
-        self._form.changed.connect(lambda: self._controller.read_again(self._form.options))
 
     def _show_data(self) -> None:
         data = self._controller.data
@@ -146,9 +143,22 @@ class DataPage(QWidget):
                     item.setForeground(
                         0, faded(colours.text, 0.45 if kind == "ignored" and not is_target else 1)
                     )
-        counts = (
-            controller.data.class_counts(controller.target) if controller.data else Counter()
-        ).most_common()
+        self._count_classes()
+
+    def _count_classes(self) -> None:
+        data, target = wanted = self._controller.data, self._controller.target
+        if wanted != self._counted:
+            self._counted = wanted
+            self._classes.show_rows()
+            self._tasks.compute(
+                object(),
+                lambda: data.class_counts(target).most_common() if data else [],
+                partial(self._show_classes, wanted),
+            )
+
+    def _show_classes(self, counted: object, counts: list[tuple[str, int]]) -> None:
+        if counted != self._counted:
+            return
         columns = (
             GridColumn(_("Class"), lambda row: counts[row][0]),
             GridColumn(_("Examples"), lambda row: counts[row][1]),

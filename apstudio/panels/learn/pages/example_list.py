@@ -4,11 +4,11 @@ from collections.abc import Callable, Sequence
 from typing import TYPE_CHECKING
 
 from PySide6.QtCore import QObject
-from PySide6.QtWidgets import QVBoxLayout, QWidget
+from PySide6.QtWidgets import QWidget
 
 from apstudio.app.services import BackgroundTasks
 from apstudio.app.style import named
-from apstudio.app.widgets import ElidedLabel
+from apstudio.app.widgets import ElidedLabel, vbox
 from apstudio.i18n import _
 from apstudio.networks.learning.data import Inputs
 from apstudio.panels.learn.examples import Examples
@@ -21,7 +21,10 @@ if TYPE_CHECKING:
 
 
 class ExampleList(QObject):
-    """Owns two widgets for a page to lay out. A click on a row explains it and runs it on the canvas."""
+    """A list of examples and a view that explains the selected one's prediction, for a page to lay out.
+
+    A click on an example also runs it on the canvas.
+    """
 
     def __init__(self, page: QWidget, tasks: BackgroundTasks, player: ExamplePlayer) -> None:
         super().__init__(page)
@@ -30,11 +33,7 @@ class ExampleList(QObject):
         self.caption = named(ElidedLabel("heading"), "caption")
         self._grid = GridView("rows")
         self.list_widget, self.evidence = QWidget(), EvidenceView()
-        column = QVBoxLayout(self.list_widget)
-        column.setContentsMargins(0, 0, 0, 0)
-        column.setSpacing(4)
-        column.addWidget(self.caption)
-        column.addWidget(self._grid)
+        self.list_widget.setLayout(vbox(self.caption, self._grid, spacing=4))
         self._grid.row_chosen.connect(self._choose)
 
     def show_examples(

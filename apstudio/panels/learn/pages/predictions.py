@@ -1,24 +1,22 @@
 """The Predict tab, which classifies a new table or new pictures and exports the predictions."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from PySide6.QtWidgets import QHBoxLayout, QSplitter, QVBoxLayout, QWidget
+from PySide6.QtWidgets import QSplitter, QWidget
 
 from apstudio.app.services import BackgroundTasks, Document, FileDialogs
 from apstudio.app.style import named, plain_label
-from apstudio.app.widgets import tool_button
+from apstudio.app.widgets import hbox, tool_button, vbox
+from apstudio.formats.cells.options import ReadOptions
 from apstudio.i18n import N_, _
 from apstudio.model.tables import Table
-from apstudio.networks.learning.data import DataError, table_rows
-from apstudio.networks.learning.files import (
-    is_picture_file,
-    is_picture_source,
-    read_pictures,
-    write_predictions,
-)
+from apstudio.networks.learning.picture_files import holds_pictures, read_pictures
+from apstudio.networks.learning.prediction_files import table_of_names, write_predictions
+from apstudio.networks.progress import report_part
 from apstudio.panels.learn.examples import Examples
 from apstudio.panels.learn.job import Job, JobRunner
 from apstudio.panels.learn.live_model import ExamplePlayer, LiveModel
@@ -43,22 +41,21 @@ class Predictions:
     answers: "Answers"
 
     def write(self, path: Path) -> None:
-        examples = self.examples
-        table = examples.table or Table(("name",), tuple((name,) for name in examples.file_names))
+        table = self.examples.table or table_of_names(self.examples.file_names)
         write_predictions(path, table, self.answers.names)
 
 
-def _predict(model: "Model", source: Source, tables: dict[str, Table], job: Job) -> Predictions:
-    if isinstance(source, Path) and (is_picture_source(source) or is_picture_file(source)):
-        inputs, names = read_pictures(source, job.stage(0, 0.5))
+def _predict(model: "Model", source: Source, tables: Mapping[str, Table], job: Job) -> Predictions:
+    if isinstance(source, Path) and holds_pictures(source):
+        inputs, names = read_pictures(source, report_part(job.report, 0, 0.5))
         examples = Examples(inputs, range(len(inputs)), None, names, model.picture_range)
-    elif model.picture_shape:
-        raise DataError(_("This structure takes pictures, not rows of a table."))
     else:
-        check_readable(data := load_table(source, tables))
-        table = data.table
-        examples = Examples(table_rows(table, model.columns), range(len(table.rows)), table)
-    return Predictions(source, model, examples, model.predict(examples.inputs, job.stage(0.5, 1)))
+        # Marks such as NA are kept, so that the export repeats them. The coder treats them as missing.
+        check_readable(data := load_table(source, tables, ReadOptions(missing=())))
+        examples = Examples(model.table_inputs(data.table), range(len(data.table.rows)), data.table)
+    return Predictions(
+        source, model, examples, model.predict(examples.inputs, report_part(job.report, 0.5, 1))
+    )
 
 
 class PredictionsPage(QWidget):
@@ -78,20 +75,13 @@ class PredictionsPage(QWidget):
         choose = create_source_button("choose", _("Open new data"), document, file_dialogs, self.predict)
         export_help = _("Save the table with a column “predicted” added.")
         self._export = tool_button("export", "export", export_help, self._choose_and_export, _("Export…"))
-        buttons = QHBoxLayout()
-        buttons.addWidget(choose)
-        buttons.addWidget(self._export)
-        buttons.addWidget(self._examples.caption, 1)
+        buttons = hbox(choose, self._export, (self._examples.caption, 1))
         splitter = QSplitter(childrenCollapsible=False, handleWidth=10)
         splitter.addWidget(self._examples.list_widget)
         splitter.addWidget(self._examples.evidence)
         splitter.setSizes([900, 440])
-        column = QVBoxLayout(self)
-        column.setContentsMargins(6, 4, 6, 2)
-        column.addLayout(buttons)
         self._warning = named(plain_label(role="notice", wrap=True), "warning")
-        column.addWidget(self._warning)
-        column.addWidget(splitter, 1)
+        self.setLayout(vbox(buttons, self._warning, (splitter, 1), margins=(6, 4, 6, 2)))
         live.changed.connect(self._on_model_changed)
         self._clear()
 
@@ -100,11 +90,11 @@ class PredictionsPage(QWidget):
         if (model := self._live.model) is None:
             self._jobs.failed.emit(self._live.problem)
         else:
-            work = partial(_predict, model, source, dict(self._document.project.tables))
+            work = partial(_predict, model, source, self._document.project.tables)
             self._jobs.start(_("Predicting…"), work, self._show)
 
     def _on_model_changed(self) -> None:
-        """Drop the answers of a classifier that is gone, so that they cannot be exported by mistake."""
+        """Clear the predictions if the classifier has changed since, so that they cannot be exported."""
         if self._predictions and self._predictions.model is not self._live.model:
             self._clear()
 
@@ -118,6 +108,9 @@ class PredictionsPage(QWidget):
         )
 
     def _show(self, predictions: Predictions) -> None:
+        if predictions.model is not self._live.model:
+            self.predict(predictions.source)  # The classifier changed while it was predicting.
+            return
         self._predictions = predictions
         examples, answers = predictions.examples, predictions.answers
         added = (

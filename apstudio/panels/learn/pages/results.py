@@ -5,12 +5,12 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 import pyqtgraph as pg
-from PySide6.QtWidgets import QHeaderView, QSplitter, QTabWidget, QVBoxLayout, QWidget
+from PySide6.QtWidgets import QHeaderView, QSplitter, QTabWidget, QWidget
 
 from apstudio import theme
-from apstudio.app.services import BackgroundTasks, Document
+from apstudio.app.services import BackgroundTasks
 from apstudio.app.style import named, plain_label
-from apstudio.app.widgets import ElidedLabel, stack_vertically
+from apstudio.app.widgets import ElidedLabel, stack_vertically, vbox
 from apstudio.i18n import _
 from apstudio.panels.learn.controller import LearnController
 from apstudio.panels.learn.live_model import ExamplePlayer
@@ -27,12 +27,7 @@ if TYPE_CHECKING:
 
 class ResultsPage(QWidget):
     def __init__(
-        self,
-        document: Document,
-        tasks: BackgroundTasks,
-        controller: LearnController,
-        trainer: Trainer,
-        player: ExamplePlayer,
+        self, tasks: BackgroundTasks, controller: LearnController, trainer: Trainer, player: ExamplePlayer
     ) -> None:
         super().__init__()
         self._trainer = trainer
@@ -56,22 +51,20 @@ class ResultsPage(QWidget):
         for part in (summary, self._examples.list_widget, self._examples.evidence):
             splitter.addWidget(part)
         splitter.setSizes([560, 430, 350])
-        column = QVBoxLayout(self)
-        column.setContentsMargins(6, 4, 6, 2)
-        column.addWidget(self._stale)
-        column.addWidget(splitter, 1)
+        self.setLayout(vbox(self._stale, (splitter, 1), margins=(6, 4, 6, 2)))
         self._confusion.cell_chosen.connect(self._list_cell)
         self._by_class.row_chosen.connect(self._list_errors)
         self._views.currentChanged.connect(self._draw_passes)
         theme.changed.connect(self._draw_passes)
         trainer.finished.connect(self._show_outcome)
-        for signal in (trainer.finished, controller.task_changed, document.edited):
-            signal.connect(self._update_stale)
+        controller.task_changed.connect(self._update_stale)
+        self._show_outcome()
 
     def _update_stale(self) -> None:
         self._stale.setVisible(self._trainer.is_stale)
 
     def _show_outcome(self) -> None:
+        self._update_stale()
         if (outcome := self._trainer.outcome) is None:
             self._examples.clear()
             return
@@ -132,11 +125,8 @@ class ResultsPage(QWidget):
     def _draw_passes(self) -> None:
         if (outcome := self._trainer.outcome) is None or self._views.currentWidget() is not self._passes:
             return
-        errors, colours, plot = (
-            100 * np.asarray(outcome.evaluation.errors_by_pass),
-            theme.current(),
-            self._plot,
-        )
+        errors = 100 * np.asarray(outcome.evaluation.errors_by_pass)
+        colours, plot = theme.current(), self._plot
         passes = range(1, len(errors) + 1)
         plot.clear()
         pen = pg.mkPen(colours.accent, width=2)

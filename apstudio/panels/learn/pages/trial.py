@@ -10,18 +10,16 @@ from PySide6.QtWidgets import (
     QComboBox,
     QFrame,
     QGridLayout,
-    QHBoxLayout,
     QLineEdit,
     QScrollArea,
     QSlider,
     QStackedWidget,
-    QVBoxLayout,
     QWidget,
 )
 
 from apstudio.app.services import BackgroundTasks
 from apstudio.app.style import named, plain_label
-from apstudio.app.widgets import create_combo, tool_button
+from apstudio.app.widgets import create_combo, hbox, tool_button, vbox
 from apstudio.errors import Error
 from apstudio.i18n import _
 from apstudio.networks.learning.data import Inputs, Pictures, Rows, category_key, cell_text, record_rows
@@ -61,22 +59,13 @@ class TrialPage(QWidget):
         self._brush.setFixedWidth(110)
         self._note = named(plain_label(role="help", wrap=True), "note")
         self._evidence = EvidenceView()
-        self._buttons = QWidget()
-        buttons = QHBoxLayout(self._buttons)
-        buttons.setContentsMargins(0, 0, 0, 0)
         run_help = _("Take this example through the structure, clock by clock.")
-        buttons.addWidget(tool_button("run", "play-outline", run_help, self._play, _("Run on the canvas")))
-        buttons.addWidget(tool_button("clear", "eraser", _("Start afresh."), self._clear, _("Clear")))
-        buttons.addWidget(self._brush)
-        buttons.addWidget(self._note, 1)
-        left = QVBoxLayout()
-        left.addWidget(self._editors, 1)
-        left.addWidget(self._buttons)
-        row = QHBoxLayout(self)
-        row.setContentsMargins(6, 4, 6, 2)
-        row.setSpacing(10)
-        row.addLayout(left, 3)
-        row.addWidget(self._evidence, 2)
+        run = tool_button("run", "play-outline", run_help, self._play, _("Run on the canvas"))
+        clear = tool_button("clear", "eraser", _("Start afresh."), self._clear, _("Clear"))
+        self._buttons = QWidget()
+        self._buttons.setLayout(hbox(run, clear, self._brush, (self._note, 1)))
+        left = vbox((self._editors, 1), self._buttons)
+        self.setLayout(hbox((left, 3), (self._evidence, 2), spacing=10, margins=(6, 4, 6, 2)))
         self._pad.drawn.connect(self._on_example_edited)
         self._brush.valueChanged.connect(lambda halves: setattr(self._pad, "brush_width", halves / 2))
         live.changed.connect(self._update_model)
@@ -89,7 +78,7 @@ class TrialPage(QWidget):
         self._explain()
 
     def _update_model(self) -> None:
-        """Follow the classifier on the canvas. The form is built only when it is about to be seen."""
+        """Rebuild the form or the drawing pad for the current classifier, unless the page is hidden."""
         before, model = self._model, self._live.model
         if not self.isVisible() or (model is before and model):
             return
@@ -161,7 +150,7 @@ class TrialPage(QWidget):
             edit.setText(self._record.get(column, ""))
 
     def _take_example(self, inputs: Inputs, index: int) -> None:
-        """Start from the example that was last run, so that the user can vary it."""
+        """Copy an example that was clicked on another tab into the form or the pad, for the user to vary."""
         if self.isVisible():
             return
         if isinstance(inputs, Rows):

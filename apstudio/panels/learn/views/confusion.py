@@ -11,9 +11,8 @@ from PySide6.QtWidgets import QHeaderView, QTableView
 
 from apstudio import theme
 from apstudio.app.style import faded, named, plain_tooltip
-from apstudio.app.widgets import ROOT, Index, add_menu_action
+from apstudio.app.widgets import ROOT, Index, add_menu_action, copy_cells
 from apstudio.i18n import _
-from apstudio.panels.learn.views.grid import copy_cells
 from apstudio.texts import truncate
 
 Role = Qt.ItemDataRole
@@ -100,7 +99,8 @@ class ConfusionView(QTableView):
         self._fit_cells()
 
     def _fit_cells(self) -> None:
-        """Size the cells to fill the view, from its outer size so that scroll bars cannot make it flicker."""
+        """Size the cells to fill the view."""
+        # The view's outer size is used, because the inner one changes as scroll bars come and go.
         matrix, metrics = self._matrix, self.fontMetrics()
         if not (size := len(matrix.classes)):
             return

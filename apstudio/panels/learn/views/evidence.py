@@ -5,19 +5,17 @@ from typing import TYPE_CHECKING
 from PySide6.QtCore import QRectF, Qt
 from PySide6.QtGui import QPainter
 from PySide6.QtWidgets import (
-    QHBoxLayout,
     QHeaderView,
     QSizePolicy,
     QStackedWidget,
     QStyledItemDelegate,
     QStyleOptionViewItem,
-    QVBoxLayout,
     QWidget,
 )
 
 from apstudio import theme
 from apstudio.app.style import faded, named, plain_label
-from apstudio.app.widgets import Index
+from apstudio.app.widgets import Index, hbox, vbox
 from apstudio.i18n import N_, _
 from apstudio.panels.learn.views.grid import GridColumn, GridView, format_share
 from apstudio.panels.learn.views.pictures import PictureView, Pixels, ValueRange, heat_image, picture_image
@@ -60,22 +58,15 @@ class EvidenceView(QWidget):
         self._picture, self._heat_map = PictureView("picture"), PictureView("heat_map")
         self._heat: tuple[Pixels, Pixels] | None = None
         self._pictures = QWidget()
-        row = QHBoxLayout(self._pictures)
-        row.setContentsMargins(0, 0, 0, 0)
-        row.addWidget(self._picture)
-        row.addWidget(self._heat_map)
+        self._pictures.setLayout(hbox(self._picture, self._heat_map))
         self._message = named(plain_label(role="help", wrap=True), "message")
         self._message.setAlignment(Qt.AlignmentFlag.AlignCenter)
         self._pages = QStackedWidget()
         for page in (self._message, self._cells, self._pictures):
             self._pages.addWidget(page)
-        column = QVBoxLayout(self)
-        column.setContentsMargins(0, 0, 0, 0)
-        column.setSpacing(4)
         for label in (self._answer, self._legend):
             label.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
-            column.addWidget(label)
-        column.addWidget(self._pages, 1)
+        self.setLayout(vbox(self._answer, self._legend, (self._pages, 1), spacing=4))
         theme.changed.connect(self._draw_heat_map)
 
     def show_message(self, text: str) -> None:
@@ -102,12 +93,12 @@ class EvidenceView(QWidget):
         legend = _("Plus favours “{answer}”, minus favours “{runner_up}”.")
         self._legend.setText(legend.format(**names))
         cells = evidence.cells
-        shares = [100 * weight for _column, _value, weight in cells]
+        shares = [100 * cell.weight for cell in cells]
         self._bars.largest = max(map(abs, shares), default=0) or 1
         weight_help = _("How much of the lead, in percent, is lost if the cell is given typical values.")
         columns = (
-            GridColumn(_("Column"), lambda row: cells[row][0]),
-            GridColumn(_("Value"), lambda row: cells[row][1]),
+            GridColumn(_("Column"), lambda row: cells[row].column),
+            GridColumn(_("Value"), lambda row: cells[row].value),
             GridColumn(_("Weight"), shares.__getitem__, "{:+.1f}".format, weight_help),
         )
         self._cells.show_rows(columns, range(len(cells)))

@@ -1,19 +1,16 @@
-"""A read-only table whose cells are computed as they are shown, so its length costs nothing."""
+"""A read-only table and a gallery of pictures. Only the cells in view are computed."""
 
-import csv
-import io
 import math
 from collections.abc import Callable, Sequence
 from typing import Any, NamedTuple
 
 from PySide6.QtCore import QAbstractTableModel, QSignalBlocker, QSize, Qt, Signal
-from PySide6.QtGui import QGuiApplication, QImage, QKeySequence
+from PySide6.QtGui import QImage, QKeySequence
 from PySide6.QtWidgets import QListView, QTableView
 
 from apstudio.app.import_preview import configure_table_view, fit_columns
 from apstudio.app.style import named, plain_tooltip
-from apstudio.app.widgets import ROOT, Index, add_menu_action
-from apstudio.formats.cells.formulas import escape_cell
+from apstudio.app.widgets import ROOT, Index, add_menu_action, copy_cells
 from apstudio.i18n import _
 
 Role = Qt.ItemDataRole
@@ -27,7 +24,8 @@ def format_share(share: float) -> str:
 class GridColumn(NamedTuple):
     """A column of a `GridView`.
 
-    `value` and `picture` take the number that identifies a row, such as an example's index.
+    `value` and `picture` take the number that identifies a row, such as an example's index. Only the first
+    column may have pictures.
     """
 
     header: str
@@ -96,18 +94,20 @@ class GridView(QTableView):
         header = self.horizontalHeader()
         with QSignalBlocker(header):
             header.setSortIndicator(-1, Qt.SortOrder.AscendingOrder)
-        has_pictures = any(column.picture for column in columns)
+        has_pictures = bool(columns and columns[0].picture)
         self.verticalHeader().setDefaultSectionSize(THUMBNAIL_SIZE + 3 if has_pictures else self._text_height)
         self._unsorted = rows
         self.grid.reset(columns, rows)
         header.setSortIndicatorShown(False)
         fit_columns(self)
+        if has_pictures:
+            self.resizeColumnToContents(0)
 
     def _sort(self, section: int, order: Qt.SortOrder) -> None:
         columns, rows = self.grid.columns, self._unsorted
         if section >= 0:
-            value, descending = columns[section].value, order == Qt.SortOrder.DescendingOrder
-            rows = sorted(rows, key=lambda row: _sort_key(value(row)), reverse=descending)
+            rows = _sorted_rows(rows, columns[section].value)
+            rows = rows[::-1] if order == Qt.SortOrder.DescendingOrder else rows
         self.horizontalHeader().setSortIndicatorShown(section >= 0)
         self.grid.reset(columns, rows)
 
@@ -143,18 +143,13 @@ class Gallery(QListView):
         self._grid.reset([column], rows)
 
 
-def copy_cells(rows: Sequence[Sequence[str]]) -> None:
-    """Put the cells on the clipboard for a spreadsheet, in which no text will run as a formula."""
-    text = io.StringIO()
-    escaped = (map(escape_cell, row) for row in rows)
-    csv.writer(text, "excel-tab", lineterminator="\n").writerows(escaped)
-    QGuiApplication.clipboard().setText(text.getvalue())
-
-
-def _sort_key(value: Any) -> tuple[float, str]:
-    """Return a key that puts numbers in order, followed by all other text."""
-    try:
-        number = float(value)
-    except ValueError:
-        return math.inf, value.casefold()
-    return math.inf if math.isnan(number) else number, ""
+def _sorted_rows(rows: Sequence[int], value: Callable[[int], Any]) -> list[int]:
+    """Return the rows whose values are numbers in ascending order, and then the others alphabetically."""
+    numbers, texts = dict[int, float](), dict[int, str]()
+    for row in rows:
+        cell = value(row)
+        try:
+            numbers[row] = math.inf if math.isnan(number := float(cell)) else number
+        except ValueError:
+            texts[row] = cell.casefold()
+    return sorted(numbers, key=numbers.__getitem__) + sorted(texts, key=texts.__getitem__)

@@ -1,7 +1,4 @@
-"""Reproducible random numbers, and the conversion of text to and from the arrays of a saved state."""
-
-import json
-from typing import Any
+"""Random numbers, orders and folds that are the same on every computer."""
 
 import numpy as np
 from numpy.typing import NDArray
@@ -27,17 +24,3 @@ def stratified_folds(labels: NDArray[np.int64], folds: int, seed: int) -> NDArra
     """Return a random fold for each example, such that every class is spread evenly over the folds."""
     order = np.lexsort((random_words(f"{seed}:folds", len(labels)), labels))
     return np.argsort(order) % folds
-
-
-def pack_json(value: object) -> NDArray[np.uint8]:
-    return np.frombuffer(json.dumps(value).encode(), np.uint8)
-
-
-def unpack_json(array: NDArray[Any]) -> Any:
-    return json.loads(array.tobytes())
-
-
-def require(condition: object) -> None:
-    """Reject a saved state. The kernels check no bounds, so its arrays must be validated."""
-    if not condition:
-        raise ValueError("the saved arrays do not suit the node")

@@ -1,25 +1,20 @@
-"""Reads examples from folders of pictures and from IDX and NPZ files, and writes predictions."""
+"""Reads examples from folders of pictures and from IDX and NPZ files."""
 
-import csv
 import gzip
-import io
 import math
 import re
 import zlib
 from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
-from typing import Any, BinaryIO
+from typing import Any
 from zipfile import BadZipFile, ZipFile
 
 import numpy as np
 from numpy.typing import NDArray
 
-from apstudio.formats.cells.formulas import escape_cell
-from apstudio.formats.files import AnyPath, check_size, file_error, open_for_reading, write_file
+from apstudio.formats.files import AnyPath, check_size, file_error, open_for_reading
 from apstudio.i18n import _
-from apstudio.model.cell_values import column_values
-from apstudio.model.tables import Table, unused_names
 from apstudio.networks.learning.data import MAX_SIDE, DataError, Dataset, Inputs, Pictures, array_inputs
 from apstudio.networks.progress import Progress
 
@@ -45,7 +40,7 @@ _LABEL_NAMES = ("y", "labels", "target", "classes", "arr_1")
 
 
 def is_picture_source(path: AnyPath) -> bool:
-    """Return whether the path is for `read_dataset`, and not a table."""
+    """Return whether the path is a folder, an IDX file or an NPZ file, which `read_dataset` reads."""
     path = Path(path)
     return path.is_dir() or _is_npz(path) or bool(_IDX_NAME.search(path.name))
 
@@ -76,7 +71,7 @@ def read_dataset(path: AnyPath, progress: Progress | None = None, part: str = "t
 
 
 def read_test_dataset(path: AnyPath, progress: Progress | None = None) -> Dataset | None:
-    """Return the test examples that come with those of `read_dataset`, if there are any."""
+    """Return the test set that is stored in or beside a folder, IDX file or NPZ file, or None."""
     path = Path(path)
     if path.is_dir():
         folder = _subfolder(path, "train") and _subfolder(path, "test")
@@ -87,8 +82,13 @@ def read_test_dataset(path: AnyPath, progress: Progress | None = None) -> Datase
     return next((read_dataset(other) for other in others if other != path and other.exists()), None)
 
 
+def holds_pictures(path: AnyPath) -> bool:
+    """Return whether the path is one picture, a folder, an IDX file or an NPZ file, and so not a table."""
+    return is_picture_source(path) or is_picture_file(path)
+
+
 def read_pictures(path: AnyPath, progress: Progress | None = None) -> tuple[Inputs, tuple[str, ...]]:
-    """Return examples without classes, and a name for each, from a picture, a folder or a file of arrays."""
+    """Read examples to classify from a picture, a folder, or an IDX or NPZ file, with a name for each."""
     path = Path(path)
     if path.is_dir():
         files = _picture_files(path)
@@ -231,43 +231,3 @@ def _labelled(path: Path, inputs: NDArray[Any], labels: NDArray[Any]) -> Dataset
         )
     except DataError as error:
         raise file_error(path, str(error)) from None
-
-
-def write_predictions(path: AnyPath, table: Table, predicted: Sequence[str]) -> None:
-    """Write the table with a column `predicted` added, as a workbook for .xlsx and else as CSV."""
-    if Path(path).suffix.casefold() == ".xlsx":
-        write_file(path, lambda file: _write_workbook(file, *_with_predictions(table, predicted)))
-    else:
-        text = format_predictions(table, predicted)
-        # Without the byte order mark, Excel garbles text that is not ASCII.
-        write_file(path, text.encode("utf-8" if text.isascii() else "utf-8-sig"))
-
-
-def format_predictions(table: Table, predicted: Sequence[str]) -> str:
-    """Return the table as CSV, with a column `predicted` added."""
-    header, rows = _with_predictions(table, predicted)
-    text = io.StringIO()
-    csv.writer(text).writerows(map(escape_cell, row) for row in (header, *rows))
-    return text.getvalue()
-
-
-def _with_predictions(table: Table, predicted: Sequence[str]) -> tuple[Sequence[str], list[Sequence[str]]]:
-    # The new column is always called "predicted", so an existing column of that name is renamed.
-    renamed = {"predicted": unused_names("predicted", table.columns)[0]}
-    header = (*(renamed.get(name, name) for name in table.columns), "predicted")
-    return header, [(*row, name) for row, name in zip(table.rows, predicted, strict=True)]
-
-
-def _write_workbook(file: BinaryIO, header: Sequence[str], rows: Sequence[Sequence[str]]) -> None:
-    import xlsxwriter  # type: ignore[import-untyped]
-
-    options = {"in_memory": True, "strings_to_formulas": False, "strings_to_urls": False}
-    with xlsxwriter.Workbook(file, options) as book:
-        sheet = book.add_worksheet()
-        sheet.freeze_panes(1, 0)
-        for across, cells in enumerate(zip(header, *rows, strict=True)):
-            for down, value in enumerate((cells[0], *column_values(cells[1:]))):
-                if value not in (None, ""):
-                    (sheet.write_string if isinstance(value, str) else sheet.write_number)(
-                        down, across, value
-                    )

@@ -1,4 +1,4 @@
-"""Finds repeated examples, which cross-validation must keep in one fold."""
+"""Finds duplicated examples, which cross-validation must keep in one fold."""
 
 import hashlib
 from collections.abc import Hashable, Iterable
@@ -13,10 +13,10 @@ _TIMES_CHANCE = 10
 
 
 def find_originals(dataset: Dataset) -> Indices:
-    """Return for each example the index of the one that it is a copy of, or else its own.
+    """Return, for each example, the index of the first example that it duplicates, or else its own index.
 
-    Examples that are equal because there are few possible ones, or because they are a common case, are not
-    copies: new data will hold them too.
+    Equal examples are not duplicates if chance explains them, or if there are many of them, because new data
+    will then hold the same examples too.
     """
     inputs, own = dataset.inputs, np.arange(len(dataset))
     if isinstance(inputs, Rows):
