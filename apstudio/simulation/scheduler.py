@@ -106,8 +106,10 @@ class ProgramScheduler:
         """The interpreter compiled from the project's current program, if there is one."""
         self._latest_output: tuple[list[str], list[tuple[str, float, float]]] | None = None
         """The printed lines and plotted points as of the latest clock. It is None unless stepped back."""
-        self._has_arguments = False
-        """Whether a procedure was given arguments. What it then teaches counts as taught manually."""
+        self._counts_as_manual = False
+        """Whether what procedures teach counts as taught by hand, because one Run would not repeat it."""
+        self._last_call: tuple[str, str] | None = None
+        """The program's text and the procedure that was started last."""
         self.reset_checkpoints()
 
     @property
@@ -156,7 +158,9 @@ class ProgramScheduler:
         if interpreter is None or interpreter is not self._current_interpreter:
             interpreter = Interpreter(compile_program(self._host.project), self._host)
         interpreter.call(procedure, args, kwargs)
-        self._has_arguments |= bool(args or kwargs)
+        earlier, self._last_call = self._last_call, (self._host.project.program, procedure)
+        builds_on_another = earlier not in (None, self._last_call) and self._host.engine.revisions.present
+        self._counts_as_manual |= bool(args or kwargs or builds_on_another)
         self.interpreter = self._current_interpreter = interpreter
         self.result = None
         self._checkpoint(by_program=False)
@@ -241,11 +245,11 @@ class ProgramScheduler:
                 if interpreter.work + _WORK_PER_CLOCK * fields.clock > self._checkpoint_due:
                     self._checkpoint(by_program=True)
                 if interpreter.clocks == 1:
-                    clocks = engine.advance_block(interpreter.actions, 1, None, self._has_arguments)
+                    clocks = engine.advance_block(interpreter.actions, 1, None, self._counts_as_manual)
                 else:
                     most = int(min(interpreter.clocks, goal - fields.clock, _CLOCKS_PER_DEADLINE_CHECK))
                     clocks = engine.advance_block(
-                        interpreter.actions, most, interpreter.watched, self._has_arguments
+                        interpreter.actions, most, interpreter.watched, self._counts_as_manual
                     )
                 if warnings:
                     self._on_warnings(interpreter.line, fields.clock - clocks + 1)

@@ -57,6 +57,21 @@ def test_undo_brings_back_any_number_of_trained_fields(user, tmp_path):
     assert (undo(user).learned, user.run.unsaved_work) == (fields, False)
 
 
+def test_learning_that_one_run_would_not_repeat_is_not_dropped_without_a_question(with_program):
+    program = 'def main():\n    present(CU, "{0}")\n    learn(AF, label="{0}")\n'
+    user = with_program(program.format("apple"))
+    user.press("run.run")
+    user.press("run.run")
+    assert user.press("run.forget").learned == set()
+    user.press("run.run")
+    user.editor.replace_text(program.format("pear"))
+    user.press("run.run")
+    user.answers = ["Cancel", "Cancel"]
+    assert user.press("run.forget").learned == {"AF"}
+    user.enter("seed", "2")
+    assert (user.wait().learned, len(user.asked)) == ({"AF"}, 2)
+
+
 def test_undo_and_redo_ask_before_they_drop_teaching_that_is_stepped_back(tiny):
     with tiny.document.editor.edit("Add"):
         tiny.document.project.add("Extra", "buffer")
