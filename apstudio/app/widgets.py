@@ -16,6 +16,7 @@ from PySide6.QtWidgets import (
     QLayout,
     QMenu,
     QSizePolicy,
+    QTextBrowser,
     QToolBar,
     QToolButton,
     QTreeWidget,
@@ -158,6 +159,29 @@ def copy_cells(rows: Iterable[Iterable[str]]) -> None:
     text = io.StringIO()
     csv.writer(text, "excel-tab", lineterminator="\n").writerows(map(escape_cell, row) for row in rows)
     QGuiApplication.clipboard().setText(text.getvalue())
+
+
+def create_popup_menu(parent: QWidget) -> QMenu:
+    """Return a menu that is deleted when it closes, and that scrolls if it is taller than the screen."""
+    menu = QMenu(parent)
+    menu.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+    menu.setStyleSheet("QMenu { menu-scrollable: 1; }")
+    return menu
+
+
+def create_text_browser(name: str) -> QTextBrowser:
+    """Return a frameless view of HTML text, which reports clicks on links instead of following them."""
+    browser = named(QTextBrowser(openLinks=False), name)
+    browser.setFrameShape(QFrame.Shape.NoFrame)
+    browser.document().setIndentWidth(16)
+    browser.document().setDocumentMargin(6)
+    return browser
+
+
+def show_text(label: QLabel, text: str) -> None:
+    """Set the label's text, and hide the label while that is empty."""
+    label.setText(text)
+    label.setVisible(bool(text))
 
 
 def create_flat_tree(name: str, columns: int) -> QTreeWidget:

@@ -75,9 +75,9 @@ def _split_off_arguments(program: str, old_id: str, new_id: str) -> tuple[list[r
         word for word in re.finditer(rf"(?:{either})\b", masked) if not _IN_WORD.match(masked, word.start())
     ]
     doubts = [word.start() for word in words if word.end() not in argument_ends]
-    doubts += [
-        each.start() for each in _F_STRING.finditer(masked) if re.search(either, program[slice(*each.span())])
-    ]
+    # An f-string that seems to end inside its braces has nested quotes, which `mask` does not follow.
+    uses_either = re.compile(rf"{either}|\{{[^}}]*$").search
+    doubts += [each.start() for each in _F_STRING.finditer(masked) if uses_either(program, *each.span())]
     starts = [0, *(each.start() for each in definitions if masked.endswith("\n", 0, each.start()))]
     doubtful = {bisect_right(starts, position) for position in doubts}
     rest = "".join(

@@ -27,7 +27,8 @@ _DEFAULT_TYPES: dict[type, ValueType] = {
 }
 _TAKING_LISTS = {"enumerate", "reversed", "sample", "set", "sorted", "sum", "zip"}
 _MAX_FOLLOWED = 50
-_MAX_LINES_READ = 100
+_MAX_LINES_SEARCHED = 2000
+_MAX_LINES_PARSED = 100
 # A leading zero marks a code such as 007, which stays text.
 _NUMBER = re.compile(r"[+-]?(0|[1-9][0-9]*)(\.[0-9]+)?([eE][+-]?[0-9]{1,2})?")
 
@@ -162,8 +163,9 @@ def _type_from_use(program: str, procedure: str, name: str, known: _Types) -> Va
     if (procedure, name) not in known:
         known[procedure, name] = "any"
         # Parsing all of a long procedure would stall the window.
-        lines = (each.code for each in procedure_lines(program, procedure) if name in each.code)
-        statements = filter(None, map(parse_line, islice(lines, _MAX_LINES_READ)))
+        lines = islice(procedure_lines(program, procedure), _MAX_LINES_SEARCHED)
+        uses = [each.code for each in lines if name in each.code][:_MAX_LINES_PARSED]
+        statements = filter(None, map(parse_line, uses))
         if any(is_list_in(node) for statement in statements for node in ast.walk(statement)):
             known[procedure, name] = "list"
     return known[procedure, name]

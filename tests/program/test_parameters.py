@@ -51,3 +51,15 @@ def test_typed_text_becomes_values():
 def test_a_bad_value_is_named(typed, message):
     with pytest.raises(ap.Error, match=message):
         arguments("plain", {"name": "a", "features": "b"} | typed)
+
+
+def test_types_are_found_in_any_kind_of_line_and_despite_errors_elsewhere():
+    program = (
+        "def broken(:\n    pass\n"
+        "def main(a, b, c, d):\n"
+        "    if d: x = 1; print(*a)\n"
+        "    elif sorted(\n        b\n    ):\n        print('for x in d')\n"
+        "    else: print(sum(c))\n"
+        "for x in d: pass\n"
+    )
+    assert [each.type for each in list_parameters(program, "main")] == ["list", "list", "list", "any"]

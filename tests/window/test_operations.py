@@ -14,6 +14,7 @@ from PySide6.QtWidgets import (
 
 import apstudio as ap
 from apstudio.model.tables import Table
+from apstudio.panels.operations.controller import OperationsController
 from apstudio.panels.tables.import_dialog import TableImportDialog
 from tests.canvas.hand import drag, drop_kind, port_point
 from tests.hierarchies import three_levels, two_levels
@@ -215,3 +216,11 @@ def test_beside_a_long_program_the_operations_are_written_in_the_background(user
     assert user.document.editor.undo_stack.count() == 1
     ap.add_operations(project, "Objects", names="Names")
     assert (user.document.project.program, user.document.project.links) == (project.program, project.links)
+
+
+def test_what_was_typed_for_one_field_is_not_taught_to_the_field_selected_next(user):
+    user.document.open(two_levels())
+    Hand(user).select("Objects")
+    user.window.get(OperationsController).teach([("football", ["round", "leather"])])
+    user.canvas.select(["Features"])
+    assert (user.wait().learned, user.document.project.program) == (set(), "")

@@ -9,6 +9,10 @@ def test_tab_and_shift_tab_move_whole_lines(with_program):
     assert user.document.project.program == "    a = 1\n    b = 2\n"
     user.keys("Shift+Backtab")
     assert user.document.project.program == "a = 1\nb = 2\n"
+    user.type(user.editor, "      c")
+    user.keys("Shift+Backtab")
+    user.keys("d")
+    assert user.document.project.program == "  cd"
 
 
 def test_words_and_nodes_are_marked_but_not_within_strings(with_program):

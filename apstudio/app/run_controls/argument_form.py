@@ -6,6 +6,7 @@ from PySide6.QtCore import Qt, Signal
 from PySide6.QtWidgets import QCheckBox, QFormLayout, QFrame, QLineEdit, QPushButton, QWidget
 
 from apstudio.app.style import icon, named, plain_label
+from apstudio.app.widgets import show_text
 from apstudio.errors import Error
 from apstudio.i18n import N_, _
 from apstudio.program.parameters import Parameter, format_arguments
@@ -71,8 +72,7 @@ class ArgumentForm(QFrame):
         try:
             format_arguments(self._parameters, self._typed)
         except Error as error:
-            self._complaint.setText(str(error))
-            self._complaint.show()
+            show_text(self._complaint, str(error))
             return False
         return True
 

@@ -3,13 +3,13 @@
 from collections.abc import Sequence
 
 from PySide6.QtCore import Signal
-from PySide6.QtWidgets import QHBoxLayout, QSizePolicy, QWidget
+from PySide6.QtWidgets import QSizePolicy, QWidget
 
 from apstudio.app.run_controls.argument_form import ArgumentForm
 from apstudio.app.run_controls.run_commands import RunCommands
 from apstudio.app.services import CommandRegistry, Document, LiveRun, Navigator
 from apstudio.app.style import icon, plain_tooltip
-from apstudio.app.widgets import create_combo, tool_button
+from apstudio.app.widgets import create_combo, hbox, tool_button
 from apstudio.errors import Error
 from apstudio.i18n import _
 from apstudio.program.compiler import list_procedures
@@ -44,11 +44,7 @@ class ProcedureSelector(QWidget):
         self._combo = create_combo("procedure", purpose, 13)
         self._combo.setMaxVisibleItems(25)
         self._arguments = tool_button("arguments", "form-textbox", "", self._show_form, _("Arguments"))
-        row = QHBoxLayout(self)
-        row.setContentsMargins(0, 0, 4, 0)
-        row.setSpacing(4)
-        row.addWidget(self._combo)
-        row.addWidget(self._arguments)
+        self.setLayout(hbox(self._combo, self._arguments, spacing=4, margins=(0, 0, 4, 0)))
         self.setSizePolicy(QSizePolicy.Policy.Maximum, QSizePolicy.Policy.Fixed)
         self._combo.activated.connect(self._on_activated)
         control.read_arguments = self._read_arguments
@@ -97,13 +93,10 @@ class ProcedureSelector(QWidget):
     def _update_selection(self) -> None:
         name = self._run.procedure
         self._combo.setCurrentIndex(max(self._combo.findData(name), 0))
-        self._arguments.setVisible(self._has_parameters)
+        signature = self._signatures.get(name or "")
+        has_parameters = signature and (signature.names or signature.var_positional or signature.var_keyword)
+        self._arguments.setVisible(bool(has_parameters))
         self._arguments.setToolTip(plain_tooltip(_("Fill in the arguments of {name}.").format(name=name)))
-
-    @property
-    def _has_parameters(self) -> bool:
-        signature = self._signatures.get(self._run.procedure or "")
-        return bool(signature and (signature.names or signature.var_positional or signature.var_keyword))
 
     def _parameters(self) -> list[Parameter]:
         return list_parameters(self._document.project.program, self._run.procedure or "")

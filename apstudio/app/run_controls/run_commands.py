@@ -124,7 +124,7 @@ class RunCommands(QObject):
         self._start(procedure, 0, if_started, arguments)
 
     def call(self, procedure: str, arguments: Sequence[object], then: Callable[[], object]) -> None:
-        """Choose a procedure and start it with these arguments, as `prepare` does."""
+        """Select a procedure in the toolbar, start it paused with these arguments, and call `then`."""
 
         def start() -> None:
             self.called.emit(procedure, arguments)

@@ -52,8 +52,9 @@ CLEAR_BREAKPOINTS = Command(
 
 
 class Debugger(QObject):
-    """Owns the commands for line steps and breakpoints, and maps line numbers of the edited program to those
-    of the running one.
+    """The commands for stepping by lines and for breakpoints.
+
+    The program may be edited during a run, so line numbers are mapped to those of the running text.
     """
 
     breakpoints_changed = Signal()
@@ -125,7 +126,7 @@ class Debugger(QObject):
         self._commands[STEP_OUT.id].setEnabled(snapshot.procedure is not None)
         if self.breakpoints and self._run.running_program != self._running_text:
             self._send_breakpoints(self._run.running_program)
-        if snapshot.status == "paused" and snapshot.line in self.breakpoints:
+        if snapshot.status == "paused" and snapshot.line in self._sent_lines:
             self._show_variables_once()
 
     def _show_variables_once(self) -> None:

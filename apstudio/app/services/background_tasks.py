@@ -77,7 +77,7 @@ class BackgroundTasks:
     def prepare_and_write(
         self, steps: Preparation, on_done: Callable[[Any], object], on_error: Callable[[str], object]
     ) -> None:
-        """Run the steps in short slices between the window's events, and pass what they return to `write`."""
+        """Run a generator in slices between events, then call the function that it returns off the thread."""
         self._preparing.append((steps, on_done, on_error))
 
     def deliver(self) -> None:

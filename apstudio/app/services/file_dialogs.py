@@ -77,7 +77,7 @@ class FileDialogs:
         self._tasks.write(write, lambda _done: self.report_success(path), partial(self.report_failure, path))
 
     def export_in_steps(self, path: Path, steps: Preparation) -> None:
-        """Like `export`, but first run a generator that draws on the GUI thread and returns the writer."""
+        """Run `steps` in slices on the GUI thread, write the file off it, and report how that went."""
         on_error = partial(self.report_failure, path)
         self._tasks.prepare_and_write(steps, lambda _done: self.report_success(path), on_error)
 

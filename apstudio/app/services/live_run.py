@@ -114,6 +114,11 @@ class LiveRun(QObject):
         used = (text for clock, text in reversed(self._programs.items()) if clock <= self.snapshot.clock)
         return next(used, "")
 
+    @property
+    def runs_current_program(self) -> bool:
+        """Whether the snapshot's line refers to the program as it stands in the editor."""
+        return self.running_program == self._document.project.program
+
     def choose_procedure(self, name: str | None) -> None:
         if name != self.procedure:
             self.procedure = name
@@ -141,7 +146,7 @@ class LiveRun(QObject):
         self._runner.tick_manually(*clocks)
 
     def pause(self, keep_callbacks: bool = False) -> None:
-        """Pause the run and, unless `keep_callbacks` is set, drop what `when_idle` has queued."""
+        """Pause the run and, unless `keep_callbacks` is set, cancel the callbacks that wait for it."""
         if not keep_callbacks:
             self.cancel_callbacks()
         self._runner.pause()
@@ -162,14 +167,12 @@ class LiveRun(QObject):
         on_result: Callable[[Result], object],
         on_error: Callable[[str], object],
     ) -> None:
-        """Like `ask`, but `work` may change the simulation."""
+        """Pause the run, and call `work` on its thread to change the simulation without taking a clock."""
         self._tasks.submit(object(), Task(partial(self._runner.change, work), on_result, on_error))
 
     @contextmanager
     def replacing_learning(self, node_ids: Set[str]) -> Iterator[None]:
-        """Let edits inside the `with` block discard these nodes' learning without asking, since they are
-        being retrained.
-        """
+        """Let edits inside the `with` block discard these nodes' learning without asking the user."""
         self._replaced = node_ids
         try:
             yield
@@ -177,14 +180,17 @@ class LiveRun(QObject):
             self._replaced = frozenset()
 
     def when_idle(self, callback: Callable[[], object], once: bool = False) -> None:
-        """Call back when the snapshot shows all earlier commands. With `once`, do not queue it twice."""
+        """Call back when all earlier commands are done and `snapshot` shows their result.
+
+        With `once`, a callback that is already waiting is not added again.
+        """
         if not (once and callback in self._idle_callbacks):
             self._idle_callbacks.append(callback)
         self._report_compiling()
         self.poll()
 
     def when_idle_or_compiling(self, callback: Callable[[], object]) -> None:
-        """Like `when_idle`, but call back at once while the kernels compile.
+        """Call back when all earlier commands are done or, while the kernels compile, at once.
 
         A command that takes the pending actions must take them as they are now, not after a long compile.
         """
@@ -244,7 +250,7 @@ class LiveRun(QObject):
         self.pending_actions.reset()
 
     def _emit_first_snapshot(self) -> None:
-        """Show the empty snapshot of a new project, once every panel has handled `Document.opened`."""
+        """Emit the empty snapshot of a newly opened project, once every panel has switched to it."""
         if not self._emitted_at:
             self.frame_ready.emit(self.snapshot)
             self._emit_snapshot()

@@ -18,6 +18,8 @@ SignalKey: TypeAlias = tuple[str, str] | int
 
 @dataclass(frozen=True)
 class ManualSignals:
+    """The actions on nodes and the opened links that the user has set by hand for one clock."""
+
     on_nodes: Mapping[tuple[str, str], Action] = field(default_factory=dict)
     """The actions by (verb, node ID). A `present` has no names if only its part or noise is set yet."""
     links: frozenset[int] = frozenset()

@@ -33,7 +33,7 @@ class Navigator(QObject):
     data_requested = Signal(object)
     """Open this path, or the project's table of this name, in the Learning panel. Request the panel first."""
     data_dropped = Signal(object)
-    """Like `data_requested`, but the panel may classify the dropped files instead of learning from them."""
+    """Give dropped files to the Learning panel, which either learns from them or classifies them."""
     map_import_requested = Signal(object, object)
     """Emitted with files to preview as cognitive maps, and a function for those that hold only a table."""
     table_import_requested = Signal(object, str)

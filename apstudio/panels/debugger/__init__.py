@@ -1,1 +1,1 @@
-"""Debugging the program: steps, variables, watches, recording and tests."""
+"""Debugging the program: variables, watches, recording, tests and reference runs."""

@@ -103,7 +103,6 @@ class Recorder(QObject):
         self._write_recording(partial(as_test, calls=[call]), 0)
 
     def _write_recording(self, write: CodeWriter, since: int) -> None:
-
         def ask() -> None:
             question = partial(record, since=since)
             self._run.ask("record", question, partial(self._generate_code, write, since), self._show_error)

@@ -6,7 +6,7 @@ from dataclasses import replace
 from functools import partial
 
 from PySide6.QtCore import QObject, QUrl, Signal
-from PySide6.QtWidgets import QFrame, QTextBrowser, QWidget
+from PySide6.QtWidgets import QWidget
 
 from apstudio.app.run_controls.run_commands import RunCommands
 from apstudio.app.services import (
@@ -18,8 +18,8 @@ from apstudio.app.services import (
     Navigator,
     Notifier,
 )
-from apstudio.app.style import html_link, named
-from apstudio.app.widgets import ButtonBar, stack_vertically
+from apstudio.app.style import html_link
+from apstudio.app.widgets import ButtonBar, create_text_browser, stack_vertically
 from apstudio.i18n import N_, _
 from apstudio.model.fields import has_assemblies
 from apstudio.model.project import Project
@@ -156,10 +156,7 @@ class ReferencePanel(QWidget):
         bar = ButtonBar()
         for command in (KEEP, SHOW, DISCARD):
             bar.add(commands[command.id])
-        self.text = named(QTextBrowser(openLinks=False), "departure")
-        self.text.setFrameShape(QFrame.Shape.NoFrame)
-        self.text.document().setIndentWidth(16)
-        self.text.document().setDocumentMargin(6)
+        self.text = create_text_browser("departure")
         self.setFocusProxy(self.text)
         stack_vertically(self, bar, self.text, filling=self.text)
         self.text.anchorClicked.connect(self._on_link_clicked)

@@ -18,7 +18,7 @@ from apstudio.app.services import (
     Notifier,
 )
 from apstudio.app.style import icon, named, plain_label
-from apstudio.app.widgets import ButtonBar, create_flat_tree, severity_icon, stack_vertically
+from apstudio.app.widgets import ButtonBar, create_flat_tree, severity_icon, show_text, stack_vertically
 from apstudio.i18n import N_, _
 from apstudio.model.changes import Change, SettingChange, alters_live_values, restarts_history
 from apstudio.model.source_lines import procedure_headers
@@ -209,8 +209,7 @@ class TestsPanel(QWidget):
     def _update_error_label(self) -> None:
         failure = self._selected_failure
         self._open.setEnabled(failure is not None)
-        self._error_label.setText(truncate(str(failure.error), _MAX_ERROR_LENGTH) if failure else "")
-        self._error_label.setVisible(failure is not None)
+        show_text(self._error_label, truncate(str(failure.error), _MAX_ERROR_LENGTH) if failure else "")
 
     def _on_activated(self) -> None:
         item, headers = self._list.currentItem(), procedure_headers(self._document.project.program)

@@ -11,7 +11,7 @@ from apstudio import theme
 from apstudio.app.run_controls.run_commands import RunCommands
 from apstudio.app.services import Document, LiveRun
 from apstudio.app.style import named, plain_label, plain_tooltip
-from apstudio.app.widgets import ButtonBar, create_flat_tree, stack_vertically
+from apstudio.app.widgets import ButtonBar, create_flat_tree, show_text, stack_vertically
 from apstudio.i18n import _
 from apstudio.model.watches import Watch
 
@@ -115,8 +115,7 @@ class WatchesPanel(QWidget):
                 item.setForeground(_VALUE, QColor(colours.error if failed else colours.text))
                 if failed and row == self._current_row:
                     reason = text
-        self._error_label.setText(reason)
-        self._error_label.setVisible(bool(reason))
+        show_text(self._error_label, reason)
         for action in self._row_actions:
             action.setEnabled(self._current_row >= 0)
 

@@ -5,7 +5,6 @@ from dataclasses import dataclass, replace
 from functools import partial
 
 import numpy as np
-from numpy.typing import NDArray
 from PySide6.QtCore import QObject, Signal
 
 from apstudio.app.services import Command, CommandRegistry, Document, LiveRun, Navigator
@@ -43,8 +42,9 @@ class NeuronAnswer:
     names: Sequence[str]
     """The names of all the node's neurons, or empty if they have only numbers."""
     width: int
-    fired: NDArray[np.bool_]
-    """Whether each neuron of the raster cell fired."""
+    fired: list[int]
+    """The neurons of the clicked raster cell that fired."""
+    silent: list[int]
 
 
 @dataclass(frozen=True)
@@ -67,6 +67,7 @@ class Explainer(QObject):
         self.answer: NeuronAnswer | AssemblyAnswer | None = None
         self.failure = ""
         self._history: tuple[int, bool] | None = None
+        """The run's latest clock, and whether it was stepped back to before the explained clock."""
         navigator.explanation_requested.connect(self.explain_cell)
         document.opened.connect(self._clear)
         run.snapshot_changed.connect(self._on_snapshot)
@@ -105,8 +106,10 @@ class Explainer(QObject):
         self._request_answer()
 
     def go_back(self) -> None:
-        self.queries.pop()
-        self._request_answer()
+        # The button stays enabled until the answer comes, so it can be pressed once too often.
+        if len(self.queries) > 1:
+            self.queries.pop()
+            self._request_answer()
 
     def _update_action(self) -> None:
         node = self._document.current_node
@@ -170,7 +173,8 @@ def _explain_neuron(question: Query, sim: Simulation) -> NeuronAnswer:
         fired = np.isin(cell.neurons, unit.active(cell.node))
     neuron = int(cell.neurons[fired.argmax()]) if question.neuron is None else question.neuron
     explanation = sim.explain(cell.node, neuron, cell.clock)
-    return NeuronAnswer(explanation, unit.neuron_names(cell.node), unit.width(cell.node), fired)
+    groups = cell.neurons[fired].tolist(), cell.neurons[~fired].tolist()
+    return NeuronAnswer(explanation, unit.neuron_names(cell.node), unit.width(cell.node), *groups)
 
 
 def _explain_assembly(question: Query, sim: Simulation) -> AssemblyAnswer:

@@ -6,11 +6,10 @@ from functools import partial
 from operator import attrgetter
 from time import perf_counter
 
-from PySide6.QtCore import QPoint, QSignalBlocker, Qt, QTimer
+from PySide6.QtCore import QPoint, Qt, QTimer
 from PySide6.QtGui import QColor
 from PySide6.QtWidgets import (
     QFrame,
-    QHBoxLayout,
     QHeaderView,
     QProgressBar,
     QSizePolicy,
@@ -19,7 +18,6 @@ from PySide6.QtWidgets import (
     QToolButton,
     QTreeWidget,
     QTreeWidgetItem,
-    QVBoxLayout,
     QWidget,
 )
 
@@ -35,7 +33,7 @@ from apstudio.analysis.field_report import (
 )
 from apstudio.app.services import Document, FileDialogs, LiveRun
 from apstudio.app.style import named, plain_label
-from apstudio.app.widgets import create_combo, tool_button
+from apstudio.app.widgets import create_combo, hbox, set_combo_items, tool_button, vbox
 from apstudio.i18n import _
 from apstudio.model.fields import ASSOCIATIVE
 from apstudio.plots.field_views import Histogram, MatrixView
@@ -127,7 +125,7 @@ class FieldPanel(LazyView):
         self._first = 0
         self._summary = ""
         self._throttle = QTimer(self, singleShot=True)
-        self._throttle.timeout.connect(self._on_throttle_ended)
+        self._throttle.timeout.connect(partial(self._update, False))
         self.field = create_combo("field", _("The associative field to look into"), 10)
         self.fill = named(
             QProgressBar(maximum=1000), "fill", _("The bar is full where recall begins to fail")
@@ -172,32 +170,19 @@ class FieldPanel(LazyView):
             self.tabs.addTab(view, title)
         self.reading.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
         self.warning.hide()
-        above, below = QHBoxLayout(), QHBoxLayout()
-        for widget in (self.field, self.fill, self.picture):
-            above.addWidget(widget, int(widget is self.fill))
-        below.addWidget(self.reading, 1)
-        for pager in (self.earlier, self.place, self.later):
-            below.addWidget(pager)
+        above = hbox(self.field, (self.fill, 1), self.picture)
+        below = hbox((self.reading, 1), self.earlier, self.place, self.later)
         self._page = QWidget()
-        column = QVBoxLayout(self._page)
-        column.setContentsMargins(4, 4, 4, 2)
-        column.setSpacing(3)
-        column.addLayout(above)
-        column.addWidget(self.warning)
-        column.addWidget(self.tabs, 1)
-        column.addLayout(below)
+        self._page.setLayout(
+            vbox(above, self.warning, (self.tabs, 1), below, spacing=3, margins=(4, 4, 4, 2))
+        )
         self._pages = QStackedLayout(self)
         self._pages.addWidget(self.notice)
         self._pages.addWidget(self._page)
 
     def _update_fields(self) -> None:
         fields = [node for node in self._document.project.nodes if node.kind is ASSOCIATIVE]
-        chosen = self.field.currentData()
-        with QSignalBlocker(self.field):
-            self.field.clear()
-            for node in fields:
-                self.field.addItem(node.id, node.key)
-            self.field.setCurrentIndex(max(self.field.findData(chosen), 0))
+        set_combo_items(self.field, [(node.id, node.key) for node in fields], self.field.currentData())
         self._pages.setCurrentWidget(self._page if fields else self.notice)
         self._stale = True
 
@@ -212,9 +197,6 @@ class FieldPanel(LazyView):
         self._first = first
         self._throttle.stop()
         self._update(True)
-
-    def _on_throttle_ended(self) -> None:
-        self._update(False)
 
     def _on_snapshot(self, snapshot: Snapshot) -> None:
         before, self._snapshot = self._snapshot, snapshot

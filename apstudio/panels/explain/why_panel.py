@@ -4,22 +4,18 @@ import html
 from collections.abc import Sequence
 from functools import partial
 
-import numpy as np
 from PySide6.QtCore import QSignalBlocker, QUrl
 from PySide6.QtWidgets import (
     QComboBox,
-    QFrame,
-    QHBoxLayout,
     QMenu,
     QSpinBox,
-    QTextBrowser,
     QToolButton,
     QWidget,
 )
 
 from apstudio.app.services import Document, LiveRun
 from apstudio.app.style import escape_mnemonic, html_link, named, plain_label, plain_tooltip
-from apstudio.app.widgets import create_combo, stack_vertically, tool_button
+from apstudio.app.widgets import create_combo, create_text_browser, hbox, stack_vertically, tool_button
 from apstudio.i18n import _
 from apstudio.model.fields import has_assemblies
 from apstudio.panels.explain.explainer import AssemblyAnswer, Explainer, NeuronAnswer
@@ -55,12 +51,10 @@ class WhyPanel(QWidget):
         self._cell_menu.setStyleSheet("QMenu { menu-scrollable: 1; }")
         self.cell.setMenu(self._cell_menu)
         self.cell.setPopupMode(QToolButton.ToolButtonPopupMode.InstantPopup)
-        self.text = named(QTextBrowser(openLinks=False), "answer")
-        self.text.setFrameShape(QFrame.Shape.NoFrame)
-        self.text.document().setIndentWidth(16)
-        self.text.document().setDocumentMargin(6)
+        self.text = create_text_browser("answer")
         self.setFocusProxy(self.text)
-        self._create_layout()
+        controls = self.back, self._caption, self.neuron, self.name, self.cell, self.rival
+        stack_vertically(self, hbox(*controls, None, spacing=4, margins=(4, 2, 4, 2)), self.text)
         self.back.clicked.connect(explainer.go_back)
         self.neuron.valueChanged.connect(explainer.choose_neuron)
         self.name.activated.connect(explainer.choose_neuron)
@@ -71,15 +65,6 @@ class WhyPanel(QWidget):
         explainer.answered.connect(self._show_answer)
         self._show_answer()
 
-    def _create_layout(self) -> None:
-        controls = QHBoxLayout()
-        controls.setContentsMargins(4, 2, 4, 2)
-        controls.setSpacing(4)
-        for control in (self.back, self._caption, self.neuron, self.name, self.cell, self.rival):
-            controls.addWidget(control)
-        controls.addStretch()
-        stack_vertically(self, controls, self.text)
-
     def _show_answer(self) -> None:
         explainer, answer = self._explainer, self._explainer.answer
         self.back.setEnabled(len(explainer.queries) > 1)
@@ -89,7 +74,7 @@ class WhyPanel(QWidget):
         self._update_names(of_neuron.names if of_neuron else ())
         for by_number in (self._caption, self.neuron):
             by_number.setVisible(not (self._names or of_assembly))
-        self.cell.setVisible(of_neuron is not None and len(of_neuron.fired) > 1)
+        self.cell.setVisible(of_neuron is not None and len(of_neuron.fired + of_neuron.silent) > 1)
         self.rival.setVisible(of_assembly)
         if isinstance(answer, NeuronAnswer):
             self._show_neuron(answer)
@@ -112,14 +97,13 @@ class WhyPanel(QWidget):
             self.neuron.setMaximum(answer.width - 1)
             self.neuron.setValue(answer.explanation.neuron)
         self.name.setCurrentIndex(answer.explanation.neuron)
-        share = _("{fired} of {size} here fired").format(fired=answer.fired.sum(), size=len(answer.fired))
+        fired = len(answer.fired)
+        share = _("{fired} of {size} here fired").format(fired=fired, size=fired + len(answer.silent))
         self.cell.setText(f"{share} ")
         self.text.setHtml(_format_answer(answer, self._run.snapshot, self._assembly_link()))
 
     def _assembly_link(self) -> str:
-        """Return an HTML link that explains the assembly of the neuron's raster band, or "" if its node has
-        no assemblies.
-        """
+        """Return an HTML link that asks about the neuron's assembly, or "" if its node has none."""
         cell, project = self._explainer.queries[-1].cell, self._document.project
         if cell.node not in project or not has_assemblies(project.node(cell.node)):
             return ""
@@ -143,9 +127,9 @@ class WhyPanel(QWidget):
         self._cell_menu.clear()
         if not isinstance(answer := self._explainer.answer, NeuronAnswer):
             return
-        neurons = self._explainer.queries[-1].cell.neurons
-        for fired, caption in ((True, _("{neuron} fired")), (False, _("{neuron} was silent"))):
-            for neuron in neurons[np.flatnonzero(answer.fired == fired)[:_MAX_MENU_NEURONS]].tolist():
+        groups = (answer.fired, _("{neuron} fired")), (answer.silent, _("{neuron} was silent"))
+        for neurons, caption in groups:
+            for neuron in neurons[:_MAX_MENU_NEURONS]:
                 choose = partial(self._explainer.choose_neuron, neuron)
                 label = escape_mnemonic(answer.names[neuron]) if answer.names else neuron
                 self._cell_menu.addAction(caption.format(neuron=label), choose)

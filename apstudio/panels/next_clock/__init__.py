@@ -1,1 +1,1 @@
-"""Running without a program: the Next clock panel, the Teach command and the hints for beginners."""
+"""Running without a program: the Next clock panel and the Teach command."""

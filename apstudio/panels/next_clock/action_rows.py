@@ -11,10 +11,8 @@ from PySide6.QtWidgets import (
     QComboBox,
     QDoubleSpinBox,
     QGridLayout,
-    QHBoxLayout,
     QLabel,
     QLineEdit,
-    QMenu,
     QSpinBox,
     QToolButton,
     QWidget,
@@ -24,7 +22,7 @@ from apstudio import theme
 from apstudio.app.services import CommandRegistry, LiveRun
 from apstudio.app.services.pending_actions import ManualSignals, SignalKey
 from apstudio.app.style import escape_mnemonic, icon, named, plain_label, plain_tooltip
-from apstudio.app.widgets import tool_button
+from apstudio.app.widgets import create_popup_menu, hbox, tool_button
 from apstudio.i18n import N_, _
 from apstudio.model.actions import Action, learn, normalize_name, present
 from apstudio.model.builtins import BUILTINS
@@ -161,18 +159,13 @@ class CoderRow(ActionRow):
         self._more.setVisible(not (self._numeric or shown.issuperset(self._run.snapshot.names)))
 
     def _create_layout(self, node: Node) -> None:
-        top, chips = QHBoxLayout(), QHBoxLayout()
         pin = self._create_pin("present", ("present", self._id), self._update_action)
-        for widget in (self._names, self._mode, self._percent, pin):
-            top.addWidget(widget)
         for chip in (*self._chips, self._more):
             chip.setProperty("role", "chip")
             chip.setMinimumWidth(24)
-            chips.addWidget(chip)
-        chips.addStretch()
         self._grid.addWidget(self._name_label(node), 0, 0)
-        self._grid.addLayout(top, 0, 1)
-        self._grid.addLayout(chips, 1, 1)
+        self._grid.addLayout(hbox(self._names, self._mode, self._percent, pin), 0, 1)
+        self._grid.addLayout(hbox(*self._chips, self._more, None), 1, 1)
 
     def _update_suggestions(self, known: Sequence[str]) -> None:
         """Replace unused sample names with the run's own names, putting the last presented ones first."""
@@ -202,8 +195,7 @@ class CoderRow(ActionRow):
         self._update_action()
 
     def _show_names_menu(self) -> None:
-        menu = QMenu(self)
-        menu.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+        menu = create_popup_menu(self)
         known = self._run.snapshot.names
         for name in sorted(known[-_MAX_IN_MENU:]):
             menu.addAction(escape_mnemonic(name), partial(self._toggle, name))
@@ -233,17 +225,15 @@ class FieldRow(ActionRow):
         self._reinforcement.setToolTip(_("The chance that a synapse is set or, if negative, cleared."))
         self._label = named(QLineEdit(placeholderText=_("label (optional)")), "label")
         self._learning = QWidget()
-        checkboxes, learning = QHBoxLayout(), QHBoxLayout(self._learning)
+        caption = plain_label(_("Reinforcement"), "help")
+        self._learning.setLayout(hbox(caption, self._reinforcement, self._label))
+        checkboxes = hbox(spacing=0)
         for verb, checkbox in self._checkboxes.items():
             checkbox.clicked.connect(partial(self._update_action, verb))
             checkboxes.addWidget(checkbox)
             checkboxes.addWidget(self._create_pin(verb, (verb, node.id), partial(self._tick, verb)))
             checkboxes.addSpacing(4)
-        checkboxes.setSpacing(0)
         checkboxes.addStretch()
-        learning.setContentsMargins(0, 0, 0, 0)
-        for widget in (plain_label(_("Reinforcement"), "help"), self._reinforcement, self._label):
-            learning.addWidget(widget)
         self._grid.addWidget(self._name_label(node), 0, 0)
         self._grid.addLayout(checkboxes, 0, 1)
         self._grid.addWidget(self._learning, 1, 1)

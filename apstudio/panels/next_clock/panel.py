@@ -5,10 +5,11 @@ from typing import Any
 
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QShowEvent
-from PySide6.QtWidgets import QCheckBox, QFrame, QHBoxLayout, QScrollArea, QToolButton, QVBoxLayout, QWidget
+from PySide6.QtWidgets import QCheckBox, QFrame, QScrollArea, QToolButton, QWidget
 
 from apstudio.app.services import Command, CommandRegistry, Document, LiveRun, Navigator, Selection
 from apstudio.app.style import named, plain_label
+from apstudio.app.widgets import hbox, show_text, stack_vertically, vbox
 from apstudio.errors import ActionError
 from apstudio.i18n import N_, _
 from apstudio.model.elements import Link, Node
@@ -40,16 +41,11 @@ class ActionSection(QWidget):
         self._create_row = create_row
         self._rows: dict[Hashable, ActionRow] = {}
         self._more = plain_label(role="help", wrap=True)
-        self._column = QVBoxLayout(self)
-        self._column.setContentsMargins(0, 0, 0, 4)
-        self._column.setSpacing(4)
-        self._column.addWidget(plain_label(title, "heading"))
-        self._column.addWidget(self._more)
+        self._column = vbox(plain_label(title, "heading"), self._more, spacing=4, margins=(0, 0, 0, 4))
+        self.setLayout(self._column)
 
     def show_rows(self, elements: Sequence[Node | Link], wanted: set[int]) -> None:
-        """Show rows for the nodes or links in `elements`, preferring those whose serial is in `wanted` and
-        then those already shown.
-        """
+        """Show a row for each node or link. If there are too many, prefer the `wanted` serial numbers."""
         in_view = {_row_key(each) for each in elements} & self._rows.keys()
         ranked = sorted(elements, key=lambda each: (each.serial not in wanted, _row_key(each) not in in_view))
         shown = {_row_key(each): each for each in sorted(ranked[:MAX_ROWS], key=lambda each: each.serial)}
@@ -132,32 +128,18 @@ class NextClockPanel(QWidget):
 
     def _create_layout(self) -> None:
         page = QWidget()
-        rows = QVBoxLayout(page)
-        for widget in (self._empty, *self._sections):
-            rows.addWidget(widget)
-        rows.addStretch()
+        page.setLayout(vbox(self._empty, *self._sections, None, margins=(9, 9, 9, 9)))
         scroll = QScrollArea(widgetResizable=True)
         scroll.setFrameShape(QFrame.Shape.NoFrame)
         scroll.setWidget(page)
-        buttons = QHBoxLayout()
-        buttons.setContentsMargins(8, 4, 8, 6)
-        buttons.setSpacing(4)
+        buttons = []
         for command_id in ("run.step", TEACH.id, AGAIN.id, UNSET.id):
-            button = named(
-                QToolButton(toolButtonStyle=Qt.ToolButtonStyle.ToolButtonTextBesideIcon), command_id
-            )
+            buttons.append(button := named(QToolButton(), command_id))
             button.setDefaultAction(self._commands[command_id])
-            if command_id in (AGAIN.id, UNSET.id):
-                button.setToolButtonStyle(Qt.ToolButtonStyle.ToolButtonIconOnly)
-            buttons.addWidget(button)
-        buttons.addStretch()
-        buttons.addWidget(self._keep)
-        column = QVBoxLayout(self)
-        column.setContentsMargins(0, 0, 0, 0)
-        column.setSpacing(0)
-        column.addWidget(scroll)
-        column.addWidget(self._error_label)
-        column.addLayout(buttons)
+            if command_id in ("run.step", TEACH.id):
+                button.setToolButtonStyle(Qt.ToolButtonStyle.ToolButtonTextBesideIcon)
+        footer = hbox(*buttons, None, self._keep, spacing=4, margins=(8, 4, 8, 6))
+        stack_vertically(self, scroll, self._error_label, footer)
 
     def _teach(self) -> None:
         run = self._run
@@ -171,8 +153,7 @@ class NextClockPanel(QWidget):
         try:
             clocks = teaching_clocks(self._document.project, run.pending_actions.now, run.snapshot.activity)
         except ActionError as error:
-            self._error_label.setText(str(error))
-            self._error_label.show()
+            show_text(self._error_label, str(error))
             self._navigator.panel_requested.emit("next_clock")
         else:
             run.step_by_hand(*clocks)

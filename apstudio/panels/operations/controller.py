@@ -63,6 +63,8 @@ def _known_names(level: Level, simulation: Simulation) -> KnownNames:
 
 
 class OperationsController(QObject):
+    """Generates and runs Teach, Recognize and Decode for the associative field that was selected last."""
+
     changed = Signal()
     """Emitted when `field`, `status` or `known` changes."""
     operation_requested = Signal(str)
@@ -109,12 +111,18 @@ class OperationsController(QObject):
         self._refresh()
 
     def teach(self, wholes: Sequence[Whole]) -> None:
+        """Teach the field these names with their parts, unless a part must first be taught a level below."""
+        key = self._key
+
         def ask_names() -> None:
             if level := self.status.level:
                 self._announce_wait()
-                self._run.ask(
-                    "operations", partial(_known_names, level), partial(self._teach, wholes), self._fail
-                )
+                self._run.ask(object(), partial(_known_names, level), teach, self._fail)
+
+        def teach(known: KnownNames) -> None:
+            # The answer can take long, and another field may have been selected meanwhile.
+            if key == self._key:
+                self._teach(wholes, known)
 
         if self.status.level:
             ask_names()
@@ -128,13 +136,11 @@ class OperationsController(QObject):
         self._call("decode", [name], lambda parts: f"{name} → {_describe(parts)}")
 
     def write(self) -> None:
-        """Generate the field's procedures and missing links as one undo step, asking before the user's edits
-        are overwritten.
-        """
+        """Generate the field's procedures and missing links. Ask before overwriting the user's edits."""
         self._read_status(partial(self._write, lambda: None))
 
     def _write(self, then: Callable[[], object]) -> None:
-        """Carry out the plan in `status`, which must be up to date, unless the user declines. Call `then`."""
+        """Add the planned procedures and links as one undo step, unless the user declines. Call `then`."""
         plan = self.status.plan
         if self.status.level is None or (plan.edited and not self._may_overwrite(plan.edited)):
             then()

@@ -9,19 +9,25 @@ from PySide6.QtWidgets import (
     QCheckBox,
     QFormLayout,
     QFrame,
-    QHBoxLayout,
     QLineEdit,
-    QMenu,
     QPushButton,
     QScrollArea,
     QTabBar,
-    QVBoxLayout,
     QWidget,
 )
 
 from apstudio.app.services import Document, Navigator
 from apstudio.app.style import escape_mnemonic, icon, named, plain_label
-from apstudio.app.widgets import create_combo, set_combo_items, tool_button
+from apstudio.app.widgets import (
+    LayoutPart,
+    create_combo,
+    create_popup_menu,
+    hbox,
+    set_combo_items,
+    show_text,
+    tool_button,
+    vbox,
+)
 from apstudio.errors import ActionError, Error
 from apstudio.i18n import N_, _
 from apstudio.panels.operations.controller import OperationsController
@@ -46,23 +52,11 @@ class OperationsPanel(QScrollArea):
         self._heading = named(plain_label(role="heading"), "field")
         self._problem = named(plain_label(role="help", wrap=True), "problem")
         self._body = QWidget()
-        body = QVBoxLayout(self._body)
-        body.setContentsMargins(0, 0, 0, 0)
-        body.setSpacing(4)
-        body.addLayout(self._create_form(navigator))
-        self._create_footer(body)
-        content = QWidget()
+        self._body.setLayout(vbox(self._create_form(navigator), *self._create_footer(), spacing=4))
+        content, top = QWidget(), hbox(self._heading, (self._tabs, 1))
+        content.setLayout(vbox(top, self._problem, self._body, None, spacing=4, margins=(8, 0, 8, 4)))
         self.setWidget(content)
-        column = QVBoxLayout(content)
-        column.setContentsMargins(8, 0, 8, 4)
-        column.setSpacing(4)
-        top = QHBoxLayout()
-        top.addWidget(self._heading)
-        top.addWidget(self._tabs, 1)
-        column.addLayout(top)
-        column.addWidget(self._problem)
-        column.addWidget(self._body)
-        column.addStretch()
+        self._show_answer("", False)
         self._tabs.currentChanged.connect(self._on_operation_changed)
         controller.changed.connect(self._refresh)
         controller.operation_requested.connect(self._show_operation)
@@ -80,12 +74,9 @@ class OperationsPanel(QScrollArea):
         self._names.activated.connect(lambda: controller.choose_names(self._names.currentData()))
         self._table = create_combo("source", _("Type one whole, or teach every row of a table."), 8)
         self._table.activated.connect(self._on_table_chosen)
-        self._source_row = QHBoxLayout()
-        self._source_row.addWidget(self._table, 1)
         import_table = partial(navigator.table_wanted.emit, self._choose_table)
-        self._source_row.addWidget(
-            tool_button("import", "table-arrow-left", _("Import a table to teach from."), import_table)
-        )
+        button = tool_button("import", "table-arrow-left", _("Import a table to teach from."), import_table)
+        self._source_row = hbox((self._table, 1), button)
         self._reading = create_combo(
             "reading", _("Whether a part is the text of a cell, or also names its column."), 8
         )
@@ -105,29 +96,22 @@ class OperationsPanel(QScrollArea):
         form.addRow(_("Parts"), self._parts)
         return form
 
-    def _create_footer(self, column: QVBoxLayout) -> None:
-        """Add what follows the form. A form layout with hidden rows would cut off the wrapped labels."""
+    def _create_footer(self) -> list[LayoutPart]:
+        """Return what goes below the form. Inside a form with hidden rows, wrapped labels are cut off."""
         self._button = named(QPushButton(icon("play"), ""), "submit")
         self._button.clicked.connect(self._submit)
         stepping = named(
             QCheckBox(_("Step by step")), "stepping", _("Pause before the first clock, to watch each one.")
         )
         stepping.toggled.connect(lambda checked: setattr(self.controller, "steps_through", checked))
-        row = QHBoxLayout()
-        row.setSpacing(10)
-        row.addWidget(self._button, 1)
-        row.addWidget(stepping)
         self._answer = named(plain_label(role="heading", wrap=True), "answer")
         self._answer.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
         self._complaint = named(plain_label(role="refusal", wrap=True), "complaint")
         self._offer = named(plain_label(role="notice", wrap=True), "offer")
         self._rewrite = named(QPushButton(icon("refresh"), _("Rewrite the procedures")), "rewrite")
         self._rewrite.clicked.connect(self.controller.write)
-        column.addWidget(self._preview)
-        column.addLayout(row)
-        for widget in (self._answer, self._complaint, self._offer, self._rewrite):
-            column.addWidget(widget)
-        self._show_answer("", False)
+        buttons = hbox((self._button, 1), stepping, spacing=10)
+        return [self._preview, buttons, self._answer, self._complaint, self._offer, self._rewrite]
 
     def _create_box(
         self, name: str, example: str, known: Callable[[], Sequence[str]], pick: Callable[[str], None]
@@ -135,9 +119,7 @@ class OperationsPanel(QScrollArea):
         """Return a text box with a button that lists the names that were taught."""
 
         def show_menu() -> None:
-            menu = QMenu(box)
-            menu.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
-            menu.setStyleSheet("QMenu { menu-scrollable: 1; }")
+            menu = create_popup_menu(box)
             for each in known()[:_MAX_LISTED]:
                 menu.addAction(escape_mnemonic(each), partial(pick, each))
             if menu.isEmpty():
@@ -168,8 +150,7 @@ class OperationsPanel(QScrollArea):
             self._name.clear()
             self._parts.clear()
         self._heading.setText(truncate(field or "", 10))
-        self._problem.setText(status.problem if field else _("Select an associative field."))
-        self._problem.setVisible(bool(self._problem.text()))
+        show_text(self._problem, status.problem if field else _("Select an associative field."))
         self._body.setVisible(not self._problem.text())
         fields = [(each, each) for each in status.name_fields]
         set_combo_items(self._names, [*fields, (_("Labels only"), "")], status.names or "")
@@ -184,8 +165,7 @@ class OperationsPanel(QScrollArea):
         form.setRowVisible(self._parts, not has_table and operation != "decode")
         self._parts.setPlaceholderText(self._describe_parts())
         self._button.setText(_(_TITLES[operation]))
-        self._offer.setText(status.offer())
-        self._offer.setVisible(bool(status.offer()))
+        show_text(self._offer, status.offer())
         self._rewrite.setVisible(bool(status.plan and status.suffix))
         if has_table and self.isVisible():
             self._preview.setText(self._describe_table())
@@ -274,8 +254,7 @@ class OperationsPanel(QScrollArea):
 
     def _show_answer(self, text: str, failed: bool) -> None:
         for label, is_shown in ((self._answer, not failed), (self._complaint, failed)):
-            label.setText(truncate(text, _MAX_ANSWER_LENGTH) if is_shown else "")
-            label.setVisible(bool(label.text()))
+            show_text(label, truncate(text, _MAX_ANSWER_LENGTH) if is_shown else "")
 
     def _clear_form(self) -> None:
         if self._parts.hasFocus() or self._button.hasFocus():

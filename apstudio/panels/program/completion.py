@@ -6,7 +6,7 @@ from PySide6.QtWidgets import QFrame, QListWidget, QWidget
 
 from apstudio.app.services import Document, LiveRun
 from apstudio.app.style import named, plain_label
-from apstudio.app.widgets import stack_vertically
+from apstudio.app.widgets import show_text, stack_vertically
 from apstudio.panels.program.code_editor import CodeEditor
 from apstudio.panels.program.highlighter import utf16_length
 from apstudio.program.editor_support import CompletionList, complete
@@ -95,8 +95,7 @@ class CompletionPopup(QFrame):
 
     def _select_row(self, row: int) -> None:
         self._list.setCurrentRow(row)
-        self._help.setText(self._completions.choices[row].help)
-        self._help.setVisible(bool(self._help.text()))
+        show_text(self._help, self._completions.choices[row].help)
         self._show_at_caret()
 
     def _on_scrolled(self) -> None:

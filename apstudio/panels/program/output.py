@@ -27,7 +27,7 @@ class OutputPanel(QTextBrowser):
         self.setFrameShape(QFrame.Shape.NoFrame)
         self.setFont(code_font())
         self.document().setMaximumBlockCount(_MAX_LINES)
-        self._document, self._run, self._navigator, self._notifier = document, run, navigator, notifier
+        self._run, self._navigator, self._notifier = run, navigator, notifier
         self._printed = 0
         self._went_back = False
         self._warned: set[Problem] = set()
@@ -79,11 +79,8 @@ class OutputPanel(QTextBrowser):
             )
 
     def _raise_panel_for(self, message: RunMessage) -> None:
-        """Show the message where it belongs, raising Output over the debugger's panels only if needed."""
-        if (
-            message.text == self._run.snapshot.failure
-            and self._run.running_program == self._document.project.program
-        ):
+        """Raise Program for an error that it marks, or else Output. A reached goal goes to the status bar."""
+        if message.text == self._run.snapshot.failure and self._run.runs_current_program:
             self._navigator.panel_requested.emit("program")
         elif message.kind == "stopped":
             self._notifier.status.emit(message.text)

@@ -11,7 +11,7 @@ from apstudio.app.run_controls import stepping
 from apstudio.app.run_controls.stepping import Debugger
 from apstudio.app.services import CommandRegistry, Document, LiveRun, Navigator
 from apstudio.app.style import named, plain_label
-from apstudio.app.widgets import ButtonBar, stack_vertically
+from apstudio.app.widgets import ButtonBar, show_text, stack_vertically
 from apstudio.i18n import N_, _
 from apstudio.model.problems import Problem
 from apstudio.model.source_lines import procedure_at
@@ -37,7 +37,7 @@ _PANELS = (
 )
 
 
-def _go_to(commands: CommandRegistry, panel: str) -> None:
+def _focus_panel(commands: CommandRegistry, panel: str) -> None:
     """Show another panel and focus it, so that what is typed next does not go into the program."""
     commands[f"view.{panel}"].trigger()
 
@@ -49,7 +49,7 @@ class DebugToolBar(ButtonBar):
             self.add(commands[command.id])
         self.addSeparator()
         for panel, sign, title, help_text in _PANELS:
-            show = partial(_go_to, commands, panel)
+            show = partial(_focus_panel, commands, panel)
             self.add_button(f"show.{panel}", sign, _(title), show, _(help_text))
         editor.menu_actions += [commands[stepping.RUN_TO_CURSOR.id], commands[stepping.TOGGLE_BREAKPOINT.id]]
         editor.gutter_clicked.connect(steps.toggle_breakpoint)
@@ -169,7 +169,7 @@ class ProgramPanel(QWidget):
 
     def _mark_running_line(self) -> None:
         snapshot = self._run.snapshot
-        outdated = snapshot.line is not None and self._run.running_program != self._document.project.program
+        outdated = snapshot.line is not None and not self._run.runs_current_program
         self._outdated.setVisible(outdated and snapshot.failure is None)
         line = None if outdated else snapshot.line
         self._update_error_label()
@@ -201,14 +201,9 @@ class ProgramPanel(QWidget):
 
     def _update_error_label(self) -> None:
         """Show the run's error, or else the problems of the line under the caret."""
-        failure = (
-            self._run.snapshot.failure
-            if self._run.running_program == self._document.project.program
-            else None
-        )
+        failure = self._run.runs_current_program and self._run.snapshot.failure
         text = failure or " ".join(self.editor.messages_at(self.editor.caret_line))
-        self._error_label.setText(truncate(text, _MAX_ERROR_LENGTH))
-        self._error_label.setVisible(bool(text))
+        show_text(self._error_label, truncate(text, _MAX_ERROR_LENGTH))
 
     def _show_procedure(self) -> None:
         if self._run.procedure is not None:

@@ -29,7 +29,7 @@ _MAX_CHOICES = 50
 
 
 class ChartCommands(QObject):
-    """The timing chart's editing commands. Each acts on the selection, if it applies to that."""
+    """The timing chart's editing commands. One that does not apply to the selection does nothing."""
 
     procedure_added = Signal(str)
 
@@ -48,8 +48,9 @@ class ChartCommands(QObject):
             self.toggle(signal)
 
     def toggle(self, signal: ControlSignal | None, start: int | None = None) -> None:
-        """Turn a signal on or off in the selected columns: to the opposite of its state in column `start`, by
-        default the first.
+        """Set a signal in the selected columns to the opposite of its state in column `start`.
+
+        That column is the first selected one by default.
         """
         chart, span = self._model.current_chart(), self._model.span
         if not (chart and span and signal):
@@ -57,11 +58,9 @@ class ChartCommands(QObject):
         action = self._action(signal, start)
         if action and (start is None or not action.arguments):
             self._lower(span, signal)
-        elif action or not needs_arguments(signal):
-            # A drag from a cell with arguments copies them along the row.
-            self._report(partial(self._raise, span, signal, action.arguments if action else ()))
         else:
-            self._ask_arguments(chart, signal, (), partial(self._raise, span, signal))
+            # A drag from a cell with arguments copies them along the row.
+            self._with_arguments(chart, signal, action, partial(self._raise, span, signal))
 
     def edit_arguments(self) -> None:
         chart, span, signal = self._model.current_chart(), self._model.span, self._model.signal
@@ -87,11 +86,7 @@ class ChartCommands(QObject):
             title = _("Raise {signal}").format(signal=signal)
             self._model.edit(title, lambda chart: editing.keep_signal_on(chart, span, signal, arguments))
 
-        action = self._action(signal)
-        if action or not needs_arguments(signal):
-            self._report(partial(wrap, action.arguments if action else ()))
-        else:
-            self._ask_arguments(chart, signal, (), wrap)
+        self._with_arguments(chart, signal, self._action(signal), wrap)
 
     def insert(self, code: str = EMPTY_CLOCK, after: bool = True) -> None:
         self._report(partial(self._insert, code, after))
@@ -134,7 +129,11 @@ class ChartCommands(QObject):
             )
 
     def edit_line(self) -> None:
-        if (statement := self._model.statement) and (span := self._model.span):
+        if (
+            self._model.current_chart()
+            and (statement := self._model.statement)
+            and (span := self._model.span)
+        ):
             self._ask_code(_("Edit the line"), statement.code, span)
 
     def edit_header(self) -> None:
@@ -196,15 +195,26 @@ class ChartCommands(QObject):
         self._ask(_("New procedure"), [FormField("name", _("Name"), name)], add)
 
     def _action(self, signal: ControlSignal | None, column: int | None = None) -> ActionCall | None:
-        """Return the action that turns the signal on in this column, by default the first selected one, or
-        None if it is off.
-        """
+        """Return the action, if any, that turns the signal on in a column (by default the selected one)."""
         chart, span = self._model.chart, self._model.span
         if not (chart and span and signal):
             return None
         index = span.first if column is None else column
         holder = chart.columns[index].raised_by(signal) if index < len(chart.columns) else None
         return holder.action(signal) if holder else None
+
+    def _with_arguments(
+        self,
+        chart: Chart,
+        signal: ControlSignal,
+        action: ActionCall | None,
+        then: Callable[[Arguments], None],
+    ) -> None:
+        """Call `then` with the action's arguments or, without an action, ask for those that are required."""
+        if action or not needs_arguments(signal):
+            self._report(partial(then, action.arguments if action else ()))
+        else:
+            self._ask_arguments(chart, signal, (), then)
 
     def _raise(self, span: Span, signal: ControlSignal, arguments: Arguments) -> None:
         title = _("Raise {signal}").format(signal=signal)

@@ -17,6 +17,7 @@ from PySide6.QtWidgets import (
 
 from apstudio import theme
 from apstudio.app.style import named, plain_label
+from apstudio.app.widgets import show_text
 from apstudio.errors import ProgramError
 
 _FIELD_WIDTH = 240
@@ -115,8 +116,7 @@ class PopupForm(QFrame):
         try:
             self._accept({key: edit.text().strip() for key, edit in self._edits.items()})
         except ProgramError as error:
-            self._error.setText(error.message)
-            self._error.show()
+            show_text(self._error, error.message)
             self.adjustSize()
         else:
             self.close()

@@ -24,7 +24,7 @@ _MAX_LANES = 4
 
 
 class ChartHit(NamedTuple):
-    """The part of the timing chart at a point. `column` may be one past the last, which adds a clock."""
+    """The part of the timing chart at a point. The column after the last is the “+” that adds a clock."""
 
     part: Literal["nothing", "bracket", "gutter", "header", "cell", "name", "add_row"]
     column: int = 0
@@ -41,9 +41,7 @@ def cell_text(action: ActionCall) -> str:
 
 
 def row_text(signal: ControlSignal) -> str:
-    """Return the text that follows the node's ID in a signal's row label: the action's name, or an arrow and
-    the link's target.
-    """
+    """Return a signal's row label without its node, such as "learn" or "→ Buffer"."""
     if not signal.target:
         return signal.verb
     arrow = "→" if signal.verb == "send" else "⊸"

@@ -10,7 +10,7 @@ from PySide6.QtWidgets import QMenu, QToolButton
 from apstudio.app.run_controls.stepping import RUN_TO_CURSOR, TOGGLE_BREAKPOINT
 from apstudio.app.services import CommandRegistry, Document, Navigator
 from apstudio.app.style import escape_mnemonic, icon, named
-from apstudio.app.widgets import ButtonBar
+from apstudio.app.widgets import ButtonBar, create_popup_menu
 from apstudio.i18n import _
 from apstudio.model.source_lines import procedure_headers
 from apstudio.panels.timing_chart.commands import ChartCommands
@@ -99,8 +99,7 @@ class ChartToolBar(ButtonBar):
 
     def _pop_up(self, fill: Callable[[QMenu], None], point: QPoint) -> None:
         if self._model.current_chart():
-            menu = named(QMenu(self._view), "chart_menu")
-            menu.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+            menu = named(create_popup_menu(self._view), "chart_menu")
             fill(menu)
             menu.popup(point)
 

@@ -19,6 +19,8 @@ _MAX_NODES_LISTED = 100
 
 
 class ChartModel(QObject):
+    """The shown procedure as a chart, with its rows and selection. It is read again after each edit."""
+
     changed = Signal()
     """Emitted when the chart is replaced or its rows change."""
     selection_changed = Signal()

@@ -1,12 +1,12 @@
 """The Timing chart panel. It joins the chart to the run, the debugger and the canvas."""
 
-from PySide6.QtCore import QEvent, Qt
-from PySide6.QtWidgets import QDockWidget, QHBoxLayout, QStackedLayout, QVBoxLayout, QWidget
+from PySide6.QtCore import QEvent
+from PySide6.QtWidgets import QDockWidget, QStackedLayout, QWidget
 
 from apstudio.app.run_controls.stepping import Debugger
 from apstudio.app.services import CommandRegistry, Document, LiveRun, Navigator, Notifier
 from apstudio.app.style import plain_label, plain_tooltip
-from apstudio.app.widgets import create_combo, set_combo_items, tool_button
+from apstudio.app.widgets import create_combo, hbox, set_combo_items, tool_button, vbox
 from apstudio.i18n import _
 from apstudio.model.source_lines import procedure_at, procedure_headers
 from apstudio.panels.timing_chart.commands import ChartCommands
@@ -41,7 +41,9 @@ class TimingChartPanel(QWidget):
         self._back = tool_button(
             "chart.back", "arrow-left", _("Back to the calling procedure"), self._go_back
         )
-        self.view = view = ChartView(model, self._create_corner())
+        corner = QWidget()
+        corner.setLayout(hbox(self._back, (self._combo, 1), spacing=0))
+        self.view = view = ChartView(model, corner)
         self._edits = edits = ChartCommands(document, model, view, notifier)
         self._create_layout(ChartToolBar(document, model, view, edits, commands, navigator, self._activate))
         self.setFocusProxy(view)
@@ -76,31 +78,15 @@ class TimingChartPanel(QWidget):
         self._highlight_links()
         self._mark_running_line()
 
-    def _create_corner(self) -> QWidget:
-        corner = QWidget()
-        row = QHBoxLayout(corner)
-        row.setContentsMargins(0, 0, 0, 0)
-        row.setSpacing(0)
-        row.addWidget(self._back)
-        row.addWidget(self._combo, 1)
-        return corner
-
     def _create_layout(self, tools: ChartToolBar) -> None:
         chart_page, empty_page = QWidget(), QWidget()
-        row = QHBoxLayout(chart_page)
-        row.setContentsMargins(0, 0, 0, 0)
-        row.setSpacing(0)
-        row.addWidget(tools)
-        row.addWidget(self.view)
+        chart_page.setLayout(hbox(tools, self.view, spacing=0))
         text = _("The program has no procedure yet. Draw one as clocks against signals.")
         start = tool_button(
             "chart.start", "file-plus-outline", "", self._edits.add_procedure, _("New procedure…")
         )
-        column = QVBoxLayout(empty_page)
-        column.addStretch()
-        for widget in (plain_label(text, "help"), start):
-            column.addWidget(widget, alignment=Qt.AlignmentFlag.AlignHCenter)
-        column.addStretch()
+        centred = (hbox(None, each, None) for each in (plain_label(text, "help"), start))
+        empty_page.setLayout(vbox(None, *centred, None))
         self._pages = QStackedLayout(self)
         self._pages.addWidget(chart_page)
         self._pages.addWidget(empty_page)
@@ -163,9 +149,7 @@ class TimingChartPanel(QWidget):
         self._highlight_links()
 
     def _highlight_links(self) -> None:
-        """Highlight on the canvas the links that the first selected column opens, and make clicks on gates
-        edit the chart.
-        """
+        """Highlight the links that the selected column opens, and let clicks on gates edit the chart."""
         self._navigator.chart_selection_changed.emit(self.model.is_active and self.model.span is not None)
         column = self.model.statement if self.model.is_active else None
         holders = (column, *column.ancestors()) if column else ()
@@ -191,9 +175,7 @@ class TimingChartPanel(QWidget):
         self.view.viewport().update()
 
     def _running_line(self) -> int | None:
-        return (
-            self._run.snapshot.line if self._run.running_program == self._document.project.program else None
-        )
+        return self._run.snapshot.line if self._run.runs_current_program else None
 
     def _follow_run(self) -> None:
         """Mark the running clock. Where the run pauses at a new place, open the procedure that it is in."""

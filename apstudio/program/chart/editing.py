@@ -20,8 +20,7 @@ from apstudio.program.chart.syntax import (
 
 
 class Position(NamedTuple):
-    """A position for inserting in a timing chart: before or after some columns, in the same block as they
-    are.
+    """A place to insert at in a timing chart: before or after some columns, in the block that holds them.
 
     Where a position is optional, None stands for the procedure's end.
     """
@@ -31,7 +30,7 @@ class Position(NamedTuple):
 
 
 def with_separate_lines(chart: Chart, statements: Iterable[Statement]) -> Chart:
-    """Return the chart with each of these statements on a line of its own. Its indices stay the same."""
+    """Return the chart with shared lines, such as `a(); b()`, split for these statements."""
     if chart.error_line:
         message = _("Line {line} has a syntax error. Correct it first.").format(line=chart.error_line)
         raise ProgramError(message, chart.error_line)

@@ -35,8 +35,7 @@ _KEYWORD = re.compile(r"\w*")
 
 @dataclass(eq=False, slots=True)
 class Statement:
-    """A simple statement, which is one column of the chart, or a block that spans the columns `first` to
-    `last`.
+    """A statement in a timing chart: one column, or a block that spans the columns `first` to `last`.
 
     The kind "wait" is a call of `settle` or `idle(n)`.
     """

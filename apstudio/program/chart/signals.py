@@ -50,9 +50,7 @@ def canonical_signal(project: Project, signal: ControlSignal) -> ControlSignal:
 
 
 def signals_of(project: Project, nodes: Iterable[Node]) -> list[ControlSignal]:
-    """Return the signals that these nodes can take: their actions, and the opening of each gated link that
-    leaves them.
-    """
+    """Return the possible signals of these nodes: their actions, and opening their gated outgoing links."""
     signals = []
     for node in nodes:
         signals += [ControlSignal(verb, node.id) for verb in node.kind.actions]

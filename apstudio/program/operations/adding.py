@@ -14,7 +14,7 @@ from apstudio.model.project import Project
 from apstudio.model.scopes import scope_variables
 from apstudio.program.compiler import list_procedures
 from apstudio.program.lowering.parser import parse
-from apstudio.program.operations.sections import GeneratedProcedures, find_sections, with_section
+from apstudio.program.operations.sections import find_sections, with_section
 from apstudio.program.operations.wiring import Level, buffers_below, find_level, missing_links
 from apstudio.program.operations.writing import ROLES, write_procedures
 
@@ -92,7 +92,7 @@ def add_operations(
 
 
 def plan_operations(project: Project, field: str, names: str | None) -> OperationsPlan:
-    """Return what `add_operations` would change, without changing it. Raise as it does for the wiring."""
+    """Return what generating a field's procedures would change, or raise `Error` if that cannot be done."""
     plan, copy = OperationsPlan(), project.copy()
     _add(copy, field, names, plan)
     plan.program = copy.program
@@ -147,9 +147,7 @@ def outdated_fields(project: Project) -> list[str]:
 
 
 def _add(project: Project, field: str, names: str | None, plan: OperationsPlan) -> str:
-    """Bring a field's generated procedures up to date, note the changes in `plan`, and return the suffix of
-    their names.
-    """
+    """Update a field's generated procedures, note the changes in `plan`, and return their names' suffix."""
     level = find_level(project, field, names)
     below = buffers_below(project, field)
     suffixes = {
@@ -162,17 +160,13 @@ def _add(project: Project, field: str, names: str | None, plan: OperationsPlan) 
     if section is None:
         _set_thinning_level(project, level, below, plan)
     texts = write_procedures(project, level, suffixes)
-    if section is None or _needs_writing(section, texts):
+    if section is None or section.is_outdated(texts) or not texts.keys() <= section.texts.keys():
         _check_hidden_names(project, "".join(texts.values()))
         project.program = with_section(project.program, suffix, texts)
         plan.written.append(field)
         if section and section.is_edited:
             plan.edited.append(field)
     return suffix
-
-
-def _needs_writing(section: GeneratedProcedures, texts: dict[str, str]) -> bool:
-    return section.is_outdated(texts) or not texts.keys() <= section.texts.keys()
 
 
 def _names_below(project: Project, field: str, names_above: str | None) -> str | None:

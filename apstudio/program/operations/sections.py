@@ -27,6 +27,7 @@ class GeneratedProcedures:
 
     suffix: str
     names: str | None
+    """The ID of the lower field that holds the objects' names, or None if labels are the names."""
     texts: Mapping[str, str]
     """The present text of each procedure, by its role, such as "teach" or "decode"."""
     checksums: tuple[str, str]
@@ -37,9 +38,7 @@ class GeneratedProcedures:
         return _checksums(self.texts.values()) != self.checksums
 
     def is_outdated(self, fresh: Mapping[str, str]) -> bool:
-        """Return whether the present wiring would generate other code than it did when these procedures were
-        generated.
-        """
+        """Return whether the wiring has changed, given the procedures that it would generate now."""
         if self.is_edited:
             return _checksums(fresh.values())[0] != self.checksums[0]
         return ast.dump(_split_code_and_text(fresh.values())[0]) != ast.dump(

@@ -11,10 +11,11 @@ from apstudio.model.tables import Table
 from apstudio.texts import split_items
 
 Whole = tuple[str, list[str]]
+"""The name of an object to teach, and the names of its parts."""
 
 
 def read_wholes(table: Table, cells_are_parts: bool) -> list[Whole]:
-    """Return each row's name and parts. A part is a cell's text, or else a feature as in `objects`."""
+    """Return each row's name and parts. A part is a cell's text, or else a feature like "colour=red"."""
     wholes = table.objects()
     if cells_are_parts:
         wholes = [

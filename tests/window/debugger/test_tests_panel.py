@@ -74,3 +74,15 @@ def test_saved_learning_is_not_left_behind_unasked(with_program):
     user.answers = ["Cancel", "Ok"]
     assert user.press("run.run").learned == {"AF"}
     assert user.press("run.run").learned == set()
+
+
+def test_tests_wait_for_the_check_of_a_long_program(with_program):
+    user = with_program(TESTS + "def long():\n" + "    idle()\n" * 500)
+    user.editor.appendPlainText("    reset(Nobody)")
+    user.keys("Shift+F7")
+    user.wait()
+    assert (user.document.has_errors, rows(user)) == (True, ["", ""])
+    user.commands["edit.undo"].trigger()
+    user.keys("Shift+F7")
+    user.wait()
+    assert rows(user) == ["passed", "failed at clock 401"]

@@ -42,7 +42,10 @@ def test_a_cell_is_explained_and_marked_and_its_cause_followed_and_back(tiny):
     click_link(tiny, "cause:0")
     assert asked(tiny)[1].startswith("AF, clock 1")
     assert not lane.ring.isVisible()
-    tiny.click(tiny.find(QToolButton, "why", "back"))
+    back = tiny.find(QToolButton, "why", "back")
+    # The second click comes before the answer to the first.
+    back.click()
+    back.click()
     assert tiny.wait().clock == 3
     assert asked(tiny) == first
     assert not tiny.find(QToolButton, "why", "back").isEnabled()
