@@ -85,4 +85,4 @@ def test_breakpoints_follow_their_lines_through_an_edit_of_a_whole_long_program(
     old = "".join(f"reset(A)\nidle({number})\n" for number in range(5000))
     assert remap_lines(old, old.replace("A", "B"), {3, 5000, 9999}) == {3, 5000, 9999}
     assert remap_lines(old, f"# top\n{old}# end", {3, 5000}) == {4, 5001}
-    assert remap_lines(old, "# top\n" + old.replace("idle(7)\n", "") + "# end", {16, 18}) == {18}
+    assert remap_lines(old, "# top\n\n" + old.replace("idle(7)\n", "") + "# end", {16, 18}) == {19}
