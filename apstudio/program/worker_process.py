@@ -1,4 +1,4 @@
-"""Analyses a project in a second process. A thread would hold the GIL, and so stall the window."""
+"""Calls functions in a second process. A thread would hold the GIL, and so stall the window."""
 
 import copyreg
 import io
@@ -12,8 +12,8 @@ from typing import TypeVar
 
 from apstudio.i18n import LANGUAGE_VARIABLE, language
 from apstudio.model.kinds import Kind, get_kind
-from apstudio.model.project import Project
 
+Argument = TypeVar("Argument")
 Result = TypeVar("Result")
 
 # `multiprocessing` would import the user's script again. Ctrl+C is left to the parent.
@@ -37,16 +37,16 @@ class WorkerProcess:
         self._lock = threading.Lock()
         self._closed = False
 
-    def call(self, function: Callable[[Project], Result], project: Project) -> Result | None:
-        """Return `function(project)`, or None after `close`. It blocks, so call it on a worker thread."""
+    def call(self, function: Callable[[Argument], Result], argument: Argument) -> Result | None:
+        """Return `function(argument)`, or None after `close`. It blocks, so call it on a worker thread."""
         with self._lock:
             try:
-                return None if self._closed else self._request(function, project)
+                return None if self._closed else self._request(function, argument)
             except (OSError, EOFError, pickle.PickleError, TypeError, AttributeError):
                 self._end_process()
         # Fall back to this process. The worker may not know a node kind that a user's script declared, for
         # example.
-        return None if self._closed else function(project)
+        return None if self._closed else function(argument)
 
     def close(self) -> None:
         self._closed = True
@@ -55,9 +55,9 @@ class WorkerProcess:
         with self._lock:
             self._end_process()
 
-    def _request(self, function: Callable[[Project], Result], project: Project) -> Result:
+    def _request(self, function: Callable[[Argument], Result], argument: Argument) -> Result:
         request = io.BytesIO()
-        _ProjectPickler(request).dump((function, project))
+        _ProjectPickler(request).dump((function, argument))
         if self._process is None:
             self._process = subprocess.Popen(
                 [sys.executable, "-P", "-c", _SCRIPT, language(), *map(str, sys.path)],
@@ -81,10 +81,10 @@ class WorkerProcess:
 
 
 def serve() -> None:
-    """Answer each pickled pair of a function and a project from stdin, until that is closed."""
+    """Answer each pickled pair of a function and its argument from stdin, until that is closed."""
     answers, sys.stdout = sys.stdout.buffer, sys.stderr
     with suppress(EOFError):
         while True:
-            function, project = pickle.load(sys.stdin.buffer)
-            pickle.dump(function(project), answers)
+            function, argument = pickle.load(sys.stdin.buffer)
+            pickle.dump(function(argument), answers)
             answers.flush()

@@ -112,7 +112,7 @@ def _spread(values: NDArray[np.float64], length: float) -> NDArray[np.float64]:
 
 def _force_layout(edges: list[Edge], cell_aspect: float) -> Cells:
     """Return a grid cell for each node from a force-directed layout, in about the proportions of a screen."""
-    found = neato_positions(edges)
+    found = neato_positions(tuple(edges))
     points: Points = np.array(list(found.values()))
     points -= points.mean()
     # Turn the long axis horizontal, with the sources of links mostly on the left.

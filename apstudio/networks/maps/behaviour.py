@@ -145,7 +145,7 @@ class MapBehaviour(Behaviour):
         return explain_concept(self.stepper(prepared), self.node.id, neuron, clock, before, prepared, after)
 
     def _apply_actions(self, state: State, actions: Sequence[Action], recorded: State | None = None) -> State:
-        """Return the state that this clock steps from, with the actions applied and any restart made.
+        """Return the state after a clock's clamp, release, scenario and reset actions, before its step.
 
         For a past clock, `recorded` gives the clamps and settings, since the scenario may have been edited.
         """

@@ -96,7 +96,7 @@ def difference(first: CognitiveMap, second: CognitiveMap) -> CognitiveMap:
 
 
 def jaccard(first: CognitiveMap, second: CognitiveMap) -> float:
-    """Return the links that both maps have, as a share of those that either has, whatever their signs."""
+    """Return the number of links in both maps divided by the number in either, ignoring the weights."""
     ours, theirs = (
         {(name_key(cause), name_key(effect)) for cause, effect, _weight in each.named_links()}
         for each in (first, second)

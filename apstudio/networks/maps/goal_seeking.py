@@ -56,7 +56,7 @@ def seek_goals(
     clamp: Clamps | str | None = None,
     progress: Progress = ignore_progress,
 ) -> Plan:
-    """Return the clamps with the least squared distance to the goals, preferring fewer and smaller moves.
+    """Find the clamps that bring concepts nearest to their wanted levels, with few and small changes.
 
     Args:
         cognitive_map: The map, which runs by its own settings.
@@ -96,7 +96,7 @@ def _lever_bounds(
 
 
 def _best(trials: Iterable[_Trial]) -> _Trial:
-    """Return the trial with the fewest and smallest moves among those nearest to the goals."""
+    """Of the trials that come nearest to the goals, return the one with the fewest and mildest clamps."""
     listed = list(trials)
     limit = min(trial.distance for trial in listed) + _EQUALLY_GOOD
     good = (trial for trial in listed if trial.distance <= limit)
@@ -104,7 +104,10 @@ def _best(trials: Iterable[_Trial]) -> _Trial:
 
 
 class _Search:
-    """Tries ever larger sets of levers: every set while they are few, and else the best set plus a lever."""
+    """Searches for the concepts to clamp (levers) and their levels, trying one lever, then two, and so on.
+
+    If there are too many sets of a size to try them all, the best set so far is extended by one lever.
+    """
 
     def __init__(
         self,

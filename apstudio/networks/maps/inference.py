@@ -73,13 +73,13 @@ class Stepper:
         return Runs(self, starts, clamped, bounds, finals, steps, periods)
 
     def trace(self, start: Floats, clamped: Indices, first: int, count: int = 1) -> Floats:
-        """Return `count` rows of levels: after `first` steps, and after each following step."""
+        """Run from the levels `start`, and return `count` successive states, skipping `first` steps."""
         states = np.empty((count, len(start)))
         kernels.trace(self.wiring, clamped, start, first, states)
         return states
 
     def sums(self, levels: Floats) -> Floats:
-        """Return each concept's weighted sum for the next step, before squashing."""
+        """Return each concept's weighted sum for the next step, before the activation function."""
         sums = np.empty(len(levels))
         kernels.sum_causes(self.wiring, levels, sums)
         return sums
@@ -190,7 +190,7 @@ class Runs:
         return list(map(_outcome, self.periods.tolist()))
 
     def means(self) -> Floats:
-        """Return `finals`, with the mean of its last states for each run that is not stable."""
+        """Return each run's final levels or, if it did not settle, the mean of its last states."""
         means = self.finals.copy()
         for number in np.flatnonzero(self.periods != 1):
             means[number] = self[number].final_states.mean(axis=0)

@@ -125,7 +125,7 @@ def _copy(source: Vector, target: FloatArray) -> None:
 def _find_period(
     wiring: Wiring, clamped: IndexVector, tolerance: float, max_steps: int, final: FloatArray, scratch: Rows
 ) -> tuple[int, int]:
-    """Run from `scratch[0]` and return the steps and the period: 1 if stable, 0 at the limit.
+    """Run the map from the levels `scratch[0]`. Return its steps and period: 1 if stable, 0 at the limit.
 
     Cycles are found by Brent's algorithm. A decaying oscillation also returns within the tolerance, so the
     run looks beyond `max_steps` to tell the two apart.
@@ -195,7 +195,10 @@ def run_all(
     steps: Int32Array,
     periods: Int32Array,
 ) -> None:
-    """Run each row of `levels` to its end, in place. Row i's clamps are `clamped[bounds[i]:bounds[i+1]]`."""
+    """Run the map from each row of `levels`, and replace that row with the final levels.
+
+    Row i holds the concepts `clamped[bounds[i]:bounds[i+1]]` fixed. `steps` and `periods` are outputs.
+    """
     scratch = np.empty((4, levels.shape[1]))
     for run in range(len(levels)):
         own, final = clamped[bounds[run] : bounds[run + 1]], levels[run]
@@ -220,7 +223,7 @@ def trace(wiring: Wiring, clamped: IndexVector, start: Vector, skipped: int, sta
 
 @inner
 def _link_at(wiring: Wiring, by_effect: IndexVector, at: int, end: int) -> tuple[int, float]:
-    """Return the cause and weight of a link, or a weight of zero from `end` on."""
+    """Return the cause and the weight of the link `by_effect[at]`, or zeros if `at` has reached `end`."""
     if at < end:
         return int(wiring[0][by_effect[at]]), wiring[2][by_effect[at]]
     return 0, 0.0
@@ -230,7 +233,7 @@ def _link_at(wiring: Wiring, by_effect: IndexVector, at: int, end: int) -> tuple
 def _step_together(
     wiring: Wiring, by_effect: IndexVector, bounds: IndexVector, before: Rows, inputs: Rows, after: Rows
 ) -> None:
-    """Do the arithmetic of `_step`, in the same order, for a run in each column. Nothing is clamped.
+    """Compute one inference step of many runs, a column each, with no clamps. Rounding matches `_step`.
 
     `inputs` is what the weights multiply: `before` itself, or room for its rescaled levels.
     """
@@ -274,7 +277,7 @@ def advance_together(
     levels: Rows,
     log: Log,
 ) -> None:
-    """Advance a run in each column of `levels`, in place. Columns side by side let the loops use SIMD.
+    """Advance many runs by `len(log)` steps, in place. Each is a column of `levels`, to allow SIMD.
 
     Every run clamps the concepts `clamped`, and run i also `levers[i]`. The links into concept c are
     `by_effect[bounds[c]:bounds[c+1]]`. For each step, `log` gets the target's level, the greatest change of a

@@ -2,13 +2,20 @@
 
 import textwrap
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from contextlib import closing
+from dataclasses import dataclass, replace
+from functools import partial
 from typing import TypeAlias
+
+from apstudio.model.arranging.graphviz import open_graph
+from apstudio.program.worker_process import WorkerProcess
 
 Point: TypeAlias = tuple[float, float]
 
 LINE_HEIGHT = 17
 _CHARACTER_WIDTH, _PADDING, _POINTS_PER_INCH = 8, 14, 72
+# Graphviz holds the GIL. With more concepts and links than this, that would pause the window.
+_MAX_IN_PROCESS = 100
 
 
 @dataclass(frozen=True)
@@ -26,36 +33,38 @@ class LinkCurve:
     tip: Point
 
 
-def lay_out(
-    concepts: Sequence[str], links: Iterable[tuple[str, str]], route: bool = True
-) -> tuple[dict[str, ConceptBox], dict[tuple[str, str], LinkCurve]]:
-    """Return a box for each concept and, if `route`, a curve for each link. Sizes suit 14-pixel text."""
-    import pygraphviz
+Layout: TypeAlias = tuple[dict[str, ConceptBox], dict[tuple[str, str], LinkCurve]]
 
+
+def lay_out(concepts: Sequence[str], links: Iterable[tuple[str, str]], route: bool = True) -> Layout:
+    """Return a box for each concept and, if `route`, a curve for each link. Sizes suit 14-pixel text."""
+    work = partial(_run_neato, concepts, listed := list(links))
+    if len(concepts) + len(listed) <= _MAX_IN_PROCESS:
+        return work(route)
+    with closing(WorkerProcess()) as worker:
+        return worker.call(work, route) or work(route)
+
+
+def _run_neato(concepts: Sequence[str], links: list[tuple[str, str]], route: bool) -> Layout:
     # Graphviz sees only numbers, so it can take no name for markup.
     numbers = {name: number for number, name in enumerate(concepts)}
-    graph = pygraphviz.AGraph(directed=True, strict=False, overlap="false", sep="+16", esep="+5", start=1)
-    graph.graph_attr["splines"] = "true" if route else "none"
-    graph.node_attr.update(shape="box", fixedsize="true", label="")
-    graph.edge_attr["len"] = 2.2
-    shapes = {}
-    for name, number in numbers.items():
-        lines = textwrap.wrap(name, 18)
-        width = _CHARACTER_WIDTH * max(map(len, lines)) + _PADDING
-        height = LINE_HEIGHT * len(lines) + _PADDING
-        shapes[name] = lines, width, height
-        graph.add_node(number, width=width / _POINTS_PER_INCH, height=height / _POINTS_PER_INCH)
-    listed = list(links)
-    graph.add_edges_from((numbers[cause], numbers[effect]) for cause, effect in listed)
-    graph.layout("neato")
-    boxes = {
-        name: ConceptBox(lines, _point(graph.get_node(numbers[name]).attr["pos"]), width, height)
-        for name, (lines, width, height) in shapes.items()
-    }
-    curves = {}
-    for cause, effect in listed if route else ():
-        tip, *points = graph.get_edge(numbers[cause], numbers[effect]).attr["pos"].split()
-        curves[cause, effect] = LinkCurve(list(map(_point, points)), _point(tip))
+    boxes, curves = {}, {}
+    with open_graph(strict=False, overlap="false", sep="+16", esep="+5", start=1) as graph:
+        graph.graph_attr["splines"] = "true" if route else "none"
+        graph.edge_attr["len"] = 2.2
+        for name, number in numbers.items():
+            lines = textwrap.wrap(name, 18)
+            width = _CHARACTER_WIDTH * max(map(len, lines)) + _PADDING
+            height = LINE_HEIGHT * len(lines) + _PADDING
+            boxes[name] = ConceptBox(lines, (0, 0), width, height)
+            graph.add_node(number, width=width / _POINTS_PER_INCH, height=height / _POINTS_PER_INCH)
+        graph.add_edges_from((numbers[cause], numbers[effect]) for cause, effect in links)
+        graph.layout("neato")
+        for name, number in numbers.items():
+            boxes[name] = replace(boxes[name], centre=_point(graph.get_node(number).attr["pos"]))
+        for cause, effect in links if route else ():
+            tip, *points = graph.get_edge(numbers[cause], numbers[effect]).attr["pos"].split()
+            curves[cause, effect] = LinkCurve(list(map(_point, points)), _point(tip))
     # Graphviz draws the two links of a pair on top of each other.
     apart = {link: _shifted(curve) for link, curve in curves.items() if link[::-1] in curves.keys() - {link}}
     return boxes, curves | apart

@@ -41,12 +41,12 @@ class PathAgreement:
 
     @property
     def influence(self) -> Floats:
-        """Return the positive or the negative influence, whichever is stronger. A tie gives the positive."""
+        """Return, for each concept, the product of weights on its strongest path, positive in a tie."""
         return np.where(self.positive >= -self.negative, self.positive, self.negative)
 
     @property
     def consonance(self) -> Floats:
-        """Return 1 where all paths have one sign, 0 where the signs balance, and NaN without a path."""
+        """Return, for each concept, 1 if its paths have one sign, 0 if the signs balance, and NaN if none."""
         with np.errstate(invalid="ignore"):
             return np.abs(self.positive + self.negative) / (self.positive - self.negative)
 

@@ -12,12 +12,14 @@ from apstudio.app import dialogs
 from apstudio.app.services import BackgroundTasks, Document, Selection
 from apstudio.errors import Error
 from apstudio.i18n import _
-from apstudio.model.arranging.layout import Point, node_spacing
+from apstudio.model.arranging.layout import Point, lay_out, node_spacing
 from apstudio.model.project import Project
 from apstudio.networks.maps import MAP, CognitiveMap
+from apstudio.networks.maps.interior import MapInterior
 from apstudio.panels.maps.controller import MapController
 
 _MAX_ID_LENGTH = 32
+_MAX_PREPARED_LINKS = 1000
 
 
 def add_maps(
@@ -40,6 +42,11 @@ def add_maps(
             dialogs.show_error(controller.window, _("The maps were not imported."), str(error))
             return
         yield
+        if len(added) == 1 and added[0] in document.project and len(maps[0].links) <= _MAX_PREPARED_LINKS:
+            # Graphviz's result is cached, so opening the map is then a shorter pause.
+            inner = MapInterior(document.project.node(added[0]))
+            lay_out(inner, [node.id for node in inner.nodes if not node.at])
+            yield
         if len(added) == 1 and added[0] in document.project:
             document.enter_node(added[0])
         # A map that is too large to draw stays closed.

@@ -99,13 +99,13 @@ class MapController(QObject):
 
     @property
     def inputs(self) -> tuple[object, ...]:
-        """The parts of the map that affect an analysis. Moving a concept or writing a note changes none."""
+        """The parts of the map on which analyses depend. Positions and notes are not among them."""
         shown = self.cognitive_map
         return shown.concepts, shown.links, self.recipe, shown.experts, shown.pooling
 
     @property
     def manual_clamps(self) -> dict[str, float]:
-        """The manual clamps on this map's concepts. They carry over from map to map by concept name."""
+        """The clamps of the unsaved “Clamps by hand” scenario. They carry over to other maps by name."""
         shown = self.cognitive_map
         return {
             shown.canonical_name(name): level for name, level in self._manual_levels.items() if name in shown

@@ -299,5 +299,5 @@ def _sort_key(cell: ResultCell) -> tuple[float, str]:
 
 
 def _plain_value(cell: ResultCell) -> str | float | None:
-    """Return the cell's number or text. A range stays text, so that it is not taken for a steady value."""
+    """Return a cell's value for saving or copying: its number, or its text if it has none or is a range."""
     return cell.text or None if cell.number is None or "…" in cell.text else cell.number

@@ -91,7 +91,7 @@ def _note_assumptions(
 
 
 def _by_role(attributes: Attributes, roles: Iterable[str], unused: dict[str, None]) -> Attributes:
-    """Return the attributes whose names mean one of `roles`, such as "notes", keyed by role.
+    """Return the attributes with these `roles`, keyed by role, so that Comment is found under "notes".
 
     Add the other names to `unused`.
     """

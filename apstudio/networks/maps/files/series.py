@@ -39,7 +39,7 @@ class Series:
 
 
 def read_series(path: AnyPath, concepts: Sequence[str] | None = None, options: ReadOptions = GUESS) -> Series:
-    """Read a table with a row for each step, taking the columns of `concepts` or else all of them.
+    """Read observed levels from a table with a row per time step. Take the columns `concepts`, or all.
 
     A column such as Run divides the rows into runs. One such as Year or Step is no concept, and orders the
     rows of a run if it holds numbers or ISO dates.

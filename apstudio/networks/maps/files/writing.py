@@ -10,7 +10,7 @@ from apstudio.formats.files import AnyPath, file_error, write_file
 from apstudio.i18n import _
 from apstudio.networks.maps.cognitive_map import CognitiveMap
 from apstudio.networks.maps.files.graphml import write_graphml
-from apstudio.networks.maps.files.mmp_writing import dropped_by_mmp, scaling_note, write_mmp
+from apstudio.networks.maps.files.mental_modeler import dropped_by_mmp, scaling_note, write_mmp
 
 # With more concepts than this, a matrix would exceed the reader's limits, so a list of links is written.
 _WIDEST_MATRIX = 1_500

@@ -57,7 +57,7 @@ def report_html(
     spread: float = what_if.SPREAD,
     progress: Progress = ignore_progress,
 ) -> str:
-    """Return a page with the map, its metrics, scenarios with intervals, levers, groups and the method.
+    """Return an HTML page with the map, metrics, scenarios with intervals, levers, groups and the method.
 
     Args:
         cognitive_map: The map, which runs by its own settings.

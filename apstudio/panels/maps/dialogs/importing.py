@@ -309,7 +309,7 @@ def _summary(cognitive_map: CognitiveMap, merged: bool) -> str:
 
 
 def _sample_sentence(cognitive_map: CognitiveMap) -> str:
-    """Describe a strong one-way link, so that transposing the map changes the sentence."""
+    """Describe one strong one-way link, so the user can tell if causes and effects are swapped."""
     links = cognitive_map.links
     if not len(links):
         return _("The map has no links.")

@@ -158,7 +158,7 @@ class WhatIfPage(MapPage):
         self.controller.set_clamps(others if level is None else others | {concept: level})
 
     def _release_all(self) -> None:
-        """Go back to the baseline, and leave a saved scenario as it is."""
+        """Switch to running with no clamps, without changing the saved scenario that was chosen."""
         self.controller.choose_scenario(MANUAL_SCENARIO)
         self.controller.set_clamps({})
 

@@ -288,7 +288,7 @@ def _could_hold_signs(header: str, cells: list[str], has_weights: bool) -> bool:
 
 
 def check_headers(table: LinkTable) -> None:
-    """Refuse a cell without a header, which is often half of a number with a decimal comma."""
+    """Raise `FileError` for a filled column with no header, as an unquoted decimal comma produces."""
     body, start = table.body, min(table.roles["cause"], table.roles["effect"])
     for at in body.used_columns():
         if at > start and not table.header[at] and at not in table.roles.values():

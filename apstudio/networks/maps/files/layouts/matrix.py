@@ -78,7 +78,7 @@ def read_stacked_matrices(cells: Cells, context: ImportContext) -> list[Cognitiv
 
 
 def _is_whole(block: Cells, top: int, side: int) -> bool:
-    """Return whether the block's rows and columns have the same labels, unlike part of a wide matrix."""
+    """Return whether a block of cells has the same labels in its row `top` and in its column `side`."""
     across, down = (
         {_loose_key(label) for label in labels if label and not is_summary(label)}
         for labels in (block.rows[top][side + 1 :], block.below(top).column(side))
@@ -246,7 +246,7 @@ def _concept_columns(
 
 
 def _holds_weights(label: str, cells: list[str], weights: WeightReader) -> bool:
-    """Return whether a column that has no matching row holds weights. True and false do not count."""
+    """Return whether a matrix's column whose label no row has is a concept, and not totals or remarks."""
     if is_summary(label) or role_of(label) in ("notes", "group", "id"):
         return False
     words = [cell for cell in cells if cell.isalpha() and not weights.is_term(cell)]

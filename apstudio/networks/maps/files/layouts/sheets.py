@@ -158,7 +158,7 @@ class _ConceptList:
         return None
 
     def apply_to(self, cognitive_map: CognitiveMap, place: str, context: ImportContext) -> CognitiveMap:
-        """Return the map with this list's concepts, in its order, and their groups, notes and positions."""
+        """Return the map with the names, order, groups, notes and positions from this sheet of concepts."""
         keys = self._keys(cognitive_map)
         if not any(name_key(concept) in keys for concept in cognitive_map.concepts):
             context.note(_("A list that names none of the concepts was left out: {names}."), [self.place])
