@@ -130,7 +130,8 @@ def _compile(tree: ast.Module, top_level: Procedure, unit: CompilationUnit) -> N
         elif len(set(names)) < len(names):
             builder.report_error(ProgramError(_("Two parameters have the same name.")))
         _compile_body(definition.body, builder)
-        # Freeing a long syntax tree in one go would hold the GIL, and so stall the window.
+    # Freeing a long syntax tree in one go would hold the GIL, and so stall the window.
+    for definition, _procedure in declared:
         while definition.body:
             definition.body.pop()
 
