@@ -106,7 +106,7 @@ def steps(window: MainWindow, path: Path) -> Iterator[tuple[str, Callable[[], ob
     yield "write operations", window.get(OperationsController).write
     yield "recognize", partial(window.get(OperationsController).recognize, ["round"])
     yield "rename a field", rename
-    canvas.select(["Buffer"])
+    yield "select it", partial(canvas.select, ["Buffer"])
     yield "duplicate a field", commands["edit.duplicate"].trigger
     show("plots")
     window.run.forget_learning()

@@ -224,3 +224,12 @@ def test_what_was_typed_for_one_field_is_not_taught_to_the_field_selected_next(u
     user.window.get(OperationsController).teach([("football", ["round", "leather"])])
     user.canvas.select(["Features"])
     assert (user.wait().learned, user.document.project.program) == (set(), "")
+
+
+def test_the_chart_shows_the_operation_that_was_run(user):
+    user.document.open(two_levels())
+    chart = user.panel("timing_chart")
+    Hand(user).select("Objects")
+    user.window.get(OperationsController).teach([("football", ["round", "leather"])])
+    user.wait()
+    assert chart.model.name == "teach_objects"

@@ -1,7 +1,7 @@
 from PySide6.QtCore import QPoint, Qt
 from PySide6.QtGui import QTextCursor
 from PySide6.QtTest import QTest
-from PySide6.QtWidgets import QComboBox, QLabel, QLineEdit, QListWidget, QSpinBox, QWidget
+from PySide6.QtWidgets import QComboBox, QLabel, QLineEdit, QListWidget, QSpinBox, QToolButton, QWidget
 
 THREE_CLOCKS = """def main():
     present(CU, "round")
@@ -58,7 +58,9 @@ def test_steps_mark_the_line_and_go_back_and_forward(with_program):
 
 def test_a_procedure_takes_its_arguments(with_program):
     user = with_program(THREE_CLOCKS)
+    place = user.find(QToolButton, "run.run").pos()
     user.choose("greet", "procedure")
+    assert user.find(QToolButton, "run.run").pos() == place
     assert user.press("run.run").clock == 0
     word, times = user.find(QWidget, "argument_form").findChildren(QLineEdit)
     QTest.keyClicks(word, "ab")

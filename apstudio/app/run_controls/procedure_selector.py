@@ -95,8 +95,10 @@ class ProcedureSelector(QWidget):
         self._combo.setCurrentIndex(max(self._combo.findData(name), 0))
         signature = self._signatures.get(name or "")
         has_parameters = signature and (signature.names or signature.var_positional or signature.var_keyword)
-        self._arguments.setVisible(bool(has_parameters))
-        self._arguments.setToolTip(plain_tooltip(_("Fill in the arguments of {name}.").format(name=name)))
+        # Hiding the button would move Run under the pointer, to where Step was.
+        self._arguments.setEnabled(bool(has_parameters))
+        tooltip = _("Fill in the arguments of {name}.").format(name=name)
+        self._arguments.setToolTip(plain_tooltip(tooltip) if has_parameters else "")
 
     def _parameters(self) -> list[Parameter]:
         return list_parameters(self._document.project.program, self._run.procedure or "")

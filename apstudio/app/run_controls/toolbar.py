@@ -83,7 +83,6 @@ class RunToolBar(ButtonBar):
         for command_id in ("run.step", "run.run", "run.some"):
             commands[command_id].triggered.connect(self._on_clock_requested)
         run.snapshot_changed.connect(self._show_clock)
-        run.procedure_changed.connect(self._fit_captions)
 
     def set_tools(self, command_ids: Sequence[str]) -> None:
         """Show these commands, if any, in place of the run controls, until the user asks for the controls."""

@@ -128,7 +128,7 @@ class NextClockPanel(QWidget):
 
     def _create_layout(self) -> None:
         page = QWidget()
-        page.setLayout(vbox(self._empty, *self._sections, None, margins=(9, 9, 9, 9)))
+        page.setLayout(vbox(self._empty, *self._sections, None, margins=(8, 8, 8, 8)))
         scroll = QScrollArea(widgetResizable=True)
         scroll.setFrameShape(QFrame.Shape.NoFrame)
         scroll.setWidget(page)

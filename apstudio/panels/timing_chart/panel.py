@@ -182,8 +182,10 @@ class TimingChartPanel(QWidget):
         snapshot, line = self._run.snapshot, self._running_line()
         paused_at = (snapshot.clock, line) if snapshot.status == "paused" else None
         if line and paused_at and paused_at != self._paused_at:
-            name = procedure_at(self._document.project.program, line)
-            if name not in (None, self.model.name):
+            program = self._document.project.program
+            name = procedure_at(program, line)
+            # A run that has only just started is at the top level, which ends on the last `def` line.
+            if name and name != self.model.name and procedure_headers(program)[name].line != line:
                 self._open(name)
         self._paused_at = paused_at
         self._mark_running_line()
