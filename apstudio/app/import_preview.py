@@ -78,10 +78,10 @@ def configure_table_view(view: QTableView, model: QAbstractItemModel) -> QTableV
 
 
 def fit_columns(view: QTableView) -> None:
-    """Fit the first 60 columns to the text of their first rows. Measuring all would stall the window."""
+    """Fit the first 60 columns to the text of a sample of rows. Measuring all would stall the window."""
     # `resizeColumnToContents` would ask the model for seven roles of each cell, which is slow in Python.
     model, header, metrics = view.model(), view.horizontalHeader(), view.fontMetrics()
-    rows = range(min(model.rowCount(), header.resizeContentsPrecision()))
+    rows = range(0, model.rowCount(), model.rowCount() // header.resizeContentsPrecision() + 1)
     for column in range(min(model.columnCount(), 60)):
         longest = max((model.index(row, column).data() for row in rows), key=len, default="")
         width = metrics.horizontalAdvance(longest[:100] + "MM")

@@ -193,6 +193,17 @@ def test_predictions_keep_marks_of_missing_cells_and_follow_the_classifier(user,
     assert not user.find(QToolButton, "learn", "export").isEnabled()
 
 
+def test_a_click_on_a_header_sorts_numbers_before_text(user, tmp_path):
+    (path := tmp_path / "sizes.csv").write_text("size,kind\n10,a\nbig,b\n9,a\n-1,b\nAverage,a\n")
+    user.drop(path)
+    view, orders = user.find(QTableView, "learn", "data", "rows"), []
+    for _click in range(3):
+        user.click(view.horizontalHeader().viewport(), QPoint(12, 8))
+        user.wait()
+        orders.append(" ".join(row[0] for row in cells(view)))
+    assert orders == ["-1 9 10 Average big", "big Average 10 9 -1", "10 big 9 -1 Average"]
+
+
 def test_shuffled_classes_score_no_better_than_chance(user, tmp_path):
     matrix = learn_plants(user, write_plants(tmp_path / "shuffled.arff", 300, shuffled=True))
     standard_error = (1 / 3 * 2 / 3 / 300) ** 0.5

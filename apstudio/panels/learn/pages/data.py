@@ -68,7 +68,7 @@ class DataPage(QWidget):
         self._columns.setFrameShape(self._columns.Shape.StyledPanel)
         self._columns.setEditTriggers(self._columns.EditTrigger.NoEditTriggers)
         self._columns.setItemDelegateForColumn(1, KindDelegate(self))
-        self._classes, self._rows = GridView("classes"), GridView("rows")
+        self._classes, self._rows = GridView("classes"), GridView("rows", tasks)
         self._gallery = Gallery("gallery")
         self._classes.setFixedWidth(240)
         self._classes.horizontalHeader().setSectionResizeMode(QHeaderView.ResizeMode.Stretch)

@@ -31,7 +31,7 @@ class ExampleList(QObject):
         self._tasks, self._player = tasks, player
         self._shown: tuple[Examples, Callable[[Inputs, int], Evidence]] | None = None
         self.caption = named(ElidedLabel("heading"), "caption")
-        self._grid = GridView("rows")
+        self._grid = GridView("rows", tasks)
         self.list_widget, self.evidence = QWidget(), EvidenceView()
         self.list_widget.setLayout(vbox(self.caption, self._grid, spacing=4))
         self._grid.row_chosen.connect(self._choose)

@@ -9,6 +9,7 @@ from PySide6.QtGui import QImage, QKeySequence
 from PySide6.QtWidgets import QListView, QTableView
 
 from apstudio.app.import_preview import configure_table_view, fit_columns
+from apstudio.app.services import BackgroundTasks
 from apstudio.app.style import named, plain_tooltip
 from apstudio.app.widgets import ROOT, Index, add_menu_action, copy_cells
 from apstudio.i18n import _
@@ -66,14 +67,17 @@ class GridModel(QAbstractTableModel):
 
 
 class GridView(QTableView):
-    """A read-only table view that sorts by a click on a header, and can be copied to the clipboard."""
+    """A read-only table view that sorts by a click on a header, and can be copied to the clipboard.
+
+    If it is given `tasks`, it sorts in the background.
+    """
 
     row_chosen = Signal(int)
     """Emitted with the row that the user clicked, or moved to with the keys."""
 
-    def __init__(self, name: str) -> None:
+    def __init__(self, name: str, tasks: BackgroundTasks | None = None) -> None:
         super().__init__()
-        self.grid = GridModel(self)
+        self.grid, self._tasks = GridModel(self), tasks
         self._unsorted: Sequence[int] = ()
         configure_table_view(named(self, name), self.grid)
         self._text_height = self.verticalHeader().defaultSectionSize()
@@ -105,11 +109,22 @@ class GridView(QTableView):
 
     def _sort(self, section: int, order: Qt.SortOrder) -> None:
         columns, rows = self.grid.columns, self._unsorted
-        if section >= 0:
-            rows = _sorted_rows(rows, columns[section].value)
-            rows = rows[::-1] if order == Qt.SortOrder.DescendingOrder else rows
         self.horizontalHeader().setSortIndicatorShown(section >= 0)
-        self.grid.reset(columns, rows)
+
+        def sort() -> Sequence[int]:
+            if section < 0:
+                return rows
+            ascending = _sorted_rows(rows, columns[section].value)
+            return ascending[::-1] if order == Qt.SortOrder.DescendingOrder else ascending
+
+        def show(ordered: Sequence[int]) -> None:
+            if self._unsorted is rows and self.grid.columns is columns:
+                self.grid.reset(columns, ordered)
+
+        if self._tasks is not None:
+            self._tasks.compute(self, sort, show)
+        else:
+            show(sort())
 
     def _on_selection_changed(self) -> None:
         for index in self.selectedIndexes()[:1]:
