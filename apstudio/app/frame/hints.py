@@ -31,8 +31,12 @@ def next_hint(document: Document, run: LiveRun) -> str:
         return _("Double-click {id} to see its concepts and links.").format(
             id=document.current_node or nodes[0].id
         )
+    classifier = next((node.id for node in nodes if node.kind.name == "classifier"), None)
+    shows_description = snapshot.clock and project.description.strip()
+    if classifier and not (snapshot.procedure or shows_description or run.pending_actions.now):
+        return _classifier_hint(classifier in snapshot.learned).format(id=classifier)
     if run.procedure is not None:
-        if snapshot.clock and project.description.strip():
+        if shows_description:
             description = translate_example_text(project.description)
             return textwrap.shorten(description, _MAX_DESCRIPTION_LENGTH, placeholder="…")
         return _("Press Run to watch “{name}”, or Step to take one clock at a time.").format(
@@ -67,6 +71,12 @@ def _other_kind_hint(project: Project) -> str | None:
     if other.kind.interior:
         return _("Double-click {id} to see inside it. Step takes one clock.").format(id=other.id)
     return _("Select {id} to set it up in its panel. Step takes one clock.").format(id=other.id)
+
+
+def _classifier_hint(is_trained: bool) -> str:
+    if is_trained:
+        return _("{id} is trained. In the Learning panel, use Try for one example, or Predict for new data.")
+    return _("To train {id}, open data in the Learning panel and press Learn.")
 
 
 def _missing_part_hint(project: Project) -> str | None:

@@ -13,20 +13,22 @@ from numpy.typing import NDArray
 
 from apstudio.networks.learning.data import Inputs, Pictures, Rows, cell_text
 from apstudio.networks.learning.row_scales import TYPICAL_VALUES, ColumnScale
+from apstudio.networks.learning.sampling import random_words
 from apstudio.networks.learning.weights import Answers
 
 Predict: TypeAlias = Callable[[Inputs], Answers]
 
 _PATCHES_ACROSS = 7
 _MAX_STEPS_ACROSS = 32
-_COLUMNS_AT_ONCE = 128
+_ROWS_AT_ONCE = 2048
+_MAX_ROUNDS = 8
 
 
 class CellEvidence(NamedTuple):
     column: str
     value: str
     weight: float
-    """How much the cell favours the predicted class over the runner-up. It may be negative."""
+    """The part of the lead over the runner-up that is due to this cell. It may be negative."""
 
 
 @dataclass(frozen=True)
@@ -41,6 +43,11 @@ class Evidence:
     heat: NDArray[np.float64] | None = None
     """The contribution of each pixel of a picture to the prediction."""
 
+    @property
+    def remainder(self) -> float:
+        """The part of a row's lead that is due to none of its cells, because a typical row has it too."""
+        return self.lead - sum(cell.weight for cell in self.cells)
+
     def with_values(self, texts: Mapping[str, str]) -> "Evidence":
         """Return a copy that shows each cell as its text in `texts`, such as a date in place of a number."""
         cells = tuple(cell._replace(value=texts.get(cell.column, cell.value)) for cell in self.cells)
@@ -48,16 +55,27 @@ class Evidence:
 
 
 def cell_evidence(predict: Predict, row: Rows, scales: Mapping[str, ColumnScale]) -> Evidence:
+    """Divide a prediction's lead among the row's cells, by estimating their Shapley values.
+
+    Each trial replaces the cells by typical values one after another in a random order, and credits each
+    cell with the lead that is lost at its step.
+    """
     evidence, lead_lost = _compare_with(predict, row)
     filled = {name: value for name, value in row.record(0).items() if name in scales and scales[name].typical}
-    names, cells = list(filled), list[CellEvidence]()
-    for first in range(0, len(names), _COLUMNS_AT_ONCE):
-        part = names[first : first + _COLUMNS_AT_ONCE]
-        variants = row.take(np.zeros(len(part) * TYPICAL_VALUES, np.int64))
-        for index, name in enumerate(part):
-            variants.columns[name].reshape(len(part), -1)[index] = scales[name].typical
-        weights = lead_lost(variants).reshape(len(part), -1).mean(axis=1).tolist()
-        cells += map(CellEvidence, part, (cell_text(filled[name]) for name in part), weights)
+    steps = len(filled) + 1
+    trials = TYPICAL_VALUES * int(np.clip(_ROWS_AT_ONCE // (TYPICAL_VALUES * steps), 1, _MAX_ROUNDS))
+    turns = random_words("turns", trials * len(filled)).reshape(trials, -1).argsort(axis=1)
+    picks = random_words("picks", turns.size).reshape(trials, -1).argsort(axis=0) % TYPICAL_VALUES
+    lost = np.empty(trials * steps)
+    for first in range(0, len(lost), _ROWS_AT_ONCE):
+        trial, step = np.divmod(np.arange(first, min(first + _ROWS_AT_ONCE, len(lost))), steps)
+        variants = row.take(np.zeros_like(step))
+        for index, name in enumerate(filled):
+            column, replaced = variants.columns[name], turns[trial, index] < step
+            column[replaced] = np.array(scales[name].typical, column.dtype)[picks[trial[replaced], index]]
+        lost[first : first + _ROWS_AT_ONCE] = lead_lost(variants)
+    weights = np.take_along_axis(np.diff(lost.reshape(trials, steps)), turns, axis=1).mean(axis=0)
+    cells = map(CellEvidence, filled, map(cell_text, filled.values()), weights.tolist())
     return replace(evidence, cells=tuple(sorted(cells, key=lambda cell: -abs(cell.weight))))
 
 
@@ -91,9 +109,11 @@ def _compare_with(
     """
     answers = predict(example)
     best, second = answers.indices[0], answers.runners_up[0]
+    # A lead is reported as at most 1, so the parts of a greater one are scaled down to match.
+    scale = max(1, answers.scores[0, best] - answers.scores[0, second])
 
     def lead_lost(variants: Inputs) -> NDArray[np.float64]:
         lost = answers.scores - predict(variants).scores
-        return np.asarray(lost[:, best] - lost[:, second])
+        return np.asarray((lost[:, best] - lost[:, second]) / scale)
 
     return Evidence(answers.classes[best], answers.classes[second], float(answers.leads[0])), lead_lost

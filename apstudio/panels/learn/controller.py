@@ -1,18 +1,18 @@
 """The user's choices in the Learning panel: the data, the column to predict, the test and the classifier."""
 
 from collections.abc import Sequence
-from functools import partial
 from pathlib import Path
 from typing import NamedTuple
 
 from PySide6.QtCore import QObject, QSettings, Signal
 
-from apstudio.app.services import BackgroundTasks, Document
+from apstudio.app.services import Document
 from apstudio.errors import FileError, ModelError
 from apstudio.formats.cells.options import GUESS, ReadOptions
 from apstudio.i18n import _
 from apstudio.model.elements import Node
 from apstudio.model.project import Project
+from apstudio.model.tables import Table
 from apstudio.networks.learning.data import ColumnKind, Dataset, held_out_dataset
 from apstudio.networks.learning.kinds import PICTURE_CODER
 from apstudio.networks.learning.pathway import Pathway, classifiers
@@ -63,11 +63,9 @@ class LearnController(QObject):
     task_changed = Signal()
     """Emitted when the target column, a column's kind, the test method or the chosen classifier changes."""
 
-    def __init__(
-        self, document: Document, tasks: BackgroundTasks, jobs: JobRunner, settings: QSettings
-    ) -> None:
+    def __init__(self, document: Document, jobs: JobRunner, settings: QSettings) -> None:
         super().__init__()
-        self._document, self._tasks, self._jobs, self._settings = document, tasks, jobs, settings
+        self._document, self._jobs, self._settings = document, jobs, settings
         self.data: Data | None = None
         self.target = ""
         self.kinds: dict[str, ColumnKind] = {}
@@ -99,6 +97,10 @@ class LearnController(QObject):
         if self.test:
             return source_title(self.test.source)
         return _("The test set") if isinstance(self.data, ArrayData) and self.data.test else ""
+
+    @property
+    def _table(self) -> Table | None:
+        return self.data.table if isinstance(self.data, TableData) else None
 
     def restore(self) -> None:
         """Choose the project's first classifier, and open the data that it learned from."""
@@ -191,17 +193,17 @@ class LearnController(QObject):
         self._jobs.start(_reading(source), load, use)
 
     def _set_data(self, data: Data | None, test: Data | None = None) -> None:
-        old_rows = list(self.data.table.rows) if isinstance(self.data, TableData) else []
-        self.data, self.test = data, test
-        self._note_kept_table()
-        self.folds = 0 if self.test_title else DEFAULT_FOLDS
-        self.target, self.kinds = (data.target, dict(data.kinds)) if isinstance(data, TableData) else ("", {})
-        if self.classifier and self.kinds:
-            self._take_choices_from(self.classifier)
-        self.data_changed.emit()
-        self.task_changed.emit()
-        if old_rows:
-            self._tasks.compute(object(), partial(_free_rows, old_rows), lambda _result: None)
+        with self._jobs.releasing(self._table):
+            self.data, self.test = data, test
+            self._note_kept_table()
+            self.folds = 0 if self.test_title else DEFAULT_FOLDS
+            self.target, self.kinds = (
+                (data.target, dict(data.kinds)) if isinstance(data, TableData) else ("", {})
+            )
+            if self.classifier and self.kinds:
+                self._take_choices_from(self.classifier)
+            self.data_changed.emit()
+            self.task_changed.emit()
 
     def _take_choices_from(self, classifier: str) -> None:
         """Set the target column and the columns' kinds to those stored in this classifier and its coders."""
@@ -250,15 +252,8 @@ class LearnController(QObject):
             self._note_kept_table()
 
     def _note_kept_table(self) -> None:
-        table = self.data.table if isinstance(self.data, TableData) else None
         tables = self._document.project.tables
-        self._kept_name = next((name for name in tables if tables[name] == table), "")
-
-
-def _free_rows(rows: list[tuple[str, ...]]) -> None:
-    """Drop a table's rows one by one. Freeing millions of cells at once would stall the window."""
-    while rows:
-        rows.pop()
+        self._kept_name = next((name for name in tables if tables[name] == self._table), "")
 
 
 def _coders(project: Project, classifier: str) -> list[Node]:

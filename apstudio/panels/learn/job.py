@@ -1,13 +1,14 @@
 """Long work in the background, which reports its progress and can be cancelled."""
 
-from collections.abc import Callable
-from contextlib import suppress
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from typing import Any, TypeVar
 
 from PySide6.QtCore import QObject, Signal
 
 from apstudio.app.services import BackgroundTasks
+from apstudio.model.tables import Table
 
 Result = TypeVar("Result")
 
@@ -71,3 +72,20 @@ class JobRunner(QObject):
         if self.job:
             self.job.cancelled, self.job = True, None
             self.changed.emit()
+
+    @contextmanager
+    def releasing(self, table: Table | None) -> Iterator[None]:
+        """Keep a table's rows alive while the `with` block drops the table, and free them in the background.
+
+        Freeing millions of cells at once would stall the window.
+        """
+        rows = list(table.rows) if table else []
+        del table
+        yield
+
+        def free() -> None:
+            while rows:
+                rows.pop()
+
+        if rows:
+            self._tasks.compute(object(), free, lambda _result: None)

@@ -77,14 +77,19 @@ class ExamplePlayer(QObject):
     """Emitted with a set of examples and the index of the one that is about to be run."""
     progressed = Signal(str)
 
-    def __init__(self, document: Document, run: LiveRun, live: LiveModel) -> None:
+    def __init__(
+        self, document: Document, run: LiveRun, controller: LearnController, live: LiveModel
+    ) -> None:
         super().__init__()
         self._run, self._live = run, live
         self._clocks: deque[tuple[Action, ...]] = deque()
         self._total = 0
+        self._resets: tuple[Action, ...] = ()
+        self._shown_at: int | None = None
+        """The run's clock after the example's latest step, or None if no example is being shown."""
         self._timer = QTimer(self, interval=_CLOCK_MS)
         self._timer.timeout.connect(self._take_clock)
-        document.opened.connect(self.stop)
+        controller.source_changed.connect(self.stop)
         document.edited.connect(self.stop)
 
     def play(self, inputs: Inputs, index: int) -> None:
@@ -94,17 +99,27 @@ class ExamplePlayer(QObject):
             self.progressed.emit(self._live.problem)
         elif self._run.confirm_dropping_future():
             self._clocks = deque(model.clocks(inputs, index))
-            self._total = len(self._clocks)
+            self._total, self._shown_at = len(self._clocks), self._run.snapshot.clock
+            self._resets = tuple(action for action in self._clocks[0] if action.verb == "reset")
             self._timer.start()
             self._take_clock()
 
     def stop(self) -> None:
         self._timer.stop()
+        self._shown_at = None
         self.progressed.emit("")
 
+    def clear_canvas(self) -> None:
+        """Stop, and take a clock that silences the nodes if they still show the example that was played."""
+        snapshot = self._run.snapshot
+        if snapshot.status == "paused" and self._shown_at == snapshot.clock == snapshot.latest:
+            self._run.step_by_hand(self._resets)
+        self.stop()
+
     def _take_clock(self) -> None:
-        if self._clocks:
+        if self._clocks and self._shown_at is not None:
             self._run.step_by_hand(self._clocks.popleft())
+            self._shown_at += 1
             text = _("On the canvas: clock {number} of {total}…")
             self.progressed.emit(text.format(number=self._total - len(self._clocks), total=self._total))
             return

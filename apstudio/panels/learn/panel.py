@@ -74,7 +74,6 @@ class LearnPanel(QWidget):
         navigator.data_requested.connect(controller.open)
         navigator.data_dropped.connect(self._on_dropped)
         player.progressed.connect(status.setText)
-        controller.source_changed.connect(status.clear)
         jobs.changed.connect(self._on_job_changed)
         jobs.failed.connect(self._show_error)
         controller.data_changed.connect(self._on_data_changed)

@@ -73,6 +73,16 @@ def test_the_cells_that_decide_the_class_speak_for_it():
     assert weights["route"] > 4 * abs(weights["noise"])
 
 
+def test_columns_that_repeat_each_other_share_the_lead():
+    sign = np.arange(200) % 2 * 2 - 1
+    rows = sign[:, None] + np.random.default_rng(1).normal(0, 0.3, (200, 6))
+    model = ap.Classifier(neurons=4096).fit(rows, sign)
+    evidence = model.explain(np.ones((1, 6)))
+    assert min(cell.weight for cell in evidence.cells) > 0.05
+    assert abs(evidence.remainder) < 0.25 < evidence.lead
+    assert model.explain(np.full((1, 6), np.nan)).cells == ()
+
+
 def test_the_heat_of_a_picture_lies_on_its_bar():
     model = ap.Classifier(neurons=4096).fit(*bars(150))
     pictures, labels = bars(30, seed=1)

@@ -103,12 +103,17 @@ def test_from_a_dropped_file_to_explained_answers_and_back_after_reopening(user,
     assert [row[1:3] for row in cells(rows)] == [["reed", "reed"]] * matrix[2, 2]
     click_cell(user, rows, 0, 1)
     assert label(user, "answer").startswith("Answer: “reed”.")
-    assert cells(user.find(QTableView, "learn", "evidence", "cells"))[0][0] == "height"
+    parts = cells(user.find(QTableView, "learn", "evidence", "cells"))
+    assert parts[0][0] == "height"
+    lead = float(label(user, "answer").split()[-1].rstrip("%."))
+    assert sum(float(part[2]) for part in parts) == pytest.approx(lead, abs=0.3)
+    assert "Class is trained" in user.hint
     user.qtbot.waitUntil(lambda: "“reed”" in label(user, "status"))
     assert user.wait().clock == 3
     open_tab(user, 2)
     user.type(user.find(QLineEdit, "learn", "trial", "height"), "0.5")
     assert label(user, "status") == ""
+    assert (user.wait().clock, user.run.query(lambda run: run.answer("Class")).result()) == (4, None)
 
     user.answers = ["Cancel"]
     user.press("edit.undo")
@@ -330,4 +335,4 @@ def test_a_spreadsheet_with_dates_and_percentages_is_shown_as_it_was_written(use
     assert label(user, "warning").endswith("nearest end: share")
     click_cell(user, user.find(QTableView, "learn", "predictions", "rows"), 0, 1)
     shown = cells(user.find(QTableView, "learn", "evidence", "cells"))
-    assert sorted(row[:2] for row in shown) == [["day", "05.03.2024"], ["share", "70"]]
+    assert sorted(row[:2] for row in shown[:-1]) == [["day", "05.03.2024"], ["share", "70"]]

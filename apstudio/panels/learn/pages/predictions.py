@@ -99,10 +99,11 @@ class PredictionsPage(QWidget):
             self._clear()
 
     def _clear(self) -> None:
-        self._predictions = None
+        with self._jobs.releasing(self._predictions.examples.table if self._predictions else None):
+            self._predictions = None
+            self._examples.clear()
         self._export.setEnabled(False)
         self._warning.hide()
-        self._examples.clear()
         self._examples.evidence.show_message(
             _("Open or drop a table with the same columns, or new pictures.")
         )

@@ -141,8 +141,7 @@ class TrialPage(QWidget):
             self._on_example_edited()
 
     def _on_example_edited(self) -> None:
-        # Stopping clears the line about the canvas, which describes the previous example.
-        self._player.stop()
+        self._player.clear_canvas()
         self._explain()
 
     def _show_record(self) -> None:

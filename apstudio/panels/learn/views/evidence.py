@@ -90,16 +90,16 @@ class EvidenceView(QWidget):
             self._draw_heat_map()
             self._pages.setCurrentWidget(self._pictures)
             return
-        legend = _("Plus favours “{answer}”, minus favours “{runner_up}”.")
+        legend = _("Plus favours “{answer}”, minus favours “{runner_up}”. The parts add up to the lead.")
         self._legend.setText(legend.format(**names))
-        cells = evidence.cells
-        shares = [100 * cell.weight for cell in cells]
+        cells = [*evidence.cells, (_("Remainder"), _("as in a typical row"), evidence.remainder)]
+        shares = [100 * weight for _column, _value, weight in cells]
         self._bars.largest = max(map(abs, shares), default=0) or 1
-        weight_help = _("How much of the lead, in percent, is lost if the cell is given typical values.")
+        weight_help = _("How much the cell adds to the lead, compared with the typical values of its column.")
         columns = (
-            GridColumn(_("Column"), lambda row: cells[row].column),
-            GridColumn(_("Value"), lambda row: cells[row].value),
-            GridColumn(_("Weight"), shares.__getitem__, "{:+.1f}".format, weight_help),
+            GridColumn(_("Column"), lambda row: cells[row][0]),
+            GridColumn(_("Value"), lambda row: cells[row][1]),
+            GridColumn(_("Contribution"), shares.__getitem__, "{:+.1f}".format, weight_help),
         )
         self._cells.show_rows(columns, range(len(cells)))
         self._pages.setCurrentWidget(self._cells)
