@@ -3,7 +3,6 @@
 xvfb-run -s "-screen 0 1600x1000x24" python -m benchmarks.pauses
 """
 
-import gc
 import random
 import tempfile
 from collections.abc import Callable, Iterator
@@ -53,10 +52,10 @@ def steps(window: MainWindow, folder: Path) -> Iterator[tuple[str, Callable[[], 
     yield "lay out 300 nodes", commands["arrange.layout"].trigger
     show(grid(1000, 1000))
     yield "move one node of 1,000", move
-    canvas.select(node.id for node in document.project.nodes)
+    yield "select 1,000 nodes", lambda: canvas.select(node.id for node in document.project.nodes)
     yield "duplicate 1,000 nodes", commands["edit.duplicate"].trigger
     yield "undo that", commands["edit.undo"].trigger
-    canvas.select_all()
+    canvas.select(node.id for node in document.project.nodes)
     commands["edit.copy"].trigger()
     longest_pause(window, lambda: None)
     yield "delete 1,000 nodes", commands["edit.delete"].trigger
@@ -82,8 +81,6 @@ def steps(window: MainWindow, folder: Path) -> Iterator[tuple[str, Callable[[], 
 
 
 if __name__ == "__main__":
-    # This is the threshold that the `apstudio` command sets.
-    gc.set_threshold(100_000)
     app = create_application()
     with tempfile.TemporaryDirectory() as scratch:
         window = new_window(Path(scratch))

@@ -94,8 +94,6 @@ def compare(n: int, m: int, folder: Path) -> str:
 
 
 if __name__ == "__main__":
-    # This is the threshold that the `apstudio` command sets.
-    gc.set_threshold(100_000)
     app = create_application()
     with tempfile.TemporaryDirectory() as scratch:
         for size in sys.argv[1:] or ["4096:64", "16384:128"]:

@@ -1,7 +1,7 @@
 """The view of one diagram, with the methods that select, reveal and add items."""
 
 from collections.abc import Callable, Iterable, Sequence
-from functools import reduce
+from functools import partial, reduce
 from itertools import islice
 
 from PySide6.QtCore import QPoint, QRect, QRectF, QTimer, Signal
@@ -31,6 +31,8 @@ from apstudio.model.elements import Link, Node
 
 _NODE_AREA = QRectF(-96, -62, 192, 132)
 _FIRST_ROUTING_SECONDS = 0.03
+_MANY_SELECTED = 200
+_MINIMAP_DELAY_MS = 150
 _PIXMAP_CACHE_KB = 128 * 1024
 
 
@@ -58,6 +60,8 @@ class DiagramView(ZoomableView):
         """The serial number of the link that was created together with the selected new node."""
         self._minimap_timer = QTimer(self, singleShot=True)
         self._minimap_timer.timeout.connect(self.minimap.invalidate)
+        self._painting_timer = QTimer(self, singleShot=True)
+        self._painting_timer.timeout.connect(partial(self.viewport().setUpdatesEnabled, True))
         # Qt's default pixmap cache holds fewer nodes than one high-DPI screen shows.
         QPixmapCache.setCacheLimit(max(QPixmapCache.cacheLimit(), _PIXMAP_CACHE_KB))
         self.setAccessibleName(_("Canvas"))
@@ -67,7 +71,7 @@ class DiagramView(ZoomableView):
         self.view_changed.connect(self._on_view_changed)
         theme.changed.connect(self._on_theme_changed)
         self._show(blank)
-        self.selection_changed.connect(self.update_link_bar)
+        self.selection_changed.connect(self._on_selection_changed)
 
     def set_editor(self, editor: Editor, viewpoint: Viewpoint | None = None) -> None:
         """Show another editor's diagram, at the zoom and position `viewpoint` or else fitted to the view."""
@@ -112,6 +116,8 @@ class DiagramView(ZoomableView):
         """Show the bar of the next link's options if one is being drawn or could be, and else hide it."""
         scene = self.diagram_scene
         can_link = len(scene.selection) == 1 and bool(self.selected_nodes()) and len(scene.nodes) > 1
+        focus = self.window().focusWidget()
+        can_link &= focus is None or self.isAncestorOf(focus)
         if drawing or can_link or self.link_bar.is_armed():
             self.link_bar.show_in(self.viewport().rect(), self._covers_node)
         else:
@@ -248,11 +254,25 @@ class DiagramView(ZoomableView):
 
     def _on_diagram_changed(self) -> None:
         self.fitted = False
+        scene = self.diagram_scene
         if not self._minimap_timer.isActive():
-            self._minimap_timer.start()
-        if self._empty != (not (self.diagram_scene.nodes or self.diagram_scene.annotations)):
+            self._minimap_timer.start(_MINIMAP_DELAY_MS if scene.link_manager.large else 0)
+        if scene.link_manager.large:
+            self._postpone_painting()
+        if self._empty != (not (scene.nodes or scene.annotations)):
             self._empty = not self._empty
             self.viewport().update()
+
+    def _on_selection_changed(self) -> None:
+        self.update_link_bar()
+        if len(self.diagram_scene.selection) > _MANY_SELECTED:
+            self._postpone_painting()
+
+    def _postpone_painting(self) -> None:
+        """Handle waiting input before the next repaint, which would lengthen the pause of a slow command."""
+        if not self._painting_timer.isActive():
+            self.viewport().setUpdatesEnabled(False)
+            self._painting_timer.start()
 
     def _on_routed(self) -> None:
         # Links that go round the outermost nodes make the diagram larger.

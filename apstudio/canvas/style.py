@@ -8,7 +8,7 @@ from typing import Any, cast
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 from PySide6.QtCore import QLineF, QRectF, QSize, Qt
-from PySide6.QtGui import QColor, QFont, QFontMetricsF, QPainter, QPen, QPixmap
+from PySide6.QtGui import QBrush, QColor, QFont, QFontMetricsF, QPainter, QPen, QPixmap
 from shiboken6 import wrapInstance
 
 from apstudio import theme
@@ -76,6 +76,11 @@ def pen(colour: str, width: float = 1.0, dashed: bool = False) -> QPen:
     if dashed:
         result.setDashPattern([share * DASH_PERIOD / max(width, 1) for share in (0.7, 0.3)])
     return result
+
+
+@cache
+def brush(colour: str) -> QBrush:
+    return QBrush(QColor(colour))
 
 
 def kind_colour(number: int) -> str:

@@ -200,7 +200,12 @@ class Canvas(DiagramView):
         if event.key() == Qt.Key.Key_Space and not event.isAutoRepeat():
             self._hold_space(False)
 
+    def focusInEvent(self, event: QFocusEvent) -> None:
+        self.update_link_bar()
+        super().focusInEvent(event)
+
     def focusOutEvent(self, event: QFocusEvent) -> None:
+        self.update_link_bar()
         self._cancel_gesture()
         self._hold_space(False)
         self._weight_entry.finish()

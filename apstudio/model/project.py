@@ -169,6 +169,8 @@ class Project(Diagram):
     def deferred_copy(self) -> Callable[[], "Project"]:
         """Take a quick snapshot, and return a function that builds a copy from it on any thread."""
         settings = {name: value for name, value in vars(self).items() if not name.startswith("_")}
+        # With these, what is added to the copy gets the keys and serials that it would get here.
+        settings |= {"_taken_keys": set(self._taken_keys), "_last_serial": self._last_serial}
         nodes, links = self.nodes, self.links
 
         def build() -> Project:

@@ -25,6 +25,8 @@ EXPORT_CHARTS = Command(
     "file.export_charts", N_("Export c&harts…"), N_("Save the program's charts as PNG or SVG."), group=5
 )
 _EXPORT_DELAY_MS = 300
+_MANY_NODES = 200
+_PLOTS_DELAY_MS = 150
 
 
 def create_activity_panel(
@@ -41,6 +43,13 @@ def create_activity_panel(
     def on_project_opened() -> None:
         plots.set_project(document.project)
         run.watch(plots.request)
+
+    def on_project_edited() -> None:
+        # An edit of a large project is slow already, and making new plots would add to the same pause.
+        if len(document.project.graph) > _MANY_NODES:
+            QTimer.singleShot(_PLOTS_DELAY_MS, plots, plots.on_project_edited)
+        else:
+            plots.on_project_edited()
 
     def show_node(node_id: str) -> None:
         plots.show_node(node_id)
@@ -67,7 +76,7 @@ def create_activity_panel(
     commands.add(EXPORT_ANIMATION, export_animation)
     plots.request_changed.connect(lambda request: run.watch(request))
     document.opened.connect(on_project_opened)
-    document.edited.connect(plots.on_project_edited)
+    document.edited.connect(on_project_edited)
     run.frame_ready.connect(plots.show_snapshot)
     navigator.plot_requested.connect(show_node)
     return plots

@@ -3,16 +3,27 @@
 import json
 from functools import partial
 
-from PySide6.QtCore import QMimeData
+from PySide6.QtCore import QMimeData, QTimer
 from PySide6.QtWidgets import QApplication
 
 from apstudio.app.canvas_commands.base import CanvasCommands
-from apstudio.app.services import Command, CommandRegistry, Document, Notifier
+from apstudio.app.services import BackgroundTasks, Command, CommandRegistry, Document, Notifier
+from apstudio.canvas.editing.operations import EditOperations
 from apstudio.canvas.view import Canvas
 from apstudio.i18n import N_, _
-from apstudio.model.arranging.fragment import Fragment, bounding_centre, extract, paste
+from apstudio.model.arranging.fragment import (
+    Fragment,
+    InsertedItems,
+    bounding_centre,
+    extract,
+    is_large,
+    paste,
+    plan_paste,
+)
 from apstudio.model.arranging.layout import node_spacing
 from apstudio.model.arranging.procedures import cache_program, cached_program, parse_program
+from apstudio.model.changes import Change
+from apstudio.model.project import Project
 
 CUT = Command(
     "edit.cut", N_("Cu&t"), N_("Copy what is selected, and delete it."), "content-cut", ("Ctrl+X",), 1
@@ -42,10 +53,18 @@ MIME_TYPE = "application/x-apstudio-diagram+json"
 
 class ClipboardCommands(CanvasCommands):
     def __init__(
-        self, document: Document, commands: CommandRegistry, notifier: Notifier, canvas: Canvas
+        self,
+        document: Document,
+        commands: CommandRegistry,
+        notifier: Notifier,
+        tasks: BackgroundTasks,
+        canvas: Canvas,
     ) -> None:
         super().__init__(document, commands, canvas)
-        self._notifier = notifier
+        self._notifier, self._tasks = notifier, tasks
+        self._last_edit = object()
+        """An object that is replaced at each edit, to tell whether a background result is out of date."""
+        document.edited.connect(lambda: setattr(self, "_last_edit", object()))
         self.add(CUT, self._cut, self.has_movable_selection)
         self.add(COPY, self._copy, self.has_movable_selection)
         self.add(PASTE, self._paste)
@@ -96,7 +115,24 @@ class ClipboardCommands(CanvasCommands):
         )
 
     def _insert(self, title: str, fragment: Fragment, centre: complex) -> None:
+        diagram, at = self._document.diagram, (centre.real, centre.imag)
         taken = [body.place for body in self.canvas.diagram_scene.obstacles()]
-        build = partial(paste, self._document.diagram, fragment, (centre.real, centre.imag), taken)
-        if self.canvas.edits.insert(title, build):
+        if not (isinstance(diagram, Project) and is_large(fragment)):
+            if self.canvas.edits.insert(title, partial(paste, diagram, fragment, at, taken)):
+                self.canvas.show_selection()
+            return
+        copy, last_edit = diagram.deferred_copy(), self._last_edit
+
+        def finish(plan: tuple[list[Change], InsertedItems]) -> None:
+            self._document.enter_node(None)
+            if last_edit is not self._last_edit:
+                self._insert(title, fragment, centre)
+            elif self.canvas.edits.apply_changes(title, plan[0]):
+                QTimer.singleShot(0, self, partial(self._select, self.canvas.edits, plan[1]))
+
+        self._tasks.compute(object(), lambda: plan_paste(fragment, at, taken, copy()), finish)
+
+    def _select(self, edits: EditOperations, inserted: InsertedItems) -> None:
+        if edits is self.canvas.edits:
+            edits.select_inserted(inserted)
             self.canvas.show_selection()

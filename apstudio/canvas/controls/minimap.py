@@ -78,7 +78,9 @@ class Minimap(QWidget):
         picture = style.blank_pixmap(self.size(), self.devicePixelRatioF())
         picture.fill(QColor(colours.surface))
         with QPainter(picture) as painter:
+            painter.setTransform(shrinking)
+            half_pixel = 0.5 / shrinking.m11()
             for body in self._scene().obstacles():
                 colour = body.colour() if isinstance(body, NodeItem) else colours.outline
-                painter.fillRect(shrinking.mapRect(body.box()).adjusted(0, 0, 0.5, 0.5), QColor(colour))
+                painter.fillRect(body.box().adjusted(0, 0, half_pixel, half_pixel), style.brush(colour))
         return picture

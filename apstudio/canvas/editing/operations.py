@@ -20,6 +20,7 @@ from apstudio.i18n import _
 from apstudio.model.annotations import Group, Note
 from apstudio.model.arranging.fragment import InsertedItems
 from apstudio.model.arranging.spacing import nearest_free_point
+from apstudio.model.changes import Change
 from apstudio.model.diagram import validate_position
 from apstudio.model.elements import Link, Node
 
@@ -106,13 +107,26 @@ class EditOperations(QObject):
 
     def insert(self, title: str, build: Callable[[], InsertedItems]) -> bool:
         if inserted := self._apply(title, build):
-            scene = self._scene
-            items = [
-                *map(scene.node_item, inserted.nodes),
-                *(scene.annotations[each] for each in inserted.annotations),
-            ]
-            scene.select(item for item in items if not scene.is_in_collapsed_group(item))
+            self.select_inserted(inserted)
         return inserted is not None
+
+    def apply_changes(self, title: str, changes: Sequence[Change]) -> bool:
+        """Apply changes that were made on a copy of the diagram, and return whether they were accepted."""
+
+        def apply() -> bool:
+            for change in changes:
+                self._diagram.apply(change)
+            return True
+
+        return bool(self._apply(title, apply))
+
+    def select_inserted(self, inserted: InsertedItems) -> None:
+        scene = self._scene
+        items = [
+            *(scene.node_item(each) for each in inserted.nodes if each in scene.diagram),
+            *filter(None, map(scene.annotations.get, inserted.annotations)),
+        ]
+        scene.select(item for item in items if not scene.is_in_collapsed_group(item))
 
     def add_note(self, centre: complex) -> bool:
         return self._add_annotation(

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from functools import reduce
 
 from PySide6.QtCore import QRectF, QSizeF, Qt
-from PySide6.QtGui import QColor, QFontMetricsF, QPainter
+from PySide6.QtGui import QFontMetricsF, QPainter
 from PySide6.QtWidgets import QStyleOptionGraphicsItem, QWidget
 
 from apstudio.canvas import style
@@ -75,7 +75,7 @@ class NoteItem(AnnotationItem):
         colours, body = style.colours(), self.form.body
         border = blend(colours.warning, colours.running_line, 1 if style.is_exporting() else 0.4)
         painter.setPen(style.pen(colours.accent, 2.5) if self.selected else style.pen(border))
-        painter.setBrush(QColor(colours.running_line))
+        painter.setBrush(style.brush(colours.running_line))
         painter.drawRoundedRect(body, 3, 3)
         if (size := _text_size(painter, min(_LARGEST_TEXT, int(body.height()) - 4))) > style.TEXT_SIZE:
             _draw_beginning(painter, body.adjusted(_PADDING, 2, -_PADDING, -2), self._text, size, style.LEFT)
@@ -142,7 +142,7 @@ class GroupItem(AnnotationItem):
         border = style.pen(colours.accent, 2.5) if self.selected else style.pen(colours.outline, 1.5)
         if self.annotation.collapsed:
             painter.setPen(border)
-            painter.setBrush(QColor(colours.surface))
+            painter.setBrush(style.brush(colours.surface))
             for depth in (8, 4, 0):
                 painter.drawRect(body.adjusted(depth, depth, depth - 8, depth - 8))
             self._draw_summary(painter, body.adjusted(6, 2, -14, -10))
@@ -179,6 +179,6 @@ class BlockImageItem(BoxItem):
     ) -> None:
         colours, body = style.colours(), self.form.body
         painter.setPen(style.pen(colours.accent, 1.5, dashed=True))
-        painter.setBrush(QColor(colours.surface))
+        painter.setBrush(style.brush(colours.surface))
         painter.drawRoundedRect(body, 10, 10)
         style.draw_wrapped(painter, body.adjusted(6, 2, -6, -2), self._title, colours.text)

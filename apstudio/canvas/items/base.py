@@ -57,7 +57,8 @@ class BoxItem(CanvasItem):
         self.setPos(centre.real, centre.imag)
 
     def box(self) -> QRectF:
-        return self.form.body.translated(to_qt(self.centre))
+        _shape, x, y = self.form
+        return QRectF(self.centre.real - x, self.centre.imag - y, 2 * x, 2 * y)
 
     def footprint(self) -> QRectF:
         """Return the rectangle that links must avoid: the item's box with any labels drawn below it."""

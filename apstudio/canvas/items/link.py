@@ -5,7 +5,7 @@ from itertools import pairwise
 from typing import Literal, NamedTuple
 
 from PySide6.QtCore import QRectF
-from PySide6.QtGui import QColor, QPainter, QPainterPath, QPolygonF
+from PySide6.QtGui import QPainter, QPainterPath, QPolygonF
 from PySide6.QtWidgets import QGraphicsItem, QStyleOptionGraphicsItem, QWidget
 
 from apstudio.canvas import style
@@ -207,23 +207,23 @@ class LinkItem(CanvasItem):
     def draw_head(self, painter: QPainter, colour: str) -> None:
         if self._head_shape() == "circle":
             painter.setPen(style.pen(colour, 2.2))
-            painter.setBrush(QColor(style.colours().surface))
+            painter.setBrush(style.brush(style.colours().surface))
             painter.drawPath(self._head)
         else:
-            painter.fillPath(self._head, QColor(colour))
+            painter.fillPath(self._head, style.brush(colour))
 
     def draw_marks(self, painter: QPainter, colour: str, with_label: bool = True) -> None:
         """Draw the link's label, its gate (the switch that opens it) and its problem badge."""
         colours, is_open = style.colours(), self.paints_itself and (self.pending or self.active)
         zoom = painter.worldTransform().m11()
         if with_label and (box := self._marks.get("label")) and style.shows_text(zoom):
-            painter.fillRect(box, QColor(colours.background))
+            painter.fillRect(box, style.brush(colours.background))
             size = 22 if self.link.shift == CROSS else style.TEXT_SIZE
             style.draw_text(painter, box, self.label, colours.text, style.CENTRE, size)
         if (gate := self.gate) is not None:
             # The gate is drawn as a valve: its bar lies across the link when shut and along it when open.
             painter.setPen(style.pen(colour, 0 if self.hairlines else 1.4))
-            painter.setBrush(QColor(colour if is_open else colours.surface))
+            painter.setBrush(style.brush(colour if is_open else colours.surface))
             painter.drawRoundedRect(style.square(gate, GATE_RADIUS - 1), 3, 3)
             bar = 5.5 * self.curve.heading(self.place.share) * (1 if is_open else 1j)
             painter.setPen(style.pen(colours.surface if is_open else colour, 2.6))

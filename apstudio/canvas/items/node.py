@@ -5,7 +5,7 @@ from functools import cache
 from typing import Literal
 
 from PySide6.QtCore import QRectF, Qt
-from PySide6.QtGui import QColor, QPainter, QPainterPath, QPen
+from PySide6.QtGui import QPainter, QPainterPath, QPen
 from PySide6.QtWidgets import QGraphicsItem, QStyleOptionGraphicsItem, QWidget
 
 from apstudio import theme
@@ -150,7 +150,7 @@ class NodeItem(BoxItem):
     def _draw_low_detail(self, painter: QPainter, zoom: float) -> None:
         """Draw the node without text. The scene's name layer adds its name."""
         painter.setPen(self.low_detail_pen(min(18, 2.5 / zoom)))
-        painter.setBrush(QColor(self.fill_colour()))
+        painter.setBrush(style.brush(self.fill_colour()))
         painter.drawPath(outline(self.form))
         if zoom >= style.LOW_DETAIL_ZOOM:
             self._draw_ports(painter, with_names=False)
@@ -168,16 +168,16 @@ class NodeItem(BoxItem):
             painter.strokePath(path, style.pen(blend(ring, colours.background, glow), 12))
         elif not style.is_exporting():
             shadow = blend(colours.text, colours.background, 0.09)
-            painter.fillPath(path.translated(0, 3), QColor(shadow))
+            painter.fillPath(path.translated(0, 3), style.brush(shadow))
 
     def _draw_body(self, painter: QPainter) -> None:
         colours, colour, path = style.colours(), self.colour(), outline(self.form)
         self._draw_halo(painter)
-        painter.fillPath(path, QColor(colours.surface))
+        painter.fillPath(path, style.brush(colours.surface))
         tint = blend(colour, colours.surface, 0.26 if self.activity.count else 0.12)
         # A black-and-white figure has no tinted header.
         if colour != colours.text:
-            painter.fillPath(_header_outline(self.form), QColor(tint))
+            painter.fillPath(_header_outline(self.form), style.brush(tint))
         self._draw_border(painter)
 
     def _draw_border(self, painter: QPainter) -> None:
@@ -218,11 +218,11 @@ class NodeItem(BoxItem):
             if self.node.kind.interior:
                 note = "" if style.is_exporting() else _("double-click to open")
             style.draw_text(painter, row.translated(0, _ROW), note, colours.faint_text, style.CENTRE)
-        bar_colour = QColor(blend(self.colour(), colours.surface, 0.34))
+        bar_colour = style.brush(blend(self.colour(), colours.surface, 0.34))
         painter.setPen(Qt.PenStyle.NoPen)
         for name, overlap in self.activity.best_matches:
             bar = row.adjusted(-2, 1, 2, -1)
-            painter.fillRect(bar, QColor(colours.background))
+            painter.fillRect(bar, style.brush(colours.background))
             bar.setWidth(bar.width() * overlap)
             painter.fillRect(bar, bar_colour)
             share = f"{overlap:.0%}"
@@ -238,7 +238,7 @@ class NodeItem(BoxItem):
             for port in ports:
                 centre = port_offset(self.form, ports, port.name, output=output)
                 painter.setPen(style.pen(colours.surface, 1.5))
-                painter.setBrush(QColor(self.colour() if output else colours.outline))
+                painter.setBrush(style.brush(self.colour() if output else colours.outline))
                 if len(ports) > 1 or not style.is_exporting():
                     painter.drawEllipse(style.square(centre, PORT_RADIUS))
                 if len(ports) > 1 and with_names:
@@ -259,7 +259,7 @@ class NodeItem(BoxItem):
         for (text, colour), width in zip(tabs, widths, strict=True):
             box = QRectF(left + 1, self.form.body.bottom() - 2, width * shrink - 2, 20)
             painter.setPen(Qt.PenStyle.NoPen)
-            painter.setBrush(QColor(colour))
+            painter.setBrush(style.brush(colour))
             painter.drawRoundedRect(box, 7, 7)
             style.draw_text(painter, box.adjusted(5, 0, -5, 0), text, colours.surface, style.CENTRE)
             left += width * shrink
@@ -294,7 +294,7 @@ class CompactNodeItem(NodeItem):
     def draw(self, painter: QPainter) -> None:
         colours, path = style.colours(), outline(self.form)
         self._draw_halo(painter)
-        painter.fillPath(path, QColor(self.fill_colour()))
+        painter.fillPath(path, style.brush(self.fill_colour()))
         self._draw_border(painter)
         inner = self.form.body.adjusted(7, 2, -16 if self.form.shape == "arrow" else -7, -2)
         if self.caption:
@@ -311,7 +311,7 @@ class CompactNodeItem(NodeItem):
             width = style.text_width(text, 12) + 12
             tab = QRectF(-width / 2, self.form.half_height - 3, width, 16)
             painter.setPen(Qt.PenStyle.NoPen)
-            painter.setBrush(QColor(colours.accent if self.clamped else colours.text))
+            painter.setBrush(style.brush(colours.accent if self.clamped else colours.text))
             painter.drawRoundedRect(tab, 6, 6)
             style.draw_text(painter, tab, text, colours.surface, style.CENTRE, 12)
 

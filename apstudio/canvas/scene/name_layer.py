@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 from PySide6.QtCore import QPointF, QRectF, Qt
-from PySide6.QtGui import QColor, QPainter, QPixmap, QTransform
+from PySide6.QtGui import QPainter, QPixmap, QTransform
 from PySide6.QtWidgets import QGraphicsScene
 
 from apstudio.canvas import style
@@ -125,7 +125,7 @@ def _draw_name(name: Name, pixel_ratio: float) -> QPixmap:
         painter.setOpacity(node.emphasis)
         if name.overflows:
             painter.setPen(node.low_detail_pen(2))
-            painter.setBrush(QColor(node.fill_colour()))
+            painter.setBrush(style.brush(node.fill_colour()))
             painter.drawRoundedRect(box.adjusted(0.5, 0.5, -0.5, -0.5), 3, 3)
         painter.setFont(style.font(_SIZE))
         painter.setPen(style.pen(style.colours().text))

@@ -24,12 +24,15 @@ from apstudio.model.annotations import Annotations, Note
 from apstudio.model.arranging.layout import Point, grouped_layout, offset_to_free_space
 from apstudio.model.arranging.procedures import ProgramCopy, ProgramOutline
 from apstudio.model.arranging.reachability import forward_graph, upstream
+from apstudio.model.changes import Change
 from apstudio.model.diagram import Diagram, validate_position
 from apstudio.model.elements import Link, Node
 from apstudio.model.project import Project
 from apstudio.model.tables import Table
 
 Fragment = dict[str, Any]
+
+_LARGE_FRAGMENT = 500
 
 
 @dataclass
@@ -106,6 +109,23 @@ def paste(
         kinds, outer = node_kinds(fragment), fragment["outer"]
         is_home = all(each in diagram and diagram.node(each).kind.name == kinds[each] for each in outer)
         return insert(diagram, fragment, centre, taken, {each: each for each in outer if is_home})
+
+
+def is_large(fragment: object) -> bool:
+    """Return whether pasting this would pause the window. It may be any data from the clipboard."""
+    match fragment:
+        case {"nodes": list(nodes), "links": list(links)}:
+            return len(nodes) + len(links) > _LARGE_FRAGMENT
+    return False
+
+
+def plan_paste(
+    fragment: Fragment, centre: Point, taken: Collection[Point], project: Project
+) -> tuple[list[Change], InsertedItems]:
+    """Paste into a copy of a project, and return the changes to apply to the original, with what they add."""
+    with project.transaction() as changes:
+        inserted = paste(project, fragment, centre, taken)
+    return changes, inserted
 
 
 def insert(

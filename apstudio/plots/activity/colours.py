@@ -13,6 +13,8 @@ from apstudio import theme
 
 # The eye tells greens apart best and blues worst.
 _CHANNEL_WEIGHTS = (3, 4, 2)
+# This many assemblies get colours of their own, which never clash. More could not be told apart.
+_OWN_COLOURS = 20
 
 
 class AssemblyColours:
@@ -47,7 +49,8 @@ class AssemblyColours:
                 del self._numbers[name]
         for name in rivals:
             if name not in self._numbers:
-                self._numbers[name] = _free_number(self._uses(rivals[name]), self._uses(set(rivals)))
+                avoided = set(self._numbers) if len(self._numbers) < _OWN_COLOURS else rivals[name]
+                self._numbers[name] = _free_number(self._uses(avoided), self._uses(set(rivals)))
 
     def _uses(self, names: set[str]) -> Counter[int]:
         return Counter(self._numbers[name] for name in names if name in self._numbers)

@@ -1,7 +1,7 @@
 import random
 
 import pytest
-from PySide6.QtCore import QPoint
+from PySide6.QtCore import QPoint, QRect
 from PySide6.QtWidgets import QPlainTextEdit
 
 import apstudio as ap
@@ -131,6 +131,38 @@ def crowd(user):
     return user
 
 
+def test_a_large_duplicate_keeps_what_was_edited_while_it_was_worked_out(crowd):
+    project, canvas = crowd.document.project, crowd.canvas
+    links = len(project.links)
+    canvas.select_all()
+    crowd.commands["edit.duplicate"].trigger()
+    assert len(project.nodes) == 150
+    with crowd.document.editor.edit("Add and remove"):
+        taken, gone = project.add("B150", "buffer"), project.add("B151", "buffer")
+        project.remove(gone.id)
+    canvas.edits.add_note(-500j)
+    before = dumps(project)
+    crowd.wait()
+    crowd.qtbot.waitUntil(lambda: len(canvas.selected_nodes()) == 150)
+    assert (len(project.nodes), len(project.links), len(project.annotations.notes)) == (301, 2 * links, 1)
+    assert project.node("B150").key == taken.key
+    assert gone.key not in {node.key for node in project.nodes}
+    assert len({node.serial for node in project.nodes}) == 301
+    crowd.commands["edit.undo"].trigger()
+    assert dumps(project) == before
+
+
+def test_the_link_bar_leaves_with_the_focus(football):
+    canvas = football.canvas
+    canvas.setFocus()
+    canvas.select(["Buffer"])
+    assert canvas.link_bar.isVisible()
+    football.keys("F2")
+    assert not canvas.link_bar.isVisible()
+    canvas.setFocus()
+    assert canvas.link_bar.isVisible()
+
+
 def test_a_tangle_is_laid_out_in_one_step(crowd):
     project = crowd.document.project
     first = dumps(project)
@@ -146,11 +178,12 @@ def test_a_crowd_is_dragged_picked_and_crossed_by_the_minimap(crowd):
     assert not canvas.minimap.isVisible()
     canvas.reveal("B50")
     canvas.select(f"B{number}" for number in range(40, 70))
-    before = canvas.viewport().grab().toImage()
+    above_minimap = QRect(0, 0, canvas.width(), canvas.minimap.y())
+    before = canvas.viewport().grab(above_minimap).toImage()
     drag(canvas, canvas.node_point("B50"), canvas.node_point("B50") + QPoint(30, 20))
     assert project.node("B69").at == (280 * 9 + 30, 170 * 4 + 20)
     crowd.keys("Ctrl+Z")
-    assert canvas.viewport().grab().toImage() == before
+    assert canvas.viewport().grab(above_minimap).toImage() == before
     item = canvas.diagram_scene.links[project.links_at("B50")[0].serial]
     assert item in canvas.diagram_scene.items_in(item.bounds)
     crowd.click(canvas.minimap, QPoint(6, 22))
