@@ -58,6 +58,10 @@ class ChartData(NamedTuple):
     series: Sequence[BarSeries] = ()
     note: str = ""
 
+    def for_scenario(self, name: str) -> "ChartData":
+        """Return the data with the scenario's name, if it has one, in front of the title."""
+        return self._replace(title=f"{name}. {self.title}") if name else self
+
     def ranked(self) -> list[int]:
         """Return the indices of the concepts, those with the longest bars first."""
         if not self.series:

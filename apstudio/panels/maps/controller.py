@@ -211,6 +211,8 @@ class MapController(QObject):
         self.scenario = MANUAL_SCENARIO
         self.comparison: Comparison | None = None
         """The results of all scenarios, including the manual one, or None while they are computed."""
+        self.lever_target = ""
+        """The concept whose levers the user last ranked. The report proposes it."""
         self._manual_levels = {}
         self._clamps_when_chosen = None
         self._auto_play = False

@@ -23,7 +23,7 @@ class ResultPage(MapPage):
         self.view = ResultView(table_name, controller.file_dialogs)
         self.summary = create_hint_label("summary")
         self.chart_button = tool_button("chart", "chart-bar", _("Export a chart"), self._export_chart)
-        self.result = ResultSet((), [], "")
+        self.result, self._scenario = ResultSet((), [], ""), ""
         self._task = LatestTask(self, controller.tasks, controller.document)
         self._task.progressed.connect(lambda done: self.summary.setText(f"{_('Working…')} {done:.0%}"))
 
@@ -33,6 +33,7 @@ class ResultPage(MapPage):
         With `runs_map`, the work waits until the map can be run, and also gets a progress callback.
         """
         controller = self.controller
+        self._scenario = controller.scenario if runs_map else ""
         if (key := (listing, options, *controller.inputs)) == self._task.key:
             return
         for widget in (self.view, self.view.save_button, self.chart_button):
@@ -59,4 +60,4 @@ class ResultPage(MapPage):
 
     def _export_chart(self) -> None:
         if self.result.chart:
-            ChartDialog(self.controller, self.result.chart).open()
+            ChartDialog(self.controller, self.result.chart.for_scenario(self._scenario)).open()

@@ -83,8 +83,10 @@ class ScenariosPanel(MapPage):
         controller = self.controller
         if controller.comparison:
             scenarios = [name or controller.manual_clamps for name in self._shown]
-            add_errors = partial(_with_intervals, controller.cognitive_map, scenarios, self._data)
-            ChartDialog(controller, self._data, add_errors).open()
+            # A chart of several scenarios names them in its legend.
+            data = self._data.for_scenario(self._shown[0] if len(self._shown) == 1 else "")
+            add_errors = partial(_with_intervals, controller.cognitive_map, scenarios, data)
+            ChartDialog(controller, data, add_errors).open()
 
     def _fill_legend(self, series: list[tuple[BarSeries, str]]) -> None:
         with QSignalBlocker(self._legend):

@@ -8,6 +8,7 @@ from apstudio.app.style import plain_label
 from apstudio.app.widgets import create_combo, set_combo_items
 from apstudio.i18n import N_, _
 from apstudio.networks.maps import EXTRAPOLATION, MENTAL_MODELER, CognitiveMap, Recipe
+from apstudio.networks.maps.formatting import format_number
 from apstudio.networks.maps.settling import suitable_recipe
 from apstudio.panels.maps.page import create_hint_label
 
@@ -35,7 +36,16 @@ class SettingsChoice(QWidget):
         return PRESETS.get(self.combo.currentData())
 
     def describe(self, maps: Sequence[CognitiveMap]) -> None:
-        self._description.setText(str(maps[0].recipe) if maps else "")
+        """Show what the first map's settings mean for its levels, with the details in a tooltip."""
+        self._description.setText(_describe_levels(maps[0].recipe) if maps else "")
+        self._description.setToolTip(str(maps[0].recipe) if maps else "")
+
+
+def _describe_levels(recipe: Recipe) -> str:
+    if recipe.is_smooth:
+        text = _("Levels vary smoothly from {lowest} to 1 ({squash}, steepness {steepness:g}).")
+        return text.format(lowest=format_number(recipe.lowest), **vars(recipe))
+    return _("Each level is −1, 0 or 1.") if recipe.lowest else _("Each level is 0 or 1.")
 
 
 def with_settings(cognitive_map: CognitiveMap, recipe: Recipe | None) -> CognitiveMap:

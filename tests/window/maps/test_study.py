@@ -249,3 +249,19 @@ def test_joins_can_be_applied_after_a_recoding_fails_to_load(maps):
     assert "two columns" in dialog.refusal.text()
     maps.accept(dialog)
     assert maps.cognitive_map.concepts == ["Rain", "Crops"]
+
+
+def test_the_report_and_the_chart_follow_what_the_user_asked(maps):
+    merged = ap.merge_maps(ap.read_maps(examples_folder() / "town.csv"), "mean")
+    maps.open(Town=merged.replace(scenarios={"Dearer parking": {"Parking fees": 1}}))
+    maps.choose("Dearer parking", "scenario")
+    maps.page("analyses")
+    maps.choose("influence", "analysis")
+    maps.choose("Health", "target")
+    dialog = maps.dialog(maps.user.find(QToolButton, "analyses", "chart").click)
+    assert dialog.findChild(QLineEdit, "title").text() == "Dearer parking. Levers of “Health”"
+    dialog.reject()
+    dialog = maps.dialog(maps.commands["maps.report"].trigger)
+    first = dialog.findChild(QListWidget, "targets").item(0)
+    assert (first.text(), first.checkState()) == ("Health", Qt.CheckState.Checked)
+    dialog.reject()

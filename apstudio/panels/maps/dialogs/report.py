@@ -25,7 +25,8 @@ class ReportDialog(PreviewDialog):
         self.resize(520, 500)
         self._controller, self._map = controller, controller.cognitive_map
         self._task = LatestTask(self, controller.tasks, controller.document)
-        first = default_targets(self._map)
+        proposed = dict.fromkeys([controller.lever_target, *default_targets(self._map)])
+        first = [name for name in proposed if name in self._map.concepts]
         self._names = [*first, *sorted(set(self._map.concepts) - set(first), key=natural_key)]
         self._title = named(QLineEdit(self._map.name), "title")
         self._targets, self._spread = CheckList("targets", self._names), create_spread_box()

@@ -64,6 +64,7 @@ class AnalysisPage(ResultPage):
             case "loops":
                 self.request(listings.list_loops)
             case "influence":
+                self.controller.lever_target = target
                 self.request(listings.list_levers, target, clamps, runs_map=True)
             case "confidence":
                 spread = self._spread.value() / 100 if self._source.currentData() == "weights" else None

@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from functools import partial
 from itertools import chain
 
-from PySide6.QtWidgets import QInputDialog, QTableView, QWidget
+from PySide6.QtWidgets import QTableView, QWidget
 
 from apstudio.app.style import plain_label
 from apstudio.app.widgets import set_combo_items, tool_button
@@ -20,6 +20,7 @@ from apstudio.panels.maps.adding import add_maps
 from apstudio.panels.maps.commands import MERGE, RECONCILE
 from apstudio.panels.maps.controller import MapController
 from apstudio.panels.maps.page import (
+    ask_name,
     create_method_combo,
     create_rescale_box,
     create_wide_combo,
@@ -145,8 +146,7 @@ class ExpertsPage(ResultPage):
             self.summary.setText(_("First select experts in the table, with Ctrl or Shift for several."))
             return
         known = ["", *members(self.controller.cognitive_map)]
-        group, accepted = QInputDialog.getItem(self, _("Group the experts"), _("The group's name:"), known)
-        if accepted:
+        if (group := ask_name(self, _("Group the experts"), _("The group's name:"), "", known)) is not None:
             self._assign(dict.fromkeys(experts, group))
 
     def _read_groups(self) -> None:

@@ -4,7 +4,6 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 from PySide6.QtCore import QModelIndex
-from PySide6.QtWidgets import QInputDialog
 
 from apstudio.app.widgets import set_combo_items, tool_button
 from apstudio.errors import ModelError
@@ -15,6 +14,7 @@ from apstudio.networks.maps.what_if import Effect
 from apstudio.panels.maps.controller import MANUAL_SCENARIO, MapController
 from apstudio.panels.maps.page import (
     MapPage,
+    ask_name,
     create_hint_label,
     create_search_box,
     create_wide_combo,
@@ -166,7 +166,7 @@ class WhatIfPage(MapPage):
         """Save the clamps under a new name. As with Save As, the scenario they came from is not changed."""
         controller, clamps = self.controller, self.controller.clamps
         proposed = ", ".join(f"{name} {format_number(level, signed=True)}" for name, level in clamps.items())
-        if not (name := self._ask_name(_("New scenario"), proposed[:60])):
+        if not (name := self._ask_scenario_name(_("New scenario"), proposed[:60])):
             return
         restored = {controller.scenario: before} if (before := controller.replaced_clamps) else {}
         scenarios = {**controller.cognitive_map.scenarios, **restored, name: clamps}
@@ -180,7 +180,7 @@ class WhatIfPage(MapPage):
 
     def _rename(self) -> None:
         controller, old = self.controller, self.controller.scenario
-        new = self._ask_name(_("Rename the scenario"), old, old)
+        new = self._ask_scenario_name(_("Rename the scenario"), old, old)
         scenarios, recipes = (
             {new if name == old else name: value for name, value in each.items()}
             for each in (controller.cognitive_map.scenarios, controller.cognitive_map.scenario_recipes)
@@ -193,9 +193,8 @@ class WhatIfPage(MapPage):
         scenarios.pop(self.controller.scenario, None)
         self.controller.replace(_("Delete a scenario"), scenarios=scenarios)
 
-    def _ask_name(self, title: str, proposed: str, own: str = "") -> str:
-        text, accepted = QInputDialog.getText(self, title, _("The scenario's name:"), text=proposed)
-        name = normalize_name(text) if accepted else ""
+    def _ask_scenario_name(self, title: str, proposed: str, own: str = "") -> str:
+        name = normalize_name(ask_name(self, title, _("The scenario's name:"), proposed) or "")
         if name != own and name in self.controller.cognitive_map.scenarios:
             self.controller.edit_failed.emit(_("There is already a scenario “{name}”.").format(name=name))
             return ""
