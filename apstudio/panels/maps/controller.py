@@ -42,6 +42,8 @@ class MapController(QObject):
 
     changed = Signal()
     """Emitted when another map is chosen, the map is edited, or the clamps change."""
+    concepts_changed = Signal()
+    """Emitted after `changed` if another map was chosen, or concepts were added, removed or renamed."""
     comparison_ready = Signal()
     page_requested = Signal(str)
     edit_failed = Signal(str)
@@ -230,16 +232,18 @@ class MapController(QObject):
         if self.node is before:
             return
         self.cognitive_map = map_of(self.node) if self.node else CognitiveMap()
-        if not (before and self.node and before.key == self.node.key):
-            self.scenario = self._scenario_in_run(self.node) if self.node else MANUAL_SCENARIO
-            self._auto_play, self._clamps_when_chosen = False, None
-        else:
-            if map_of(before).concepts != self.cognitive_map.concepts:
-                self._clamps_when_chosen = None
+        if before and self.node and before.key == self.node.key:
+            has_other_concepts = map_of(before).concepts != self.cognitive_map.concepts
             self._manual_levels = migrate_clamps(self._manual_levels, map_of(before), self.cognitive_map)
             if self.scenario not in self.cognitive_map.scenarios:
                 self.scenario = MANUAL_SCENARIO
+        else:
+            has_other_concepts, self._auto_play = True, False
+            self.scenario = self._scenario_in_run(self.node) if self.node else MANUAL_SCENARIO
         self._notify_changed()
+        if has_other_concepts:
+            self._clamps_when_chosen = None
+            self.concepts_changed.emit()
 
     def _notify_changed(self) -> None:
         self._compare()

@@ -111,6 +111,8 @@ class MapPage(QWidget):
         self._refresh_timer.timeout.connect(self._refresh_if_stale)
         controller.changed.connect(self.invalidate)
         controller.comparison_ready.connect(self.invalidate)
+        # A click that is already queued must not meet the controls of the previous map.
+        controller.concepts_changed.connect(self._refresh_if_stale)
 
     def refresh(self) -> None:
         raise NotImplementedError

@@ -265,3 +265,13 @@ def test_the_report_and_the_chart_follow_what_the_user_asked(maps):
     first = dialog.findChild(QListWidget, "targets").item(0)
     assert (first.text(), first.checkState()) == ("Health", Qt.CheckState.Checked)
     dialog.reject()
+
+
+def test_a_click_just_after_another_map_is_chosen_meets_that_map_s_controls(maps):
+    experts = ap.read_maps(examples_folder() / "town.csv")
+    maps.open(Town=ap.merge_maps(experts), Planner=experts[0])
+    maps.page("experts")
+    rescale = maps.user.find(QCheckBox, "experts", "rescale")
+    maps.document.enter_node("Planner")
+    rescale.click()
+    assert maps.cognitive_map == experts[0]
