@@ -36,5 +36,6 @@ def relevance(scale: ColumnScale, cells: NDArray[np.generic], labels: Indices) -
 
 def _entropy(counts: NDArray[np.int64]) -> float:
     """Return the entropy with the Miller–Madow correction for a small sample."""
-    shares = counts[counts > 0] / counts.sum()
-    return float(-(shares * np.log(shares)).sum() + (len(shares) - 1) / (2 * counts.sum()))
+    total = counts.sum()
+    shares = counts[counts > 0] / total
+    return float(-(shares * np.log(shares)).sum() + (len(shares) - 1) / (2 * total))

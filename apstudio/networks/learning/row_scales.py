@@ -48,7 +48,8 @@ class ColumnScale:
             spellings: dict[str, str] = {}
             for cell, _count in Counter(filled).most_common(MAX_CATEGORIES):
                 spellings.setdefault(category_key(cell), cell)
-            return cls("category", list(spellings.values()), [], _even_sample(sorted(filled), TYPICAL_VALUES))
+            typical = _even_sample(np.array(sorted(filled), object), TYPICAL_VALUES)
+            return cls("category", list(spellings.values()), [], typical)
         ordered = np.sort(cells[np.isfinite(cells)])
         knots = np.unique(_even_sample(ordered, _MAX_KNOTS) + ordered[:1].tolist() + ordered[-1:].tolist())
         ranks = np.searchsorted(ordered, knots, "left") + np.searchsorted(ordered, knots, "right")
@@ -71,9 +72,9 @@ class ColumnScale:
         return {category_key(value): index for index, value in enumerate(self.values)}
 
 
-def _even_sample(ordered: Any, count: int) -> list[Any]:
-    picked = [(2 * at + 1) * len(ordered) // (2 * count) for at in range(count if len(ordered) else 0)]
-    return ordered[picked].tolist() if isinstance(ordered, np.ndarray) else [ordered[at] for at in picked]
+def _even_sample(ordered: NDArray[Any], count: int) -> list[Any]:
+    """Return the middle item of each of `count` equal parts of the array, or nothing if it is empty."""
+    return ordered[np.arange(1, 2 * count, 2) * len(ordered) // (2 * count)].tolist() if len(ordered) else []
 
 
 def _shares(ascending: NDArray[Any]) -> NDArray[np.float64]:

@@ -1,7 +1,8 @@
 """Chooses the automatic settings by cross-validation within the training examples."""
 
-from collections.abc import Mapping, Sequence
-from functools import partial
+from collections.abc import Callable, Mapping, Sequence
+from functools import cache, partial
+from operator import call
 from typing import Any, TypeAlias
 
 import numpy as np
@@ -40,12 +41,15 @@ def choose_settings(
 
     The margin is chosen first, with the coders' default settings, and then those settings with that margin.
     """
-    candidates = _candidates(coders, dataset)
+    fit_coders = cache(partial(_candidates, coders, dataset))
     margins = (settings["margin"],) if settings["margin"] else _MARGINS
-    if len(candidates) == len(margins) == 1 or len(dataset) < _MIN_EXAMPLES:
-        return candidates[0], margins[0]
+    if len(dataset) < _MIN_EXAMPLES or (len(margins) == 1 and len(fit_coders()) == 1):
+        return fit_coders()[0], margins[0]
     trials = _TuningFolds(encoder, coders, dataset, settings)
-    by_margin = parallel_map(partial(trials.leads, trials.encode(0)), margins, report_part(progress, 0, 0.4))
+    codes = trials.encode(0)
+    # Three margins leave a core idle, so it fits the coders to the whole dataset meanwhile.
+    jobs: list[Callable[[], Any]] = [*(partial(trials.leads, codes, each) for each in margins), fit_coders]
+    *by_margin, candidates = parallel_map(call, jobs, report_part(progress, 0, 0.4))
     best = _best(by_margin)
     if np.mean(by_margin[best] <= 0) < _ERRORS_WORTH_A_SEARCH:
         return candidates[0], margins[best]
@@ -85,13 +89,13 @@ class _TuningFolds:
         return [self._encoder.encode(fold[candidate], self._sample.inputs) for fold in self._candidates]
 
     def leads(self, codes: Sequence[PatternBatch], margin: float) -> Leads:
+        """Train with this margin on each fold's patterns, and return the leads of the held-out examples."""
         sample, settings, leads = self._sample, {**self._settings, "margin": margin}, []
         for own, held_out in zip(codes, self._held_out, strict=True):
             weights = teach_all(own, sample.labels, sample.classes, settings, np.flatnonzero(~held_out))
             scores = weights.answer(own).scores[held_out]
-            is_true = sample.labels[held_out, None] == [
-                sample.classes.index(name) for name in weights.classes
-            ]
+            taught = [sample.classes.index(name) for name in weights.classes]
+            is_true = sample.labels[held_out, None] == taught
             lowest = scores.min(axis=1, keepdims=True)
             leads.append(
                 np.where(is_true, scores, lowest).max(axis=1) - np.where(is_true, lowest, scores).max(axis=1)
