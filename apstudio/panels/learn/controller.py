@@ -189,6 +189,7 @@ class LearnController(QObject):
             if not keep_classifier:
                 self._classifier_key = self._matching_classifier(loaded[0])
             self._set_data(*loaded)
+            self._follow_table()  # The table may have been edited while it was being read.
 
         self._jobs.start(_reading(source), load, use)
 
@@ -232,24 +233,27 @@ class LearnController(QObject):
         return None
 
     def _on_edited(self) -> None:
-        project, data = self._document.project, self.data
-        if data is None and self.classifier is None:
-            self.set_classifier(next(iter(classifiers(project)), None))
+        if self.data is None and self.classifier is None:
+            self.set_classifier(next(iter(classifiers(self._document.project)), None))
         self.task_changed.emit()
-        if isinstance(data, TableData):
-            self._follow_table(data)
+        self._follow_table()
 
-    def _follow_table(self, data: TableData) -> None:
-        """Read the project's copy of the table again after it is edited."""
+    def _follow_table(self) -> None:
+        """Read the open table again if the project's copy was edited or renamed, or close it if deleted."""
+        if not isinstance(data := self.data, TableData):
+            return
         tables = self._document.project.tables
-        if self._kept_name in tables and tables[self._kept_name] != data.table:
-            self.source_changed.emit()
-            self._load(self._kept_name, self.test.source if self.test else None, keep_classifier=True)
-        elif isinstance(data.source, str) and data.source not in tables:
-            self.source_changed.emit()
-            self._set_data(None)
-        else:
+        name = data.source if isinstance(data.source, str) else self._kept_name
+        if name not in tables or tables[name] == data.table:
             self._note_kept_table()
+            if name in tables or isinstance(data.source, Path):
+                return
+            name = self._kept_name
+        self.source_changed.emit()
+        if name:
+            self._load(name, self.test.source if self.test else None, keep_classifier=True)
+        else:
+            self._set_data(None)
 
     def _note_kept_table(self) -> None:
         tables = self._document.project.tables

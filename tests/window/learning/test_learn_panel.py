@@ -20,6 +20,7 @@ from PySide6.QtWidgets import (
 
 import apstudio as ap
 from apstudio.examples import examples_folder
+from apstudio.model.tables import Table
 
 ARFF = """@relation plants
 @attribute id numeric
@@ -207,6 +208,24 @@ def test_a_click_on_a_header_sorts_numbers_before_text(user, tmp_path):
         user.wait()
         orders.append(" ".join(row[0] for row in cells(view)))
     assert orders == ["-1 9 10 Average big", "big Average 10 9 -1", "10 big 9 -1 Average"]
+
+
+def test_a_table_is_followed_through_an_edit_during_reading_a_rename_and_deletion(user):
+    project, table = user.document.project, Table(("size", "kind"), (("1", "a"), ("2", "b")) * 5, False)
+
+    def set_tables(**tables):
+        with user.document.editor.edit("Edit tables"):
+            for name, value in tables.items():
+                project.set_table(name, value)
+        user.wait()
+        return label(user, "summary")
+
+    user.panel("learn")
+    set_tables(old=table)
+    user.navigator.data_requested.emit("old")
+    assert set_tables(old=table.without_rows([0])) == "old: 9 rows"
+    assert set_tables(new=project.tables["old"], old=None) == "new: 9 rows"
+    assert set_tables(new=None) == ""
 
 
 def test_shuffled_classes_score_no_better_than_chance(user, tmp_path):
