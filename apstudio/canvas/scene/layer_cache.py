@@ -4,7 +4,7 @@ import math
 from collections.abc import Callable, Iterable
 from typing import cast
 
-from PySide6.QtCore import QMargins, QRect, QRectF, Qt
+from PySide6.QtCore import QMargins, QPointF, QRect, QRectF, QSize, Qt
 from PySide6.QtGui import QPainter, QPixmap, QRegion, QTransform
 
 # Panning uncovers a few pixels at a time, and painting this many more takes hardly longer.
@@ -30,24 +30,29 @@ class LayerCache:
 
     def clear(self) -> None:
         self._patches: list[tuple[QRect, QPixmap]] = []
-        """Each pixmap, and its rectangle in scene coordinates times the zoom."""
+        """Each pixmap, and its rectangle in device pixels from the origin of the scene."""
         self._covered = QRect()
 
     def draw(self, painter: QPainter) -> None:
         """Draw the layer on the whole of a view, with a painter in scene coordinates."""
         transform, device = painter.worldTransform(), painter.device()
-        if (scale := (transform.m11(), device.devicePixelRatioF())) != self._scale:
+        ratio = device.devicePixelRatioF()
+        if (scale := (transform.m11(), ratio)) != self._scale:
             self._scale = scale
             self.clear()
-        view = QRect(-round(transform.dx()), -round(transform.dy()), device.width(), device.height())
+        # Patches start at whole device pixels, or lines would jog between them on a scaled screen.
+        corner = QPointF(-transform.dx(), -transform.dy()) * ratio
+        view = QRect(
+            corner.toPoint(), QSize(math.ceil(device.width() * ratio), math.ceil(device.height() * ratio))
+        )
         if not self._covered.contains(view):
             # An erratic pan leaves many small patches, which are slow to draw.
             if len(self._patches) > _MAX_PATCHES:
                 self.clear()
             self._cover(view + _AHEAD if self._covered.intersects(view) else view)
-        painter.setWorldTransform(QTransform.fromTranslate(-view.x(), -view.y()))
+        painter.setWorldTransform(QTransform.fromTranslate(-view.x() / ratio, -view.y() / ratio))
         for rect, pixmap in self._patches:
-            painter.drawPixmap(rect.topLeft(), pixmap)
+            painter.drawPixmap(QPointF(rect.topLeft()) / ratio, pixmap)
         painter.setWorldTransform(transform)
 
     def _cover(self, area: QRect) -> None:
@@ -62,12 +67,13 @@ class LayerCache:
 
     def _render(self, area: QRect) -> QPixmap:
         zoom, pixel_ratio = self._scale
-        # The size is rounded up, so that a fractional pixel ratio leaves no gap between patches.
-        pixmap = QPixmap(math.ceil(area.width() * pixel_ratio), math.ceil(area.height() * pixel_ratio))
+        pixmap = QPixmap(area.size())
         pixmap.setDevicePixelRatio(pixel_ratio)
         if not self._opaque:
             pixmap.fill(Qt.GlobalColor.transparent)
         with QPainter(pixmap) as painter:
-            painter.setWorldTransform(QTransform(zoom, 0, 0, zoom, -area.x(), -area.y()))
-            self._paint(painter, QTransform.fromScale(1 / zoom, 1 / zoom).mapRect(QRectF(area)))
+            painter.translate(-QPointF(area.topLeft()) / pixel_ratio)
+            painter.scale(zoom, zoom)
+            pixel = 1 / (zoom * pixel_ratio)
+            self._paint(painter, QTransform.fromScale(pixel, pixel).mapRect(QRectF(area)))
         return pixmap
