@@ -16,7 +16,9 @@ from apstudio.model.source_lines import mask
 COMPREHENSIONS = (ast.ListComp, ast.SetComp, ast.DictComp, ast.GeneratorExp)
 
 # Matches a word, unless it is a string prefix, an escape letter or an f-string conversion.
-_WORD = re.compile(r"(?<![\\!\w\x80-\U0010ffff])[\w\x80-\U0010ffff]++(?![\"'])")
+# The pattern begins with the word's first letter, not with the look-behind, which makes the search quicker.
+_LETTERS = r"0-9A-Za-z_\x80-\U0010ffff"
+_WORD = re.compile(rf"[{_LETTERS}](?<![\\!{_LETTERS}].)[{_LETTERS}]*+(?![\"'])")
 NUMBER_NAME = re.compile(r"""(?<=["'])\w+(?==[-−+.\d{"'])""")
 _QUOTED_ID = re.compile(r"""(?<=["'])\w+(?=(?:\.\w+)?["'])""")
 _TAG = re.compile(r"__place(\d+)__$")

@@ -47,7 +47,8 @@ class GeneratedProcedures:
 
 
 def has_sections(program: str) -> bool:
-    return "[wiring " in program and bool(_MARK.search(program))
+    first = program.find("[wiring ")
+    return first >= 0 and bool(_MARK.search(program, program.rfind("\n", 0, first) + 1))
 
 
 def find_sections(program: str) -> dict[str, GeneratedProcedures]:
