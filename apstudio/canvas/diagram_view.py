@@ -30,7 +30,7 @@ from apstudio.model.diagram import Diagram
 from apstudio.model.elements import Link, Node
 
 _NODE_AREA = QRectF(-96, -62, 192, 132)
-_FIRST_ROUTING_SECONDS = 0.03
+_FIRST_ROUTING_SECONDS = 0.015
 _MANY_SELECTED = 200
 _MINIMAP_DELAY_MS = 150
 _PIXMAP_CACHE_KB = 128 * 1024

@@ -148,23 +148,26 @@ class MapView(QObject):
         # The user's own arrangement is kept, unless so much is hidden that the rest would be scattered.
         is_arranged = names <= cognitive_map.positions.keys() and 2 * len(names) >= len(labels)
         needs_layout = bool(hidden.hidden_nodes or hidden.hidden_links) and not is_arranged
-        self._restyle(replace(hidden, places=scene.view_filter.places) if needs_layout else hidden)
         key = (names, pairs) if needs_layout else None
-        if key != self._layout[0] or not self._layout[1]:
-            self._layout = key, {}
-            if key:
-                work = partial(_lay_out_part, node, self._shown_part())
-                self._tasks.compute(self, work, partial(self._place, key, scene))
-        else:
-            self._place(self._layout[0], scene, self._layout[1])
+        if key == self._layout[0] and self._layout[1]:
+            self._place(hidden, self._layout[1])
+            return
+        self._layout = key, {}
+        self._restyle(replace(hidden, places=scene.view_filter.places) if needs_layout else hidden)
+        if needs_layout:
+            work = partial(_lay_out_part, node, self._shown_part())
+            self._tasks.compute(self, work, partial(self._on_laid_out, key, scene))
 
-    def _place(self, key: object, scene: object, places: dict[str, Point]) -> None:
-        current = self._canvas.diagram_scene
-        if key is self._layout[0] and scene is current:
+    def _on_laid_out(self, key: object, scene: object, places: dict[str, Point]) -> None:
+        if key is self._layout[0] and scene is self._canvas.diagram_scene:
             self._layout = key, places
-            by_id = {each.id: places[each.label] for each in current.diagram.nodes if each.label in places}
-            current.set_view_filter(replace(current.view_filter, places=by_id))
-            self._canvas.fit()
+            self._place(self._canvas.diagram_scene.view_filter, places)
+
+    def _place(self, view: ViewFilter, places: dict[str, Point]) -> None:
+        """Apply the canvas's filter `view`, with the concepts at these positions, and fit them in view."""
+        by_id = {each.id: places[each.label] for each in self._document.diagram.nodes if each.label in places}
+        self._restyle(replace(view, places=by_id))
+        self._canvas.fit()
 
     def _restyle(self, view: ViewFilter | None = None) -> None:
         """Update the colours, the sizes and the count of hidden items. The filter is not applied again."""
