@@ -3,6 +3,7 @@
 import re
 from collections.abc import Callable, Sequence
 from functools import partial
+from importlib import import_module
 from pathlib import Path
 
 from PySide6.QtCore import QObject
@@ -84,6 +85,10 @@ class MapFileCommands(QObject):
             import_tables = self._controller.navigator.table_import_requested.emit
             dialog.accepted.connect(partial(import_tables, batch.tables, ""))
         dialog.open()
+        if not self._controller.run.starting_up:
+            # Loading the compiled kernels now keeps that out of the pause in which the maps are added.
+            load = partial(import_module, "apstudio.networks.maps.behaviour")
+            self._controller.tasks.compute(self, load, lambda _module: None)
 
     def _add_maps(self, maps: Sequence[CognitiveMap]) -> None:
         title = ngettext("Import a map", "Import maps", len(maps))
