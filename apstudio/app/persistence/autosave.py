@@ -6,7 +6,7 @@ from concurrent.futures import Future, ThreadPoolExecutor
 from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
-from time import monotonic
+from time import perf_counter
 from typing import Any, TypeAlias
 
 import numpy as np
@@ -88,10 +88,10 @@ class _AutosavePart:
 
     def is_due(self, seconds: float) -> bool:
         wait = max(seconds, WRITE_BACKOFF_FACTOR * self.duration, RETRY_SECONDS if self.failed else 0)
-        return self.changed and self.job is None and monotonic() - self.started >= wait
+        return self.changed and self.job is None and perf_counter() - self.started >= wait
 
     def begin(self, job: _Job) -> None:
-        self.changed, self.job, self.awaited, self.started = False, job, None, monotonic()
+        self.changed, self.job, self.awaited, self.started = False, job, None, perf_counter()
 
     def resume(self) -> None:
         job, self.job = self.job, None
@@ -147,7 +147,7 @@ class Autosave(QObject):
         if self._lock:
             self._writer.submit(self._lock.discard)
         self._lock = None
-        self._design, self._learned = _AutosavePart(), _AutosavePart(started=monotonic())
+        self._design, self._learned = _AutosavePart(), _AutosavePart(started=perf_counter())
 
     def _on_edited(self) -> None:
         self._design.changed = True
@@ -205,18 +205,18 @@ class Autosave(QObject):
         self, copy: RecoveryCopy, part: _AutosavePart, buffer: StateBuffer | None, state: RunState
     ) -> Future[None]:
         """Queue a write of the state to the recovery copy. With no `buffer` to hold it, wait for that."""
-        started = monotonic()
+        started = perf_counter()
         written = self._write(part, partial(copy.write_state, buffer.copy_of(state) if buffer else state))
         if buffer is None:
             written.result()
-        self.stalled = monotonic() - started
+        self.stalled = perf_counter() - started
         return written
 
     def _write(self, part: _AutosavePart, write: Callable[[], None]) -> Future[None]:
         def timed() -> None:
-            started = monotonic()
+            started = perf_counter()
             write()
-            part.duration = monotonic() - started
+            part.duration = perf_counter() - started
 
         return self._writer.submit(timed)
 
