@@ -199,7 +199,7 @@ def reset(field: str) -> Action:
 
 @builtin("action", N_("Keep the present output and add what arrives, as a buffer does. There is no recall."))
 def hold(field: str) -> Action:
-    """Return an action that makes the field with this ID keep its output and add its input, not recall."""
+    """Return an action that stops recall in a field: its neurons keep firing, and excited ones join them."""
     return Action("hold", validate_node_id(field))
 
 

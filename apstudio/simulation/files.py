@@ -26,7 +26,7 @@ def load(path: AnyPath) -> Project:
 
 
 def save(work: Project | Simulation, path: AnyPath, overwrite: bool = False) -> None:
-    """Save a project's design, or a simulation's design and learned state, to the `.aps` file at `path`.
+    """Save a project, or a simulation's project and learned state, to the `.aps` file at `path`.
 
     Saving a project leaves any learned state on disk alone. Saved learning that a simulation lacks is moved
     to a backup file, which a `RunWarning` names.

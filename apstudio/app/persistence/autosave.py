@@ -77,7 +77,7 @@ class StateBuffer:
 
 @dataclass
 class _AutosavePart:
-    """The autosave status of one part of the work: the design or the learned state."""
+    """The autosave status of one part of the work: the project file or the learned state."""
 
     changed: bool = True
     job: _Job | None = None

@@ -31,7 +31,7 @@ class RecoveryLock:
 
 
 def find_abandoned(store: Path) -> list[RecoveryCopy]:
-    """Return the unlocked recovery copies, newest first, and delete those that hold no design."""
+    """Return the unlocked recovery copies, newest first, and delete those without a project file."""
     abandoned = []
     for copy in RecoveryCopy.find_all(store):
         lock = RecoveryLock(copy)

@@ -172,7 +172,7 @@ def merge(
 
 
 @app.command(help=_("Run a map, and compare a scenario with the baseline. Several maps are merged first."))
-@with_map(suit=False)
+@with_map(choose_settings=False)
 def infer(
     cognitive_map: CognitiveMap,
     clamps: ClampTexts = None,

@@ -59,11 +59,11 @@ def _recipe_options(
     """Declare an option for each inference setting."""
 
 
-def with_map(runs: bool = True, suit: bool = True) -> Callable[[Command], Command]:
+def with_map(runs: bool = True, choose_settings: bool = True) -> Callable[[Command], Command]:
     """Return a decorator that gives a command options for reading a map, which becomes its first argument.
 
-    With `runs`, the command also gets options for the inference settings. With `suit`, a map without settings
-    gets suitable ones, unless a rule or an activation function is given.
+    With `runs`, the command also gets options for the inference settings. With `choose_settings`, a map
+    without settings gets those that fit its weights, unless a rule or an activation function is given.
     """
 
     def decorate(command: Command) -> Command:
@@ -85,10 +85,12 @@ def with_map(runs: bool = True, suit: bool = True) -> Callable[[Command], Comman
                 values = {option.name: arguments.pop(option.name) for option in Recipe.options}
                 given = {name: value for name, value in values.items() if value is not None}
                 cognitive_map = cognitive_map.for_scenario(arguments.get("scenario"))
-                may_suit = suit and not (any(map(is_project, files)) or {"rule", "squash"} & given.keys())
-                recipe = suitable_recipe(cognitive_map) if may_suit else cognitive_map.recipe
+                may_choose = choose_settings and not (
+                    any(map(is_project, files)) or {"rule", "squash"} & given.keys()
+                )
+                recipe = suitable_recipe(cognitive_map) if may_choose else cognitive_map.recipe
                 cognitive_map = cognitive_map.replace(recipe=recipe.with_values(given))
-                if suit:
+                if choose_settings:
                     print_settings(cognitive_map.recipe)
             command(cognitive_map, **arguments)
 

@@ -1,7 +1,8 @@
 """Autosaved copies of unsaved work, from which it is recovered after a crash.
 
 A copy is a folder with an ordinary project and a record of its origin. Each file is replaced atomically but
-separately. State is matched node by node, so the design may be newer than the state beside it.
+separately, so the project file may be newer than the learned state. That is harmless, because each node takes
+only the state that was saved for it.
 """
 
 import json
@@ -91,7 +92,7 @@ class RecoveryCopy:
     def remove(self) -> None:
         """Delete the copy, and ignore any later writes to it."""
         self._removed = True
-        # Delete the design first: without it, whatever a crash leaves here is not offered for recovery.
+        # Delete the project file first: without it, whatever a crash leaves here is not offered for recovery.
         with suppress(OSError):
             self.design.unlink()
         shutil.rmtree(self.folder, ignore_errors=True)

@@ -98,7 +98,7 @@ def changed_since(seen: FileStamp, path: AnyPath) -> list[Path]:
 
 
 def save(project: Project, path: AnyPath, state: RunState | None = None) -> StateBackup | None:
-    """Save the design, and the state if one is given, so that a crash leaves the old pair or the new.
+    """Save the project, and the state if one is given, so that a crash leaves the old pair or the new.
 
     If the state on disk holds learning that `state` lacks, the old pair is kept as NAME.old-1.aps and
     NAME.old-1.apstate, or the next free number. The caller must then tell the user.
@@ -107,7 +107,7 @@ def save(project: Project, path: AnyPath, state: RunState | None = None) -> Stat
     try:
         if pending := _committed_pending(target):
             durable_rename(pending, state_path(target))
-        # Delete the state of an interrupted save, or it could match a later design and be loaded.
+        # Delete the state of an interrupted save, or it could match a later project file and be loaded.
         _pending_path(state_path(target)).unlink(missing_ok=True)
         return _replace_files(target, data, state)
     except OSError as error:

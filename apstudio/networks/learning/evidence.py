@@ -45,7 +45,7 @@ class Evidence:
 
     @property
     def remainder(self) -> float:
-        """The part of a row's lead that is due to none of its cells, because a typical row has it too."""
+        """The part of the answer's lead over the second-best class that no cell of the row accounts for."""
         return self.lead - sum(cell.weight for cell in self.cells)
 
     def with_values(self, texts: Mapping[str, str]) -> "Evidence":

@@ -203,7 +203,7 @@ def _summarize(
     count: int,
     progress: Progress,
 ) -> Confidence:
-    """Run the scenario on each variant of the links, and return the spread of its changes."""
+    """Run the scenario with each of `count` sets of links. Return 90% intervals of its effect on concepts."""
     held = cognitive_map.clamps(clamp)
     bare = CognitiveMap(cognitive_map.concepts, recipe=cognitive_map.recipe)
     changes, unsettled = [], 0

@@ -23,7 +23,7 @@ _NAMES_WORD = re.compile("name|имен|имя|назван", re.IGNORECASE)
 
 @dataclass(frozen=True)
 class Operations:
-    """The names of a field's procedures, for `Simulation.run`."""
+    """The names of the procedures that were generated to teach, recognize and decode in one field."""
 
     teach: str
     """The name of the procedure that teaches an object, given its name and a list of its parts."""

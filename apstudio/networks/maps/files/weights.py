@@ -119,7 +119,10 @@ class WeightReader:
         return weights
 
     def _read(self, cell: str, graded: bool = False) -> tuple[float | None, str]:
-        """Return a cell's weight, and the linguistic term, such as High, that gave it, if any."""
+        """Return a cell's weight, or None if it holds none, and any term, such as High, that gave it.
+
+        With `graded`, the signs +, ++ and +++ stand for Low, Medium and High.
+        """
         text = _fold(cell)
         if not text or len(text) > _LONGEST:
             return None if text else 0.0, ""
