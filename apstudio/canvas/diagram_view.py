@@ -22,6 +22,7 @@ from apstudio.canvas.items.node import NodeItem
 from apstudio.canvas.scene.hit_testing import Hit, hit_test
 from apstudio.canvas.scene.overlay import Overlay
 from apstudio.canvas.scene.scene import DiagramScene
+from apstudio.canvas.steps import IdleTask, Steps
 from apstudio.canvas.zoomable_view import Viewpoint, ZoomableView
 from apstudio.i18n import _
 from apstudio.model.arranging.alignment import GRID_SIZE, snap_point
@@ -60,8 +61,8 @@ class DiagramView(ZoomableView):
         """The serial number of the link that was created together with the selected new node."""
         self._minimap_timer = QTimer(self, singleShot=True)
         self._minimap_timer.timeout.connect(self.minimap.invalidate)
-        self._painting_timer = QTimer(self, singleShot=True)
-        self._painting_timer.timeout.connect(partial(self.viewport().setUpdatesEnabled, True))
+        self._painting = IdleTask(self, self._prepare_painting)
+        self._painting.finished.connect(partial(self.viewport().setUpdatesEnabled, True))
         # Qt's default pixmap cache holds fewer nodes than one high-DPI screen shows.
         QPixmapCache.setCacheLimit(max(QPixmapCache.cacheLimit(), _PIXMAP_CACHE_KB))
         self.setAccessibleName(_("Canvas"))
@@ -270,9 +271,16 @@ class DiagramView(ZoomableView):
 
     def _postpone_painting(self) -> None:
         """Handle waiting input before the next repaint, which would lengthen the pause of a slow command."""
-        if not self._painting_timer.isActive():
+        if not self._painting.running:
             self.viewport().setUpdatesEnabled(False)
-            self._painting_timer.start()
+            self._painting.restart()
+
+    def _prepare_painting(self) -> Steps[None]:
+        if not style.shows_text(self.zoom):
+            self.diagram_scene.name_layer.names(self.zoom)
+        if self.diagram_scene.link_manager.batched:
+            self.diagram_scene.link_manager.batch()
+        yield
 
     def _on_routed(self) -> None:
         # Links that go round the outermost nodes make the diagram larger.

@@ -35,7 +35,9 @@ Change: TypeAlias = NodeChange | LinkChange | SettingChange
 def inverse(change: Change) -> Change:
     was: Any = change.before
     now: Any = change.after
-    return replace(change, before=now, after=was)
+    if isinstance(change, SettingChange):
+        return SettingChange(change.name, now, was)
+    return type(change)(now, was)
 
 
 def is_arrangement(change: Change) -> bool:

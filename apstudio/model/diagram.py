@@ -2,7 +2,7 @@
 
 import keyword
 import unicodedata
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
 from itertools import count
@@ -37,6 +37,9 @@ class Diagram:
         self._graph: nx.MultiDiGraph[str] = nx.MultiDiGraph()
         self._view = self._graph.copy(as_view=True)
         self.listeners: list[Callable[[Change], None]] = []
+        self.batch_listeners: list[Callable[[], None]] = []
+        """These are called after each `batch`, and after each change that is made outside one."""
+        self._in_batch = False
         self.annotations = Annotations()
         # networkx finds a vertex only by ID and an edge only by its ends. These indexes point to the graph's
         # own attribute dicts, so that a node is also found by its key and a link by its serial.
@@ -104,8 +107,12 @@ class Diagram:
         return [parallel[serial]["link"] for serial in sorted(parallel)]
 
     def links_at(self, node_id: str) -> list[Link]:
-        edges = [*self._graph.in_edges(node_id, keys=True), *self._graph.out_edges(node_id, keys=True)]
-        return [self.link_by_serial(serial) for serial in sorted({edge[2] for edge in edges})]
+        # The edge views of networkx are several times slower than this.
+        graph: Any = self._graph
+        ends = {(source, node_id) for source in graph.predecessors(node_id)}
+        ends |= {(node_id, target) for target in graph.successors(node_id)}
+        serials = sorted(serial for pair in ends for serial in graph.get_edge_data(*pair))
+        return [self.link_by_serial(serial) for serial in serials]
 
     def unique_id(self, stem: str) -> str:
         candidates = (f"{stem}{number}" for number in count(1))
@@ -200,7 +207,8 @@ class Diagram:
         node = self.node(node_id)
         for link in self.links_at(node_id):
             self.unlink(link)
-        self.set_annotations(self.annotations.without_member(node.key))
+        if self.annotations.groups:
+            self.set_annotations(self.annotations.without_member(node.key))
         self.apply(NodeChange(node, None))
 
     def set_annotations(self, annotations: Annotations) -> None:
@@ -280,9 +288,23 @@ class Diagram:
         finally:
             self.listeners.remove(listener)
 
+    @contextmanager
+    def batch(self) -> Iterator[None]:
+        """Call `batch_listeners` only once for all the changes made in a `with` block, at its end."""
+        nested, self._in_batch = self._in_batch, True
+        try:
+            yield
+        finally:
+            self._in_batch = nested
+            self._end_batch()
+
     def revert(self, changes: Sequence[Change]) -> None:
-        for change in reversed(changes):
-            self.apply(inverse(change))
+        self.apply_all(map(inverse, reversed(changes)))
+
+    def apply_all(self, changes: Iterable[Change]) -> None:
+        with self.batch():
+            for change in changes:
+                self.apply(change)
 
     def apply(self, change: Change) -> None:
         """Apply a change and notify listeners. It is not validated: undo and files may hold errors."""
@@ -297,6 +319,12 @@ class Diagram:
                 vars(self)[name] = after
         for listener in tuple(self.listeners):
             listener(change)
+        self._end_batch()
+
+    def _end_batch(self) -> None:
+        if not self._in_batch:
+            for listener in tuple(self.batch_listeners):
+                listener()
 
     def _write_node(self, before: Node | None, after: Node | None) -> None:
         self._sorted_nodes = None

@@ -175,7 +175,7 @@ class Project(Diagram):
 
         def build() -> Project:
             copy = Project()
-            vars(copy).update(settings, listeners=[])
+            vars(copy).update(settings, listeners=[], batch_listeners=[])
             for node in nodes:
                 copy._write_node(None, node)
             for link in links:

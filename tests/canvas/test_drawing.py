@@ -181,12 +181,12 @@ def test_panning_leaves_the_picture_that_a_full_repaint_gives(desk, zoom):
     canvas.zoom_to(zoom)
     corner = canvas.minimap.pos()
     for step in [QPoint(-90, -50)] * 6 + [QPoint(130, -20)] * 3:
-        canvas.grab()
+        desk.viewport.grab()
         canvas.pan(step)
-    panned = canvas.grab().toImage()
+    panned = desk.viewport.grab().toImage()
     canvas.resetCachedContent()
     desk.scene.name_layer.invalidate()
-    fresh = canvas.grab().toImage()
+    fresh = desk.viewport.grab().toImage()
     assert np.abs(np.array(panned.constBits(), int) - np.array(fresh.constBits(), int)).max() < 40
     assert canvas.minimap.pos() == corner
 

@@ -128,7 +128,11 @@ class ClipboardCommands(CanvasCommands):
             if last_edit is not self._last_edit:
                 self._insert(title, fragment, centre)
             elif self.canvas.edits.apply_changes(title, plan[0]):
-                QTimer.singleShot(0, self, partial(self._select, self.canvas.edits, plan[1]))
+                # Unlike `QTimer.singleShot(0)`, a timer lets the window handle its waiting input first.
+                timer = QTimer(self, singleShot=True)
+                timer.timeout.connect(partial(self._select, self.canvas.edits, plan[1]))
+                timer.timeout.connect(timer.deleteLater)
+                timer.start()
 
         self._tasks.compute(object(), lambda: plan_paste(fragment, at, taken, copy()), finish)
 

@@ -65,6 +65,8 @@ class ManualSignals:
 
     def after_change(self, change: Change) -> "ManualSignals":
         """Return these signals updated for a renamed or deleted node, or a deleted or ungated link."""
+        if not (self.on_nodes or self.links):
+            return self
         match change:
             case NodeChange(Node(id=old), None):
                 return self.with_actions(each for each in self.on_nodes.values() if each.node != old)

@@ -105,8 +105,7 @@ class _Edit(QUndoCommand):
         # The undo stack also calls this when the changes are already made: after a push, and after `guard`
         # has checked them.
         if not self._applied:
-            for change in self.changes:
-                self._diagram.apply(change)
+            self._diagram.apply_all(self.changes)
         self._applied = True
 
     def _append(self, change: Change) -> None:

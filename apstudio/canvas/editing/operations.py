@@ -114,8 +114,7 @@ class EditOperations(QObject):
         """Apply changes that were made on a copy of the diagram, and return whether they were accepted."""
 
         def apply() -> bool:
-            for change in changes:
-                self._diagram.apply(change)
+            self._diagram.apply_all(changes)
             return True
 
         return bool(self._apply(title, apply))
@@ -209,7 +208,7 @@ class EditOperations(QObject):
     def _apply(self, title: str, change: Callable[[], T], merge: object = None) -> T | None:
         """Run `change` as one undo step. Return its result, or None if the edit is rejected."""
         try:
-            with self._editor.edit(title, merge), self._scene.link_manager.postponing():
+            with self._editor.edit(title, merge), self._diagram.batch():
                 with self._diagram.transaction() as changes:
                     outcome = change()
                 # Automatic positions depend on the graph, so they are stored now or would differ on

@@ -5,7 +5,7 @@ from functools import cache
 from typing import Literal
 
 from PySide6.QtCore import QRectF, Qt
-from PySide6.QtGui import QPainter, QPainterPath, QPen
+from PySide6.QtGui import QPainter, QPainterPath
 from PySide6.QtWidgets import QGraphicsItem, QStyleOptionGraphicsItem, QWidget
 
 from apstudio import theme
@@ -37,7 +37,7 @@ class NodeItem(BoxItem):
 
     custom_colour: str | None = None
     """The colour that a view filter gives the node."""
-    on_refresh: Callable[["NodeItem"], None] | None = None
+    on_refresh: Callable[[], None] | None = None
     """What to call when the node's appearance changes. The layer that draws its name sets this."""
 
     def __init__(self, node: Node, diagram: Diagram) -> None:
@@ -73,7 +73,7 @@ class NodeItem(BoxItem):
     def refresh(self) -> None:
         super().refresh()
         if self.on_refresh:
-            self.on_refresh(self)
+            self.on_refresh()
 
     def port(self, name: str, *, output: bool) -> complex:
         kind = self.node.kind
@@ -143,13 +143,14 @@ class NodeItem(BoxItem):
         """
         return self.centre if self.diagram.compact or zoom < style.LOW_DETAIL_ZOOM else self.centre - 20j
 
-    def low_detail_pen(self, ring_width: float) -> QPen:
+    def low_detail_border(self, ring_width: float) -> tuple[str, float]:
+        """Return the colour and the width of the node's border in a zoomed-out view."""
         ring = self._ring_colour() or (style.colours().error if self.problems else None)
-        return style.pen(ring, ring_width) if ring else style.pen(self.colour(), 0)
+        return (ring, ring_width) if ring else (self.colour(), 0)
 
     def _draw_low_detail(self, painter: QPainter, zoom: float) -> None:
         """Draw the node without text. The scene's name layer adds its name."""
-        painter.setPen(self.low_detail_pen(min(18, 2.5 / zoom)))
+        painter.setPen(style.pen(*self.low_detail_border(min(18, 2.5 / zoom))))
         painter.setBrush(style.brush(self.fill_colour()))
         painter.drawPath(outline(self.form))
         if zoom >= style.LOW_DETAIL_ZOOM:

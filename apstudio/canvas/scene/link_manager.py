@@ -1,8 +1,7 @@
 """Keeping the curves of links up to date, and choosing how each link is painted."""
 
 from collections import defaultdict
-from collections.abc import Callable, Collection, Iterable, Iterator
-from contextlib import contextmanager
+from collections.abc import Callable, Collection, Iterable
 
 from PySide6.QtCore import QRectF
 from PySide6.QtWidgets import QGraphicsScene
@@ -46,7 +45,6 @@ class LinkManager:
         self._bundles: dict[Pair, list[LinkItem]] = defaultdict(list)
         self._pairs_at: dict[BoxItem, set[Pair]] = defaultdict(set)
         self._unrouted: set[Pair] = set()
-        self._postponed: set[Pair] | None = None
         self._dragging = False
         self._dragged: set[Pair] = set()
         self._drag_preview: DragPreview | None = None
@@ -120,25 +118,9 @@ class LinkManager:
             self.restyle()
         self.route(before)
 
-    @contextmanager
-    def postponing(self) -> Iterator[None]:
-        """Put off redrawing links until the end of the `with` block, so that each is redrawn only once."""
-        outer = self._postponed
-        pairs: set[Pair] = set()
-        self._postponed = pairs
-        try:
-            yield
-        finally:
-            self._postponed = outer
-            if pairs:
-                self.route(pairs)
-
     def route(self, pairs: Iterable[Pair] = ()) -> None:
         """Redraw the links between these pairs of items, and schedule routing for the whole diagram."""
         pairs = set(pairs)
-        if pairs and self._postponed is not None:
-            self._postponed |= pairs
-            return
         if self._drag_preview and pairs <= self._dragged:
             self._drag_preview.update()
         else:

@@ -7,7 +7,7 @@ from itertools import compress, product
 from typing import NamedTuple
 
 import numpy as np
-from PySide6.QtCore import QPointF, QRectF, Qt
+from PySide6.QtCore import QPoint, QRectF, QSize, Qt
 from PySide6.QtGui import QPainter, QPixmap, QTransform
 from PySide6.QtWidgets import QGraphicsScene
 
@@ -24,6 +24,7 @@ _SHAPES = ((100, 3), (100, 2), (76, 3), (76, 2), (60, 2), (60, 1))
 # No screen has room for more names.
 _MAX_NAMES = 1000
 _CELL = 64
+_TEXT_FLAGS = Qt.AlignmentFlag.AlignCenter | Qt.TextFlag.TextDontClip
 
 
 class Name(NamedTuple):
@@ -43,7 +44,10 @@ class NameLayer:
         self._zoom = 0.0
         self._names: list[Name] = []
         self._boxes = Boxes.from_rects([])
-        self._pictures: dict[NodeItem, QPixmap] = {}
+        # Drawing a thousand names takes too long. Texts and frames are kept apart, so that a new zoom or
+        # selection reuses the texts, and many names share a frame.
+        self._text_picture = lru_cache(2 * _MAX_NAMES)(_draw_text)
+        self._frame_picture = lru_cache(2 * _MAX_NAMES)(_draw_frame)
         self._cache = LayerCache(self._paint, opaque=False)
 
     def invalidate(self) -> None:
@@ -54,12 +58,8 @@ class NameLayer:
     def names(self, zoom: float) -> list[Name]:
         """Return the names that are shown at this zoom."""
         if zoom != self._zoom:
-            before = {(name.node, name.text, name.overflows) for name in self._names}
             self._zoom, self._names = zoom, list(self._place(zoom))
             self._boxes = Boxes.from_rects(name.box for name in self._names)
-            # Pictures are kept from one zoom to the next, since drawing a thousand of them takes too long.
-            kept = {name.node for name in self._names if (name.node, name.text, name.overflows) in before}
-            self._pictures = {node: picture for node, picture in self._pictures.items() if node in kept}
         return self._names
 
     def node_at(self, point: complex, zoom: float) -> NodeItem | None:
@@ -78,15 +78,15 @@ class NameLayer:
         half = complex(area.width(), area.height()) / 2
         [in_view] = self._boxes.overlap(np.array([zoom * from_qt(area.center())]), zoom * half + 1 + 1j)
         painter.setWorldTransform(QTransform.fromTranslate(transform.dx(), transform.dy()))
-        for name in compress(names, in_view):
-            if name.node not in self._pictures:
-                self._pictures[name.node] = _draw_name(name, painter.device().devicePixelRatioF())
-                name.node.on_refresh = self._discard_picture
-            painter.drawPixmap(int(name.box.left()), int(name.box.top()), self._pictures[name.node])
-
-    def _discard_picture(self, node: NodeItem) -> None:
-        if self._pictures.pop(node, None):
-            self._repaint()
+        ratio, ink = painter.device().devicePixelRatioF(), style.colours().text
+        for node, text, box, overflows in compress(names, in_view):
+            corner, size = QPoint(int(box.left()), int(box.top())), box.size().toSize()
+            node.on_refresh = self._repaint
+            painter.setOpacity(node.emphasis)
+            if overflows:
+                frame = self._frame_picture(size, ratio, node.low_detail_border(2), node.fill_colour())
+                painter.drawPixmap(corner, frame)
+            painter.drawPixmap(corner, self._text_picture(size, ratio, text, ink))
 
     def _repaint(self) -> None:
         if not self._cache.is_empty:
@@ -117,21 +117,23 @@ def _cells(start: float, length: float) -> range:
     return range(int(start // _CELL), int((start + length) // _CELL) + 1)
 
 
-def _draw_name(name: Name, pixel_ratio: float) -> QPixmap:
-    node, size = name.node, name.box.size().toSize()
-    picture, box = style.blank_pixmap(size, pixel_ratio), QRectF(QPointF(), size)
+def _draw_frame(size: QSize, pixel_ratio: float, border: tuple[str, float], fill: str) -> QPixmap:
+    picture = style.blank_pixmap(size, pixel_ratio)
     with QPainter(picture) as painter:
-        painter.setRenderHints(QPainter.RenderHint.Antialiasing | QPainter.RenderHint.TextAntialiasing)
-        painter.setOpacity(node.emphasis)
-        if name.overflows:
-            painter.setPen(node.low_detail_pen(2))
-            painter.setBrush(style.brush(node.fill_colour()))
-            painter.drawRoundedRect(box.adjusted(0.5, 0.5, -0.5, -0.5), 3, 3)
+        painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+        painter.setPen(style.pen(*border))
+        painter.setBrush(style.brush(fill))
+        painter.drawRoundedRect(QRectF(0.5, 0.5, size.width() - 1, size.height() - 1), 3, 3)
+    return picture
+
+
+def _draw_text(size: QSize, pixel_ratio: float, text: str, colour: str) -> QPixmap:
+    picture = style.blank_pixmap(size, pixel_ratio)
+    with QPainter(picture) as painter:
         painter.setFont(style.font(_SIZE))
-        painter.setPen(style.pen(style.colours().text))
-        for row, line in enumerate(name.text.split("\n")):
-            line_box = QRectF(0, 1 + row * _LINE_HEIGHT, box.width(), _LINE_HEIGHT)
-            painter.drawText(line_box, Qt.AlignmentFlag.AlignCenter | Qt.TextFlag.TextDontClip, line)
+        painter.setPen(style.pen(colour))
+        for row, line in enumerate(text.split("\n")):
+            painter.drawText(QRectF(0, 1 + row * _LINE_HEIGHT, size.width(), _LINE_HEIGHT), _TEXT_FLAGS, line)
     return picture
 
 

@@ -14,7 +14,7 @@ from apstudio.canvas.scene.painted_scene import PaintedScene
 from apstudio.canvas.scene.view_filter import ViewFilter
 from apstudio.model.arranging.layout import Point, lay_out
 from apstudio.model.arranging.spacing import separate_concepts
-from apstudio.model.changes import Change, LinkChange, NodeChange, SettingChange
+from apstudio.model.changes import Change, LinkChange, SettingChange
 from apstudio.model.diagram import Diagram
 from apstudio.model.elements import Link, Node
 
@@ -40,6 +40,8 @@ class DiagramScene(PaintedScene):
         self.automatic_places = dict(places or {})
         self._group_of: dict[BoxItem, GroupItem] = {}
         """The innermost group round each node or group."""
+        self._stale_pairs: set[Pair] | None = None
+        """The pairs whose links must be redrawn after this batch of changes, or None if nothing changed."""
         self._separated = separate_concepts(diagram)
         nodes, links = diagram.nodes, diagram.links
         self.link_manager.set_large(len(nodes) + len(links) > _LARGE_DIAGRAM)
@@ -49,10 +51,12 @@ class DiagramScene(PaintedScene):
         if view_filter:
             self.set_view_filter(view_filter)
         diagram.listeners.append(self._on_change)
+        diagram.batch_listeners.append(self._after_batch)
 
     def detach(self) -> None:
         """Stop following the diagram's changes, and free the cached layers."""
         self.diagram.listeners.remove(self._on_change)
+        self.diagram.batch_listeners.remove(self._after_batch)
         self.repaint_background()
         self.name_layer.invalidate()
 
@@ -154,7 +158,7 @@ class DiagramScene(PaintedScene):
         for body in moved:
             body.move_to(centres[body])
         self._refit_groups(moved)
-        self.link_manager.route(self.link_manager.pairs_at(map(self.visible_box, moved)))
+        self._redraw(self.link_manager.pairs_at(map(self.visible_box, moved)))
         self.name_layer.invalidate()
 
     def refresh_link_styles(self) -> None:
@@ -168,26 +172,36 @@ class DiagramScene(PaintedScene):
             self.link_manager.route(changed)
 
     def _on_change(self, change: Change) -> None:
-        self.point_at(None)
-        match change:
-            case NodeChange(None, Node() as node):
-                self._add_nodes([node])
-                self.link_manager.route()
-            case NodeChange(Node() as node, None):
-                item = self.nodes.pop(node.key)
-                self.link_manager.route()
-                self._remove(item)
-            case NodeChange(Node() as before, Node() as node):
-                self._edit_node(before, node)
-            case LinkChange(before, after):
-                self._change_link(before, after)
-            case SettingChange("annotations"):
-                self._update_annotations()
-            case _:
-                return
+        if isinstance(change, SettingChange) and change.name != "annotations":
+            return
+        if self._stale_pairs is None:
+            self._stale_pairs = set()
+            self.point_at(None)
+        if isinstance(change, SettingChange):
+            self._update_annotations()
+        elif isinstance(change, LinkChange):
+            self._change_link(change.before, change.after)
+        elif change.before and change.after:
+            self._edit_node(change.before, change.after)
+        elif change.after:
+            self._add_nodes([change.after])
+        elif change.before:
+            self._remove(self.nodes.pop(change.before.key))
         self.link_manager.set_large(len(self.nodes) + len(self.links) > _LARGE_DIAGRAM)
-        self.name_layer.invalidate()
-        self.diagram_changed.emit()
+
+    def _after_batch(self) -> None:
+        pairs, self._stale_pairs = self._stale_pairs, None
+        if pairs is not None:
+            self.link_manager.route(pairs)
+            self.name_layer.invalidate()
+            self.diagram_changed.emit()
+
+    def _redraw(self, pairs: set[Pair]) -> None:
+        """Redraw the links between these pairs of items: at once, or after the batch of changes."""
+        if self._stale_pairs is None:
+            self.link_manager.route(pairs)
+        else:
+            self._stale_pairs |= pairs
 
     def _add_nodes(self, nodes: list[Node]) -> None:
         self._place(nodes)
@@ -237,11 +251,11 @@ class DiagramScene(PaintedScene):
             pairs.add(self._attach_link(item))
         elif after:
             pairs.add(self._add_link(after))
-        gone = self.links.pop(before.serial) if before and not after else None
-        self.link_manager.route(pairs)
-        if gone:
+        elif before:
+            gone = self.links.pop(before.serial)
             gone.set_state(drawn_by="nobody")
             self._remove(gone)
+        self._redraw(pairs)
 
     def _add_link(self, link: Link) -> Pair:
         item = self.links[link.serial] = LinkItem(link, self.diagram, self.link_manager.unbatched)
@@ -316,6 +330,6 @@ class DiagramScene(PaintedScene):
         for serial in {link.serial for node in nodes for link in self.diagram.links_at(node.node.id)}:
             if item := self.links.get(serial):
                 pairs |= {self.link_manager.detach(item), self._attach_link(item)}
-        self.link_manager.route(pairs)
+        self._redraw(pairs)
         if nodes:
             self.select(item for item in self.selection if not self.is_in_collapsed_group(item))

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Hashable, Sequence
 from typing import Any
 
-from PySide6.QtCore import Qt
+from PySide6.QtCore import Qt, QTimer
 from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QCheckBox, QFrame, QScrollArea, QToolButton, QWidget
 
@@ -31,6 +31,8 @@ UNSET = Command(
 )
 
 MAX_ROWS = 10
+_MANY_NODES = 500
+_OPENING_DELAY_MS = 200
 
 
 class ActionSection(QWidget):
@@ -106,6 +108,8 @@ class NextClockPanel(QWidget):
         self._error_label = named(plain_label(role="notice", wrap=True), "refusal")
         self._keep = named(QCheckBox(_("Keep")), "keep")
         self._keep.setToolTip(_("Give these signals in every clock, not just the next."))
+        self._opening_timer = QTimer(self, singleShot=True, interval=_OPENING_DELAY_MS)
+        self._opening_timer.timeout.connect(self._refresh)
         commands.add(TEACH, self._teach)
         commands.add(AGAIN, lambda: run.pending_actions.put(run.pending_actions.last))
         commands.add(UNSET, run.pending_actions.clear)
@@ -124,6 +128,9 @@ class NextClockPanel(QWidget):
         return bool(project.links) or any(node.kind.actions for node in project.nodes)
 
     def showEvent(self, event: QShowEvent) -> None:
+        # A large edit may open the panel, and creating its rows would lengthen the pause of that edit.
+        if len(self._document.project.graph) > _MANY_NODES:
+            self._opening_timer.start()
         self._refresh()
 
     def _create_layout(self) -> None:
@@ -170,10 +177,13 @@ class NextClockPanel(QWidget):
         document = self._document
         pending_actions = self._run.pending_actions.now
         self._update_actions()
-        if not self.isVisible():
+        if not self.isVisible() or self._opening_timer.isActive():
             return
         nodes, links = document.project.nodes, document.project.links
-        selection = Selection() if document.entered_node else document.selection
+        selection = document.selection
+        # A selection that has no room here leaves the rows as they are.
+        if document.entered_node or len(selection.nodes) > len(self._sections) * MAX_ROWS:
+            selection = Selection()
         ids = {*selection.nodes, *(action.node for action in pending_actions.node_actions())}
         wanted = (
             {node.serial for node in nodes if node.id in ids} | pending_actions.links | {*selection.links}

@@ -5,6 +5,7 @@ from PySide6.QtCore import QPoint, QRect
 from PySide6.QtWidgets import QPlainTextEdit
 
 import apstudio as ap
+from apstudio.canvas.scene.scene import DiagramScene
 from apstudio.formats.projects.project_file import dumps, loads
 from tests.canvas.hand import drag
 
@@ -150,6 +151,17 @@ def test_a_large_duplicate_keeps_what_was_edited_while_it_was_worked_out(crowd):
     assert len({node.serial for node in project.nodes}) == 301
     crowd.commands["edit.undo"].trigger()
     assert dumps(project) == before
+
+
+def test_a_large_deletion_and_its_undoing_each_change_the_scene_once(crowd):
+    scene, changes = crowd.canvas.diagram_scene, []
+    before = {serial: item.curve.points for serial, item in DiagramScene(scene.diagram.copy()).links.items()}
+    scene.diagram_changed.connect(lambda: changes.append(len(scene.nodes)))
+    crowd.canvas.select_all()
+    crowd.commands["edit.delete"].trigger()
+    crowd.commands["edit.undo"].trigger()
+    assert changes == [0, 150]
+    assert {serial: item.curve.points for serial, item in scene.links.items()} == before
 
 
 def test_the_link_bar_leaves_with_the_focus(football):
