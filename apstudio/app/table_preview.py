@@ -47,6 +47,10 @@ def preview_table(source: ImportSource, options: ReadOptions) -> TablePreview:
         # The user can choose the header even though the reader did not get as far as a guess.
         used = sheet.options if sheet.kinds else replace(sheet.options, header=options.header or 1)
         return TablePreview(_raw_cells(sheet), used, choices, error=error)
+    # Freeing a long grid in one go would hold the GIL, and so stall the window.
+    for each in sheets:
+        while each.grid:
+            each.grid.pop()
     columns = [(header or _("First column"), header) for header in reading.headers[:_MAX_NAME_CHOICES]]
     choices["names"] = [(_("No names"), False), *columns]
     return TablePreview(reading.table, reading.options, choices, reading)

@@ -43,12 +43,13 @@ def open_for_reading(path: Path) -> Iterator[BinaryIO]:
 
 
 def read_bytes(path: Path, most: int) -> bytes:
-    data = bytearray()
+    # Joining the chunks releases the GIL, while growing and copying a large bytearray would hold it.
+    chunks, size = [], 0
     with open_for_reading(path) as file:
         while chunk := file.read(1 << 20):
-            data += chunk
-            check_size(path, len(data), most)
-    return bytes(data)
+            chunks.append(chunk)
+            check_size(path, size := size + len(chunk), most)
+    return b"".join(chunks)
 
 
 def check_size(name: AnyPath, size: int, most: int) -> None:

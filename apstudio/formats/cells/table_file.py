@@ -123,6 +123,9 @@ class _TableParser:
             raise file_error(sheet.place, _("Rows are gathered by name. Choose a column of names."))
         else:
             table = gather_rows(self._headers, self._rows, sheet.place)
+        # Freeing all the rows in one go would hold the GIL, and so stall the window.
+        while self._rows:
+            self._rows.pop()
         used = replace(
             self._options,
             names=False if names is False else headers[names],
@@ -263,10 +266,10 @@ class _TableParser:
         marks = MISSING_MARKS if self._options.missing is None else self._options.missing
         self._options = replace(self._options, missing=marks)
         for index in range(first_column, len(self._headers) if marks else 0):
+            if set(marks).isdisjoint(row[index] for row in self._rows):
+                continue
             cells = {row[index] for row in self._rows}
             values = cells.difference(marks, [""])
-            if cells.isdisjoint(marks):
-                continue
             if is_guess and "NA" in cells and len(values) > 1 and all(map(_CODE.fullmatch, values)):
                 message = _("In the column “{header}”, NA may be a missing value or a code like the others.")
                 others = tuple(mark for mark in marks if mark != "NA" and mark in cells)

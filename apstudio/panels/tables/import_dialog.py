@@ -12,7 +12,7 @@ from apstudio.app.style import named, plain_label
 from apstudio.app.table_preview import SAMPLE_COLUMNS, SAMPLE_ROWS, TablePreview, preview_table
 from apstudio.app.widgets import hbox, vbox
 from apstudio.errors import ActionError
-from apstudio.formats.cells.options import TABLE_OPTIONS
+from apstudio.formats.cells.options import TABLE_OPTIONS, ReadOptions
 from apstudio.i18n import _
 from apstudio.model.tables import Table, unused_names
 from apstudio.panels.tables.grid_editor import TableModel, size_text
@@ -72,9 +72,11 @@ class TableImportDialog(PreviewDialog):
     def _read(self) -> None:
         self._is_ready = False
         self._size.setText(_("Reading…"))
-        self.compute(partial(preview_table, self._source, self._form.options), self._show)
+        self.compute(
+            partial(_read_and_describe, self._source, self._form.options), lambda read: self._show(*read)
+        )
 
-    def _show(self, result: TablePreview) -> None:
+    def _show(self, result: TablePreview, summary: list[str]) -> None:
         self._is_ready = result.error is None
         doubt = result.doubt
         self.fail("" if self._is_ready or doubt else str(result.error))
@@ -82,7 +84,6 @@ class TableImportDialog(PreviewDialog):
         self._model.show(result.table)
         fit_columns(self._view)
         self._size.setText(size_text(result.table) if self._is_ready else "")
-        summary = [*result.reading.notes, _describe_first_row(result.table)] if result.reading else []
         self._sample.setText(" ".join(summary))
         self._update_import_button()
 
@@ -93,6 +94,11 @@ class TableImportDialog(PreviewDialog):
         self._replacing.setVisible(replacing)
         self.accept_button.setText(_("Replace") if replacing else _("Import"))
         self.accept_button.setEnabled(bool(self.name) and self._is_ready)
+
+
+def _read_and_describe(source: ImportSource, options: ReadOptions) -> tuple[TablePreview, list[str]]:
+    result = preview_table(source, options)
+    return result, [*result.reading.notes, _describe_first_row(result.table)] if result.reading else []
 
 
 def _describe_first_row(table: Table) -> str:
