@@ -46,6 +46,10 @@ class TopLevelStatement:
     """The global variables that it assigns or changes in place. For a procedure there are none."""
     strings: frozenset[str]
 
+    def defines(self, variables: frozenset[str]) -> set[str]:
+        """Return the procedure that it defines, or else those of the program's variables that it changes."""
+        return {_call(self.procedure)} if self.procedure else set(variables & self.changes)
+
 
 class ParsedProgram(NamedTuple):
     text: str
@@ -53,6 +57,8 @@ class ParsedProgram(NamedTuple):
     statements: tuple[TopLevelStatement, ...]
     variables: frozenset[str]
     words: frozenset[str]
+    uses: "nx.DiGraph[str]"
+    """Each name leads to the names that its definition uses. Procedures have a namespace of their own."""
 
 
 # Duplicating nodes reads the same program several times, and the text of the copied procedures between.
@@ -63,15 +69,9 @@ class ProgramOutline:
     """The top-level statements of a program, and what each uses. Those that do not parse are left out."""
 
     def __init__(self, program: str, node_ids: Iterable[str]) -> None:
-        _text, _is_valid, self.statements, self.variables, self.words = _parse_program(program)
+        _text, _is_valid, self.statements, self.variables, self.words, self._uses = _parse_program(program)
         self.procedures = [each.procedure for each in self.statements if each.procedure]
         self._nodes = set(node_ids) - self.variables
-        # Each name leads to the names that its definition uses. Procedures have a namespace of their own.
-        self._uses: nx.DiGraph[str] = nx.DiGraph()
-        for each in self.statements:
-            for defined in self._defined_by(each):
-                self._uses.add_node(defined)
-                self._uses.add_edges_from((defined, used) for used in (*each.names, *map(_call, each.calls)))
 
     def procedures_using(self, nodes: Iterable[str], allowed: Collection[str] | None = None) -> list[str]:
         """Return the procedures that use any of `nodes`, even indirectly, and no node outside `allowed`."""
@@ -93,14 +93,16 @@ class ProgramOutline:
     def statements_for(self, procedures: Iterable[str]) -> list[TopLevelStatement]:
         """Return these procedures with all the statements that they depend on, in the program's order."""
         needed = downstream(self._uses, map(_call, procedures))
-        return [each for each in self.statements if needed & self._defined_by(each)]
+        return [each for each in self.statements if needed & each.defines(self.variables)]
 
     def statements_affected(
         self, statements: Iterable[TopLevelStatement], names: Iterable[str]
     ) -> set[TopLevelStatement]:
         """Return these statements and all that depend on them, or on these nodes and variables."""
-        changed = upstream(self._uses, set(names).union(*map(self._defined_by, statements)))
-        return {each for each in self.statements if changed & self._defined_by(each)}
+        changed = upstream(
+            self._uses, set(names).union(*(each.defines(self.variables) for each in statements))
+        )
+        return {each for each in self.statements if changed & each.defines(self.variables)}
 
     @staticmethod
     def join(statements: Iterable[TopLevelStatement]) -> str:
@@ -110,11 +112,6 @@ class ProgramOutline:
             pieces += ["\n" * (was_procedure or bool(each.procedure)), each.text, "\n"]
             was_procedure = bool(each.procedure)
         return "".join(pieces).lstrip("\n")
-
-    def _defined_by(self, statement: TopLevelStatement) -> set[str]:
-        return (
-            {_call(statement.procedure)} if statement.procedure else set(self.variables & statement.changes)
-        )
 
 
 class ProgramCopy:
@@ -220,7 +217,12 @@ def _parse_program(program: str) -> ParsedProgram:
     variables = frozenset(name for _text, part in parts for name in scope_variables(part))
     statements = tuple(_read_statement(*part) for part in parts)
     words = frozenset(re.findall(r"\w+", program))
-    cache_program(parsed := ParsedProgram(program, tree is not None, statements, variables, words))
+    uses: nx.DiGraph[str] = nx.DiGraph()
+    for each in statements:
+        for defined in each.defines(variables):
+            uses.add_node(defined)
+            uses.add_edges_from((defined, used) for used in (*each.names, *map(_call, each.calls)))
+    cache_program(parsed := ParsedProgram(program, tree is not None, statements, variables, words, uses))
     return parsed
 
 
