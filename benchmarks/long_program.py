@@ -3,7 +3,6 @@
 xvfb-run -s "-screen 0 1600x1000x24" python -m benchmarks.long_program
 """
 
-import gc
 import tempfile
 import time
 from collections.abc import Callable, Iterator
@@ -115,8 +114,6 @@ def steps(window: MainWindow, path: Path) -> Iterator[tuple[str, Callable[[], ob
 
 
 if __name__ == "__main__":
-    # This is the threshold that the `apstudio` command sets.
-    gc.set_threshold(100_000)
     app = create_application()
     with tempfile.TemporaryDirectory() as scratch:
         window = new_window(Path(scratch))

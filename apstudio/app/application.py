@@ -2,7 +2,8 @@
 
 import gc
 import signal
-from functools import cache
+import sys
+from functools import cache, partial
 from pathlib import Path
 
 from platformdirs import user_state_path
@@ -28,6 +29,8 @@ def create_application(*qt_options: str) -> QApplication:
     set_up_offscreen_fonts(app)
     apply_theme(app)
     _install_garbage_collector()
+    # Many Qt calls release the GIL, and after each a busy thread would keep it for 5 ms by default.
+    sys.setswitchinterval(0.001)
     return app
 
 
@@ -36,17 +39,22 @@ def _install_garbage_collector() -> QTimer:
     """Collect garbage on the GUI thread only, because destroying a Qt object elsewhere can deadlock."""
     gc.disable()
     timer = QTimer(interval=15)
-    timer.timeout.connect(_collect_garbage)
+    full_collection = QTimer(timer, interval=3000, singleShot=True)
+    full_collection.timeout.connect(gc.collect)
+    timer.timeout.connect(partial(_collect_garbage, full_collection))
     timer.start()
     return timer
 
 
-def _collect_garbage() -> None:
+def _collect_garbage(full_collection: QTimer) -> None:
     # A collection takes time for each object, and compiling a long program makes a million of them. So new
-    # objects are scanned once, in small batches, and old ones only after every 2,000 batches.
+    # objects are scanned once, in small batches, and old ones in a lull after 1,000 batches, when the
+    # syntax tree is gone. Work that has no lull is interrupted after 2,000.
     new_objects, _young_collections, batches = gc.get_count()
     if new_objects > 5000:
         gc.collect(1 if batches < 2000 else 2)
+        if batches > 1000:
+            full_collection.start()
 
 
 def _collect_if_inactive(state: Qt.ApplicationState) -> None:

@@ -1,14 +1,16 @@
 """Evaluate single expressions, such as watches and stop conditions, without changing the run."""
 
 import ast
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from contextlib import suppress
-from functools import cached_property
+from functools import cache, partial
 from time import perf_counter
 from typing import Any, NamedTuple
+from unicodedata import normalize
 
 from apstudio.errors import ProgramError
 from apstudio.i18n import _
+from apstudio.model.renaming import PROCEDURE_START
 from apstudio.program.builtins.host import Host
 from apstudio.program.compiler import compile_program
 from apstudio.program.lowering.parser import parse
@@ -36,13 +38,14 @@ class ExpressionEvaluator:
         self._host = Host(run.project, run.engine)
         self._parsed: dict[str, _ParsedExpression] = {}
         self._interpreters: dict[tuple[str, ...], Interpreter] = {}
+        self._is_variable = cache(partial(_is_variable, run.project.program))
 
     def evaluate(self, expression: str, *scopes: Mapping[str, Any]) -> Any:
         """Return the expression's value. Each variable is read from the first scope that has it."""
         parsed = self._parsed.get(expression) or self._parsed.setdefault(expression, _parse(expression))
         given = {name: scope[name] for scope in reversed(scopes) for name in parsed.names if name in scope}
         for name in parsed.names.difference(given):
-            if name not in self._host.project and name in self._program_variables:
+            if name not in self._host.project and self._is_variable(name):
                 raise NoValueError(_("“{name}” has no value here.").format(name=name))
         key = (parsed.source, *sorted(given))
         interpreter = self._interpreters.get(key) or self._interpreters.setdefault(key, self._compile(*key))
@@ -59,12 +62,6 @@ class ExpressionEvaluator:
         if wait is not StopReason.DONE:
             raise ProgramError(_("An expression here must be quick, and cannot take clocks."))
         return interpreter.result
-
-    @cached_property
-    def _program_variables(self) -> set[str]:
-        with suppress(ProgramError):
-            return _bound_names(parse(self._host.project.program))
-        return set()
 
     def _compile(self, source: str, *variables: str) -> Interpreter:
         project = self._host.project.copy()
@@ -86,12 +83,26 @@ def _parse(expression: str) -> _ParsedExpression:
             called = {part.func for part in parts if isinstance(part, ast.Call)}
             names = {part.id for part in parts if isinstance(part, ast.Name) and part not in called}
             has_methods = any(isinstance(part, ast.Attribute) for part in parts)
-            return _ParsedExpression(ast.unparse(value), frozenset(names - _bound_names(value)), has_methods)
+            return _ParsedExpression(ast.unparse(value), frozenset(names - _bound_names(parts)), has_methods)
     raise ProgramError(_("Give one expression, such as count(Buffer) > 400."))
 
 
-def _bound_names(tree: ast.AST) -> set[str]:
-    """Return every name that is assigned, or is a parameter, in any scope of the tree."""
-    parts = list(ast.walk(tree))
-    stored = {part.id for part in parts if isinstance(part, ast.Name) and isinstance(part.ctx, ast.Store)}
-    return stored | {part.arg for part in parts if isinstance(part, ast.arg)}
+def _is_variable(program: str, name: str) -> bool:
+    """Return whether any scope of the program has this variable, parsing as few procedures as possible."""
+    # The split fails to parse if a string has a line that begins with "def".
+    for parts in (PROCEDURE_START.split(program), [program]):
+        with suppress(ProgramError):
+            # The walk frees a tree node by node. Freeing a long one in one go would stall the window.
+            walks = (ast.walk(parse(part)) for part in parts if name in normalize("NFKC", part))
+            return any(name in _bound_names(walk) for walk in walks)
+    return False
+
+
+def _bound_names(parts: Iterable[ast.AST]) -> set[str]:
+    """Return every name that is assigned, or is a parameter, among these nodes of a syntax tree."""
+    names = set()
+    for part in parts:
+        match part:
+            case ast.Name(name, ast.Store()) | ast.arg(name):
+                names.add(name)
+    return names

@@ -1,6 +1,7 @@
 """Calls functions in a second process. A thread would hold the GIL, and so stall the window."""
 
 import copyreg
+import gc
 import io
 import pickle
 import subprocess
@@ -83,6 +84,8 @@ class WorkerProcess:
 def serve() -> None:
     """Answer each pickled pair of a function and its argument from stdin, until that is closed."""
     answers, sys.stdout = sys.stdout.buffer, sys.stderr
+    # With the default threshold, a third of a long program's check would go to collecting garbage.
+    gc.set_threshold(100_000)
     with suppress(EOFError):
         while True:
             function, argument = pickle.load(sys.stdin.buffer)

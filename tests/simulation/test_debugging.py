@@ -103,6 +103,14 @@ def test_a_bad_expression_says_why(sim, expression, message):
         sim.evaluate(expression)
 
 
+@pytest.mark.parametrize("rest", ["", '    """\ndef old():\n    pass\n"""\n'])
+def test_an_expression_knows_the_variables_of_every_procedure(rest):
+    project = ap.Project()
+    project.program = f"def first():\n    print('total')\ndef second():\n    total = 1\n{rest}"
+    with pytest.raises(ap.ProgramError, match="no value here"):
+        ap.Simulation(project).evaluate("total")
+
+
 def test_running_to_a_condition_both_ways(sim):
     wanted = 'overlap(AF, "a") > 0.9'
     assert [(sim.run_until(wanted), sim.clock) for _ in range(2)] == [(True, 1), (True, 5)]

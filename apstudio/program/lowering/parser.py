@@ -14,7 +14,7 @@ from apstudio.model.scopes import MAX_CHARACTERS
 from apstudio.model.source_lines import LogicalLine, logical_lines
 
 MAX_SYNTAX_DEPTH = 100
-_PIECE_LINES = 500
+_PIECE_LINES = 100
 _CONTINUATION = re.compile(r"(elif|else)\b")
 
 # Python's warnings about escapes such as "\d" would be printed at each keystroke, so they are filtered.
