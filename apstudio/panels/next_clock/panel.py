@@ -3,7 +3,7 @@
 from collections.abc import Callable, Hashable, Sequence
 from typing import Any
 
-from PySide6.QtCore import Qt, QTimer
+from PySide6.QtCore import Qt
 from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QCheckBox, QFrame, QScrollArea, QToolButton, QWidget
 
@@ -31,8 +31,6 @@ UNSET = Command(
 )
 
 MAX_ROWS = 10
-_MANY_NODES = 300
-_OPENING_DELAY_MS = 200
 
 
 class ActionSection(QWidget):
@@ -108,8 +106,6 @@ class NextClockPanel(QWidget):
         self._error_label = named(plain_label(role="notice", wrap=True), "refusal")
         self._keep = named(QCheckBox(_("Keep")), "keep")
         self._keep.setToolTip(_("Give these signals in every clock, not just the next."))
-        self._opening_timer = QTimer(self, singleShot=True, interval=_OPENING_DELAY_MS)
-        self._opening_timer.timeout.connect(self._refresh)
         commands.add(TEACH, self._teach)
         commands.add(AGAIN, lambda: run.pending_actions.put(run.pending_actions.last))
         commands.add(UNSET, run.pending_actions.clear)
@@ -128,9 +124,6 @@ class NextClockPanel(QWidget):
         return bool(project.links) or any(node.kind.actions for node in project.nodes)
 
     def showEvent(self, event: QShowEvent) -> None:
-        # A large edit may open the panel, and creating its rows would lengthen the pause of that edit.
-        if len(self._document.project.graph) > _MANY_NODES:
-            self._opening_timer.start()
         self._refresh()
 
     def _create_layout(self) -> None:
@@ -177,7 +170,7 @@ class NextClockPanel(QWidget):
         document = self._document
         pending_actions = self._run.pending_actions.now
         self._update_actions()
-        if not self.isVisible() or self._opening_timer.isActive():
+        if not self.isVisible():
             return
         nodes, links = document.project.nodes, document.project.links
         selection = document.selection

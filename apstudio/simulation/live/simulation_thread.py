@@ -1,7 +1,6 @@
 """The thread that owns the window's simulation, and the commands that the window sends to it."""
 
 import math
-import time
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from concurrent.futures import Future
 from contextlib import contextmanager
@@ -25,11 +24,6 @@ from apstudio.simulation.live.snapshot import Snapshot, TraceRequest
 from apstudio.simulation.live.snapshot_builder import SnapshotBuilder
 from apstudio.simulation.simulation import Simulation
 from apstudio.simulation.stepping import LineStop, Step, line_stop
-
-_MANY_NODES = 300
-# After an edit that adds or removes many nodes, the simulation is rebuilt this many seconds later. Until then
-# the window is showing the edit, and sharing the GIL would add the whole rebuild to its pause.
-_LARGE_EDIT_DELAY = 0.6
 
 
 class SimulationThread(CommandLoop):
@@ -56,14 +50,8 @@ class SimulationThread(CommandLoop):
         self._queue(lambda: self._open(copy(), path), needs_kernels=False)
 
     def edit(self, project: Project) -> None:
-        copy, size = project.deferred_copy(), len(project.graph)
-
-        def edit() -> None:
-            if abs(size - len(self._project.graph)) > _MANY_NODES:
-                time.sleep(_LARGE_EDIT_DELAY)
-            self._edit(copy())
-
-        self._queue(edit, needs_kernels=False)
+        copy = project.deferred_copy()
+        self._queue(lambda: self._edit(copy()), needs_kernels=False)
 
     def save(self, project: Project, path: Path) -> Future[StateBackup | None]:
         copy = project.deferred_copy()
