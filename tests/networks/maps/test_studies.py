@@ -305,3 +305,9 @@ def test_the_report_keeps_names_as_text():
     with pytest.raises(InterruptedError):
         report_html(chart, progress=cancel)
     assert "Method" in report_html(ap.CognitiveMap(["Alone"]))
+
+
+def test_the_report_calls_a_clamped_concept_clamped_and_not_unchanged():
+    groups = [FARM.replace(expert_group=group) for group in ("North", "South")]
+    merged = ap.merge_maps(groups, "mean").replace(scenarios={"Wet": {"rain": 1}})
+    assert report_html(merged).count('<td>Rain</td><td class="number">clamped</td>') == 2

@@ -1,6 +1,6 @@
 """Build the HTML report of a map. Every text passes through `_tag`, which escapes it."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Container, Iterator, Sequence
 from dataclasses import replace
 from html import escape
 from importlib.metadata import version
@@ -82,7 +82,9 @@ def report_html(
         _metrics_section(cognitive_map),
         iter([_tag("h2", _("Scenarios")), "" if scenarios else no_scenarios]),
         *(_scenario_section(cognitive_map, name, spread, report) for name in scenarios),
-        iter([_tag("h2", _("Levers"))]),
+        iter(
+            [_tag("h2", _("Levers")), _tag("p", _("Each lever is tried alone, with no scenario's clamps."))]
+        ),
         *(_levers_section(cognitive_map, cognitive_map.canonical_name(name), report) for name in targets),
         _groups_section(cognitive_map, scenarios),
         _method_section(cognitive_map, spread),
@@ -153,7 +155,8 @@ def _scenario_section(
     ]
     if bars:
         yield bar_chart_svg(bars, _("Greatest changes from the baseline, with 90% intervals"))
-    yield _table(result_tables.intervals_table(cognitive_map, found), open_rows=len(bars))
+    table = result_tables.intervals_table(cognitive_map, found)
+    yield _table(_mark_clamped(table, cognitive_map.clamps(name)), open_rows=len(bars))
 
 
 def _levers_section(cognitive_map: CognitiveMap, target: str, progress: Progress) -> Iterator[str]:
@@ -180,7 +183,14 @@ def _groups_section(cognitive_map: CognitiveMap, scenarios: Sequence[str]) -> It
         effects = expert_groups.scenario_by_group(maps, name)
         table = result_tables.changes_table(cognitive_map, effects)
         order = np.argsort(-np.abs([effect.change for effect in effects.values()]).max(axis=0), stable=True)
-        yield _tag("h3", name) + _table(replace(table, rows=[table.rows[at] for at in order]), open_rows=8)
+        table = replace(table, rows=[table.rows[at] for at in order])
+        yield _tag("h3", name) + _table(_mark_clamped(table, cognitive_map.clamps(name)), open_rows=8)
+
+
+def _mark_clamped(table: ResultTable, clamped: Container[object]) -> ResultTable:
+    """Return a table of changes by concept with "clamped" in place of the zeros of clamped concepts."""
+    mark = [_("clamped"), *[None] * (len(table.headers) - 2)]
+    return replace(table, rows=[(row[0], *mark) if row[0] in clamped else row for row in table.rows])
 
 
 def _method_section(cognitive_map: CognitiveMap, spread: float) -> Iterator[str]:
