@@ -17,7 +17,7 @@ import apstudio as ap
 from apstudio.app.application import create_application
 from apstudio.app.main_window import MainWindow
 from apstudio.app.services import Navigator
-from apstudio.model.watches import Watch
+from apstudio.model.debugging import Watch
 from apstudio.panels.operations.controller import OperationsController
 from benchmarks.window import new_window
 
@@ -58,7 +58,7 @@ def longest_pause(window: MainWindow, step: Callable[[], object]) -> str:
 
 def steps(window: MainWindow, path: Path) -> Iterator[tuple[str, Callable[[], object]]]:
     """Prepare the window for each step in turn, and yield the step with its title."""
-    document, commands, canvas = window.document, window.commands, window.workspace.canvas
+    document, commands, canvas = window.document, window.commands, window.canvas_area.canvas
     editor, show = window.docks["program"].editor, window.get(Navigator).panel_requested.emit
 
     def rename() -> None:

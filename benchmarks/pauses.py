@@ -32,7 +32,7 @@ def grid(nodes: int, links: int) -> ap.Project:
 
 def steps(window: MainWindow, folder: Path) -> Iterator[tuple[str, Callable[[], object]]]:
     """Prepare the window for each step in turn, and yield the step with its title."""
-    document, commands, canvas = window.document, window.commands, window.workspace.canvas
+    document, commands, canvas = window.document, window.commands, window.canvas_area.canvas
 
     def show(project: ap.Project) -> None:
         document.open(project)

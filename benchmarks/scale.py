@@ -16,8 +16,7 @@ import psutil
 
 import apstudio as ap
 from apstudio.runtime.raster import RasterRequest
-from apstudio.simulation.live.snapshot import TraceRequest
-from apstudio.simulation.live.snapshot_builder import SnapshotBuilder
+from apstudio.simulation.live.snapshot import SnapshotBuilder, TraceRequest
 from benchmarks.timing import fastest
 
 TEACHER = """

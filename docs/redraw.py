@@ -40,7 +40,7 @@ from apstudio.formats.projects.block_files import save_block
 from apstudio.model.annotations import Group
 from apstudio.model.arranging.blocks import create_block_project
 from apstudio.panels import EXTENSION
-from apstudio.panels.maps.file_commands import MapFileCommands
+from apstudio.panels.maps.commands import MapFileCommands
 from apstudio.plots.activity.node_lanes import RasterCell
 
 DOCS = Path(__file__).parent
@@ -94,7 +94,7 @@ class Studio:
             raise OSError(f"Cannot write {name}.png in {self._out}.")
 
     def save_window(self, name: str) -> None:
-        self.window.workspace.canvas.fit()
+        self.window.canvas_area.canvas.fit()
         self.wait()
         self.save(name, self.window.grab())
 

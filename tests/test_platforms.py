@@ -14,9 +14,9 @@ from PySide6.QtGui import QFontMetrics, QRawFont
 import apstudio as ap
 from apstudio.analysis.sweep import csv_file, sweep
 from apstudio.app import platform_support
-from apstudio.app.style import code_font
 from apstudio.formats import files
 from apstudio.model import system_memory
+from apstudio.style import code_font
 from tests.structures import coder_and_field
 
 GB = 10**9

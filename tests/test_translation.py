@@ -40,7 +40,7 @@ from PySide6.QtCore import QSettings
 from PySide6.QtWidgets import QFileDialog, QLabel, QLineEdit
 import apstudio as ap
 from apstudio.app.application import create_application
-from apstudio.app.frame.example_gallery import ExampleGallery
+from apstudio.app.frame.start_page import ExampleGallery
 from apstudio.app.main_window import MainWindow
 from apstudio.app.services.file_dialogs import complete_translation
 from apstudio.examples import examples_folder

@@ -28,8 +28,7 @@ from apstudio.canvas.view import Canvas
 from apstudio.errors import Error
 from apstudio.i18n import N_, _
 from apstudio.plots.activity.figure import ActivityFigure, LaneSpec, figure_request
-from apstudio.simulation.live.snapshot import Snapshot, Trace
-from apstudio.simulation.live.snapshot_builder import read_snapshots, read_trace
+from apstudio.simulation.live.snapshot import Snapshot, Trace, read_snapshots, read_trace
 
 if TYPE_CHECKING:
     from apstudio.formats.animation import Pixels

@@ -16,7 +16,7 @@ from apstudio.app.main_window import MainWindow
 from apstudio.app.persistence.exception_dialog import ExceptionReporter
 from apstudio.app.persistence.recovery import CrashRecovery
 from apstudio.app.platform_support import set_up_offscreen_fonts
-from apstudio.app.style import apply_theme, icon
+from apstudio.style import apply_theme, icon
 
 DEFAULT_SIZE = (1600, 1000)
 _TITLE_BAR_HEIGHT = 32

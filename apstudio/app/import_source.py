@@ -47,7 +47,7 @@ class ImportSource:
         except AmbiguityError:
             return None
 
-    def shortened(self, message: str) -> str:
+    def shorten_path(self, message: str) -> str:
         """Return the message with the file's name in place of its full path."""
         return message.replace(str(self.path), self.title) if self.path else message
 

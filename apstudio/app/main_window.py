@@ -5,7 +5,6 @@ from PySide6.QtGui import QCloseEvent
 from PySide6.QtWidgets import QMainWindow, QStackedWidget, QWidget
 
 from apstudio.app.appearance.language import LanguageMenu
-from apstudio.app.appearance.saved_layout import LayoutStore
 from apstudio.app.appearance.themes import ThemeMenu
 from apstudio.app.canvas_commands.adding import AddCommands
 from apstudio.app.canvas_commands.arranging import ArrangeCommands
@@ -18,20 +17,20 @@ from apstudio.app.frame.auto_switch import AutoSwitcher
 from apstudio.app.frame.canvas_area import CanvasArea
 from apstudio.app.frame.docking import DockManager
 from apstudio.app.frame.hint_bar import HintBar
+from apstudio.app.frame.saved_layout import LayoutStore
 from apstudio.app.frame.start_page import StartPage
 from apstudio.app.frame.status_bar import StatusBar
-from apstudio.app.frame.workspace_bar import WorkspaceBar
-from apstudio.app.frame.workspaces import WorkspaceManager
+from apstudio.app.frame.workspaces import WorkspaceBar, WorkspaceManager
 from apstudio.app.persistence.file_commands import FileCommands
 from apstudio.app.persistence.recovery import CrashRecovery
 from apstudio.app.run_controls.run_commands import RunCommands
 from apstudio.app.run_controls.stepping import Debugger
 from apstudio.app.run_controls.toolbar import RunToolBar
 from apstudio.app.services import CommandRegistry, Document, LiveRun
-from apstudio.app.style import style_sheet
 from apstudio.app.undo import UndoCommands
 from apstudio.i18n import _
 from apstudio.model.project import Project
+from apstudio.style import style_sheet
 
 # Commands in one section of a menu appear in the order in which their features are created.
 _BASIC_FEATURES: Features = (UndoCommands, RunCommands, CommandSearch, Debugger)
@@ -57,9 +56,9 @@ class MainWindow(QMainWindow):
         self.files = get(FileCommands)
         for feature in (*_BASIC_FEATURES, *extension.features, *_WINDOW_FEATURES, *_CANVAS_FEATURES):
             get(feature)
-        self.workspace = get(CanvasArea)
+        self.canvas_area = get(CanvasArea)
         self._pages = QStackedWidget()
-        self._pages.addWidget(self.workspace)
+        self._pages.addWidget(self.canvas_area)
         self.setCentralWidget(self._pages)
         self._toolbar = get(RunToolBar)
         self.addToolBar(self._toolbar)
@@ -79,7 +78,7 @@ class MainWindow(QMainWindow):
     def show_at(self, width: int, height: int) -> None:
         self.resize(width, height)
         self.show()
-        self.workspace.canvas.setFocus()
+        self.canvas_area.canvas.setFocus()
 
     def shut_down(self) -> None:
         """Stop the timers and threads, without asking about unsaved work."""
@@ -100,7 +99,7 @@ class MainWindow(QMainWindow):
 
     def _on_workspace_changed(self) -> None:
         on_start_page, focused = self.workspaces.on_start_page, self.focusWidget()
-        page = self.get(StartPage) if on_start_page else self.workspace
+        page = self.get(StartPage) if on_start_page else self.canvas_area
         if self._pages.indexOf(page) < 0:
             self._pages.addWidget(page)
         self._pages.setCurrentWidget(page)
@@ -110,17 +109,17 @@ class MainWindow(QMainWindow):
             self._pages.removeWidget(self.get(StartPage))
         current = self.workspaces.current
         self.get(HintBar).set_empty_hint(current.empty_hint and _(current.empty_hint))
-        self.workspace.canvas.set_placeholder(current.empty_canvas and _(current.empty_canvas))
+        self.canvas_area.canvas.set_placeholder(current.empty_canvas and _(current.empty_canvas))
         self._toolbar.set_tools(current.tools)
         self._toolbar.setVisible(not on_start_page)
-        self.workspace.keep_in_view()
+        self.canvas_area.keep_in_view()
         # The focused widget is about to be hidden or moved, which would pass the focus to any other.
-        (page if on_start_page else self.workspace.canvas).setFocus()
+        (page if on_start_page else self.canvas_area.canvas).setFocus()
         if focused:
             QTimer.singleShot(0, focused, lambda: self._restore_focus(focused))
 
     def _restore_focus(self, widget: QWidget) -> None:
-        if self.focusWidget() is self.workspace.canvas and not widget.visibleRegion().isEmpty():
+        if self.focusWidget() is self.canvas_area.canvas and not widget.visibleRegion().isEmpty():
             widget.setFocus()
 
     def _finish_closing(self) -> None:

@@ -16,14 +16,14 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
-from apstudio.app.style import plain_label, plain_tooltip
 from apstudio.app.undo import use_global_undo
-from apstudio.app.widgets import hbox, vbox
 from apstudio.errors import ModelError
 from apstudio.i18n import _
 from apstudio.model.elements import CROSS, Shift
 from apstudio.model.options import Choice, DataOption, Flag, Integer, Number, Option, Text
+from apstudio.style import plain_label, plain_tooltip
 from apstudio.texts import normalize_number
+from apstudio.widgets import hbox, vbox
 
 _TITLE_GAP = 6
 ENTER_KEYS = (Qt.Key.Key_Return, Qt.Key.Key_Enter)

@@ -7,9 +7,9 @@ from typing import Any
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QComboBox, QCompleter, QGridLayout, QLabel, QLineEdit, QWidget
 
-from apstudio.app.style import named, plain_label, plain_tooltip
 from apstudio.formats.cells.options import MISSING_MARKS, AmbiguityError, ReadOptions
 from apstudio.i18n import N_, _
+from apstudio.style import named, plain_label, plain_tooltip
 
 Choices = Sequence[tuple[str, object]]
 """The labels and values that a control lists."""
@@ -121,7 +121,7 @@ class ReadOptionsForm(QWidget):
             self._grid.addWidget(label, 2 * row, 2 * position)
             self._grid.addWidget(box, 2 * row, 2 * position + 1)
             if doubt and doubt.option == name:
-                self._doubt.setText(doubt.doubt)
+                self._doubt.setText(doubt.reason)
                 self._grid.addWidget(self._doubt, 2 * row + 1, 0, 1, 2 * _CONTROLS_PER_ROW)
                 self._doubt.show()
                 box.setFocus()

@@ -11,7 +11,7 @@ from PySide6.QtGui import QColor, QImage, QPainter
 from apstudio import theme
 from apstudio.canvas import style
 from apstudio.canvas.figure import DiagramFigure, draw_image
-from apstudio.canvas.steps import Steps
+from apstudio.canvas.idle_task import Steps
 from apstudio.errors import ActionError
 from apstudio.i18n import _
 from apstudio.plots.activity.figure import ActivityFigure

@@ -41,9 +41,9 @@ def take_screenshot(
             _wait_until_idle(window.run)
             if procedure is not None:
                 _run_procedure(window.run, window.get(Notifier), procedure, clock)
-            window.workspace.canvas.fit()
+            window.canvas_area.canvas.fit()
             _wait_until_idle(window.run)
-            window.workspace.canvas.diagram_scene.finish_routing()
+            window.canvas_area.canvas.diagram_scene.finish_routing()
             picture = window.grab().toImage()
         finally:
             window.shut_down()

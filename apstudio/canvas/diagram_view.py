@@ -15,6 +15,7 @@ from apstudio.canvas.controls.minimap import Minimap
 from apstudio.canvas.controls.search_popup import SearchEntry, SearchPopup
 from apstudio.canvas.editing.editor import Editor
 from apstudio.canvas.editing.operations import EditOperations
+from apstudio.canvas.idle_task import IdleTask, Steps
 from apstudio.canvas.items.annotations import AnnotationItem, GroupItem
 from apstudio.canvas.items.base import CanvasItem
 from apstudio.canvas.items.link import LinkItem
@@ -22,7 +23,6 @@ from apstudio.canvas.items.node import NodeItem
 from apstudio.canvas.scene.hit_testing import Hit, hit_test
 from apstudio.canvas.scene.overlay import Overlay
 from apstudio.canvas.scene.scene import DiagramScene
-from apstudio.canvas.steps import IdleTask, Steps
 from apstudio.canvas.zoomable_view import Viewpoint, ZoomableView
 from apstudio.i18n import _
 from apstudio.model.arranging.alignment import GRID_SIZE, snap_point
@@ -119,7 +119,7 @@ class DiagramView(ZoomableView):
         can_link = len(scene.selection) == 1 and bool(self.selected_nodes()) and len(scene.nodes) > 1
         focus = self.window().focusWidget()
         can_link &= focus is None or self.isAncestorOf(focus)
-        if drawing or can_link or self.link_bar.is_armed():
+        if drawing or can_link or self.link_bar.has_one_off_options():
             self.link_bar.show_in(self.viewport().rect(), self._covers_node)
         else:
             self.link_bar.hide()
@@ -288,7 +288,7 @@ class DiagramView(ZoomableView):
             self.fit()
 
     def _on_theme_changed(self) -> None:
-        self.diagram_scene.point_at(None)
+        self.diagram_scene.set_hovered(None)
         for item in self.diagram_scene.nodes.values():
             item.refresh()
         self.diagram_scene.link_manager.restyle()

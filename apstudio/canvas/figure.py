@@ -13,11 +13,10 @@ from PySide6.QtWidgets import QGraphicsItem, QStyleOptionGraphicsItem
 
 from apstudio import theme
 from apstudio.canvas import style
+from apstudio.canvas.idle_task import Steps, run_to_end
 from apstudio.canvas.items.link import LinkItem
 from apstudio.canvas.scene.overlay import Overlay
-from apstudio.canvas.scene.scene import DiagramScene
-from apstudio.canvas.scene.view_filter import ViewFilter
-from apstudio.canvas.steps import Steps, run_to_end
+from apstudio.canvas.scene.scene import DiagramScene, ViewFilter
 from apstudio.errors import ModelError
 from apstudio.formats.files import file_error, write_file
 from apstudio.i18n import _

@@ -162,11 +162,11 @@ class Canvas(DiagramView):
 
     def _point(self) -> None:
         hit = self.hit_at(self._pointer)
-        self.diagram_scene.point_at(hit.item if hit else None)
+        self.diagram_scene.set_hovered(hit.item if hit else None)
 
     def _stop_pointing(self) -> None:
         self._pointing_timer.stop()
-        self.diagram_scene.point_at(None)
+        self.diagram_scene.set_hovered(None)
 
     def leaveEvent(self, event: QEvent) -> None:
         self._stop_pointing()

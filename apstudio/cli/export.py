@@ -81,7 +81,7 @@ def export(
     start_qt(file, offscreen=True)
     from apstudio.app.run_figure import RunFigure, check_length, check_recorded
     from apstudio.canvas.figure import DiagramFigure, save_figure
-    from apstudio.simulation.live.snapshot_builder import read_snapshots
+    from apstudio.simulation.live.snapshot import read_snapshots
 
     project = load(file)
     try:
@@ -125,7 +125,7 @@ def _plotted_nodes(project: Project, names: list[str] | None) -> list[Node]:
 
 def _plots_of(sim: Simulation, nodes: list[Node], clocks: range) -> "ActivityFigure":
     from apstudio.plots.activity.figure import ActivityFigure, LaneSpec, figure_request
-    from apstudio.simulation.live.snapshot_builder import read_trace
+    from apstudio.simulation.live.snapshot import read_trace
 
     specs = [LaneSpec(node) for node in nodes]
     return ActivityFigure(sim.project, specs, read_trace(sim, figure_request(specs, clocks)), clocks)

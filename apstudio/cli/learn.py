@@ -180,7 +180,7 @@ def _read_table(path: Path, options: ReadOptions) -> TableReading:
 
 def _read_examples(path: Path, target: str | None, kinds: dict[str, str], options: ReadOptions) -> Dataset:
     with _file_name_in_errors(path):
-        if picture_files.is_picture_source(path):
+        if picture_files.is_picture_dataset(path):
             dataset = picture_files.read_dataset(path)
         else:
             reading = _read_table(path, options)
@@ -206,7 +206,7 @@ def _read_examples(path: Path, target: str | None, kinds: dict[str, str], option
 
 def _read_test(path: Path, dataset: Dataset, options: ReadOptions) -> Dataset:
     with _file_name_in_errors(path):
-        if picture_files.is_picture_source(path):
+        if picture_files.is_picture_dataset(path):
             return picture_files.read_dataset(path, part="test")
         if not isinstance(dataset.inputs, Rows):
             raise DataError(_("This structure takes pictures, not rows of a table."))

@@ -11,8 +11,7 @@ from apstudio.formats.cells.table_file import read_table_file
 from apstudio.i18n import _
 from apstudio.model.options import Text
 from apstudio.model.project import SETTINGS, Project
-from apstudio.networks.learning.picture_files import is_picture_source
-from apstudio.networks.learning.picture_tables import read_as_table
+from apstudio.networks.learning.picture_files import is_picture_dataset, read_as_table
 from apstudio.program.compiler import parse_arguments
 from apstudio.texts import join_names
 
@@ -87,6 +86,8 @@ def import_tables(
             raise Error(message)
         with flags_in_errors():
             table = (
-                read_as_table(Path(file)) if is_picture_source(file) else read_table_file(file, options).table
+                read_as_table(Path(file))
+                if is_picture_dataset(file)
+                else read_table_file(file, options).table
             )
         project.set_table(name, table)

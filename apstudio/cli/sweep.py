@@ -79,8 +79,7 @@ def sweep(
 def _parse_plan(
     file: Path, procedure: str, values: list[str], seeds: int, tables: list[str], read_options: ReadOptions
 ) -> "SweepPlan":
-    from apstudio.analysis.sweep.plan import create_plan
-    from apstudio.analysis.sweep.value_lists import read_values
+    from apstudio.analysis.sweep.plan import create_plan, read_values
     from apstudio.program.compiler import find_procedure
 
     project = apstudio.load(file)
@@ -105,7 +104,7 @@ def _parse_value(project: apstudio.Project, name: str, parameters: Collection[st
 
 def _report(file: Path, result: "Sweep", to_stdout: bool) -> None:
     from apstudio.analysis.sweep.csv_file import csv_lines
-    from apstudio.analysis.sweep.summary import format_failure
+    from apstudio.analysis.sweep.run import format_failure
 
     for row in result.failed[:_MAX_FAILURES_SHOWN]:
         console.print_error(f"{file}: {format_failure(row)}")

@@ -10,9 +10,9 @@ import typer
 
 from apstudio.cli import console
 from apstudio.cli.read_options import format_option, with_read_options
-from apstudio.formats.cells.formulas import escape_cell
 from apstudio.formats.cells.options import GUESS, TABLE_OPTIONS, ReadOptions
 from apstudio.formats.cells.table_file import read_table_file
+from apstudio.formats.cells.writing import escape_cell
 from apstudio.i18n import _
 
 

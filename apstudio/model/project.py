@@ -7,15 +7,14 @@ from typing import Any
 
 from apstudio.errors import ActionError, ModelError, did_you_mean
 from apstudio.i18n import N_, _
-from apstudio.model.breakpoints import remap_lines
 from apstudio.model.changes import SettingChange
+from apstudio.model.debugging import Watch, remap_lines
 from apstudio.model.diagram import Diagram
 from apstudio.model.elements import CROSS, MAX_NEURONS, Link, Node, shift_offset
 from apstudio.model.kinds import Port
 from apstudio.model.options import Choice, Integer, Number, Option, Text, validate_options
 from apstudio.model.renaming import rename_in_numbers, rename_in_program
 from apstudio.model.tables import Table
-from apstudio.model.watches import Watch
 
 SETTINGS: tuple[Option, ...] = (
     Text("title", N_("Title"), N_("What the project is called."), default=""),

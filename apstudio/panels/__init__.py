@@ -9,14 +9,12 @@ from apstudio.panels.debugger.tests_panel import ProjectTestRunner, TestsPanel
 from apstudio.panels.debugger.variables import VariablesPanel
 from apstudio.panels.debugger.watches import WatchesPanel
 from apstudio.panels.drop_handler import DropHandler
-from apstudio.panels.explain.explainer import Explainer
 from apstudio.panels.explain.field_panel import FieldPanel
 from apstudio.panels.explain.trace_export import TraceExporter
-from apstudio.panels.explain.why_panel import WhyPanel
+from apstudio.panels.explain.why_panel import Explainer, WhyPanel
 from apstudio.panels.inspector.panel import InspectorPanel
 from apstudio.panels.learn.commands import LearnCommands
-from apstudio.panels.maps.commands import MapCommands
-from apstudio.panels.maps.file_commands import MapFileCommands
+from apstudio.panels.maps.commands import MapCommands, MapFileCommands
 from apstudio.panels.next_clock.panel import NextClockPanel
 from apstudio.panels.operations.controller import OperationsController
 from apstudio.panels.operations.panel import OperationsPanel

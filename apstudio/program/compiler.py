@@ -18,11 +18,17 @@ from apstudio.program.lowering import (
     calls,  # noqa: F401
     statements,  # noqa: F401
 )
-from apstudio.program.lowering.arguments import split_arguments
 from apstudio.program.lowering.builder import CodeBuilder, CompilationUnit, TooManyErrorsError, constant
+from apstudio.program.lowering.expressions import split_arguments
 from apstudio.program.lowering.parser import parse
-from apstudio.program.running.code import TOP_LEVEL, Procedure, Program, Return
-from apstudio.program.running.signature import Signature, procedure_signature
+from apstudio.program.running.code import (
+    TOP_LEVEL,
+    Procedure,
+    Program,
+    Return,
+    Signature,
+    procedure_signature,
+)
 
 _RETURN_NONE = constant(Return(None))
 _CONTINUATION = re.compile(r"^el(?=if\b)|^else\s*:\s*")

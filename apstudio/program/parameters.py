@@ -12,7 +12,7 @@ from apstudio.errors import ProgramError
 from apstudio.i18n import _
 from apstudio.model.source_lines import procedure_lines
 from apstudio.program.compiler import parse_arguments, parse_header, parse_line
-from apstudio.program.running.signature import default_expressions, procedure_signature
+from apstudio.program.running.code import default_expressions, procedure_signature
 from apstudio.texts import join_items, normalize_number, split_items
 
 ValueType: TypeAlias = Literal["any", "text", "number", "list", "flag"]

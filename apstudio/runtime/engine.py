@@ -111,12 +111,12 @@ class Engine:
         for node in self.components.commit(states, commands.signals, self.history) if states else ():
             verbs = {action.verb for action in commands.signals.actions_for(node)}
             self.revisions.advance(node, self.history, by_hand, anew="forget" in verbs)
-        for lesson in commands.lessons:
+        for lesson in commands.learning_actions:
             if not self.fields.has_learned(lesson.node):
                 self.revisions.forget(lesson.node, self.history)
             elif self.fields.count(lesson.node):
                 self.revisions.advance(lesson.node, self.history, by_hand)
-        return 1 if states or commands.lessons or commands.is_random else clocks
+        return 1 if states or commands.learning_actions or commands.is_random else clocks
 
     def _prepare_with_drivers(
         self, commands: ClockCommands, clocks: int, by_hand: bool

@@ -6,7 +6,7 @@ from typing import NamedTuple, TypeAlias
 
 from apstudio.runtime.history import History
 
-Lesson: TypeAlias = tuple[str, int]
+RevisionId: TypeAlias = tuple[str, int]
 """One act of learning, identified by its branch (an unbroken line of learning in one run) and its number on
 that branch.
 """
@@ -17,21 +17,21 @@ class Revision(NamedTuple):
 
     branch: str
     number: int = 1
-    ancestors: tuple[Lesson, ...] = ()
+    ancestors: tuple[RevisionId, ...] = ()
     """The last act of learning on each earlier branch that this revision descends from."""
-    by_hand: Lesson | None = None
+    by_hand: RevisionId | None = None
     """The last act of learning that the user did by hand, which rerunning the program cannot repeat."""
 
     @property
-    def lesson(self) -> Lesson:
+    def id(self) -> RevisionId:
         return self.branch, self.number
 
-    def includes(self, lesson: Lesson) -> bool:
+    def includes(self, lesson: RevisionId) -> bool:
         branch, number = lesson
-        return any(own == branch and last >= number for own, last in (self.lesson, *self.ancestors))
+        return any(own == branch and last >= number for own, last in (self.id, *self.ancestors))
 
 
-def any_includes(lesson: Lesson, revisions: Iterable[Revision]) -> bool:
+def any_includes(lesson: RevisionId, revisions: Iterable[Revision]) -> bool:
     return any(revision.includes(lesson) for revision in revisions)
 
 
@@ -58,7 +58,7 @@ class Revisions:
         """
         after = self._next_revision(node, None if anew else self.present.get(node))
         if by_hand:
-            after = Revision(after.branch, after.number, after.ancestors, after.lesson)
+            after = Revision(after.branch, after.number, after.ancestors, after.id)
         if history:
             history.change(self._put, node, self.present.get(node), after)
         self.present[node] = self.latest[node] = after
@@ -79,7 +79,7 @@ class Revisions:
         branch = self._branches[node] = secrets.token_hex(8)
         if before is None:
             return Revision(branch)
-        return Revision(branch, 1, (*before.ancestors, before.lesson), before.by_hand)
+        return Revision(branch, 1, (*before.ancestors, before.id), before.by_hand)
 
     def _put(self, node: str, revision: Revision | None) -> None:
         if revision:

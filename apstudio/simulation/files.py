@@ -8,7 +8,7 @@ from typing import Any
 from apstudio.errors import FileError, RunWarning
 from apstudio.formats.files import AnyPath, real_path
 from apstudio.formats.projects import storage
-from apstudio.formats.projects.state_backup import StateBackup
+from apstudio.formats.projects.storage import StateBackup
 from apstudio.i18n import _
 from apstudio.model.project import Project
 from apstudio.simulation.simulation import Simulation

@@ -18,7 +18,7 @@ from apstudio.program.builtins.clocks import idle, settle
 from apstudio.program.evaluation import ExpressionEvaluator
 from apstudio.runtime.history import DEFAULT_BUDGET
 from apstudio.runtime.state import RunState
-from apstudio.simulation import conditions, stepping
+from apstudio.simulation import stepping
 from apstudio.simulation.queries import Queries
 from apstudio.simulation.scheduler import ProgramScheduler
 from apstudio.simulation.state_compatibility import describe_incompatible, same_structure
@@ -101,7 +101,7 @@ class Simulation(Queries):
         return self.engine.history.latest
 
     @property
-    def displaced_state(self) -> RunState:
+    def unmatched_state(self) -> RunState:
         """The learned state that matches no node since an edit. Undoing that edit restores it."""
         return RunState(nodes=tuple(saved for saved in self.engine.incompatible if saved.learned))
 
@@ -161,7 +161,7 @@ class Simulation(Queries):
             clocks = self.engine.advance_block((), settling.clocks, node)
             if self.engine.fields.warnings:
                 self._report_warnings(None, self.clock - clocks + 1)
-            settling.took(self, clocks)
+            settling.advance(self, clocks)
         return settling.result
 
     def run(self, procedure: str = "main", /, *args: object, **kwargs: object) -> Any:
@@ -189,7 +189,9 @@ class Simulation(Queries):
         `time.perf_counter`, came first, and otherwise True. Raises `ProgramError` if the procedure fails.
         """
         goal = math.inf if clocks is None else self.clock + validate_integer("clocks", clocks, 0)
-        on_time = self.scheduler.proceed(goal, deadline, stepping.create_pause_test(self.breakpoints, to))
+        on_time = self.scheduler.proceed(
+            goal, deadline, stepping.create_pause_predicate(self.breakpoints, to)
+        )
         if self._provisional:
             self._report_warnings(None)
         return on_time
@@ -207,10 +209,10 @@ class Simulation(Queries):
 
     def search(self, expression: str, backwards: bool, limit: int) -> Iterator[bool]:
         """Do what `run_until` does in short steps, yielding after each whether the clock has been found."""
-        condition = conditions.Condition(self.evaluate, expression)
+        condition = stepping.Condition(self.evaluate, expression)
         if backwards:
-            return conditions.search_backward(self.scheduler, condition, limit)
-        return conditions.search_forward(self.scheduler, condition, limit, self.tick)
+            return stepping.search_backward(self.scheduler, condition, limit)
+        return stepping.search_forward(self.scheduler, condition, limit, self.tick)
 
     def stop(self) -> None:
         """Abandon the procedure in progress, if there is one."""
@@ -298,7 +300,7 @@ class Simulation(Queries):
 
     def _rebuild(self, project: Project) -> None:
         state = self.state()
-        offered = sorted((*state.nodes, *self.displaced_state.nodes), key=lambda saved: not saved.learned)
+        offered = sorted((*state.nodes, *self.unmatched_state.nodes), key=lambda saved: not saved.learned)
         self.engine = _create_engine(
             project, replace(state, nodes=tuple(offered)), self.engine.history.budget
         )

@@ -30,7 +30,7 @@ def proceed_with_trace(sim: Simulation, path: AnyPath) -> None:
             if sim.clock > before:
                 yield reader.frame()
 
-    write_trace(path, reader.recording(frames()))
+    write_trace(path, reader.trace_data(frames()))
     if failures:
         raise failures[0]
 
@@ -42,7 +42,7 @@ class _FrameReader:
         self._seen: dict[str, object] = {}
         self._names_known = 0
 
-    def recording(self, frames: Iterable[TraceFrame]) -> TraceData:
+    def trace_data(self, frames: Iterable[TraceFrame]) -> TraceData:
         project, tracks = self._engine.project, []
         for node, port in self._ports:
             unit, is_main = self._engine.unit(node.id), port is node.kind.outputs[0]

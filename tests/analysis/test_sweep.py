@@ -13,7 +13,7 @@ from hypothesis import strategies as st
 import apstudio as ap
 from apstudio.analysis.sweep import sweep
 from apstudio.analysis.sweep.csv_cells import decode_cell, encode_cell
-from apstudio.analysis.sweep.value_lists import read_values
+from apstudio.analysis.sweep.plan import read_values
 
 GRID = {"neurons": [200, 300], "load": np.arange(10, 40, 10)}
 

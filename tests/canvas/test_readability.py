@@ -6,7 +6,7 @@ from PySide6.QtWidgets import QApplication
 
 import apstudio as ap
 from apstudio.canvas.figure import DiagramFigure, save_figure
-from apstudio.canvas.scene.view_filter import ViewFilter
+from apstudio.canvas.scene.scene import ViewFilter
 from apstudio.model.arranging.layout import lay_out
 from tests.canvas.hand import port_point
 from tests.canvas.test_geometry import faults, interior_of, random_map

@@ -8,7 +8,7 @@ import pytest
 from vcd.reader import TokenKind, tokenize
 
 import apstudio as ap
-from apstudio.formats import array_spool
+from apstudio.formats import trace_file
 from apstudio.formats.trace_file import write_trace
 from apstudio.simulation.trace_export import HistoryReader, proceed_with_trace
 
@@ -80,13 +80,13 @@ def test_a_history_is_read_as_the_run_was_and_left_as_it_is(tmp_path, football):
     revisions = football.state().revisions
     reader = HistoryReader(football)
     batches = iter(lambda: reader.next_batch(football), [])
-    write_trace(tmp_path / "after.csv", reader.recording(frame for batch in batches for frame in batch))
+    write_trace(tmp_path / "after.csv", reader.trace_data(frame for batch in batches for frame in batch))
     assert (tmp_path / "after.csv").read_bytes() == (tmp_path / "live.csv").read_bytes()
     assert (football.clock, football.latest, football.state().revisions) == (40, 118, revisions)
 
 
 def test_a_run_longer_than_its_history_is_whole_and_stays_within_memory(tmp_path, project, monkeypatch):
-    monkeypatch.setattr(array_spool, "_MAX_BYTES_WAITING", 2**16)
+    monkeypatch.setattr(trace_file, "_MAX_BYTES_WAITING", 2**16)
     program = "def main():\n    for i in range(1200):\n        present(CU, i % 5), force(AF, range(1000))"
     sim = ap.Simulation(ap.load(project(program)), history_bytes=2**17)
     sim.start()

@@ -9,7 +9,7 @@ import numpy as np
 import pytest
 
 from apstudio.errors import FileError
-from apstudio.formats.projects import state_file, storage, toml_reading
+from apstudio.formats.projects import state_file, storage, toml_text
 from apstudio.formats.projects.storage import load, load_state, save
 from apstudio.model.project import Project
 from apstudio.model.tables import Table
@@ -151,7 +151,7 @@ def test_saving_and_opening_share_a_limit_in_which_a_cell_is_one_value(path, mon
         return project
 
     save(holding(1000), larger := path.with_name("larger.aps"))
-    monkeypatch.setattr(toml_reading, "MAX_VALUES", 1000)
+    monkeypatch.setattr(toml_text, "MAX_VALUES", 1000)
     save(holding(920), path)
     for refused in (lambda: save(holding(1000), path), lambda: load(larger)):
         with pytest.raises(FileError, match=r"\.aps: A project file can hold at most 1,000 values"):

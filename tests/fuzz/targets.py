@@ -14,7 +14,7 @@ import tomli_w
 
 import apstudio as ap
 from apstudio.formats.projects.project_file import dumps
-from apstudio.networks.maps.map_option import map_of
+from apstudio.networks.maps.kind import map_of
 from tests.fuzz import mutating
 
 TESTS = Path(__file__).parents[1]

@@ -12,7 +12,7 @@ import pytest
 import xlsxwriter
 
 from apstudio.formats.cells import grid
-from apstudio.formats.projects import toml_reading
+from apstudio.formats.projects import toml_text
 
 PAGE = Path(__file__).parents[2] / "docs" / "limits.md"
 
@@ -150,7 +150,7 @@ def refusal(*words):
 
 
 def test_the_limit_on_values_leaves_room_for_the_largest_import():
-    assert toml_reading.MAX_VALUES > grid.MAX_CELLS * 1.05
+    assert toml_text.MAX_VALUES > grid.MAX_CELLS * 1.05
 
 
 @capped

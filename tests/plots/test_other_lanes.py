@@ -3,7 +3,7 @@ from PySide6.QtCore import QPoint
 
 import apstudio as ap
 from apstudio.model.actions import Action
-from apstudio.model.watches import Watch
+from apstudio.model.debugging import Watch
 
 
 def reading_at(bench, lane, clock, y):

@@ -1,7 +1,7 @@
 import pytest
 
 import apstudio as ap
-from apstudio.model.breakpoints import remap_lines
+from apstudio.model.debugging import remap_lines
 from apstudio.program.editor_support import breakpoint_line, complete, links_by_line
 
 

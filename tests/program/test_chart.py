@@ -8,11 +8,10 @@ import pytest
 import apstudio as ap
 from apstudio.model.source_lines import comments, procedure_headers
 from apstudio.program.chart import editing, parameters
-from apstudio.program.chart.arguments import from_typed, to_typed
+from apstudio.program.chart.actions import ControlSignal, from_typed, to_typed
 from apstudio.program.chart.editing import Position, joined_lines
 from apstudio.program.chart.reading import Span, read_chart
 from apstudio.program.chart.signals import signals_of
-from apstudio.program.chart.syntax import ControlSignal
 from apstudio.program.lowering.parser import parse
 
 EXAMPLES = sorted((Path(__file__).parents[2] / "projects").glob("*.aps"))

@@ -4,7 +4,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import apstudio as ap
-from apstudio.model.watches import Watch
+from apstudio.model.debugging import Watch
 from apstudio.simulation.live.simulation_thread import SimulationThread
 from apstudio.simulation.live.snapshot import TraceRequest
 from tests.runtime.random_runs import picture

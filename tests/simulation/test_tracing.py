@@ -2,7 +2,7 @@ import pytest
 
 import apstudio as ap
 from apstudio.runtime.raster import RasterRequest
-from apstudio.simulation.live import snapshot_builder
+from apstudio.simulation.live import snapshot
 from apstudio.simulation.live.snapshot import TraceRequest
 from tests.structures import coder_and_field
 
@@ -19,10 +19,10 @@ from tests.structures import coder_and_field
 def test_bands_are_held_only_briefly_while_whole_views_race_past(
     monkeypatch, clocks, seconds, running, names
 ):
-    sim, tracer = ap.Simulation(coder_and_field()), snapshot_builder.TraceBuilder()
+    sim, tracer = ap.Simulation(coder_and_field()), snapshot.TraceBuilder()
 
     def raster_after(name, clocks, now, running):
-        monkeypatch.setattr(snapshot_builder, "monotonic", lambda: now)
+        monkeypatch.setattr(snapshot, "monotonic", lambda: now)
         sim.tick(ap.present("CU", name), clocks=clocks)
         return tracer.trace(sim, TraceRequest((RasterRequest("CU"),), clocks=10), running).rasters[0]
 

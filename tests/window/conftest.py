@@ -40,7 +40,7 @@ class User:
         self.document, self.run, self.commands = self.window.document, self.window.run, self.window.commands
         self.navigator, self.notifier = self.window.get(Navigator), self.window.get(Notifier)
         self.tasks, self.file_dialogs = self.window.get(BackgroundTasks), self.window.get(FileDialogs)
-        self.canvas = self.window.workspace.canvas
+        self.canvas = self.window.canvas_area.canvas
         self.editor = self.window.docks["program"].editor
         self.answers = []
         self.asked = []

@@ -6,7 +6,7 @@ from PySide6.QtGui import QKeySequence
 from PySide6.QtWidgets import QListWidget
 
 from apstudio.app import platform_support
-from apstudio.app.widgets import add_menu_action
+from apstudio.widgets import add_menu_action
 
 # In Qt's names, where Ctrl is Command and Meta is Control.
 TAKEN_BY_MACOS = re.compile(

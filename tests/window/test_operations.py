@@ -15,7 +15,7 @@ from PySide6.QtWidgets import (
 import apstudio as ap
 from apstudio.model.tables import Table
 from apstudio.panels.operations.controller import OperationsController
-from apstudio.panels.tables.import_dialog import TableImportDialog
+from apstudio.panels.tables.importing import TableImportDialog
 from tests.canvas.hand import drag, drop_kind, port_point
 from tests.hierarchies import three_levels, two_levels
 

@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pytest
 
-from apstudio.app.services.start_folder import StartFolder
+from apstudio.app.services.file_dialogs import StartFolder
 
 
 def test_a_bare_name_means_the_working_directory_and_then_the_last_used_folder(user, tmp_path, monkeypatch):

@@ -8,8 +8,7 @@ from apstudio.formats.projects.storage import load
 from apstudio.model.project import Project
 
 if TYPE_CHECKING:
-    from apstudio.analysis.sweep.run import Sweep
-    from apstudio.analysis.sweep.summary import Progress
+    from apstudio.analysis.sweep.run import Sweep, SweepProgress
 
 
 def sweep(
@@ -21,7 +20,7 @@ def sweep(
     out: AnyPath | None = None,
     scheduler: str | None = None,
     workers: int | None = None,
-    progress: "bool | Callable[[Progress], object]" = True,
+    progress: "bool | Callable[[SweepProgress], object]" = True,
     run: bool = True,
 ) -> "Sweep":
     """Run a procedure in a new simulation for each seed and each combination of the grid's values.
@@ -34,7 +33,7 @@ def sweep(
         out: A CSV file that gets each row as it finishes. Repeating the call resumes from it.
         scheduler: The address of a dask.distributed scheduler, or None to run on this computer.
         workers: The number of local processes. The default is one for each core, as memory allows.
-        progress: True to show progress on stderr, False for silence, or a function that takes a `Progress`.
+        progress: True to show progress on stderr, False for silence, or a function of a `SweepProgress`.
         run: If false, nothing runs until `Sweep.run` is called.
 
     Returns:

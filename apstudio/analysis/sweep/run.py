@@ -1,21 +1,110 @@
 """The `Sweep` class, which runs a plan and collects its rows."""
 
-from collections.abc import Callable, Generator
-from contextlib import closing
+import math
+import sys
+from collections import defaultdict
+from collections.abc import Callable, Generator, Mapping
+from contextlib import closing, suppress
+from datetime import timedelta
 from pathlib import Path
 from time import monotonic, sleep
-from typing import Any
+from typing import Any, NamedTuple
 
 from apstudio.analysis.sweep.cluster import run_on_cluster
 from apstudio.analysis.sweep.csv_file import SweepFile, column_names
 from apstudio.analysis.sweep.local import run_locally
 from apstudio.analysis.sweep.plan import ERROR, SweepPlan
 from apstudio.analysis.sweep.point import TICK_SECONDS, Outcome, SweepEvent
-from apstudio.analysis.sweep.summary import Mean, Progress, ProgressLine, means
 from apstudio.errors import Error, did_you_mean
 from apstudio.formats.files import AnyPath
+from apstudio.formats.json_values import format_key
 from apstudio.i18n import _
 from apstudio.model.options import Integer
+
+
+class Mean(NamedTuple):
+    """The mean of a result over the seeds, at one combination of the grid's values."""
+
+    at: dict[str, Any]
+    mean: float
+    spread: float
+    """The sample's standard deviation, or 0 for a single run."""
+    runs: int
+
+
+def is_number(value: object) -> bool:
+    """Return whether the value is a finite number. Booleans count, so that their mean is a fraction."""
+    return isinstance(value, int | float) and abs(value) <= sys.float_info.max
+
+
+def means(plan: SweepPlan, outcomes: Mapping[int, Outcome], column: str) -> list[Mean]:
+    """Average a column over the seeds, in the grid's order. Rows without a finite number are skipped."""
+    seeds = plan.axes[-1]
+    samples: defaultdict[int, list[float]] = defaultdict(list)
+    for point in sorted(outcomes):
+        if is_number(value := outcomes[point].get(column)):
+            samples[point - point % len(seeds.values)].append(float(value or 0))
+    found = []
+    for point, sample in samples.items():
+        at, runs = plan.values(point), len(sample)
+        del at[seeds.column]
+        mean = sample[0] + sum((value - sample[0]) / runs for value in sample)
+        spread = math.hypot(*(value - mean for value in sample)) / math.sqrt(max(runs - 1, 1))
+        found.append(Mean(at, mean, spread, runs))
+    return found
+
+
+def format_point(values: Mapping[str, Any]) -> str:
+    return ", ".join(f"{name}={format_key(value):.60}" for name, value in values.items())
+
+
+def format_failure(row: Mapping[str, Any]) -> str:
+    return f"{format_point({name: value for name, value in row.items() if name != ERROR})}: {row[ERROR]}"
+
+
+class SweepProgress(NamedTuple):
+    """How many of a sweep's points are finished. `done` includes those that failed."""
+
+    done: int
+    failed: int
+    total: int
+    seconds_left: float | None = None
+    note: str = ""
+
+    def __str__(self) -> str:
+        parts = [_("Points done: {done:,} of {total:,}.").format(done=self.done, total=self.total)]
+        if self.failed:
+            parts.append(_("Failed: {count:,}.").format(count=self.failed))
+        if self.note:
+            parts.append(self.note)
+        elif self.seconds_left:
+            parts.append(_("About {time} left.").format(time=timedelta(seconds=int(self.seconds_left) + 1)))
+        return " ".join(parts)
+
+
+class ProgressLine:
+    """Shows progress on stderr: as one changing line in a terminal, or as occasional lines in a log."""
+
+    def __init__(self) -> None:
+        self._in_place = bool(sys.stderr and sys.stderr.isatty())
+        self._shown, self._due = "", 0.0
+
+    def show(self, progress: SweepProgress) -> None:
+        if monotonic() >= self._due and str(progress) != self._shown:
+            self._due = monotonic() + (0.1 if self._in_place else 2)
+            self._write(str(progress), "" if self._in_place else "\n")
+
+    def finish(self, progress: SweepProgress) -> None:
+        if self._shown and (self._in_place or str(progress) != self._shown):
+            self._write(str(progress), "\n")
+
+    def _write(self, text: str, end: str) -> None:
+        # A closed terminal is no reason to lose a sweep.
+        with suppress(OSError):
+            line = "\r" + text.ljust(len(self._shown)) if self._in_place else text
+            print(line, end=end, file=sys.stderr, flush=True)
+        self._shown = text
+
 
 MAX_RESULT_COLUMNS = 1000
 _WORKERS = Integer("workers", "", "", default=1, lowest=1, highest=1024)
@@ -56,8 +145,8 @@ class Sweep:
         return self.plan.values(point) | outcome if outcome else None
 
     @property
-    def progress(self) -> Progress:
-        return Progress(len(self.outcomes), len(self._failed), len(self.plan))
+    def progress(self) -> SweepProgress:
+        return SweepProgress(len(self.outcomes), len(self._failed), len(self.plan))
 
     def means(self, column: str = "result") -> list[Mean]:
         """Return the mean and standard deviation of a column over the seeds, for each grid combination.
@@ -74,7 +163,7 @@ class Sweep:
         self,
         scheduler: str | None = None,
         workers: int | None = None,
-        progress: bool | Callable[[Progress], object] = True,
+        progress: bool | Callable[[SweepProgress], object] = True,
     ) -> None:
         """Run the points that are missing or failed. The arguments and errors are those of `sweep`."""
         steps = self.steps(scheduler, workers)
@@ -91,7 +180,7 @@ class Sweep:
 
     def steps(
         self, scheduler: str | None = None, workers: int | None = None
-    ) -> Generator[Progress, None, None]:
+    ) -> Generator[SweepProgress, None, None]:
         """Run the missing or failed points, and yield progress often. Close the generator to stop."""
         # Given no address, dask would start a cluster of its own.
         if scheduler is not None and not (isinstance(scheduler, str) and scheduler.strip()):
@@ -109,7 +198,7 @@ class Sweep:
 
     def _collect(
         self, source: Generator[SweepEvent, None, None], count: int
-    ) -> Generator[Progress, None, None]:
+    ) -> Generator[SweepProgress, None, None]:
         while self._failed:
             del self.outcomes[self._failed.pop()]
         self._save()
@@ -133,7 +222,7 @@ class Sweep:
             raise
         yield from self._save_when_free()
 
-    def _save_when_free(self) -> Generator[Progress, None, None]:
+    def _save_when_free(self) -> Generator[SweepProgress, None, None]:
         """Write the finished sweep, waiting while another program, such as Excel, has the file open."""
         if not self._file:
             return

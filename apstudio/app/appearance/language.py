@@ -7,8 +7,8 @@ from PySide6.QtWidgets import QApplication, QMenu, QMessageBox, QWidget
 
 from apstudio import i18n
 from apstudio.app.services import Command, CommandRegistry
-from apstudio.app.widgets import fill_radio_menu
 from apstudio.i18n import N_, _
+from apstudio.widgets import fill_radio_menu
 
 LANGUAGE = Command(
     "view.language", N_("&Language"), N_("Choose the language for the next start."), "translate", group=3

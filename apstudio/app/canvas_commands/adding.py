@@ -7,7 +7,6 @@ from PySide6.QtWidgets import QMenu
 
 from apstudio.app.canvas_commands.base import CanvasCommands
 from apstudio.app.services import Command, CommandRegistry, Document
-from apstudio.app.style import escape_mnemonic
 from apstudio.canvas.controls.search_popup import SearchEntry, filter_entries
 from apstudio.canvas.gestures.adding import add_note, insert_block, show_add_popup, show_target_popup
 from apstudio.canvas.view import Canvas
@@ -15,6 +14,7 @@ from apstudio.formats.projects.block_files import available_blocks
 from apstudio.i18n import N_, _
 from apstudio.model.arranging.layout import free_positions, node_spacing
 from apstudio.model.elements import Link, Node
+from apstudio.style import escape_mnemonic
 
 ADD = Command(
     "edit.add",

@@ -12,8 +12,7 @@ from apstudio.canvas.items.base import BoxItem
 from apstudio.canvas.view import Canvas
 from apstudio.i18n import N_, _
 from apstudio.model.arranging.alignment import Box, align, distribute, snap
-from apstudio.model.arranging.cells import Method
-from apstudio.model.arranging.layout import grouped_layout
+from apstudio.model.arranging.layout import Method, grouped_layout
 
 LAYOUT = Command(
     "arrange.layout",
@@ -121,7 +120,7 @@ class ArrangeCommands(CanvasCommands):
         return self.canvas.edits.selected_groups()
 
     def _selected_count(self) -> int:
-        return len(self._document.selection.nodes) + len(self._document.selection.marks)
+        return len(self._document.selection.nodes) + len(self._document.selection.annotations)
 
     def _set_snapping(self, on: bool) -> None:
         self.canvas.snapping = on

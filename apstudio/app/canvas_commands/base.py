@@ -32,7 +32,7 @@ class CanvasCommands(QObject):
             self._conditions[action] = when
 
     def has_movable_selection(self) -> bool:
-        return bool(self._document.selection.nodes or self._document.selection.marks)
+        return bool(self._document.selection.nodes or self._document.selection.annotations)
 
     def _update_actions(self) -> None:
         for action, when in self._conditions.items():

@@ -7,13 +7,13 @@ from PySide6.QtWidgets import QMenu, QWidget
 
 from apstudio.app.frame.hint_bar import HintBar
 from apstudio.app.services import Command, CommandRegistry, Document, LiveRun, Navigator, Notifier, Selection
-from apstudio.app.widgets import stack_vertically
 from apstudio.canvas.view import Canvas
 from apstudio.canvas.zoomable_view import Viewpoint
 from apstudio.i18n import N_, _
 from apstudio.model.actions import Action
 from apstudio.model.interior import Interior
 from apstudio.model.problems import Problem
+from apstudio.widgets import stack_vertically
 
 DELETE = Command("edit.delete", N_("&Delete"), N_("Delete what is selected."), "delete-outline", ("Del",), 1)
 SELECT_ALL = Command(

@@ -8,8 +8,8 @@ from PySide6.QtWidgets import QDockWidget, QMainWindow, QStyle, QTabBar, QTabWid
 
 from apstudio.app.extension import PanelSpec
 from apstudio.app.frame.layouts import DockGroup, Workspace
-from apstudio.app.style import named
 from apstudio.i18n import _
+from apstudio.style import named
 
 Area = Qt.DockWidgetArea
 _RESIZE_DELAY_MS = 100

@@ -6,10 +6,10 @@ from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QProgressBar, QStatusBar, QToolButton
 
 from apstudio.app.services import Document, LiveRun, Navigator, Notifier
-from apstudio.app.style import icon, named, plain_label
-from apstudio.app.widgets import severity_icon
 from apstudio.i18n import _, ngettext
 from apstudio.simulation.live.snapshot import Snapshot
+from apstudio.style import icon, named, plain_label
+from apstudio.widgets import severity_icon
 
 _MESSAGE_MS = 8000
 

@@ -5,12 +5,15 @@ from contextlib import contextmanager
 from dataclasses import dataclass, field
 from functools import partial
 
-from PySide6.QtCore import QByteArray, QObject, QSize, Signal
+from PySide6.QtCore import QByteArray, QObject, QSize, Qt, Signal
+from PySide6.QtWidgets import QButtonGroup, QToolButton, QWidget
 
 from apstudio.app.frame.docking import DockManager
 from apstudio.app.frame.layouts import DESIGN, WORKSPACES, Workspace
 from apstudio.app.services import Command, CommandRegistry, Document, LiveRun, Navigator, Notifier
 from apstudio.i18n import N_
+from apstudio.style import named
+from apstudio.widgets import hbox
 
 CANVAS_ONLY = Command(
     "view.canvas_only",
@@ -30,7 +33,7 @@ class Layout:
 
     state: QByteArray | None = None
     """Qt's record of the docks, or None for the default layout."""
-    waiting: set[str] = field(default_factory=set)
+    auto_hidden: set[str] = field(default_factory=set)
     """The panels that are closed only because they have nothing to show."""
     window_size: QSize | None = None
     """The size of the window for which the docks were sized."""
@@ -93,7 +96,7 @@ class WorkspaceManager(QObject):
         is_here = self.current.id in homes or self._docks.is_open(panel_id)
         self.switch(self.current.id if is_here else homes[0])
         with self._sizing_new_groups():
-            self.layouts[self.current.id].waiting.discard(panel_id)
+            self.layouts[self.current.id].auto_hidden.discard(panel_id)
             self._docks.set_open(panel_id, True)
         self._docks.bring_to_front(panel_id)
 
@@ -160,7 +163,7 @@ class WorkspaceManager(QObject):
         self._unneeded = self._find_unneeded()
         if layout.state is None or not docks.restore_state(layout.state):
             docks.arrange(self.current)
-            layout.waiting, layout.window_size = set(self._default_panels(self.current)), None
+            layout.auto_hidden, layout.window_size = set(self._default_panels(self.current)), None
         self._rescale()
         self._update_panels(set(docks.panels))
         self._raise_suggested()
@@ -200,7 +203,7 @@ class WorkspaceManager(QObject):
 
     def _update_panels(self, panel_ids: set[str]) -> None:
         """Close the given panels that have nothing to show, and reopen those that have something again."""
-        docks, waiting = self._docks, self.layouts[self.current.id].waiting
+        docks, waiting = self._docks, self.layouts[self.current.id].auto_hidden
         in_front = list(filter(docks.is_in_front, docks.panels))
         with self._sizing_new_groups():
             for panel in docks.panels.values():
@@ -229,3 +232,42 @@ class WorkspaceManager(QObject):
             docks.apply_default_sizes(group for group in groups if group.area in areas)
         for panel_ids in opened.values():
             docks.bring_to_front(panel_ids[0])
+
+
+START_PAGE = Command(
+    "view.start_page", N_("Start page"), N_("Show the recent files and the examples."), "home-outline", (), -1
+)
+
+
+class WorkspaceBar(QWidget):
+    def __init__(self, workspaces: WorkspaceManager, commands: CommandRegistry) -> None:
+        super().__init__()
+        self._workspaces, self._commands = workspaces, commands
+        commands.add(START_PAGE, workspaces.show_start_page)
+        self._group = QButtonGroup(self)
+        self._start = self._create_button(START_PAGE.id)
+        self._start.setToolButtonStyle(Qt.ToolButtonStyle.ToolButtonIconOnly)
+        self._buttons = {each: self._create_button(f"view.workspace_{each}") for each in WORKSPACES}
+        self.setLayout(hbox(self._start, *self._buttons.values(), spacing=2, margins=(0, 0, 6, 0)))
+        workspaces.changed.connect(self._refresh)
+        self._refresh()
+
+    def _create_button(self, command_id: str) -> QToolButton:
+        action = self._commands[command_id]
+        button = named(QToolButton(), command_id)
+        button.setIconSize(QSize(16, 16))
+        button.setProperty("role", "workspace")
+        button.setToolButtonStyle(Qt.ToolButtonStyle.ToolButtonTextBesideIcon)
+        button.setFocusPolicy(Qt.FocusPolicy.NoFocus)
+        button.setFixedHeight(self.fontMetrics().height() + 6)
+        button.setCheckable(True)
+        button.setIcon(action.icon())
+        button.setText(action.text())
+        button.setToolTip(action.toolTip())
+        button.clicked.connect(action.trigger)
+        self._group.addButton(button)
+        return button
+
+    def _refresh(self) -> None:
+        workspaces = self._workspaces
+        (self._start if workspaces.on_start_page else self._buttons[workspaces.current.id]).setChecked(True)

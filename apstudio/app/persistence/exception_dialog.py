@@ -17,8 +17,8 @@ from PySide6.QtGui import QGuiApplication
 from PySide6.QtWidgets import QDialog, QDialogButtonBox, QPlainTextEdit, QVBoxLayout, QWidget
 
 from apstudio.app.persistence.file_commands import FileCommands
-from apstudio.app.style import code_font, plain_label
 from apstudio.i18n import _
+from apstudio.style import code_font, plain_label
 
 _QUIET_SECONDS = 5
 _MAX_SHOWN = 20

@@ -13,15 +13,14 @@ from PySide6.QtWidgets import QMenu, QWidget
 import apstudio
 from apstudio.app import dialogs
 from apstudio.app.services import Command, CommandRegistry, Document, FileDialogs, LiveRun, Notifier
-from apstudio.app.style import escape_mnemonic
 from apstudio.errors import Error
 from apstudio.examples import example_texts
 from apstudio.formats.files import real_path
 from apstudio.formats.projects.recovery import RecoveryOrigin
-from apstudio.formats.projects.state_backup import StateBackup
-from apstudio.formats.projects.storage import FileStamp, changed_since, load, read_stamp
+from apstudio.formats.projects.storage import FileStamp, StateBackup, changed_since, load, read_stamp
 from apstudio.i18n import N_, _
 from apstudio.model.project import Project
+from apstudio.style import escape_mnemonic
 
 NEW = Command("file.new", N_("&New"), N_("Start an empty project."), "file-outline", ("Ctrl+N",))
 OPEN = Command(

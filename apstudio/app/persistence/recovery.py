@@ -10,15 +10,14 @@ from PySide6.QtWidgets import QMenu, QWidget
 
 from apstudio.app import dialogs
 from apstudio.app.dialogs import Button
-from apstudio.app.persistence.autosave import Autosave
+from apstudio.app.persistence.autosave import Autosave, RecoveryLock, find_abandoned
 from apstudio.app.persistence.file_commands import FileCommands
-from apstudio.app.persistence.recovery_lock import RecoveryLock, find_abandoned
 from apstudio.app.services import Command, CommandRegistry, Document, LiveRun, Notifier
-from apstudio.app.style import escape_mnemonic
 from apstudio.errors import Error
 from apstudio.formats.projects.recovery import RecoveryCopy
 from apstudio.formats.projects.storage import load
 from apstudio.i18n import N_, _
+from apstudio.style import escape_mnemonic
 
 RECOVER = Command(
     "file.recover",

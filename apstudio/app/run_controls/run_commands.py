@@ -9,13 +9,13 @@ from PySide6.QtWidgets import QWidget
 from apstudio import theme
 from apstudio.app import dialogs
 from apstudio.app.services import Command, CommandRegistry, Document, LiveRun, Navigator, Notifier
-from apstudio.app.style import icon
 from apstudio.errors import Error
 from apstudio.i18n import N_, _
 from apstudio.program.compiler import parse_arguments
 from apstudio.simulation.live.command_loop import RunMessage
 from apstudio.simulation.live.snapshot import Snapshot
 from apstudio.simulation.testing import is_test
+from apstudio.style import icon
 
 BACK = Command(
     "run.back", N_("&Back"), N_("Go back one clock, undoing its learning."), "step-backward", ("F9",)

@@ -9,7 +9,7 @@ from PySide6.QtCore import QObject, Signal
 from apstudio.app.run_controls.run_commands import RunCommands
 from apstudio.app.services import Command, CommandRegistry, Document, LiveRun, Navigator, Notifier
 from apstudio.i18n import N_, _
-from apstudio.model.breakpoints import remap_lines
+from apstudio.model.debugging import remap_lines
 from apstudio.program.editor_support import breakpoint_line
 from apstudio.simulation.live.snapshot import Snapshot
 

@@ -9,10 +9,10 @@ from PySide6.QtWidgets import QSizePolicy, QSlider, QSpinBox, QToolButton, QWidg
 from apstudio.app.run_controls.procedure_selector import ProcedureSelector
 from apstudio.app.run_controls.run_commands import RunCommands
 from apstudio.app.services import Command, CommandRegistry, LiveRun
-from apstudio.app.style import named, plain_label, plain_tooltip
-from apstudio.app.widgets import ButtonBar
 from apstudio.i18n import N_, _
 from apstudio.simulation.live.snapshot import Snapshot
+from apstudio.style import named, plain_label, plain_tooltip
+from apstudio.widgets import ButtonBar
 
 SPEEDS = (0.25, 0.5, 1, 2, 4, 8, 15, 30, 100, 1000, None)
 """The speeds of the slider in clocks per second. None is unlimited."""

@@ -10,8 +10,8 @@ from PySide6.QtGui import QAction, QKeySequence
 from PySide6.QtWidgets import QMenu, QMenuBar, QWidget
 
 from apstudio.app.platform_support import native_shortcut
-from apstudio.app.style import icon, named, plain_tooltip
 from apstudio.i18n import N_, _
+from apstudio.style import icon, named, plain_tooltip
 
 MENUS = {
     "file": N_("&File"),

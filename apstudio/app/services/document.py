@@ -35,7 +35,7 @@ class Selection:
 
     nodes: tuple[str, ...] = ()
     links: tuple[int, ...] = ()
-    marks: tuple[int, ...] = ()
+    annotations: tuple[int, ...] = ()
 
 
 class Document(QObject):

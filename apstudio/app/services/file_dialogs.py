@@ -1,5 +1,7 @@
 """Choosing files to import or export, and reporting how an export went."""
 
+import os
+import sys
 from collections.abc import Callable, Mapping, Sequence
 from functools import partial
 from pathlib import Path
@@ -7,11 +9,11 @@ from pathlib import Path
 from PySide6.QtCore import QSettings
 from PySide6.QtWidgets import QFileDialog, QTreeView, QWidget
 
+import apstudio
 from apstudio.app import dialogs
 from apstudio.app.services.background_tasks import BackgroundTasks, Preparation
 from apstudio.app.services.document import Document
 from apstudio.app.services.requests import Notifier
-from apstudio.app.services.start_folder import StartFolder
 from apstudio.formats.files import write_file
 from apstudio.i18n import N_, _, language
 from apstudio.plots import image_export
@@ -126,3 +128,42 @@ def complete_translation(dialog: QFileDialog) -> None:
                 details.hideColumn(column)
                 # Qt saves the columns for all programs, so they are shown again before it does.
                 dialog.finished.connect(lambda _result, column=column: details.showColumn(column))
+
+
+_SETTINGS_KEY = "last_folder"
+_WINDOWS_FOLDER_VARIABLES = ("SYSTEMROOT", "PROGRAMFILES", "PROGRAMFILES(X86)", "PROGRAMDATA")
+_UNIX_FOLDERS = ("/bin", "/etc", "/sbin", "/usr", "/Applications", "/System")
+
+
+class StartFolder:
+    """The folder last used in this window, else the working directory, the last one used earlier, or home."""
+
+    def __init__(self, settings: QSettings) -> None:
+        self._settings = settings
+        self._last_used: Path | None = None
+
+    def get(self) -> Path:
+        folders = self._last_used, _working_directory(), self._settings.value(_SETTINGS_KEY, "", str)
+        paths = (Path(str(each)) for each in folders if each)
+        # Unlike `Path.is_dir`, this does not raise for a folder that the user may not enter.
+        return next(filter(os.path.isdir, paths), Path.home())
+
+    def remember(self, folder: Path) -> None:
+        self._last_used = folder
+        self._settings.setValue(_SETTINGS_KEY, str(folder))
+
+
+def _working_directory() -> Path | None:
+    """Return the working directory, unless it looks like the choice of a shortcut and not of the user."""
+    try:
+        folder = Path.cwd().resolve()
+    except OSError:
+        return None
+    if folder in (folder.parent, Path.home().resolve()) or not os.access(folder, os.W_OK):
+        return None
+    installation = sys.prefix, sys.base_prefix, Path(apstudio.__file__).parent
+    system = *_UNIX_FOLDERS, *map(os.environ.get, _WINDOWS_FOLDER_VARIABLES)
+    is_reserved = any(
+        folder.is_relative_to(Path(each).resolve()) for each in (*installation, *system) if each
+    )
+    return None if is_reserved else folder

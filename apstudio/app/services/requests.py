@@ -38,7 +38,7 @@ class Navigator(QObject):
     """Emitted with files to preview as cognitive maps, and a function for those that hold only a table."""
     table_import_requested = Signal(object, str)
     """Emitted with files to preview as tables, and a remark to show above each."""
-    table_wanted = Signal(object)
+    table_name_requested = Signal(object)
     """Asks the user to import a table, and passes its name to the given function instead of showing it."""
     chart_requested = Signal(str)
     """Open the procedure with this name in the timing chart, which must have been requested first."""

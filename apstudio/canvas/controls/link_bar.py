@@ -61,7 +61,7 @@ class LinkBar(QFrame):
         self.move(next((place for place in places if not is_taken(place)), places[1]).topLeft())
         self.show()
 
-    def is_armed(self) -> bool:
+    def has_one_off_options(self) -> bool:
         """Return whether an option is set that applies to the next link only, so that the bar must show."""
         return False
 
@@ -154,7 +154,7 @@ class FieldLinkBar(LinkBar):
     def reset(self) -> None:
         self.set_options({"effect": "excite", "shift": 0})
 
-    def is_armed(self) -> bool:
+    def has_one_off_options(self) -> bool:
         return not (self.excite.isChecked() and self.direct.isChecked())
 
     def flip(self) -> None:

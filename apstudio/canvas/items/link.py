@@ -26,14 +26,14 @@ _MARGIN = 19.0
 # coincide.
 MARKS_AT = 0.43
 # Highlighted links lie above the translucent item that fades the others, and below notes and nodes.
-VEIL_Z = 0.1
+FADE_Z = 0.1
 _CACHED = ("bounds", "polyline", "_double_line", "_head", "_marks")
 
 
 class LabelPlace(NamedTuple):
     """Where a link's label, gate (the switch that opens the link) and problem badge are drawn."""
 
-    share: float = MARKS_AT
+    fraction: float = MARKS_AT
     """How far along the link its gate and label are, from 0 to 1."""
     offset: complex = 0
     fits: bool = True
@@ -81,7 +81,7 @@ class LinkItem(CanvasItem):
             self._unbatched ^= {self}
         if shown:
             self.setOpacity(self.emphasis)
-            self.setZValue(2 * VEIL_Z if self.highlighted else 0)
+            self.setZValue(2 * FADE_Z if self.highlighted else 0)
         self.set_curve(self.curve)
 
     def set_curve(self, curve: Curve) -> None:
@@ -170,7 +170,7 @@ class LinkItem(CanvasItem):
         if not (self.gated or self.problems or (self.label and self.label_shown)):
             return None
         place = self.pointed_place or self.place
-        return complex(self.curve.at(place.share)) + place.offset
+        return complex(self.curve.at(place.fraction)) + place.offset
 
     def paint(
         self, painter: QPainter, option: QStyleOptionGraphicsItem, widget: QWidget | None = None
@@ -225,7 +225,7 @@ class LinkItem(CanvasItem):
             painter.setPen(style.pen(colour, 0 if self.hairlines else 1.4))
             painter.setBrush(style.brush(colour if is_open else colours.surface))
             painter.drawRoundedRect(style.square(gate, GATE_RADIUS - 1), 3, 3)
-            bar = 5.5 * self.curve.heading(self.place.share) * (1 if is_open else 1j)
+            bar = 5.5 * self.curve.heading(self.place.fraction) * (1 if is_open else 1j)
             painter.setPen(style.pen(colours.surface if is_open else colour, 2.6))
             painter.drawLine(to_qt(gate - bar), to_qt(gate + bar))
         if badge := self._marks.get("badge"):

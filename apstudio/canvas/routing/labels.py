@@ -5,10 +5,10 @@ from collections.abc import Sequence
 import numpy as np
 from PySide6.QtCore import QRectF
 
+from apstudio.canvas.idle_task import Steps
 from apstudio.canvas.items.link import MARKS_AT, LabelPlace, LinkItem
 from apstudio.canvas.items.shapes import from_qt
 from apstudio.canvas.routing.boxes import Boxes
-from apstudio.canvas.steps import Steps
 from apstudio.canvas.style import Points
 
 _GAP = 1.5 + 1.5j
@@ -47,7 +47,7 @@ def place_labels(links: Sequence[LinkItem], obstacles: Boxes) -> Steps[dict[Link
             box = link.marks_box(with_label=False)
             place = place if box.isEmpty() else space.find(link, box, others)[0]
         if not box.isEmpty():
-            space.take(box, link.curve.at(place.share) + place.offset)
+            space.take(box, link.curve.at(place.fraction) + place.offset)
         places[link] = place._replace(fits=fits)
         yield
     return places

@@ -7,6 +7,7 @@ from PySide6.QtCore import QRectF
 from PySide6.QtWidgets import QGraphicsScene
 
 from apstudio.canvas import style
+from apstudio.canvas.idle_task import IdleTask, Steps, run_to_end
 from apstudio.canvas.items.annotations import GroupItem
 from apstudio.canvas.items.base import BoxItem, link_ends
 from apstudio.canvas.items.curves import direct_curves
@@ -15,7 +16,6 @@ from apstudio.canvas.routing.boxes import Boxes
 from apstudio.canvas.routing.labels import place_labels
 from apstudio.canvas.routing.router import BundleRoute, route_bundles
 from apstudio.canvas.scene.link_batch import DragPreview, LinkBatch
-from apstudio.canvas.steps import IdleTask, Steps, run_to_end
 
 # Up to this many links of dragged nodes are drawn in full, even in a large diagram.
 _MAX_DRAGGED_LINKS = 30
@@ -137,7 +137,7 @@ class LinkManager:
         elif self._dragging:
             self.routing.finish()
 
-    def point_at(self, links: Collection[LinkItem]) -> None:
+    def set_hovered(self, links: Collection[LinkItem]) -> None:
         """Highlight these links as under the pointer, and show their labels even if those are hidden."""
         for item in self._pointed:
             item.set_state(pointed=False, pointed_place=None)

@@ -10,7 +10,7 @@ from PySide6.QtWidgets import QGraphicsRectItem, QGraphicsScene
 from apstudio.canvas import style
 from apstudio.canvas.items.annotations import AnnotationItem
 from apstudio.canvas.items.base import BoxItem, CanvasItem
-from apstudio.canvas.items.link import VEIL_Z, LinkItem
+from apstudio.canvas.items.link import FADE_Z, LinkItem
 from apstudio.canvas.items.node import NodeItem
 from apstudio.canvas.scene.layer_cache import LayerCache
 from apstudio.canvas.scene.link_manager import LinkManager
@@ -46,7 +46,7 @@ class PaintedScene(QGraphicsScene):
         """Yield the nodes, notes and groups that are not filtered out or hidden in a collapsed group."""
         yield from (item for item in (*self.nodes.values(), *self.annotations.values()) if item.isVisible())
 
-    def point_at(self, item: CanvasItem | None) -> None:
+    def set_hovered(self, item: CanvasItem | None) -> None:
         """Highlight the link under the pointer, or the links of the node under it."""
         if item is not self._pointed:
             self._pointed, manager = item, self.link_manager
@@ -54,7 +54,7 @@ class PaintedScene(QGraphicsScene):
             if self._veil:
                 self.removeItem(self._veil)
             self._veil = self._add_veil() if links and len(self.links) > _FEW_LINKS else None
-            manager.point_at([item] if isinstance(item, LinkItem) else links)
+            manager.set_hovered([item] if isinstance(item, LinkItem) else links)
 
     def repaint_background(self) -> None:
         if not self._background.is_empty:
@@ -95,7 +95,7 @@ class PaintedScene(QGraphicsScene):
         veil = QGraphicsRectItem(self.sceneRect())
         veil.setBrush(QColor(style.colours().background))
         veil.setOpacity(1 - _FADED_OPACITY)
-        veil.setZValue(VEIL_Z)
+        veil.setZValue(FADE_Z)
         self.addItem(veil)
         return veil
 

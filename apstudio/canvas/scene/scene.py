@@ -1,6 +1,7 @@
 """The graphics scene that keeps an item for each node, link and annotation as a diagram is edited."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Collection, Iterable, Mapping
+from dataclasses import dataclass, field
 from functools import reduce
 
 from PySide6.QtCore import QRectF, Qt, Signal
@@ -11,12 +12,28 @@ from apstudio.canvas.items.link import LinkItem
 from apstudio.canvas.items.node import NodeItem, create_node_item
 from apstudio.canvas.scene.link_manager import Pair
 from apstudio.canvas.scene.painted_scene import PaintedScene
-from apstudio.canvas.scene.view_filter import ViewFilter
 from apstudio.model.arranging.layout import Point, lay_out
 from apstudio.model.arranging.spacing import separate_concepts
 from apstudio.model.changes import Change, LinkChange, SettingChange
 from apstudio.model.diagram import Diagram
 from apstudio.model.elements import Link, Node
+
+
+@dataclass(frozen=True)
+class ViewFilter:
+    """What one view of a diagram hides or restyles. Nodes are given by ID, and links by serial."""
+
+    hidden_nodes: Collection[str] = frozenset()
+    """The links of these nodes are hidden too."""
+    hidden_links: Collection[int] = frozenset()
+    colours: Mapping[str, str] = field(default_factory=dict)
+    sizes: Mapping[str, float] = field(default_factory=dict)
+    """Factors on the usual size of a node, from about 0.8 to 1.6."""
+    link_labels: bool = True
+    """If False, a link's label shows only while the link or one of its nodes is pointed at."""
+    places: Mapping[str, Point] = field(default_factory=dict)
+    """Positions that replace the diagram's own. Moving such a node changes only this view."""
+
 
 # Above this many nodes and links, links are batched.
 _LARGE_DIAGRAM = 200
@@ -67,7 +84,7 @@ class DiagramScene(PaintedScene):
     def set_view_filter(self, view_filter: ViewFilter) -> None:
         """Hide, colour, resize and move items in this scene, without editing the diagram."""
         self.view_filter = view_filter
-        self.point_at(None)
+        self.set_hovered(None)
         for item in self.nodes.values():
             self._apply_filter(item)
         self.move({item: self._centre_of(item.node) for item in self.nodes.values()})
@@ -176,7 +193,7 @@ class DiagramScene(PaintedScene):
             return
         if self._stale_pairs is None:
             self._stale_pairs = set()
-            self.point_at(None)
+            self.set_hovered(None)
         if isinstance(change, SettingChange):
             self._update_annotations()
         elif isinstance(change, LinkChange):

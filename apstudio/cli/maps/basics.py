@@ -44,7 +44,7 @@ from apstudio.networks.maps.formatting import (
 )
 from apstudio.networks.maps.likeness import near_duplicates
 from apstudio.networks.maps.merging import disagreements
-from apstudio.networks.maps.recoding import applicable, read_recoding, write_recoding
+from apstudio.networks.maps.recoding import read_recoding, resolve_recoding, write_recoding
 from apstudio.networks.maps.result_tables import changes_table, metrics_table
 from apstudio.networks.maps.settling import settling_advice, suitable_recipe
 from apstudio.networks.maps.structure import feedback_loops, metrics
@@ -129,7 +129,7 @@ def merge(
         check_output(written, [*files, *filter(None, [groups])])
     check_output(out, filter(None, [recoding]))
     loaded = read_recoding(recoding) if recoding else {}
-    names = applicable(apstudio.merge_maps(maps), loaded) if loaded else {}
+    names = resolve_recoding(apstudio.merge_maps(maps), loaded) if loaded else {}
     names |= dict(map(parse_pair, joins or ()))
     merged = apstudio.merge_maps(
         maps,

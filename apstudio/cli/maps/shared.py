@@ -15,7 +15,7 @@ from apstudio.cli.examples import find_projects
 from apstudio.cli.read_options import with_read_options
 from apstudio.errors import Error, did_you_mean
 from apstudio.formats.cells.options import GUESS, MAP_OPTIONS, ReadOptions
-from apstudio.formats.cells.result_table import ResultTable, Row
+from apstudio.formats.cells.writing import ResultTable, Row
 from apstudio.formats.files import file_error
 from apstudio.i18n import _
 from apstudio.networks.maps import MAP, CognitiveMap, map_of

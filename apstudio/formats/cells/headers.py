@@ -10,7 +10,7 @@ from typing import Literal, TypeAlias
 from apstudio.formats.cells.grid import Sheet
 from apstudio.formats.cells.options import MISSING_MARKS, AmbiguityError
 from apstudio.i18n import _
-from apstudio.model.cell_values import column_values, is_yes_or_no
+from apstudio.model.tables import column_values, is_yes_or_no
 
 Rows: TypeAlias = dict[int, list[str]]
 """The rows that are not empty, by their number in the file."""
@@ -164,7 +164,7 @@ def _classify_row(row: list[str], body: list[list[str]]) -> Literal["header", "d
             elif not is_yes_or_no(cell):
                 return "header"
     filled = [cell for cell in row if cell]
-    if _is_series([cell for cell in filled if is_number(cell)]) and (numbers or not row[0]):
+    if _look_like_years_or_indexes([cell for cell in filled if is_number(cell)]) and (numbers or not row[0]):
         return "header" if not (is_number(row[0]) and len(filled) < 4) else "unclear"
     alike = len(numbers) + repeated
     if alike > 1 and alike * 3 >= len(filled) * 2 and (repeated or not _is_rising(numbers)):
@@ -172,7 +172,7 @@ def _classify_row(row: list[str], body: list[list[str]]) -> Literal["header", "d
     return "unclear" if numbers or (repeated and repeated * 2 >= len(filled)) else "text"
 
 
-def _is_series(numbers: list[str]) -> bool:
+def _look_like_years_or_indexes(numbers: list[str]) -> bool:
     """Return whether numbers look like headers: years, or at least three that count up by one."""
     if not numbers or not all(cell.isdecimal() and len(cell) < 5 for cell in numbers):
         return False

@@ -76,7 +76,7 @@ class AmbiguityError(FileError):
     def __init__(self, place: str, doubt: str, option: str, values: Sequence[object]) -> None:
         super().__init__(place, doubt, option, values)
         self.place = place
-        self.doubt = doubt
+        self.reason = doubt
         self.option = option
         self.values = tuple(values)
 
@@ -86,7 +86,7 @@ class AmbiguityError(FileError):
     def format_message(self, format_option: Callable[[str, object], str]) -> str:
         """Return the error message, in which `format_option(name, value)` spells each way to settle it."""
         remedies = _(" or ").join(format_option(self.option, value) for value in self.values)
-        message = self.doubt + " " + _("To settle it, give {options}.").format(options=remedies)
+        message = self.reason + " " + _("To settle it, give {options}.").format(options=remedies)
         return str(file_error(self.place, message))
 
 

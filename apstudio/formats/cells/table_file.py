@@ -8,7 +8,6 @@ from itertools import islice
 from pathlib import Path
 from typing import Any, Literal
 
-from apstudio.formats.cells.gathering import gather_rows
 from apstudio.formats.cells.grid import Grid, Sheet, check_cell_count, find_sheet, read_sheets, row_place
 from apstudio.formats.cells.headers import (
     NAME_HEADERS,
@@ -30,8 +29,7 @@ from apstudio.formats.cells.options import (
 )
 from apstudio.formats.files import AnyPath, file_error
 from apstudio.i18n import N_, _
-from apstudio.model.cell_values import is_yes_or_no
-from apstudio.model.tables import Table
+from apstudio.model.tables import Table, is_yes_or_no, unused_names
 
 _EMPTY = N_("The table is empty. It needs a header and a row for each thing.")
 _MAX_NAME_LENGTH = 100
@@ -286,3 +284,38 @@ class _TableParser:
 def _holds_values(column: Iterable[str]) -> bool:
     """Return whether every cell of a column is a number, yes or no, or a mark of a missing value."""
     return all(is_number(cell) or is_yes_or_no(cell) or cell in MISSING_MARKS for cell in column)
+
+
+_VALUE_HEADERS = ("value", "значение")
+
+
+def gather_rows(headers: list[str], rows: Grid, place: str) -> Table:
+    """Join rows by the name in their first cell. Each feature becomes a column of 1 and 0.
+
+    Rows of a name, an attribute and a value give a column of values for each attribute instead.
+    """
+    has_values = len(headers) == 3 and headers[2].casefold() in _VALUE_HEADERS
+    is_list = not any(headers[2:])
+    gathered: dict[str, dict[str, str]] = {}
+    features: dict[str, None] = {}
+    name = ""
+    for row in rows:
+        # People write a name once and leave the cells below it empty, or merge them.
+        name = row[0] or name
+        values = gathered.setdefault(name, {})
+        if has_values:
+            found = {row[1]: row[2]} if row[1] else {}
+        else:
+            cells = zip(headers[1:], row[1:], strict=True)
+            found = {cell if is_list else f"{header}={cell}": "1" for header, cell in cells if cell}
+        for feature, value in found.items():
+            features[feature] = None
+            if values.setdefault(feature, value) != value:
+                message = _("“{name}” has two different values of “{feature}”. Keep one of them.")
+                raise file_error(place, message.format(name=name[:60], feature=feature[:60]))
+    check_cell_count(place, len(gathered) * len(features))
+    absent = "" if has_values else "0"
+    return Table(
+        (*unused_names(headers[0] or "name", features), *features),
+        tuple((name, *(values.get(each, absent) for each in features)) for name, values in gathered.items()),
+    )

@@ -18,7 +18,7 @@ from numpy.typing import NDArray
 
 from apstudio.formats.files import check_size, file_error, open_for_reading
 from apstudio.i18n import _
-from apstudio.runtime.revisions import Lesson, Revision
+from apstudio.runtime.revisions import Revision, RevisionId
 from apstudio.runtime.state import Calibration, NodeState, RunState, StateKey, aligned_zeros
 
 FORMAT = 1
@@ -198,7 +198,7 @@ def _checksums(archive: ZipFile, entry: dict[str, Any]) -> list[int]:
     return [archive.getinfo(array["member"]).CRC for array in _expect_type(entry["arrays"], dict).values()]
 
 
-def _read_version(branch: object, number: object) -> Lesson:
+def _read_version(branch: object, number: object) -> RevisionId:
     return _expect_type(branch, str), _expect_count(number)
 
 

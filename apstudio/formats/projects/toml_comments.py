@@ -13,7 +13,7 @@ from typing import Literal, TypeAlias
 
 import tomli
 
-from apstudio.formats.projects.toml_reading import STRING
+from apstudio.formats.projects.toml_text import STRING
 
 KeyPath: TypeAlias = tuple[str | int, ...]
 """The keys that lead to a line. A number is an index in an array, and () stands for the whole file."""

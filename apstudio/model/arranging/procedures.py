@@ -2,17 +2,17 @@
 
 import ast
 import re
-from collections import deque
+from collections import defaultdict, deque
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from itertools import count
+from itertools import chain, count
+from string import digits
 from typing import NamedTuple
 
 import networkx as nx
 
 from apstudio.errors import ModelError
 from apstudio.i18n import _
-from apstudio.model.arranging.numbering import number_of, renumber
 from apstudio.model.arranging.reachability import downstream, upstream
 from apstudio.model.builtins import BUILTINS
 from apstudio.model.diagram import Diagram
@@ -284,3 +284,39 @@ def _base_name(expression: ast.expr) -> set[str]:
     while isinstance(expression, ast.Subscript):
         expression = expression.value
     return {expression.id} if isinstance(expression, ast.Name) else set()
+
+
+def number_of(name: str) -> str:
+    """Return the digits at the end of a name."""
+    return name[len(name.rstrip(digits)) :]
+
+
+def renumber(
+    names: Iterable[str], taken: Collection[str], reserved: Collection[str], numbers: Collection[str] = ()
+) -> dict[str, str]:
+    """Map each name to one that is not in `taken` and does not end in one of `numbers`.
+
+    Names that end in the same number, such as A1 and B1, are kept or renumbered together. No changed name is
+    in `reserved`.
+    """
+    families: dict[str, list[str]] = defaultdict(list)
+    for name in dict.fromkeys(names):
+        families[number_of(name)].append(name.rstrip(digits))
+    clashing = {
+        number: stems
+        for number, stems in families.items()
+        if number in numbers or any(stem + number in taken for stem in stems)
+    }
+    renamed = {stem + number: stem + number for number, stems in families.items() for stem in stems}
+    used = set(chain(taken, reserved, renamed))
+    # Sets of names that differ only in their number share one counter, which keeps the time linear.
+    counters: dict[tuple[str, ...], Iterator[str]] = defaultdict(lambda: map(str, count(1)))
+    for old, stems in clashing.items():
+        new = next(
+            number
+            for number in counters[tuple(stems)]
+            if number not in numbers and used.isdisjoint(stem + number for stem in stems)
+        )
+        renamed |= {stem + old: stem + new for stem in stems}
+        used.update(stem + new for stem in stems)
+    return renamed

@@ -17,9 +17,8 @@ from apstudio.networks.formal.diagrams.whole_net import (
     resulting_diagram,
     state_cycles,
 )
-from apstudio.networks.formal.kind import FORMAL
+from apstudio.networks.formal.kind import FORMAL, net_of
 from apstudio.networks.formal.net import Net
-from apstudio.networks.formal.net_option import net_of
 from apstudio.networks.formal.parts import Fibre, Input, Junction, Neuron, Output, fibres_from
 
 __all__ = [

@@ -10,10 +10,10 @@ from apstudio.i18n import _, ngettext
 from apstudio.model.actions import Action
 from apstudio.model.elements import Node
 from apstudio.model.project import Project
-from apstudio.networks.element_matching import name_hashes, previous_indices
 from apstudio.networks.formal.circuit import Circuit, Values, decode_layout
 from apstudio.networks.formal.net import Net, Tap
 from apstudio.networks.formal.parts import Junction, Output
+from apstudio.networks.state_arrays import name_hashes, previous_indices
 from apstudio.runtime import rng
 from apstudio.runtime.behaviour import Behaviour, LinkInput, State, same_layout
 from apstudio.runtime.explanation import Cause, Explanation

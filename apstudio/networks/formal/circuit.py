@@ -7,8 +7,8 @@ from typing import TypeAlias
 import numpy as np
 from numpy.typing import NDArray
 
-from apstudio.networks.element_matching import digest
 from apstudio.networks.formal.net import Net, Tap
+from apstudio.networks.state_arrays import digest
 
 Values: TypeAlias = NDArray[np.float64]
 

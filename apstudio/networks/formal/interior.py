@@ -11,8 +11,8 @@ from apstudio.model.elements import Link, LinkStyle, Node
 from apstudio.model.interior import Interior, NameOption, create_inner_kind
 from apstudio.model.kinds import Kind
 from apstudio.model.options import Choice
+from apstudio.networks.formal.kind import NET
 from apstudio.networks.formal.net import Net, validate_fibre
-from apstudio.networks.formal.net_option import NET
 from apstudio.networks.formal.parts import (
     BIAS,
     FUNCTION,

@@ -16,8 +16,7 @@ from numpy.typing import NDArray
 from apstudio.errors import ActionError, did_you_mean
 from apstudio.formats.cells.options import MISSING_MARKS
 from apstudio.i18n import _
-from apstudio.model.cell_values import fold_case
-from apstudio.model.tables import Table
+from apstudio.model.tables import Table, fold_case
 from apstudio.networks.learning.quantities import is_quantity, parse_quantities
 from apstudio.texts import join_names, normalize_number, truncate
 

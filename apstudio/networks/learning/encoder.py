@@ -1,8 +1,10 @@
 """Runs many examples through a structure with the clock kernel, to get the patterns at its classifier."""
 
+from abc import abstractmethod
 from collections.abc import Mapping
 from dataclasses import replace
 from itertools import accumulate
+from typing import Any, Protocol
 
 import numpy as np
 from numpy.typing import NDArray
@@ -12,18 +14,42 @@ from apstudio.model.problems import structure_errors
 from apstudio.model.project import Project
 from apstudio.model.signals import resolve_actions
 from apstudio.networks.learning import kernels
-from apstudio.networks.learning.coder import Coding
-from apstudio.networks.learning.data import Inputs
+from apstudio.networks.learning.data import Dataset, Inputs
 from apstudio.networks.learning.pathway import Pathway
 from apstudio.networks.progress import Progress, parallel_map
 from apstudio.runtime import rng
 from apstudio.runtime.fields.arrays import Fields
 from apstudio.runtime.fields.batches import PatternBatch
 from apstudio.runtime.fields.commands import CommandCompiler
+from apstudio.runtime.fields.drivers import Driver
 from apstudio.runtime.kernels import log
 from apstudio.runtime.kernels.jit import BitRows
 from apstudio.runtime.kernels.recall import SCRATCH_ROWS
 from apstudio.runtime.state import RunState, StateKey, aligned_zeros
+
+
+class FittedCoder(Protocol):
+    """The immutable learned state of a row coder or a picture coder, which turns examples into patterns."""
+
+    @property
+    def settings(self) -> Mapping[str, Any]:
+        """The values of the coder's options at the time when it was fitted."""
+
+    def prepare(self, inputs: Inputs) -> NDArray[Any]:
+        """Validate the examples, and convert them to the array that `code` takes, with a row for each."""
+
+    def code(self, prepared: NDArray[Any]) -> NDArray[np.uint64]:
+        """Return the pattern of active neurons, as packed bits, for each row that `prepare` returned."""
+
+    def arrays(self) -> dict[str, NDArray[Any]]: ...
+
+
+class Coder(Driver):
+    """The runtime of a node that turns rows or pictures into patterns, once it is fitted to examples."""
+
+    @abstractmethod
+    def candidates(self, dataset: Dataset) -> list[FittedCoder]:
+        """Fit the coder to the examples once for each setting that tuning should try, the default first."""
 
 
 class Encoder:
@@ -58,7 +84,7 @@ class Encoder:
         )
 
     def encode(
-        self, codings: Mapping[str, Coding], inputs: Inputs, progress: Progress | None = None
+        self, codings: Mapping[str, FittedCoder], inputs: Inputs, progress: Progress | None = None
     ) -> PatternBatch:
         """Return the pattern that reaches the classifier for each example, given the fitted coders by ID."""
         ordered = [codings[node.id] for node in self.pathway.coders]
@@ -71,7 +97,7 @@ class Encoder:
 
         blocks = parallel_map(code_block, range(0, len(inputs), kernels.BLOCK), progress)
         sizes = np.concatenate([np.empty(0, np.int64), *(block_sizes for _codes, block_sizes in blocks)])
-        batch = PatternBatch.sized(np.empty(sizes.sum(), np.int32), sizes)
+        batch = PatternBatch.from_sizes(np.empty(sizes.sum(), np.int32), sizes)
         # Each block of packed bits is freed once it is converted to indices, so that the patterns are never
         # held twice.
         while blocks:

@@ -12,7 +12,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from apstudio.networks.learning.data import Inputs, Pictures, Rows, cell_text
-from apstudio.networks.learning.row_scales import TYPICAL_VALUES, ColumnScale
+from apstudio.networks.learning.row_coder import TYPICAL_VALUES, ColumnScale
 from apstudio.networks.learning.sampling import random_words
 from apstudio.networks.learning.weights import Answers
 

@@ -12,8 +12,8 @@ from numpy.typing import NDArray
 from apstudio.runtime.kernels import bits, layout
 from apstudio.runtime.kernels.bits import ALL, NONE, ONE
 from apstudio.runtime.kernels.clock import CommandRows, advance
-from apstudio.runtime.kernels.intrinsics import LINE_BYTES, lowest_bit, popcount, prefetch
 from apstudio.runtime.kernels.jit import (
+    LINE_BYTES,
     BitRows,
     FloatArray,
     Int32Array,
@@ -22,6 +22,9 @@ from apstudio.runtime.kernels.jit import (
     inner,
     kernel,
     kernel_without_nrt,
+    lowest_bit,
+    popcount,
+    prefetch,
 )
 from apstudio.runtime.kernels.layout import FieldTable
 from apstudio.runtime.state import aligned_zeros

@@ -19,7 +19,7 @@ from apstudio.networks.learning.encoder import Encoder
 from apstudio.networks.learning.evidence import Evidence, cell_evidence, pixel_evidence
 from apstudio.networks.learning.pathway import Pathway
 from apstudio.networks.learning.picture_coder import PictureFeatures
-from apstudio.networks.learning.row_scales import ColumnScale, RowScales
+from apstudio.networks.learning.row_coder import ColumnScale, RowScales
 from apstudio.networks.learning.weights import Answers, ClassWeights
 from apstudio.networks.progress import Progress
 from apstudio.runtime.engine import Engine

@@ -11,12 +11,12 @@ from numpy.typing import NDArray
 from apstudio.i18n import _
 from apstudio.model.actions import NO_NEURONS, Action, Neurons
 from apstudio.networks.learning import kernels
-from apstudio.networks.learning.coder import Coder, Coding
 from apstudio.networks.learning.data import MAX_SIDE, DataError, Dataset, Inputs, Pictures, require_pictures
+from apstudio.networks.learning.encoder import Coder, FittedCoder
 from apstudio.networks.learning.kernels import LEVELS
 from apstudio.networks.learning.kinds import PICTURE_CODER
 from apstudio.networks.learning.sampling import random_integers
-from apstudio.networks.learning.saved_state import pack_json, require, unpack_json
+from apstudio.networks.state_arrays import pack_json, require, unpack_json
 from apstudio.runtime.explanation import Cause, Explanation
 from apstudio.runtime.fields.drivers import ClockContext, DriverStep, LinkSource
 from apstudio.runtime.kernels.bits import neurons_of
@@ -136,7 +136,7 @@ class PictureFeatures:
 class PictureCoder(Coder):
     memory: PictureFeatures | None
 
-    def candidates(self, dataset: Dataset) -> list[Coding]:
+    def candidates(self, dataset: Dataset) -> list[FittedCoder]:
         pixels = require_pictures(dataset.inputs).pixels
         lowest, highest = float(pixels.min()), float(pixels.max())
         return [self._features(pixels.mean(axis=0), lowest, highest if highest > lowest else lowest + 1)]

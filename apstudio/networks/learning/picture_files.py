@@ -13,9 +13,21 @@ from zipfile import BadZipFile, ZipFile
 import numpy as np
 from numpy.typing import NDArray
 
+from apstudio.formats.cells.grid import check_cell_count
 from apstudio.formats.files import AnyPath, check_size, file_error, open_for_reading
 from apstudio.i18n import _
-from apstudio.networks.learning.data import MAX_SIDE, DataError, Dataset, Inputs, Pictures, array_inputs
+from apstudio.model.tables import Table
+from apstudio.networks.learning.data import (
+    MAX_SIDE,
+    DataError,
+    Dataset,
+    Inputs,
+    Pictures,
+    array_inputs,
+    cell_texts,
+    require_rows,
+    table_dataset,
+)
 from apstudio.networks.progress import Progress
 
 MAX_ARRAY_BYTES = 4 * 10**9
@@ -39,7 +51,7 @@ _INPUT_NAMES = ("x", "images", "data", "pictures", "arr_0")
 _LABEL_NAMES = ("y", "labels", "target", "classes", "arr_1")
 
 
-def is_picture_source(path: AnyPath) -> bool:
+def is_picture_dataset(path: AnyPath) -> bool:
     """Return whether the path is a folder, an IDX file or an NPZ file, which `read_dataset` reads."""
     path = Path(path)
     return path.is_dir() or _is_npz(path) or bool(_IDX_NAME.search(path.name))
@@ -84,7 +96,7 @@ def read_test_dataset(path: AnyPath, progress: Progress | None = None) -> Datase
 
 def holds_pictures(path: AnyPath) -> bool:
     """Return whether the path is one picture, a folder, an IDX file or an NPZ file, and so not a table."""
-    return is_picture_source(path) or is_picture_file(path)
+    return is_picture_dataset(path) or is_picture_file(path)
 
 
 def read_pictures(path: AnyPath, progress: Progress | None = None) -> tuple[Inputs, tuple[str, ...]]:
@@ -231,3 +243,38 @@ def _labelled(path: Path, inputs: NDArray[Any], labels: NDArray[Any]) -> Dataset
         )
     except DataError as error:
         raise file_error(path, str(error)) from None
+
+
+def read_as_table(path: Path) -> Table:
+    """Read a folder of pictures, an IDX file or an NPZ file as a table with a row for each example."""
+    dataset = read_dataset(path)
+    dataset.check_learnable()
+    if isinstance(inputs := dataset.inputs, Pictures):
+        headers, values = _pixel_headers(inputs.pixels.shape[1:]), inputs.pixels.reshape(len(inputs), -1)
+    else:
+        headers, values = list(inputs.columns), np.column_stack(list(inputs.columns.values()))
+    check_cell_count(str(path), values.size)
+    labelled = zip(values.astype(np.uint8) if values.dtype == bool else values, dataset.labels, strict=True)
+    rows = tuple((*cell_texts(cells), dataset.classes[label]) for cells, label in labelled)
+    return Table((*headers, dataset.target), rows, named=False)
+
+
+def picture_dataset(table: Table, target: str) -> Dataset:
+    """Return a table as pictures, one for each row. The columns other than `target` hold the pixels.
+
+    The pictures are square, unless the headers are those that `read_as_table` gives to another shape.
+    """
+    dataset = table_dataset(table, target, dict.fromkeys(table.columns, "number"))
+    columns = require_rows(dataset.inputs).columns
+    shape = tuple(map(int, re.findall("[0-9]{1,7}", list(columns)[-1])))
+    if len(shape) < 2 or math.prod(shape) != len(columns) or _pixel_headers(shape) != list(columns):
+        shape = (math.isqrt(len(columns)),) * 2
+    if math.prod(shape) != len(columns):
+        message = _("For a picture coder, the columns beside the class must be the pixels of a square.")
+        raise DataError(message)
+    return replace(dataset, inputs=Pictures(np.column_stack(list(columns.values())).reshape(-1, *shape)))
+
+
+def _pixel_headers(shape: tuple[int, ...]) -> list[str]:
+    """Return a header for each pixel, with its row, column and any colour channel, such as pixel_1_28."""
+    return ["pixel" + "".join(f"_{index + 1}" for index in place) for place in np.ndindex(shape)]

@@ -6,10 +6,9 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import BinaryIO
 
-from apstudio.formats.cells.formulas import escape_cell
+from apstudio.formats.cells.writing import escape_cell
 from apstudio.formats.files import AnyPath, write_file
-from apstudio.model.cell_values import column_values
-from apstudio.model.tables import Table, unused_names
+from apstudio.model.tables import Table, column_values, unused_names
 
 
 def table_of_names(names: Sequence[str]) -> Table:

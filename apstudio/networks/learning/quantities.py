@@ -8,7 +8,7 @@ from datetime import datetime, timedelta
 
 from apstudio.formats.cells.headers import is_number
 from apstudio.i18n import _
-from apstudio.model.cell_values import column_values
+from apstudio.model.tables import column_values
 from apstudio.texts import normalize_number
 
 _UNIT = r"[$€£¥₽₴₹%]|руб\.?|р\.|грн\.?|USD|EUR|GBP|RUB"

@@ -1,6 +1,10 @@
 """The runtime of a row coder, the node that turns a row of a table into a pattern of active neurons."""
 
+import math
+from collections import Counter
 from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -9,24 +13,186 @@ from numpy.typing import NDArray
 from apstudio.errors import ActionError
 from apstudio.i18n import _
 from apstudio.model.actions import NO_NEURONS, Action, Neurons
-from apstudio.networks.learning.coder import Coder, Coding
+from apstudio.networks.learning import kernels
 from apstudio.networks.learning.data import (
+    ColumnKind,
     DataError,
     Dataset,
     Indices,
+    Inputs,
     Rows,
+    category_key,
     cell_text,
     guess_kinds,
     record_rows,
+    require_columns,
     require_rows,
     table_dataset,
     table_rows,
 )
-from apstudio.networks.learning.relevance import column_weights, relevance
-from apstudio.networks.learning.row_scales import ColumnScale, RowScales
+from apstudio.networks.learning.encoder import Coder, FittedCoder
+from apstudio.networks.learning.sampling import random_integers
+from apstudio.networks.state_arrays import pack_json, require, unpack_json
 from apstudio.runtime.explanation import Cause, Explanation
 from apstudio.runtime.fields.drivers import ClockContext, DriverStep, LinkSource
 from apstudio.runtime.kernels.bits import neurons_of
+
+MAX_CATEGORIES = 2000
+TYPICAL_VALUES = 16
+_MAX_KNOTS = 48
+
+
+@dataclass(frozen=True)
+class ColumnScale:
+    """Maps a column's cells to positions: a category to its index, and a number to a place from 0 to 1."""
+
+    kind: ColumnKind
+    values: list[Any]
+    """The categories, commonest first, or for a numeric column the ascending numbers that `places` maps."""
+    places: list[float]
+    """The position from 0 to 1 of each number in `values`. Numbers between them are interpolated."""
+    typical: list[Any]
+    """Training cells at evenly spaced ranks, which an explanation tries in place of a cell."""
+
+    @classmethod
+    def fit(cls, cells: NDArray[Any]) -> "ColumnScale":
+        if cells.dtype == object:
+            filled = cells[cells != ""]
+            spellings: dict[str, str] = {}
+            for cell, _count in Counter(filled).most_common(MAX_CATEGORIES):
+                spellings.setdefault(category_key(cell), cell)
+            typical = _even_sample(np.array(sorted(filled), object), TYPICAL_VALUES)
+            return cls("category", list(spellings.values()), [], typical)
+        ordered = np.sort(cells[np.isfinite(cells)])
+        knots = np.unique(_even_sample(ordered, _MAX_KNOTS) + ordered[:1].tolist() + ordered[-1:].tolist())
+        ranks = np.searchsorted(ordered, knots, "left") + np.searchsorted(ordered, knots, "right")
+        places = (_shares(ranks) + _shares(knots)) / 2
+        return cls("number", knots.tolist(), places.tolist(), _even_sample(ordered, TYPICAL_VALUES))
+
+    def positions(self, cells: NDArray[Any]) -> NDArray[np.float64]:
+        """Return the position of each cell, or NaN if it is missing or an unknown category."""
+        if self.kind == "category":
+            found = {cell: self._indices.get(category_key(cell), np.nan) for cell in set(cells)}
+            return np.fromiter(map(found.__getitem__, cells), np.float64, len(cells))
+        if not self.values:
+            return np.full(len(cells), np.nan)
+        numbers, knots, places = (np.array(each, np.float64) for each in (cells, self.values, self.places))
+        kernels.interpolate(numbers, knots, places)
+        return numbers
+
+    @cached_property
+    def _indices(self) -> dict[str, int]:
+        return {category_key(value): index for index, value in enumerate(self.values)}
+
+
+def _even_sample(ordered: NDArray[Any], count: int) -> list[Any]:
+    """Return the middle item of each of `count` equal parts of the array, or nothing if it is empty."""
+    return ordered[np.arange(1, 2 * count, 2) * len(ordered) // (2 * count)].tolist() if len(ordered) else []
+
+
+def _shares(ascending: NDArray[Any]) -> NDArray[np.float64]:
+    """Scale ascending numbers to run from 0 to 1."""
+    # The values are halved so that the difference of the largest floats cannot overflow.
+    above = ascending / 2 - ascending[:1] / 2
+    return np.asarray(above / above[-1] if above.any() else above)
+
+
+@dataclass(frozen=True, eq=False)
+class RowScales:
+    """Encodes table rows. Each column has a random sequence of neurons, and a cell activates a run of it."""
+
+    neurons: int
+    key: str
+    """The seed from which each column's random sequence of neurons is drawn."""
+    columns: Mapping[str, ColumnScale]
+    sizes: NDArray[np.int32]
+    """The number of neurons that encode one cell, for each column."""
+    settings: Mapping[str, Any]
+
+    @classmethod
+    def create(
+        cls,
+        neurons: int,
+        key: str,
+        columns: Mapping[str, ColumnScale],
+        weights: NDArray[np.float64],
+        settings: Mapping[str, Any],
+    ) -> "RowScales":
+        """Return scales that divide the neurons of a row among the columns by the shares in `weights`."""
+        total = -math.log(1 - settings["fill"]) * neurons
+        sizes = np.ceil(total * weights).astype(np.int32)
+        return cls(neurons, key, columns, sizes, settings)
+
+    @classmethod
+    def from_arrays(cls, neurons: int, arrays: Mapping[str, NDArray[Any]]) -> "RowScales":
+        saved, sizes = unpack_json(arrays["scales"]), arrays["sizes"]
+        columns = {name: ColumnScale(*fields) for name, fields in saved["columns"].items()}
+        require(sizes.dtype == np.int32 and sizes.shape == (len(columns),))
+        require(sizes.min() >= 0 and sizes.sum() <= 3 * neurons + len(sizes))
+        require(0 < saved["settings"]["spans"] <= 100)
+        for scale in columns.values():
+            if scale.kind == "number":
+                require(len(scale.values) == len(scale.places) and np.isfinite(scale.values).all())
+                require(all(0 <= place <= 1 for place in scale.places))
+            else:
+                require(scale.kind == "category" and len(scale.values) <= MAX_CATEGORIES)
+                require(all(isinstance(value, str) for value in scale.values))
+        return cls(neurons, saved["key"], columns, sizes, saved["settings"])
+
+    def arrays(self) -> dict[str, NDArray[Any]]:
+        columns = {name: (c.kind, c.values, c.places, c.typical) for name, c in self.columns.items()}
+        saved = {"key": self.key, "settings": self.settings, "columns": columns}
+        return {"scales": pack_json(saved), "sizes": self.sizes}
+
+    @property
+    def kinds(self) -> dict[str, ColumnKind]:
+        return {name: scale.kind for name, scale in self.columns.items()}
+
+    def prepare(self, inputs: Inputs) -> NDArray[np.int32]:
+        """Return, for each cell, the position in the random sequence of neurons at which its run starts.
+
+        A missing value or an unknown category gets −1.
+        """
+        rows = require_rows(inputs)
+        require_columns(self.columns, rows.columns)
+        starts, kinds = np.empty((len(rows), len(self.columns)), np.int32), rows.kinds
+        for index, (name, scale) in enumerate(self.columns.items()):
+            if kinds[name] != scale.kind:
+                message = _("The column “{name}” is of another kind than it was in training.")
+                raise DataError(message.format(name=name))
+            step = self.sizes[index] * (self.settings["spans"] if scale.kind == "number" else 1)
+            places = np.rint(scale.positions(rows.columns[name]) * step) + self._bounds[index]
+            starts[:, index] = np.fmax(places, -1)
+        return starts
+
+    def code(self, prepared: NDArray[np.int32]) -> NDArray[np.uint64]:
+        codes = kernels.blank_codes(len(prepared), self.neurons)
+        # A missing cell, like a row that only fills up the last group, gets an empty part of the sequence.
+        starts = np.pad(prepared, ((0, -len(prepared) % 64), (0, 0)), constant_values=-1)
+        starts = starts.reshape(len(codes), 64, -1).swapaxes(1, 2)
+        ends = starts + self.sizes[:, None] * (starts >= 0)
+        edges = np.concatenate((starts, ends), axis=2).astype(np.int64, order="C") * 64 + np.arange(128) % 64
+        edges.sort()
+        kernels.code_rows(self._sequence, edges.reshape(len(codes), -1), codes)
+        return codes.reshape(-1, codes.shape[2])[: len(prepared)]
+
+    def columns_holding(self, neuron: int, row: Rows) -> list[str]:
+        """Return the columns whose cell in this row activates the neuron."""
+        stretches = zip(self.columns, self.prepare(row)[0], self.sizes, strict=True)
+        return [name for name, at, size in stretches if at >= 0 and neuron in self._sequence[at : at + size]]
+
+    @cached_property
+    def _bounds(self) -> NDArray[np.int64]:
+        """The positions at which each column's part of the sequence starts, and the last one ends."""
+        spans = self.settings["spans"]
+        stretches = [spans + 1 if c.kind == "number" else len(c.values) for c in self.columns.values()]
+        return np.concatenate(([0], np.ceil(self.sizes * stretches).astype(np.int64).cumsum()))
+
+    @cached_property
+    def _sequence(self) -> NDArray[np.int32]:
+        # The sequence has one extra neuron, in case a start is rounded up.
+        return random_integers(self.key, self.neurons, self._bounds[-1] + 1)
+
 
 _CHOICES = ((2.0, "mild"), (1.0, "mild"), (4.0, "mild"), (2.0, "equal"), (2.0, "strong"))
 """The pairs of the `spans` and `weighting` options that tuning tries, the default first."""
@@ -35,7 +201,7 @@ _CHOICES = ((2.0, "mild"), (1.0, "mild"), (4.0, "mild"), (2.0, "equal"), (2.0, "
 class RowCoder(Coder):
     memory: RowScales | None
 
-    def candidates(self, dataset: Dataset) -> list[Coding]:
+    def candidates(self, dataset: Dataset) -> list[FittedCoder]:
         return list(self._fit(require_rows(dataset.inputs), dataset.labels))
 
     def step(self, actions: Sequence[Action], received: Neurons, context: ClockContext) -> DriverStep:
@@ -109,3 +275,38 @@ class RowCoder(Coder):
             )
             for spans, weighting in choices
         ]
+
+
+_BINS = 8
+_WEIGHTINGS = {"equal": (0, 0), "mild": (0.5, 0.25), "strong": (1, 0.1)}
+"""For each weighting: the exponent of a column's relevance, and the fraction of the mean weight added to
+every column.
+"""
+
+
+def column_weights(
+    relevances: NDArray[np.float64], varies: NDArray[np.bool_], weighting: str
+) -> NDArray[np.float64]:
+    """Return the fraction of a row's active neurons that encodes each column. A constant column gets few."""
+    power, floor = _WEIGHTINGS[weighting]
+    weights = relevances**power * (varies | (relevances > 0))
+    # A column may matter only together with others, so each keeps some neurons.
+    weights += varies * floor * (weights.mean() or 1) + 1e-9
+    return np.asarray(weights / weights.sum())
+
+
+def relevance(scale: ColumnScale, cells: NDArray[np.generic], labels: Indices) -> float:
+    """Return the mutual information of the column and the class, less what chance alone would give."""
+    positions = scale.positions(cells) * (_BINS - 0.001 if scale.kind == "number" else 1)
+    bins = np.fmax(positions, -1).astype(np.int64) + 1
+    classes = labels.max() + 1
+    joint = np.bincount(bins * classes + labels, minlength=(bins.max() + 1) * classes).reshape(-1, classes)
+    by_bin, by_class = joint.sum(axis=1), joint.sum(axis=0)
+    return max(0.0, _entropy(by_bin) + _entropy(by_class) - _entropy(joint))
+
+
+def _entropy(counts: NDArray[np.int64]) -> float:
+    """Return the entropy with the Miller–Madow correction for a small sample."""
+    total = counts.sum()
+    shares = counts[counts > 0] / total
+    return float(-(shares * np.log(shares)).sum() + (len(shares) - 1) / (2 * total))

@@ -10,7 +10,7 @@ from apstudio.model.project import Project
 from apstudio.networks.learning.data import ColumnKind, Dataset, Rows, table_dataset
 from apstudio.networks.learning.kinds import CLASSIFIER, PICTURE_CODER, ROW_CODER
 from apstudio.networks.learning.pathway import Pathway, classifiers
-from apstudio.networks.learning.picture_tables import picture_dataset
+from apstudio.networks.learning.picture_files import picture_dataset
 
 _NEURONS_PER_REPRESENTATIVE = 32
 _MAIN = """\

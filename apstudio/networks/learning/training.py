@@ -1,17 +1,23 @@
 """Trains a structure: fits its coders, chooses the automatic settings and teaches its classifier."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping, Sequence
+from functools import cache, partial
+from operator import call
 from pkgutil import resolve_name
+from typing import Any, TypeAlias
+
+import numpy as np
+from numpy.typing import NDArray
 
 from apstudio.model.project import Project
-from apstudio.networks.learning.coder import Coder
 from apstudio.networks.learning.data import Dataset, Inputs
-from apstudio.networks.learning.encoder import Encoder
+from apstudio.networks.learning.encoder import Coder, Encoder, FittedCoder
 from apstudio.networks.learning.model import Model
 from apstudio.networks.learning.pathway import Pathway
-from apstudio.networks.learning.tuning import choose_settings
-from apstudio.networks.learning.weights import Answers, ClassWeights, teach_all
-from apstudio.networks.progress import Progress, report_part
+from apstudio.networks.learning.sampling import random_order, stratified_folds
+from apstudio.networks.learning.weights import DEFAULT_MARGIN, Answers, ClassWeights, teach_all
+from apstudio.networks.progress import Progress, parallel_map, report_part
+from apstudio.runtime.fields.batches import PatternBatch
 from apstudio.runtime.state import RunState
 
 
@@ -61,3 +67,108 @@ def fit(
         after_pass=report,
     )
     return Model(encoder, {**codings, pathway.classifier: weights})
+
+
+Codings: TypeAlias = dict[str, FittedCoder]
+Leads: TypeAlias = NDArray[np.float64]
+"""How far the true class of each held-out example is ahead of its best rival. A negative lead is an error."""
+
+_MARGINS = (DEFAULT_MARGIN, 1.5, 12.0)
+_FOLDS = 4
+_MIN_EXAMPLES = 20
+_EXAMPLES_PER_TRIAL = 3200
+"""A setting is tried on about this many examples over all folds, however large the data."""
+_ERRORS_WORTH_A_SEARCH = 0.04
+_SOFTNESS = 0.35
+_STANDARD_ERRORS = 0.5
+
+
+def choose_settings(
+    encoder: Encoder,
+    coders: Sequence[Coder],
+    dataset: Dataset,
+    settings: Mapping[str, Any],
+    progress: Progress,
+) -> tuple[Codings, float]:
+    """Return each coder's state, fitted to the examples, and the classifier's margin.
+
+    The margin is chosen first, with the coders' default settings, and then those settings with that margin.
+    """
+    fit_coders = cache(partial(_candidates, coders, dataset))
+    margins = (settings["margin"],) if settings["margin"] else _MARGINS
+    if len(dataset) < _MIN_EXAMPLES or (len(margins) == 1 and len(fit_coders()) == 1):
+        return fit_coders()[0], margins[0]
+    trials = _TuningFolds(encoder, coders, dataset, settings)
+    codes = trials.encode(0)
+    # Three margins leave a core idle, so it fits the coders to the whole dataset meanwhile.
+    jobs: list[Callable[[], Any]] = [*(partial(trials.leads, codes, each) for each in margins), fit_coders]
+    *by_margin, candidates = parallel_map(call, jobs, report_part(progress, 0, 0.4))
+    best = _best(by_margin)
+    if np.mean(by_margin[best] <= 0) < _ERRORS_WORTH_A_SEARCH:
+        return candidates[0], margins[best]
+    others = parallel_map(
+        lambda index: trials.leads(trials.encode(index), margins[best]),
+        range(1, len(candidates)),
+        report_part(progress, 0.4, 1),
+    )
+    return candidates[_best([by_margin[best], *others])], margins[best]
+
+
+def _candidates(coders: Sequence[Coder], dataset: Dataset) -> list[Codings]:
+    """Fit the coders with each setting to try. Item `k` has the `k`th fitted state of every coder, by ID."""
+    choices = {coder.node.id: coder.candidates(dataset) for coder in coders}
+    return [
+        {node: own[index % len(own)] for node, own in choices.items()}
+        for index in range(max(map(len, choices.values())))
+    ]
+
+
+class _TuningFolds:
+    """Cross-validation folds on a sample of the examples. Coders are fitted without the held-out part."""
+
+    def __init__(
+        self, encoder: Encoder, coders: Sequence[Coder], dataset: Dataset, settings: Mapping[str, Any]
+    ) -> None:
+        self._encoder, self._settings = encoder, settings
+        self._sample = dataset.take(
+            random_order(f"{settings['seed']}:tuning", len(dataset))[:_EXAMPLES_PER_TRIAL]
+        )
+        folds = stratified_folds(self._sample.labels, _FOLDS, settings["seed"])
+        used = min(_FOLDS, round(_EXAMPLES_PER_TRIAL / len(self._sample)))
+        self._held_out = [folds == fold for fold in range(used)]
+        self._candidates = [_candidates(coders, self._sample.take(~held_out)) for held_out in self._held_out]
+
+    def encode(self, candidate: int) -> list[PatternBatch]:
+        return [self._encoder.encode(fold[candidate], self._sample.inputs) for fold in self._candidates]
+
+    def leads(self, codes: Sequence[PatternBatch], margin: float) -> Leads:
+        """Train with this margin on each fold's patterns, and return the leads of the held-out examples."""
+        sample, settings, leads = self._sample, {**self._settings, "margin": margin}, []
+        for own, held_out in zip(codes, self._held_out, strict=True):
+            weights = teach_all(own, sample.labels, sample.classes, settings, np.flatnonzero(~held_out))
+            scores = weights.answer(own).scores[held_out]
+            taught = [sample.classes.index(name) for name in weights.classes]
+            is_true = sample.labels[held_out, None] == taught
+            lowest = scores.min(axis=1, keepdims=True)
+            leads.append(
+                np.where(is_true, scores, lowest).max(axis=1) - np.where(is_true, lowest, scores).max(axis=1)
+            )
+        return np.concatenate(leads)
+
+
+def _best(trials: Sequence[Leads]) -> int:
+    """Return the index of the trial with the least loss.
+
+    The first trial, which has the default setting, wins unless another beats it by more than chance explains.
+    """
+    losses = np.array([_soft_errors(leads) for leads in trials])
+    gains = losses[0] - losses
+    return int((gains.mean(axis=1) - _STANDARD_ERRORS * gains.std(axis=1) / np.sqrt(gains.shape[1])).argmax())
+
+
+def _soft_errors(leads: Leads) -> NDArray[np.float64]:
+    """Return each example's loss, in which a narrow win counts as part of an error.
+
+    On few examples this varies less than a count of errors.
+    """
+    return np.asarray((1 - np.tanh(leads / (2 * _SOFTNESS * np.abs(leads).mean() or 1))) / 2)

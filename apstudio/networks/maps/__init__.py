@@ -2,8 +2,7 @@
 
 from apstudio.networks.maps.builtins import clamp, release, scenario
 from apstudio.networks.maps.cognitive_map import CognitiveMap
-from apstudio.networks.maps.kind import MAP
-from apstudio.networks.maps.map_option import map_of
+from apstudio.networks.maps.kind import MAP, map_of
 from apstudio.networks.maps.recipe import EXTRAPOLATION, MENTAL_MODELER, Recipe
 
 __all__ = [

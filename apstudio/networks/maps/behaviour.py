@@ -16,14 +16,14 @@ from apstudio.i18n import _
 from apstudio.model.actions import Action
 from apstudio.model.elements import Node
 from apstudio.model.project import Project
-from apstudio.networks.element_matching import digest, previous_indices
+from apstudio.networks.maps.cognitive_map import normalize_name
 from apstudio.networks.maps.editing import concept_keys
 from apstudio.networks.maps.formatting import format_number
 from apstudio.networks.maps.inference import Stepper
+from apstudio.networks.maps.kind import map_of
 from apstudio.networks.maps.links import Floats, Indices
-from apstudio.networks.maps.map_option import map_of
-from apstudio.networks.maps.names import normalize_name
 from apstudio.networks.maps.recipe import Recipe
+from apstudio.networks.state_arrays import digest, previous_indices
 from apstudio.runtime.behaviour import Behaviour, LinkInput, State, same_layout
 from apstudio.runtime.explanation import Cause, Explanation
 

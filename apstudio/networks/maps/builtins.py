@@ -10,9 +10,8 @@ from apstudio.i18n import N_, _
 from apstudio.model.actions import Action, normalize_name, validate_node_id
 from apstudio.model.builtins import builtin
 from apstudio.model.elements import Node
-from apstudio.networks.maps.kind import MAP
+from apstudio.networks.maps.kind import MAP, map_of
 from apstudio.networks.maps.links import MAX_MAGNITUDE, Floats
-from apstudio.networks.maps.map_option import map_of
 
 if TYPE_CHECKING:
     from apstudio.networks.maps.inference import Stepper

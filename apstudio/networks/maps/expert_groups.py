@@ -7,10 +7,9 @@ import numpy as np
 from apstudio.errors import ModelError, did_you_mean
 from apstudio.formats.files import AnyPath
 from apstudio.i18n import _
-from apstudio.networks.maps.cognitive_map import CognitiveMap
+from apstudio.networks.maps.cognitive_map import CognitiveMap, name_key
 from apstudio.networks.maps.links import Clamps, Links
 from apstudio.networks.maps.merging import OpinionMatrix
-from apstudio.networks.maps.names import name_key
 from apstudio.networks.maps.recipe import Pooling
 from apstudio.networks.maps.recoding import read_pairs
 from apstudio.networks.maps.what_if import Effect, effect_of
@@ -23,7 +22,9 @@ def assign_groups(cognitive_map: CognitiveMap, groups: Mapping[str, str]) -> Cog
         if name_key(name) not in names:
             message = _("The map has no expert “{name}”.").format(name=name)
             raise ModelError(message + did_you_mean(name, names.values()))
-    spellings = {name_key(group): group for group in reversed([*members(cognitive_map), *groups.values()])}
+    spellings = {
+        name_key(group): group for group in reversed([*group_members(cognitive_map), *groups.values()])
+    }
     chosen = {name_key(name): spellings[name_key(group)] for name, group in groups.items()}
     return cognitive_map.replace(
         experts=[
@@ -48,7 +49,7 @@ def read_groups(cognitive_map: CognitiveMap, path: AnyPath) -> dict[str, str]:
     return dict(rows[has_header:])
 
 
-def members(cognitive_map: CognitiveMap) -> dict[str, list[CognitiveMap]]:
+def group_members(cognitive_map: CognitiveMap) -> dict[str, list[CognitiveMap]]:
     """Return the experts' maps by group, leaving out the experts that are in no group."""
     found: dict[str, list[CognitiveMap]] = {}
     for expert in cognitive_map.experts:
@@ -63,7 +64,7 @@ def group_maps(cognitive_map: CognitiveMap) -> dict[str, CognitiveMap]:
     Each has all the concepts, scenarios and settings of the full map. A sum would give a larger group
     stronger links, so it is scaled to the total number of experts.
     """
-    groups = members(cognitive_map)
+    groups = group_members(cognitive_map)
     if len(groups) < 2:
         raise ModelError(_("Put the experts into two or more groups first."))
     pooling = cognitive_map.pooling

@@ -26,7 +26,7 @@ _DERIVATIVE_STEP = 1e-5
 
 
 @dataclass(frozen=True)
-class Plan:
+class GoalPlan:
     goals: dict[str, float]
     clamp: dict[str, float]
     """The level at which to clamp each lever concept, with any fixed clamps. Unneeded levers are left out."""
@@ -55,7 +55,7 @@ def seek_goals(
     levers: Iterable[str] | Mapping[str, tuple[float, float] | None] | None = None,
     clamp: Clamps | str | None = None,
     progress: Progress = ignore_progress,
-) -> Plan:
+) -> GoalPlan:
     """Find the clamps that bring concepts nearest to their wanted levels, with few and small changes.
 
     Args:
@@ -75,7 +75,7 @@ def seek_goals(
     search = _Search(cognitive_map, goals, _lever_bounds(cognitive_map, levers), fixed, progress)
     best = search.trials([fixed | search.run()])[0]
     run = cognitive_map.infer(clamp=best.clamp)
-    return Plan(goals, best.clamp, run.levels, search.baseline, best.distance, run.period == 1)
+    return GoalPlan(goals, best.clamp, run.levels, search.baseline, best.distance, run.period == 1)
 
 
 def _lever_bounds(

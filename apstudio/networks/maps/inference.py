@@ -15,7 +15,7 @@ from apstudio.networks.maps import kernels
 from apstudio.networks.maps.links import Clamps, Floats, Indices, Links, finite_array
 from apstudio.networks.maps.recipe import Recipe
 
-Outcome: TypeAlias = Literal["stable", "cycle", "limit"]
+RunOutcome: TypeAlias = Literal["stable", "cycle", "limit"]
 
 _ROUNDING = 1e-12
 _NO_INDICES = np.empty(0, np.int32)
@@ -116,7 +116,7 @@ class Run:
     """
 
     @property
-    def outcome(self) -> Outcome:
+    def outcome(self) -> RunOutcome:
         return _outcome(self.period)
 
     @property
@@ -186,7 +186,7 @@ class Runs:
         self.steps[number], self.periods[number] = run.steps, run.period
 
     @property
-    def outcomes(self) -> list[Outcome]:
+    def outcomes(self) -> list[RunOutcome]:
         return list(map(_outcome, self.periods.tolist()))
 
     def means(self) -> Floats:
@@ -210,5 +210,5 @@ class Runs:
         return Run(stepper, self.starts[number], clamped, self.finals[number], steps, period)
 
 
-def _outcome(period: int) -> Outcome:
+def _outcome(period: int) -> RunOutcome:
     return "cycle" if period > 1 else "stable" if period else "limit"

@@ -12,12 +12,11 @@ from apstudio.model.elements import Link, Node
 from apstudio.model.interior import Interior, LinkStyle, create_inner_kind
 from apstudio.model.kinds import Kind
 from apstudio.model.options import Number, Text
-from apstudio.networks.maps.cognitive_map import CognitiveMap
+from apstudio.networks.maps.cognitive_map import CognitiveMap, name_key, normalize_name
 from apstudio.networks.maps.editing import rename_concepts
 from apstudio.networks.maps.formatting import describe_link, format_number, format_opinions
+from apstudio.networks.maps.kind import map_of
 from apstudio.networks.maps.links import MAX_MAGNITUDE
-from apstudio.networks.maps.map_option import map_of
-from apstudio.networks.maps.names import name_key, normalize_name
 
 MAX_DRAWN_LINKS = 20_000
 

@@ -4,14 +4,12 @@ from collections.abc import Mapping
 from pathlib import Path
 
 from apstudio.errors import ModelError
-from apstudio.formats.cells.formulas import unescape_formula
 from apstudio.formats.cells.grid import read_sheets, row_place
-from apstudio.formats.cells.result_table import ResultTable
+from apstudio.formats.cells.writing import ResultTable, unescape_formula
 from apstudio.formats.files import AnyPath, file_error
 from apstudio.i18n import _
-from apstudio.networks.maps.cognitive_map import CognitiveMap
+from apstudio.networks.maps.cognitive_map import CognitiveMap, name_key
 from apstudio.networks.maps.merging import join_concepts
-from apstudio.networks.maps.names import name_key
 
 # The headers are not translated, so that a file reads the same in any language.
 _HEADERS = "Name", "Joined as"
@@ -21,10 +19,10 @@ def recode(
     cognitive_map: CognitiveMap, recoding: Mapping[str, str], combine: str = "mean", self_loops: bool = False
 ) -> CognitiveMap:
     """Return the map with its concepts renamed and merged by the recoding. Unknown names are ignored."""
-    return join_concepts(cognitive_map, applicable(cognitive_map, recoding), combine, self_loops)
+    return join_concepts(cognitive_map, resolve_recoding(cognitive_map, recoding), combine, self_loops)
 
 
-def applicable(cognitive_map: CognitiveMap, recoding: Mapping[str, str]) -> dict[str, str]:
+def resolve_recoding(cognitive_map: CognitiveMap, recoding: Mapping[str, str]) -> dict[str, str]:
     """Return the new name of each of the map's recoded concepts, following chains such as A → B → C."""
     by_key = {name_key(old): new for old, new in recoding.items()}
     names = {}
@@ -43,7 +41,7 @@ def applicable(cognitive_map: CognitiveMap, recoding: Mapping[str, str]) -> dict
 
 def new_self_loops(cognitive_map: CognitiveMap, recoding: Mapping[str, str]) -> list[tuple[str, str]]:
     """Return the links, of the map or of any expert, that the recoding would turn into self-loops."""
-    names = applicable(cognitive_map, recoding)
+    names = resolve_recoding(cognitive_map, recoding)
     links = (link[:2] for each in (cognitive_map, *cognitive_map.experts) for link in each.named_links())
     return [
         (cause, effect)

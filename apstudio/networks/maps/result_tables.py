@@ -5,13 +5,13 @@ from itertools import combinations
 
 import numpy as np
 
-from apstudio.formats.cells.result_table import ResultTable
+from apstudio.formats.cells.writing import ResultTable
 from apstudio.i18n import _
 from apstudio.networks.maps import structure
 from apstudio.networks.maps.cognitive_map import CognitiveMap
 from apstudio.networks.maps.expert_groups import difference, jaccard
 from apstudio.networks.maps.formatting import describe_loops, describe_metrics, format_loop
-from apstudio.networks.maps.goal_seeking import Plan
+from apstudio.networks.maps.goal_seeking import GoalPlan
 from apstudio.networks.maps.likeness import near_duplicates
 from apstudio.networks.maps.links import Floats
 from apstudio.networks.maps.merging import count_experts, mentions
@@ -88,7 +88,7 @@ def levers_table(found: Sequence[Influence]) -> ResultTable:
     return ResultTable(_("Levers"), (_("Lever"), _("Influence"), _("Settles")), rows, note)
 
 
-def plan_table(plan: Plan) -> ResultTable:
+def plan_table(plan: GoalPlan) -> ResultTable:
     """Return a table of the clamps that goal seeking found, and the level that each goal concept reaches."""
     rows = [
         (name, plan.clamp.get(name), plan.goals.get(name), plan.levels[name], plan.baseline[name])

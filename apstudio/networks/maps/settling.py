@@ -59,7 +59,7 @@ def describe_settling(recipe: Recipe) -> str:
     return text.format(settings=recipe)
 
 
-def keep_suitable(before: CognitiveMap, after: CognitiveMap) -> CognitiveMap:
+def update_smooth_recipe(before: CognitiveMap, after: CognitiveMap) -> CognitiveMap:
     """Return the edited map `after`, with `smooth_recipe` computed anew if `before` had those settings."""
     return after.replace(recipe=smooth_recipe(after)) if before.recipe == smooth_recipe(before) else after
 

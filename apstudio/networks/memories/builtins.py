@@ -12,7 +12,7 @@ from apstudio.i18n import N_, _
 from apstudio.model.actions import Action, normalize_name, validate_fraction, validate_node_id
 from apstudio.model.builtins import builtin
 from apstudio.networks.memories.memory import AttractorMemory
-from apstudio.networks.memories.signs import Signs, corrupt_cue, parse_signs
+from apstudio.networks.memories.patterns import Signs, corrupt_cue, parse_signs
 from apstudio.program.builtins.host import Host
 from apstudio.runtime.behaviour import State
 

@@ -10,7 +10,7 @@ import numpy as np
 from apstudio.model.project import Project
 from apstudio.networks.memories.bam import Bam
 from apstudio.networks.memories.memory import AttractorMemory
-from apstudio.networks.memories.signs import signs_of
+from apstudio.networks.memories.patterns import signs_of
 
 CUE_NOISE = 0.1
 MIN_OVERLAP = 0.9

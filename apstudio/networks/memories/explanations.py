@@ -10,7 +10,7 @@ from apstudio.i18n import N_, _
 from apstudio.model.actions import Action
 from apstudio.model.elements import shift_offset
 from apstudio.model.project import Project
-from apstudio.networks.memories.signs import Signs
+from apstudio.networks.memories.patterns import Signs
 from apstudio.runtime.behaviour import LinkInput
 from apstudio.runtime.explanation import Cause, Explanation
 

@@ -6,9 +6,8 @@ import numba
 import numpy as np
 from numpy.typing import NDArray
 
-from apstudio.networks.memories.signs import ZERO_TOLERANCE
-from apstudio.runtime.kernels.intrinsics import popcount
-from apstudio.runtime.kernels.jit import BitRows, FloatArray, FloatMatrix, Int64Array, inner, kernel
+from apstudio.networks.memories.patterns import ZERO_TOLERANCE
+from apstudio.runtime.kernels.jit import BitRows, FloatArray, FloatMatrix, Int64Array, inner, kernel, popcount
 
 SignRow: TypeAlias = Annotated[NDArray[np.int8], numba.int8[::1]]
 SignRows: TypeAlias = Annotated[NDArray[np.int8], numba.int8[:, ::1]]

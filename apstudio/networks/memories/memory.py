@@ -13,11 +13,12 @@ from apstudio.model.actions import Action
 from apstudio.model.elements import Node
 from apstudio.model.project import Project
 from apstudio.networks.memories import explanations
-from apstudio.networks.memories.layers import Layer, layers_of
-from apstudio.networks.memories.signs import (
+from apstudio.networks.memories.patterns import (
+    Layer,
     Reals,
     Signs,
     corrupt_cue,
+    layers_of,
     parse_sign_rows,
     random_permutation,
     signs_of,

@@ -9,8 +9,7 @@ from apstudio.formats.cells.grid import Grid, Sheet, read_sheets, row_place
 from apstudio.formats.cells.headers import used_columns
 from apstudio.formats.files import file_error
 from apstudio.i18n import _
-from apstudio.networks.memories.layers import Layer
-from apstudio.networks.memories.signs import Signs, signs_of
+from apstudio.networks.memories.patterns import Layer, Signs, signs_of
 
 _ON = re.compile(r"\+?1([.,]0+)?|[+#*xх]|true|yes|да|истина", re.IGNORECASE)
 _OFF = re.compile(r"([-−]1|0)([.,]0+)?|[-−.]|false|no|нет|ложь", re.IGNORECASE)

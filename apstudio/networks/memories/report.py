@@ -9,8 +9,8 @@ from numpy.typing import NDArray
 
 from apstudio.i18n import N_, _
 from apstudio.networks.memories.builtins import get_memory
-from apstudio.networks.memories.layers import Layer
 from apstudio.networks.memories.memory import AttractorMemory, RecallOutcome
+from apstudio.networks.memories.patterns import Layer
 from apstudio.networks.memories.stored import PatternMatrix
 from apstudio.program.builtins.host import Host
 from apstudio.runtime.behaviour import State

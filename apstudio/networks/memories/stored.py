@@ -14,7 +14,7 @@ from numpy.typing import NDArray
 
 from apstudio.errors import ActionError
 from apstudio.i18n import _
-from apstudio.networks.memories.signs import Reals, Signs, signs_of
+from apstudio.networks.memories.patterns import Reals, Signs, signs_of
 from apstudio.runtime.behaviour import State
 
 MAX_VALUES = 200_000_000

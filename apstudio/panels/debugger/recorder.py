@@ -16,12 +16,12 @@ from apstudio.app.services import (
     Navigator,
     Notifier,
 )
-from apstudio.app.style import icon
 from apstudio.i18n import N_, _
 from apstudio.model.project import Project
 from apstudio.simulation.live.command_loop import RunMessage
 from apstudio.simulation.live.snapshot import Snapshot
 from apstudio.simulation.recording import ClockRecording, GeneratedProcedure, as_procedure, as_test, record
+from apstudio.style import icon
 
 RECORD = Command(
     "debug.record",

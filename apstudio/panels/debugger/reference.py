@@ -18,14 +18,14 @@ from apstudio.app.services import (
     Navigator,
     Notifier,
 )
-from apstudio.app.style import html_link
-from apstudio.app.widgets import ButtonBar, create_text_browser, stack_vertically
 from apstudio.i18n import N_, _
 from apstudio.model.fields import has_assemblies
 from apstudio.model.project import Project
 from apstudio.plots.activity.node_lanes import RasterCell
 from apstudio.simulation.reference import Departure, Reference
+from apstudio.style import html_link
 from apstudio.texts import join_names
+from apstudio.widgets import ButtonBar, create_text_browser, stack_vertically
 
 PANEL = "reference"
 KEEP = Command(

@@ -17,14 +17,14 @@ from apstudio.app.services import (
     Navigator,
     Notifier,
 )
-from apstudio.app.style import icon, named, plain_label
-from apstudio.app.widgets import ButtonBar, create_flat_tree, severity_icon, show_text, stack_vertically
 from apstudio.i18n import N_, _
 from apstudio.model.changes import Change, SettingChange, alters_live_values, restarts_history
 from apstudio.model.source_lines import procedure_headers
 from apstudio.panels.debugger.recorder import MAKE_TEST
 from apstudio.simulation.testing import Suite, Verdict, is_test
+from apstudio.style import icon, named, plain_label
 from apstudio.texts import truncate
+from apstudio.widgets import ButtonBar, create_flat_tree, severity_icon, show_text, stack_vertically
 
 RUN_TESTS = Command(
     "debug.tests",

@@ -9,11 +9,11 @@ from PySide6.QtWidgets import QHeaderView, QTreeWidgetItem, QWidget
 
 from apstudio import theme
 from apstudio.app.services import Document, LiveRun, Navigator
-from apstudio.app.style import plain_label, plain_tooltip
-from apstudio.app.widgets import create_flat_tree, stack_vertically
 from apstudio.i18n import _
-from apstudio.model.breakpoints import remap_lines
+from apstudio.model.debugging import remap_lines
 from apstudio.simulation.simulation import Simulation
+from apstudio.style import plain_label, plain_tooltip
+from apstudio.widgets import create_flat_tree, stack_vertically
 
 _MAX_CALLS = 50
 _LINE = Qt.ItemDataRole.UserRole

@@ -10,10 +10,10 @@ from PySide6.QtWidgets import QHeaderView, QLineEdit, QTreeWidgetItem, QWidget
 from apstudio import theme
 from apstudio.app.run_controls.run_commands import RunCommands
 from apstudio.app.services import Document, LiveRun
-from apstudio.app.style import named, plain_label, plain_tooltip
-from apstudio.app.widgets import ButtonBar, create_flat_tree, show_text, stack_vertically
 from apstudio.i18n import _
-from apstudio.model.watches import Watch
+from apstudio.model.debugging import Watch
+from apstudio.style import named, plain_label, plain_tooltip
+from apstudio.widgets import ButtonBar, create_flat_tree, show_text, stack_vertically
 
 _EXPRESSION, _VALUE, _PLOT, _STOP = range(4)
 

@@ -32,8 +32,6 @@ from apstudio.analysis.field_report import (
     SumHistogram,
 )
 from apstudio.app.services import Document, FileDialogs, LiveRun
-from apstudio.app.style import named, plain_label
-from apstudio.app.widgets import create_combo, hbox, set_combo_items, tool_button, vbox
 from apstudio.i18n import _
 from apstudio.model.fields import ASSOCIATIVE
 from apstudio.plots.field_views import Histogram, MatrixView
@@ -41,6 +39,8 @@ from apstudio.plots.labels import one_line
 from apstudio.plots.lazy_view import LazyView, Placeholder
 from apstudio.simulation.live.snapshot import Snapshot
 from apstudio.simulation.simulation import Simulation
+from apstudio.style import named, plain_label
+from apstudio.widgets import create_combo, hbox, set_combo_items, tool_button, vbox
 
 _NAME, _SIZE, _RECALLED, _NEAREST, _OVERLAP = range(5)
 

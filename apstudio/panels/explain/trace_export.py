@@ -79,7 +79,7 @@ class TraceExporter(QObject):
 
         reader = self._run.query(HistoryReader).result()
         with suppress(CancelledError):
-            write_trace(path, reader.recording(self._frames(reader, cancelled)))
+            write_trace(path, reader.trace_data(self._frames(reader, cancelled)))
             return True
         return False
 

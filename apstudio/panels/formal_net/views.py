@@ -9,13 +9,13 @@ from PySide6.QtSvg import QSvgRenderer
 from PySide6.QtWidgets import QAbstractScrollArea, QFrame, QHeaderView, QTableView
 
 from apstudio import theme
-from apstudio.app.widgets import ROOT, Index
 from apstudio.i18n import _
 from apstudio.networks.formal import WordDiagram
 from apstudio.networks.formal.diagrams import venn
 from apstudio.networks.formal.diagrams.results import DiagramTable, format_cell
 from apstudio.networks.formal.diagrams.svg import DiagramColours, venn_svg
 from apstudio.theme import blend
+from apstudio.widgets import ROOT, Index
 
 Role = Qt.ItemDataRole
 MAX_VENN_DIAGRAMS = 48

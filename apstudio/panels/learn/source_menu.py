@@ -6,11 +6,11 @@ from functools import partial
 from PySide6.QtWidgets import QMenu, QToolButton
 
 from apstudio.app.services import Document, FileDialogs
-from apstudio.app.style import escape_mnemonic, icon
-from apstudio.app.widgets import tool_button
 from apstudio.i18n import _
 from apstudio.panels.learn.commands import choose_data_file
 from apstudio.panels.learn.sources import Source
+from apstudio.style import escape_mnemonic, icon
+from apstudio.widgets import tool_button
 
 
 def create_source_button(

@@ -5,14 +5,16 @@ import re
 from collections import Counter
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from functools import partial
 from pathlib import Path, PureWindowsPath
 from typing import TypeAlias
 
 import numpy as np
-from PySide6.QtCore import QSettings
+from PySide6.QtCore import QSettings, Qt
+from PySide6.QtGui import QImage
 
+from apstudio.app.import_preview import TablePreview, preview_table
 from apstudio.app.import_source import ImportSource
-from apstudio.app.table_preview import TablePreview, preview_table
 from apstudio.errors import FileError
 from apstudio.examples import examples_folder
 from apstudio.formats.cells.options import GUESS, ReadOptions
@@ -22,15 +24,75 @@ from apstudio.model.tables import Table, unused_names
 from apstudio.networks.learning.data import (
     ColumnKind,
     Dataset,
+    Inputs,
     Pictures,
     guess_kinds,
     guess_target,
+    match_columns,
     table_dataset,
     unify_spellings,
 )
-from apstudio.networks.learning.picture_files import is_picture_source, read_dataset, read_test_dataset
-from apstudio.panels.learn.examples import Examples, table_columns
-from apstudio.panels.learn.views.grid import GridColumn
+from apstudio.networks.learning.picture_files import is_picture_dataset, read_dataset, read_test_dataset
+from apstudio.panels.learn.views.grid import THUMBNAIL_SIZE, GridColumn
+from apstudio.panels.learn.views.pictures import PixelRange, Pixels, picture_image
+
+
+@dataclass(frozen=True)
+class Examples:
+    inputs: Inputs
+    origins: Sequence[int]
+    """The index of each example in its table or file."""
+    table: Table | None = None
+    file_names: Sequence[str] = ()
+    value_range: PixelRange = (0, 1)
+
+    @classmethod
+    def of(cls, dataset: Dataset, table: Table | None = None) -> "Examples":
+        return cls(
+            dataset.inputs, dataset.origins.tolist(), table, dataset.names, value_range(dataset.inputs)
+        )
+
+    def picture(self, index: int) -> tuple[Pixels, PixelRange] | None:
+        return (self.inputs.pixels[index], self.value_range) if isinstance(self.inputs, Pictures) else None
+
+    def texts(self, index: int) -> dict[str, str]:
+        """Return an example's cells as its table has them, by the inputs' columns."""
+        if not self.table or isinstance(self.inputs, Pictures):
+            return {}
+        cells = dict(zip(self.table.columns, self.table.rows[self.origins[index]], strict=True))
+        return {name: cells[found] for name, found in match_columns(self.inputs.columns, cells).items()}
+
+    def columns(self, added: Sequence[GridColumn] = (), skipped: str | None = None) -> list[GridColumn]:
+        """Return the grid's columns: the example's number, the `added` ones, and its cells or file name."""
+        inputs, table, origins = self.inputs, self.table, self.origins
+        if isinstance(inputs, Pictures):
+            number = GridColumn(_("Picture"), lambda index: origins[index] + 1, picture=self.thumbnail)
+            names = [GridColumn(_("File"), self.file_names.__getitem__)] if self.file_names else []
+            return [number, *added, *names]
+        if table:
+            cells = table_columns(table, origins)
+        else:
+            cells = [GridColumn(name, values.__getitem__) for name, values in inputs.columns.items()]
+        number = GridColumn(_("Row"), lambda index: origins[index] + 1)
+        return [number, *added, *(column for column in cells if column.header != skipped)]
+
+    def thumbnail(self, index: int, size: int = THUMBNAIL_SIZE) -> QImage:
+        image = picture_image(*picture) if (picture := self.picture(index)) else QImage()
+        return image.scaled(size, size, Qt.AspectRatioMode.KeepAspectRatio)
+
+
+def value_range(inputs: Inputs) -> PixelRange:
+    return (
+        (float(inputs.pixels.min()), float(inputs.pixels.max())) if isinstance(inputs, Pictures) else (0, 1)
+    )
+
+
+def table_columns(table: Table, origins: Sequence[int]) -> list[GridColumn]:
+    def cell(column: int, index: int) -> str:
+        return table.rows[origins[index]][column]
+
+    return [GridColumn(header, partial(cell, column)) for column, header in enumerate(table.columns)]
+
 
 Source: TypeAlias = Path | str
 """A file or folder, or the name of one of the project's tables."""
@@ -127,7 +189,7 @@ def load_data(
     progress: Callable[[float], None],
     options: ReadOptions = GUESS,
 ) -> Data:
-    if isinstance(source, Path) and is_picture_source(source):
+    if isinstance(source, Path) and is_picture_dataset(source):
         dataset = read_dataset(source, progress)
         return ArrayData(source, dataset, Examples.of(dataset), read_test_dataset(source, progress))
     data = load_table(source, tables, options)
@@ -208,7 +270,7 @@ def check_readable(data: Data) -> None:
     preview = data.preview if isinstance(data, TableData) else None
     if preview and preview.doubt:
         advice = _("Choose how to read it in File ▸ Import a table, and then use the imported table.")
-        raise FileError(f"{source_title(data.source)}: {preview.doubt.doubt} {advice}")
+        raise FileError(f"{source_title(data.source)}: {preview.doubt.reason} {advice}")
     if preview and preview.error:
         raise preview.error
 
@@ -216,7 +278,7 @@ def check_readable(data: Data) -> None:
 def pick_sources(dropped: Sequence[Path]) -> tuple[Path, Path | None]:
     """Return the training data and any test data among paths that were dropped together."""
     # Files of labels are left out, because the IDX reader finds each beside its file of pictures.
-    paths = [path for path in dropped if not (is_picture_source(path) and "labels" in path.name)] or dropped
+    paths = [path for path in dropped if not (is_picture_dataset(path) and "labels" in path.name)] or dropped
     if len(paths) == 1:
         return paths[0], None
     tests = [path for path in paths if _TEST_NAME.search(path.name)]

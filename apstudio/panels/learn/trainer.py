@@ -20,9 +20,8 @@ from apstudio.networks.learning.data import Dataset
 from apstudio.networks.learning.pathway import Pathway
 from apstudio.networks.learning.structure import add_structure, coded_columns, set_columns
 from apstudio.panels.learn.controller import Experiment, LearnController
-from apstudio.panels.learn.examples import Examples
 from apstudio.panels.learn.job import Job, JobRunner
-from apstudio.panels.learn.sources import TableData, record_source
+from apstudio.panels.learn.sources import Examples, TableData, record_source
 from apstudio.runtime.revisions import Revision
 from apstudio.runtime.state import RunState
 from apstudio.simulation.simulation import Simulation

@@ -10,7 +10,6 @@ from PySide6.QtGui import QColor, QMouseEvent, QPainter, QPaintEvent, QPen
 from PySide6.QtWidgets import QToolTip
 
 from apstudio import theme
-from apstudio.app.style import faded, plain_tooltip
 from apstudio.i18n import _
 from apstudio.networks.maps.formatting import format_number, format_range
 from apstudio.networks.maps.links import Floats
@@ -18,6 +17,7 @@ from apstudio.networks.maps.report.figures import axis_ticks
 from apstudio.networks.maps.what_if import Effect
 from apstudio.plots.image_export import FigureWidget
 from apstudio.plots.labels import label_font
+from apstudio.style import faded, plain_tooltip
 
 Align = Qt.AlignmentFlag
 _WRAP = Qt.TextFlag.TextWordWrap

@@ -1,13 +1,25 @@
 """The commands that merge maps, join concepts, fit weights and write the report."""
 
+import re
+from collections.abc import Callable, Sequence
+from functools import partial
+from importlib import import_module
+from pathlib import Path
+
 from PySide6.QtCore import QObject
 
+from apstudio.app import dialogs
+from apstudio.app.import_source import GRID_FILES, ImportSource, choose_sources
 from apstudio.app.services import Command
-from apstudio.i18n import N_, _
-from apstudio.networks.maps import CognitiveMap
+from apstudio.i18n import N_, _, ngettext
+from apstudio.model.elements import Node
+from apstudio.networks.maps import EXTRAPOLATION, MAP, CognitiveMap, map_of
+from apstudio.networks.maps.files import export_warning, write_map
 from apstudio.networks.maps.interior import MapInterior
+from apstudio.networks.maps.settling import suitable_recipe
 from apstudio.panels.maps.adding import add_maps
 from apstudio.panels.maps.controller import MapController
+from apstudio.panels.maps.dialogs.importing import ImportBatch, ImportDialog, read_batch
 
 MERGE = Command(
     "maps.merge", N_("&Merge maps…"), N_("Make one map of several experts' maps."), "call-merge", group=1
@@ -100,3 +112,113 @@ class MapCommands(QObject):
 
     def _add_and_enter(self, title: str, cognitive_map: CognitiveMap) -> None:
         add_maps(self._controller, title, [cognitive_map], self._controller.show_levels)
+
+
+IMPORT = Command(
+    "maps.import",
+    N_("&Import maps…"),
+    N_("Add maps from matrices, lists of links, Mental Modeler, GraphML or NumPy files."),
+    "import",
+)
+PASTE = Command(
+    "maps.paste", N_("&Paste a map…"), N_("Make a map of the cells on the clipboard."), "content-paste"
+)
+EXPORT = Command(
+    "maps.export",
+    N_("&Export the map…"),
+    N_("Save the selected map as GraphML, xlsx, CSV or for Mental Modeler."),
+    "export",
+)
+
+_FORMATS = {
+    ".graphml": N_("GraphML, which keeps everything (*.graphml)"),
+    ".xlsx": N_("Excel workbook (*.xlsx)"),
+    ".csv": N_("Matrix as CSV (*.csv)"),
+    ".mmp": N_("Mental Modeler (*.mmp)"),
+}
+_MAP_FILES = (
+    "*.mmp *.json *.graphml *.xml *.npy *.gexf *.net *.paj *.mdl *.loopy *.stmx *.xmile *.gml *.dot *.gv"
+)
+_NOT_IN_FILE_NAME = re.compile(r'[<>:"/\\|?*]')
+_TablesHandler = Callable[[list[ImportSource]], object]
+
+
+class MapFileCommands(QObject):
+    def __init__(self, controller: MapController) -> None:
+        super().__init__()
+        self._controller, self._document = controller, controller.document
+        document, commands, notifier = controller.document, controller.commands, controller.notifier
+        controller.navigator.map_import_requested.connect(self.offer)
+        commands.add(IMPORT, self._choose_and_import)
+        commands.add(PASTE, lambda: self.offer(list(filter(None, [ImportSource.pasted(notifier)]))))
+        self._export = commands.add(EXPORT, self._choose_and_export)
+        for signal in (document.opened, document.edited, document.selection_changed):
+            signal.connect(self._update_actions)
+
+    def offer(self, sources: Sequence[ImportSource], on_tables: _TablesHandler | None = None) -> None:
+        """Preview the maps in the files or pasted text. If they hold only tables, call `on_tables`."""
+        if sources:
+            self._controller.notifier.status.emit(_("Reading “{name}”…").format(name=sources[0].title))
+            then = partial(self._preview, sources, on_tables)
+            self._controller.tasks.compute(object(), partial(read_batch, sources, {}), then)
+
+    def _choose_and_import(self) -> None:
+        kinds = _("Maps ({patterns})").format(patterns=f"{GRID_FILES} {_MAP_FILES}")
+        self.offer(choose_sources(self._controller.file_dialogs, _("Import maps"), kinds))
+
+    def _preview(
+        self, sources: Sequence[ImportSource], on_tables: _TablesHandler | None, batch: ImportBatch
+    ) -> None:
+        self._controller.notifier.status.emit("")
+        if on_tables and batch.only_tables:
+            on_tables(batch.tables)
+            return
+        dialog = ImportDialog(self._controller, sources, batch)
+        dialog.accepted.connect(lambda: self._add_maps(dialog.maps))
+        if on_tables:
+            import_tables = self._controller.navigator.table_import_requested.emit
+            dialog.accepted.connect(partial(import_tables, batch.tables, ""))
+        dialog.open()
+        if not self._controller.run.starting_up:
+            # Loading the compiled kernels now keeps that out of the pause in which the maps are added.
+            load = partial(import_module, "apstudio.networks.maps.behaviour")
+            self._controller.tasks.compute(self, load, lambda _module: None)
+
+    def _add_maps(self, maps: Sequence[CognitiveMap]) -> None:
+        title = ngettext("Import a map", "Import maps", len(maps))
+        add_maps(self._controller, title, maps, self._controller.show_levels)
+
+    def _current_map(self) -> Node | None:
+        """Return the map node that is selected or open, or else the project's only map."""
+        project, node_id = self._document.project, self._document.current_node
+        nodes = [project.node(node_id)] if node_id else project.nodes
+        maps = [node for node in nodes if node.kind is MAP]
+        return maps[0] if len(maps) == 1 else None
+
+    def _update_actions(self) -> None:
+        self._export.setEnabled(self._current_map() is not None)
+
+    def _choose_and_export(self) -> None:
+        self._document.finish_typing()
+        if (node := self._current_map()) is None:
+            return
+        cognitive_map, name = map_of(node), _NOT_IN_FILE_NAME.sub(" ", node.label or node.id)
+        if path := self._choose_target(cognitive_map, name):
+            self._controller.file_dialogs.export(path, partial(write_map, cognitive_map, path, warn=False))
+
+    def _choose_target(self, cognitive_map: CognitiveMap, name: str) -> Path | None:
+        """Ask for the file to export to, and for confirmation if its format would lose data."""
+        # Inference settings that an import would choose again do not count as lost data.
+        if suitable_recipe(plain := cognitive_map.replace(recipe=EXTRAPOLATION)) == cognitive_map.recipe:
+            cognitive_map = plain
+        another, anyway = dialogs.Button.Retry, dialogs.Button.Ignore
+        answers = {another: _("Choose another format…"), anyway: _("Export anyway")}
+        while path := self._controller.file_dialogs.choose_named(_("Export the map"), name, _FORMATS):
+            if not (warning := export_warning(cognitive_map, path)):
+                return path
+            question = _("Export only a part of the map?")
+            answer = dialogs.ask_question(self._controller.window, question, warning, answers, another)
+            if answer != another:
+                return path if answer == anyway else None
+            name = path.stem
+        return None

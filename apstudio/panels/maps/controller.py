@@ -20,6 +20,7 @@ from apstudio.app.services import (
     Notifier,
     Selection,
 )
+from apstudio.app.services.latest_task import LatestTask
 from apstudio.errors import ModelError
 from apstudio.i18n import _
 from apstudio.model.actions import reset
@@ -27,10 +28,9 @@ from apstudio.model.elements import Node
 from apstudio.networks.maps import MAP, CognitiveMap, Recipe, clamp, map_of, scenario
 from apstudio.networks.maps.editing import migrate_clamps
 from apstudio.networks.maps.interior import MapInterior
-from apstudio.networks.maps.map_option import MAP_OPTION
+from apstudio.networks.maps.kind import MAP_OPTION
 from apstudio.networks.maps.what_if import Comparison, compare
-from apstudio.panels.maps.latest_task import LatestTask
-from apstudio.panels.maps.view.map_view import MapView
+from apstudio.panels.maps.map_view import MapView
 
 MANUAL_SCENARIO = ""
 """The name of the "Clamps by hand" scenario, which is not saved in the project."""

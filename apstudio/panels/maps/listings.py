@@ -6,7 +6,7 @@ from collections.abc import Mapping, Sequence
 import numpy as np
 
 from apstudio.errors import ModelError
-from apstudio.formats.cells.result_table import ResultTable
+from apstudio.formats.cells.writing import ResultTable
 from apstudio.i18n import _
 from apstudio.networks.maps import CognitiveMap, expert_groups, propagation, result_tables, what_if
 from apstudio.networks.maps.formatting import format_cell, format_range

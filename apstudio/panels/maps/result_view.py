@@ -12,14 +12,13 @@ from PySide6.QtWidgets import QStyle, QStyledItemDelegate, QStyleOptionViewItem,
 
 from apstudio import theme
 from apstudio.app.services import FileDialogs
-from apstudio.app.style import faded, named, plain_tooltip
-from apstudio.app.widgets import ROOT, Index, add_menu_action, tool_button
-from apstudio.formats.cells.formulas import escape_formula
-from apstudio.formats.cells.result_table import ResultTable
+from apstudio.formats.cells.writing import ResultTable, escape_formula
 from apstudio.i18n import N_, _
+from apstudio.networks.maps.cognitive_map import natural_key
 from apstudio.networks.maps.formatting import format_number
-from apstudio.networks.maps.names import natural_key
 from apstudio.panels.maps.bar_chart import ChartData
+from apstudio.style import faded, named, plain_tooltip
+from apstudio.widgets import ROOT, Index, add_menu_action, tool_button
 
 Role = Qt.ItemDataRole
 TABLE_FORMATS = {".xlsx": N_("Excel workbook (*.xlsx)"), ".csv": N_("Table as CSV (*.csv)")}

@@ -8,8 +8,6 @@ from PySide6.QtGui import QColor, QIcon, QPixmap
 from PySide6.QtWidgets import QListWidget, QListWidgetItem, QStackedWidget, QTabBar
 
 from apstudio import theme
-from apstudio.app.style import named, plain_tooltip
-from apstudio.app.widgets import tool_button
 from apstudio.i18n import _
 from apstudio.networks.maps import CognitiveMap
 from apstudio.networks.maps.links import Clamps
@@ -17,11 +15,13 @@ from apstudio.networks.maps.what_if import SPREAD, uncertainty
 from apstudio.networks.progress import Progress
 from apstudio.panels.maps.bar_chart import BarChart, BarSeries, ChartData
 from apstudio.panels.maps.controller import MANUAL_SCENARIO, MapController
+from apstudio.panels.maps.controls import MapPage, create_hint_label
 from apstudio.panels.maps.dialogs.chart import ChartDialog, describe_marks
 from apstudio.panels.maps.listings import describe_intervals
-from apstudio.panels.maps.page import MapPage, create_hint_label
 from apstudio.panels.maps.pages.what_if import change_cells, level_cells
 from apstudio.panels.maps.result_view import ResultView, named_row
+from apstudio.style import named, plain_tooltip
+from apstudio.widgets import tool_button
 
 _MAX_LEGEND_ROWS = 6
 

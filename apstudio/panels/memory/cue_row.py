@@ -4,14 +4,14 @@ from PySide6.QtCore import QObject, QTimer
 from PySide6.QtWidgets import QComboBox, QSpinBox, QToolButton, QWidget
 
 from apstudio.app.services import Document, LiveRun
-from apstudio.app.style import named
-from apstudio.app.widgets import hbox, vbox
 from apstudio.i18n import _
 from apstudio.model.actions import Action, reset
 from apstudio.networks.memories import cue
-from apstudio.networks.memories.signs import Signs
+from apstudio.networks.memories.patterns import Signs
 from apstudio.panels.memory.gallery import PatternGallery
 from apstudio.simulation.simulation import Simulation
+from apstudio.style import named
+from apstudio.widgets import hbox, vbox
 
 _FIRST_DELAY_MS = 450
 _MIN_DELAY_MS = 40

@@ -8,12 +8,11 @@ from PySide6.QtGui import QColor, QGuiApplication, QPainter, QPixmap
 from PySide6.QtWidgets import QListView
 
 from apstudio import theme
-from apstudio.app.style import plain_tooltip
-from apstudio.app.widgets import Index
 from apstudio.i18n import _
-from apstudio.networks.memories.layers import Layer
-from apstudio.networks.memories.signs import Signs
+from apstudio.networks.memories.patterns import Layer, Signs
 from apstudio.panels.memory.pictures import layer_image, layer_rects
+from apstudio.style import plain_tooltip
+from apstudio.widgets import Index
 
 Role = Qt.ItemDataRole
 

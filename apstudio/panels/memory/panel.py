@@ -8,18 +8,18 @@ from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QToolButton, QWidget
 
 from apstudio.app.services import BackgroundTasks, Document, FileDialogs, LiveRun
-from apstudio.app.style import named, plain_label
-from apstudio.app.widgets import create_combo, hbox, set_combo_items, stack_vertically, vbox
 from apstudio.i18n import _
 from apstudio.model.elements import Node
 from apstudio.networks.memories import BAM, HOPFIELD
 from apstudio.networks.memories.report import MemoryReport, make_report
+from apstudio.panels.memory.charts import CapacityGauge
 from apstudio.panels.memory.cue_row import CueRow
 from apstudio.panels.memory.gallery import PatternGallery
-from apstudio.panels.memory.gauge import CapacityGauge
 from apstudio.panels.memory.pattern_editor import PatternEditor
 from apstudio.panels.memory.pattern_tools import PatternTools
 from apstudio.panels.memory.views import MemoryViews
+from apstudio.style import named, plain_label
+from apstudio.widgets import create_combo, hbox, set_combo_items, stack_vertically, vbox
 
 
 class MemoryPanel(QWidget):

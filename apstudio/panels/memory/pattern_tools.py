@@ -9,15 +9,14 @@ from PySide6.QtWidgets import QLineEdit, QMenu, QToolButton, QWidget
 
 from apstudio.app.import_source import GRID_FILES
 from apstudio.app.services import BackgroundTasks, FileDialogs
-from apstudio.app.style import named, plain_label
-from apstudio.app.widgets import hbox, tool_button
 from apstudio.errors import Error
 from apstudio.i18n import _, ngettext
-from apstudio.networks.memories.signs import Signs
+from apstudio.networks.memories.patterns import Signs
 from apstudio.panels.memory.gallery import PatternGallery
-from apstudio.panels.memory.image_import import ImportedImage, image_suffixes, read_image
-from apstudio.panels.memory.image_preview import ImagePreview
+from apstudio.panels.memory.image_import import ImagePreview, ImportedImage, image_suffixes, read_image
 from apstudio.panels.memory.pattern_editor import PatternEditor
+from apstudio.style import named, plain_label
+from apstudio.widgets import hbox, tool_button
 
 _RANDOM_COUNTS = (1, 5, 10, 50)
 

@@ -9,8 +9,7 @@ from PySide6.QtCore import QRectF, Qt
 from PySide6.QtGui import QColor, QFont, QImage, QPainter, QPainterPath, QPen, QTransform
 
 from apstudio import theme
-from apstudio.networks.memories.layers import Layer
-from apstudio.networks.memories.signs import Signs, signs_of
+from apstudio.networks.memories.patterns import Layer, Signs, signs_of
 
 # Stretching letters to fill the grid makes them more distinct, but too much makes them unreadable.
 _MAX_STRETCH = 1.5

@@ -10,9 +10,9 @@ from PySide6.QtGui import QColor, QMouseEvent, QPainter, QPaintEvent
 from PySide6.QtWidgets import QSizePolicy, QWidget
 
 from apstudio import theme
-from apstudio.app.style import faded
-from apstudio.networks.memories.layers import Layer
+from apstudio.networks.memories.patterns import Layer
 from apstudio.panels.memory.pictures import layer_image, layer_rects
+from apstudio.style import faded
 
 _GAP = 6
 _MIN_CELL_FOR_GRID = 6

@@ -8,16 +8,16 @@ from PySide6.QtGui import QResizeEvent
 from PySide6.QtWidgets import QBoxLayout, QTabBar, QWidget
 
 from apstudio.app.services import BackgroundTasks, LiveRun
-from apstudio.app.style import named, plain_label
-from apstudio.app.widgets import hbox, stack_vertically, vbox
 from apstudio.i18n import N_, _
 from apstudio.model.elements import Node
-from apstudio.networks.memories.layers import layers_of
+from apstudio.networks.memories.patterns import layers_of
 from apstudio.networks.memories.report import MemoryReport, sample_weights
 from apstudio.networks.memories.stored import PatternMatrix
 from apstudio.panels.memory.charts import CapacityChart, EnergyChart
 from apstudio.panels.memory.pixel_grid import PixelGrid
 from apstudio.panels.memory.weight_matrix import WeightMatrix
+from apstudio.style import named, plain_label
+from apstudio.widgets import hbox, stack_vertically, vbox
 
 _TABS = {
     "recall": N_("Patterns"),

@@ -21,14 +21,14 @@ from PySide6.QtWidgets import (
 from apstudio import theme
 from apstudio.app.services import CommandRegistry, LiveRun
 from apstudio.app.services.pending_actions import ManualSignals, SignalKey
-from apstudio.app.style import escape_mnemonic, icon, named, plain_label, plain_tooltip
-from apstudio.app.widgets import create_popup_menu, hbox, tool_button
 from apstudio.i18n import N_, _
 from apstudio.model.actions import Action, learn, normalize_name, present
 from apstudio.model.builtins import BUILTINS
 from apstudio.model.elements import Link, Node
 from apstudio.model.fields import NUMBER_CODER
+from apstudio.style import escape_mnemonic, icon, named, plain_label, plain_tooltip
 from apstudio.texts import join_items, split_items
+from apstudio.widgets import create_popup_menu, hbox, tool_button
 
 SAMPLE_NAMES = (N_("round"), N_("red"), N_("sweet"), N_("soft"))
 CHECKBOX_VERBS = ("learn", "hold", "reset", "normalize")

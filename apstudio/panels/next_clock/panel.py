@@ -8,14 +8,14 @@ from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QCheckBox, QFrame, QScrollArea, QToolButton, QWidget
 
 from apstudio.app.services import Command, CommandRegistry, Document, LiveRun, Navigator, Selection
-from apstudio.app.style import named, plain_label
-from apstudio.app.widgets import hbox, show_text, stack_vertically, vbox
 from apstudio.errors import ActionError
 from apstudio.i18n import N_, _
 from apstudio.model.elements import Link, Node
 from apstudio.panels.next_clock.action_rows import CHECKBOX_VERBS, ActionRow, CoderRow, FieldRow, LinkRow
 from apstudio.panels.next_clock.teaching import teaching_clocks
 from apstudio.simulation.live.snapshot import Snapshot
+from apstudio.style import named, plain_label
+from apstudio.widgets import hbox, show_text, stack_vertically, vbox
 
 TEACH = Command(
     "run.teach",

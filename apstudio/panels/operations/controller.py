@@ -12,8 +12,8 @@ from apstudio.app.run_controls.run_commands import RunCommands
 from apstudio.app.services import Command, CommandRegistry, Document, LiveRun, Navigator, Notifier
 from apstudio.i18n import N_, _
 from apstudio.model.fields import ASSOCIATIVE
-from apstudio.program.operations.sections import has_sections
-from apstudio.program.operations.status import WiringStatus, WiringSurvey, read_status, survey_wiring
+from apstudio.program.operations.adding import WiringStatus, WiringSurvey, read_status, survey_wiring
+from apstudio.program.operations.generated import has_generated
 from apstudio.program.operations.table_rows import Whole
 from apstudio.program.operations.wiring import Level
 from apstudio.program.operations.writing import UNKNOWN
@@ -283,7 +283,7 @@ class OperationsController(QObject):
             if (field, names) == (self.field, self._chosen_names):
                 self._on_read(*survey)
 
-        if field or has_sections(self._document.project.program):
+        if field or has_generated(self._document.project.program):
             self._document.analyse(partial(survey_wiring, field_id=field, chosen_names=names), show, "wiring")
         else:
             self.changed.emit()

@@ -17,8 +17,13 @@ from PySide6.QtWidgets import (
 )
 
 from apstudio.app.services import Document, Navigator
-from apstudio.app.style import escape_mnemonic, icon, named, plain_label
-from apstudio.app.widgets import (
+from apstudio.errors import ActionError, Error
+from apstudio.i18n import N_, _
+from apstudio.panels.operations.controller import OperationsController
+from apstudio.program.operations.table_rows import Whole, lists_parts, read_wholes
+from apstudio.style import escape_mnemonic, icon, named, plain_label
+from apstudio.texts import join_items, join_names, split_items, truncate
+from apstudio.widgets import (
     LayoutPart,
     create_combo,
     create_popup_menu,
@@ -28,11 +33,6 @@ from apstudio.app.widgets import (
     tool_button,
     vbox,
 )
-from apstudio.errors import ActionError, Error
-from apstudio.i18n import N_, _
-from apstudio.panels.operations.controller import OperationsController
-from apstudio.program.operations.table_rows import Whole, lists_parts, read_wholes
-from apstudio.texts import join_items, join_names, split_items, truncate
 
 _TITLES = {"teach": N_("Teach"), "recognize": N_("Recognize"), "decode": N_("Decode")}
 _MAX_LISTED = 200
@@ -74,7 +74,7 @@ class OperationsPanel(QScrollArea):
         self._names.activated.connect(lambda: controller.choose_names(self._names.currentData()))
         self._table = create_combo("source", _("Type one whole, or teach every row of a table."), 8)
         self._table.activated.connect(self._on_table_chosen)
-        import_table = partial(navigator.table_wanted.emit, self._choose_table)
+        import_table = partial(navigator.table_name_requested.emit, self._choose_table)
         button = tool_button("import", "table-arrow-left", _("Import a table to teach from."), import_table)
         self._source_row = hbox((self._table, 1), button)
         self._reading = create_combo(
@@ -165,7 +165,7 @@ class OperationsPanel(QScrollArea):
         form.setRowVisible(self._parts, not has_table and operation != "decode")
         self._parts.setPlaceholderText(self._describe_parts())
         self._button.setText(_(_TITLES[operation]))
-        show_text(self._offer, status.offer())
+        show_text(self._offer, status.describe_changes())
         self._rewrite.setVisible(bool(status.plan and status.suffix))
         if has_table and self.isVisible():
             self._preview.setText(self._describe_table())

@@ -1,13 +1,22 @@
 """Saves, renames and deletes the user's blocks, and keeps the list of them up to date."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Collection, Sequence
 from contextlib import suppress
 from functools import partial
 from pathlib import Path
 
-from PySide6.QtCore import QFile, QFileSystemWatcher, QUrl, Signal
+from PySide6.QtCore import QFile, QFileSystemWatcher, Qt, QUrl, Signal
 from PySide6.QtGui import QDesktopServices
-from PySide6.QtWidgets import QInputDialog, QWidget
+from PySide6.QtWidgets import (
+    QDialog,
+    QDialogButtonBox,
+    QFormLayout,
+    QInputDialog,
+    QLineEdit,
+    QListWidget,
+    QListWidgetItem,
+    QWidget,
+)
 
 from apstudio.app.canvas_commands.base import CanvasCommands
 from apstudio.app.dialogs import Button, ask_question, show_error
@@ -20,7 +29,61 @@ from apstudio.model.arranging.blocks import create_block_project
 from apstudio.model.arranging.fragment import own_procedures
 from apstudio.model.arranging.procedures import ProgramOutline, is_valid_syntax
 from apstudio.model.project import Project
-from apstudio.panels.palette.save_dialog import SaveBlockDialog
+from apstudio.style import named, plain_label
+
+_WIDTH = 420
+_MAX_TITLE = 100
+
+
+class SaveBlockDialog(QDialog):
+    def __init__(
+        self, parent: QWidget, title: str, procedures: Sequence[str], chosen: Collection[str]
+    ) -> None:
+        super().__init__(parent)
+        self.setWindowTitle(_("Save as a block"))
+        self.setMinimumWidth(_WIDTH)
+        self._title = named(QLineEdit(maxLength=_MAX_TITLE), "title")
+        self._description = named(QLineEdit(), "description", _("Shown in the block's tooltip."))
+        self._procedures = named(
+            QListWidget(self),
+            "procedures",
+            _("A procedure brings along all that it calls, and the nodes that it needs."),
+        )
+        for name in procedures:
+            state = Qt.CheckState.Checked if name in chosen else Qt.CheckState.Unchecked
+            QListWidgetItem(name, self._procedures).setCheckState(state)
+        self._procedures.setVisible(bool(procedures))
+        buttons = QDialogButtonBox(
+            QDialogButtonBox.StandardButton.Save | QDialogButtonBox.StandardButton.Cancel, self
+        )
+        buttons.accepted.connect(self.accept)
+        buttons.rejected.connect(self.reject)
+        save = buttons.button(QDialogButtonBox.StandardButton.Save)
+        save.setEnabled(False)
+        self._title.textChanged.connect(lambda: save.setEnabled(bool(self.title)))
+        self._title.setText(title)
+        self._title.selectAll()
+        form = QFormLayout(self)
+        form.addRow(_("Name"), self._title)
+        form.addRow(_("Description"), self._description)
+        none = _("No procedure uses these nodes.")
+        form.addRow(_("Procedures"), self._procedures if procedures else plain_label(none, "help"))
+        form.addRow(buttons)
+        self._title.setFocus()
+
+    @property
+    def title(self) -> str:
+        return self._title.text().strip()
+
+    @property
+    def description(self) -> str:
+        return self._description.text().strip()
+
+    @property
+    def procedures(self) -> list[str]:
+        items = map(self._procedures.item, range(self._procedures.count()))
+        return [item.text() for item in items if item.checkState() == Qt.CheckState.Checked]
+
 
 SAVE_BLOCK = Command(
     "edit.save_block",

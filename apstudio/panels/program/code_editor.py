@@ -20,11 +20,11 @@ from PySide6.QtGui import (
 from PySide6.QtWidgets import QFrame, QPlainTextEdit, QTextEdit, QToolTip, QWidget
 
 from apstudio import theme
-from apstudio.app.style import code_font, faded, named, plain_tooltip
 from apstudio.app.undo import use_global_undo
 from apstudio.i18n import _
 from apstudio.model.problems import Problem
 from apstudio.panels.program.highlighter import utf16_length
+from apstudio.style import code_font, faded, named, plain_tooltip
 from apstudio.texts import common_prefix_length
 
 INDENT = 4

@@ -5,11 +5,11 @@ from PySide6.QtGui import QKeyEvent, QTextCursor
 from PySide6.QtWidgets import QFrame, QListWidget, QWidget
 
 from apstudio.app.services import Document, LiveRun
-from apstudio.app.style import named, plain_label
-from apstudio.app.widgets import show_text, stack_vertically
 from apstudio.panels.program.code_editor import CodeEditor
 from apstudio.panels.program.highlighter import utf16_length
 from apstudio.program.editor_support import CompletionList, complete
+from apstudio.style import named, plain_label
+from apstudio.widgets import show_text, stack_vertically
 
 _ROWS = 6
 _MAX_LISTED = 200

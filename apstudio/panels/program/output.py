@@ -6,12 +6,12 @@ from PySide6.QtWidgets import QFrame, QTextBrowser
 
 from apstudio import theme
 from apstudio.app.services import Document, LiveRun, Navigator, Notifier
-from apstudio.app.style import code_font
 from apstudio.i18n import _
 from apstudio.model.problems import Problem
 from apstudio.panels.program.highlighter import text_format
 from apstudio.simulation.live.command_loop import RunMessage
 from apstudio.simulation.live.snapshot import Snapshot
+from apstudio.style import code_font
 from apstudio.texts import truncate
 
 _MAX_LINES = 2000

@@ -10,8 +10,6 @@ from PySide6.QtWidgets import QWidget
 from apstudio.app.run_controls import stepping
 from apstudio.app.run_controls.stepping import Debugger
 from apstudio.app.services import CommandRegistry, Document, LiveRun, Navigator
-from apstudio.app.style import named, plain_label
-from apstudio.app.widgets import ButtonBar, show_text, stack_vertically
 from apstudio.i18n import N_, _
 from apstudio.model.problems import Problem
 from apstudio.model.source_lines import procedure_at
@@ -19,7 +17,9 @@ from apstudio.panels.program.code_editor import CodeEditor
 from apstudio.panels.program.completion import CompletionPopup
 from apstudio.panels.program.highlighter import ProgramHighlighter
 from apstudio.program.editor_support import links_by_line
+from apstudio.style import named, plain_label
 from apstudio.texts import truncate
+from apstudio.widgets import ButtonBar, show_text, stack_vertically
 
 _PAUSE_SECONDS = 2.0
 _MAX_ERROR_LENGTH = 400

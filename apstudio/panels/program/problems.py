@@ -4,9 +4,9 @@ from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QFrame, QListView, QListWidget, QListWidgetItem
 
 from apstudio.app.services import Document, Navigator
-from apstudio.app.widgets import severity_icon
 from apstudio.i18n import _
 from apstudio.model.problems import Problem
+from apstudio.widgets import severity_icon
 
 _MAX_LISTED = 200
 

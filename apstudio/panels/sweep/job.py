@@ -9,10 +9,8 @@ from importlib.metadata import version
 from pathlib import Path
 from typing import Any
 
-from apstudio.analysis.sweep.plan import create_plan
-from apstudio.analysis.sweep.run import Sweep
-from apstudio.analysis.sweep.summary import Progress
-from apstudio.analysis.sweep.value_lists import read_values
+from apstudio.analysis.sweep.plan import create_plan, read_values
+from apstudio.analysis.sweep.run import Sweep, SweepProgress
 from apstudio.errors import Error, ProgramError
 from apstudio.i18n import _
 from apstudio.model.project import Project
@@ -36,7 +34,7 @@ class SweepThread(threading.Thread):
     def __init__(self, project: Callable[[], Project], request: SweepRequest, folder: Path) -> None:
         super().__init__(name="apstudio sweep", daemon=True)
         self.sweep: Sweep | None = None
-        self.progress: Progress | None = None
+        self.progress: SweepProgress | None = None
         self.error = ""
         self._project, self._request, self._folder = project, request, folder
         self.stopped = threading.Event()

@@ -14,12 +14,12 @@ from apstudio import theme
 from apstudio.analysis.sweep.csv_cells import encode_cell
 from apstudio.analysis.sweep.plan import CLOCKS, SweepPlan
 from apstudio.analysis.sweep.point import Outcome
-from apstudio.analysis.sweep.summary import format_point, is_number, means
-from apstudio.app.style import faded, plain_tooltip
+from apstudio.analysis.sweep.run import format_point, is_number, means
 from apstudio.formats.json_values import format_key
 from apstudio.i18n import _
 from apstudio.plots.charts import MAX_SERIES, Charts
 from apstudio.plots.labels import one_line
+from apstudio.style import faded, plain_tooltip
 
 _MAX_TICK_LENGTH = 20
 _MAX_TICKS = 12

@@ -9,13 +9,13 @@ from PySide6.QtWidgets import QAbstractItemDelegate, QApplication, QHeaderView, 
 
 from apstudio.app.import_preview import configure_table_view, fit_columns
 from apstudio.app.services import Document, Notifier
-from apstudio.app.style import icon
-from apstudio.app.widgets import ROOT, Index, copy_cells
 from apstudio.errors import Error
-from apstudio.formats.cells.formulas import unescape_formula
 from apstudio.formats.cells.grid import check_cell_count, parse_grid
+from apstudio.formats.cells.writing import unescape_formula
 from apstudio.i18n import _, ngettext
 from apstudio.model.tables import Table
+from apstudio.style import icon
+from apstudio.widgets import ROOT, Index, copy_cells
 
 NO_TABLE = Table((), ())
 

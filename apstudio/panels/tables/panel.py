@@ -5,13 +5,13 @@ from PySide6.QtGui import QAction
 from PySide6.QtWidgets import QHBoxLayout, QListWidget, QListWidgetItem, QToolButton, QWidget
 
 from apstudio.app.services import CommandRegistry, Document, Navigator, Notifier
-from apstudio.app.style import named, plain_label
-from apstudio.app.widgets import hbox, vbox
 from apstudio.i18n import _
 from apstudio.model.tables import Table, rename_table_in_program, unused_names
 from apstudio.networks.learning.structure import rename_source
 from apstudio.panels.tables.grid_editor import GridEditor, create_action, size_text
 from apstudio.panels.tables.importing import IMPORT, PASTE, TableImporter
+from apstudio.style import named, plain_label
+from apstudio.widgets import hbox, vbox
 
 Style = Qt.ToolButtonStyle
 

@@ -8,9 +8,8 @@ from typing import Literal, NamedTuple
 from PySide6.QtCore import QPoint, QRect
 from PySide6.QtGui import QFontMetrics
 
-from apstudio.program.chart.arguments import NAME_PARAMETERS
+from apstudio.program.chart.actions import NAME_PARAMETERS, ActionCall, ControlSignal
 from apstudio.program.chart.reading import Chart, Statement
-from apstudio.program.chart.syntax import ActionCall, ControlSignal
 
 GUTTER_HEIGHT = 10
 PADDING = 6

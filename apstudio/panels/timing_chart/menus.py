@@ -9,20 +9,19 @@ from PySide6.QtWidgets import QMenu, QToolButton
 
 from apstudio.app.run_controls.stepping import RUN_TO_CURSOR, TOGGLE_BREAKPOINT
 from apstudio.app.services import CommandRegistry, Document, Navigator
-from apstudio.app.style import escape_mnemonic, icon, named
-from apstudio.app.widgets import ButtonBar, create_popup_menu
 from apstudio.i18n import _
 from apstudio.model.source_lines import procedure_headers
 from apstudio.panels.timing_chart.commands import ChartCommands
 from apstudio.panels.timing_chart.geometry import row_text
 from apstudio.panels.timing_chart.model import ChartModel
 from apstudio.panels.timing_chart.view import ChartView
-from apstudio.program.chart.arguments import editable_parameters
+from apstudio.program.chart.actions import ControlSignal, editable_parameters, parse_statement
 from apstudio.program.chart.parameters import literal_names
 from apstudio.program.chart.reading import Span
 from apstudio.program.chart.signals import signals_of, sort_signals
-from apstudio.program.chart.syntax import ControlSignal, parse_statement
+from apstudio.style import escape_mnemonic, icon, named
 from apstudio.texts import truncate
+from apstudio.widgets import ButtonBar, create_popup_menu
 
 _MAX_IN_MENU = 40
 

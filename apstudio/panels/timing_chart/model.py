@@ -7,9 +7,9 @@ from PySide6.QtCore import QObject, QTimer, Signal
 
 from apstudio.app.services import Document
 from apstudio.model.source_lines import procedure_headers
+from apstudio.program.chart.actions import ControlSignal
 from apstudio.program.chart.reading import Chart, Span, Statement
 from apstudio.program.chart.signals import RARE_VERBS, canonical_signal, signals_of, sort_signals
-from apstudio.program.chart.syntax import ControlSignal
 
 _TYPING_DELAY_MS = 150
 _OPENING_DELAY_MS = 30

@@ -7,7 +7,6 @@ from PySide6.QtCore import QPoint, QRect, QRectF, Qt
 from PySide6.QtGui import QColor, QFont, QPainter, QPen
 
 from apstudio import theme
-from apstudio.app.style import faded
 from apstudio.i18n import _
 from apstudio.model.problems import Problem
 from apstudio.panels.timing_chart.geometry import (
@@ -18,8 +17,9 @@ from apstudio.panels.timing_chart.geometry import (
     one_line,
     row_text,
 )
+from apstudio.program.chart.actions import ControlSignal
 from apstudio.program.chart.reading import Span, Statement
-from apstudio.program.chart.syntax import ControlSignal
+from apstudio.style import faded
 from apstudio.theme import blend
 
 _CENTRE = Qt.AlignmentFlag.AlignCenter

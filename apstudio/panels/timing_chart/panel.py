@@ -5,8 +5,6 @@ from PySide6.QtWidgets import QDockWidget, QStackedLayout, QWidget
 
 from apstudio.app.run_controls.stepping import Debugger
 from apstudio.app.services import CommandRegistry, Document, LiveRun, Navigator, Notifier
-from apstudio.app.style import plain_label, plain_tooltip
-from apstudio.app.widgets import create_combo, hbox, set_combo_items, tool_button, vbox
 from apstudio.i18n import _
 from apstudio.model.source_lines import procedure_at, procedure_headers
 from apstudio.panels.timing_chart.commands import ChartCommands
@@ -14,8 +12,10 @@ from apstudio.panels.timing_chart.geometry import one_line
 from apstudio.panels.timing_chart.menus import ChartToolBar
 from apstudio.panels.timing_chart.model import ChartModel
 from apstudio.panels.timing_chart.view import ChartView
-from apstudio.program.chart.arguments import editable_parameters
+from apstudio.program.chart.actions import editable_parameters
 from apstudio.program.chart.signals import gate_signal, link_of
+from apstudio.style import plain_label, plain_tooltip
+from apstudio.widgets import create_combo, hbox, set_combo_items, tool_button, vbox
 
 
 class TimingChartPanel(QWidget):

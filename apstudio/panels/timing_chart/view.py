@@ -15,7 +15,6 @@ from PySide6.QtGui import (
 )
 from PySide6.QtWidgets import QAbstractScrollArea, QApplication, QFrame, QToolTip, QWidget
 
-from apstudio.app.style import plain_tooltip
 from apstudio.i18n import N_, _
 from apstudio.model.builtins import BUILTINS
 from apstudio.panels.timing_chart.geometry import ChartGeometry, ChartHit, one_line
@@ -23,6 +22,7 @@ from apstudio.panels.timing_chart.model import ChartModel
 from apstudio.panels.timing_chart.painting import ChartMarks, ChartPainter
 from apstudio.program.chart.editing import Position
 from apstudio.program.chart.reading import Span
+from apstudio.style import plain_tooltip
 
 Key = Qt.Key
 _TIPS = {

@@ -8,8 +8,7 @@ from PySide6.QtWidgets import QGridLayout, QLabel, QWidget
 
 from apstudio import theme
 from apstudio.i18n import _
-from apstudio.plots.activity.time_axis import TimeAxis
-from apstudio.plots.activity.time_plot import TimePlot
+from apstudio.plots.activity.time_axis import TimeAxis, TimePlot
 from apstudio.plots.labels import PADDING, label_font, margin_width, row_height
 
 

@@ -10,7 +10,7 @@ from PySide6.QtGui import QHelpEvent, QImage, QPixmap, QTransform
 from PySide6.QtWidgets import QGraphicsLineItem, QHBoxLayout, QToolTip, QWidget
 
 from apstudio import theme
-from apstudio.plots.activity.time_plot import TimePlot
+from apstudio.plots.activity.time_axis import TimePlot
 from apstudio.plots.labels import LaneMargin, tooltip_of
 from apstudio.plots.value_range import ValueRange
 

@@ -17,8 +17,7 @@ from apstudio.model.fields import has_assemblies
 from apstudio.model.project import Project
 from apstudio.plots.activity.colours import AssemblyColours
 from apstudio.plots.activity.lanes import CurveLayer, ImageLayer, Lane
-from apstudio.plots.activity.time_axis import TimeAxis
-from apstudio.plots.activity.time_plot import TimePlot
+from apstudio.plots.activity.time_axis import TimeAxis, TimePlot
 from apstudio.plots.band_images import raster_image
 from apstudio.plots.labels import BandLabel, one_line, row_extent, row_height
 from apstudio.plots.value_range import ValueRange

@@ -9,8 +9,7 @@ from PySide6.QtGui import QPainter
 from apstudio import theme
 from apstudio.i18n import _
 from apstudio.plots.activity.lanes import CurveLayer, ImageLayer, Lane
-from apstudio.plots.activity.time_axis import TimeAxis
-from apstudio.plots.activity.time_plot import TimePlot
+from apstudio.plots.activity.time_axis import TimeAxis, TimePlot
 from apstudio.plots.band_images import pulse_image
 from apstudio.plots.labels import BandLabel, draw_label, one_line, row_extent, row_height
 from apstudio.plots.value_range import ValueRange

@@ -18,7 +18,7 @@ class Idling:
     result: None = None
     result_name: str = ""
 
-    def took(self, host: Host, clocks: int) -> None:
+    def advance(self, host: Host, clocks: int) -> None:
         self.clocks -= clocks
 
 
@@ -32,7 +32,7 @@ class Settling:
     last: int | None = None
     seen: set[int] = field(default_factory=set)
 
-    def took(self, host: Host, clocks: int) -> None:
+    def advance(self, host: Host, clocks: int) -> None:
         for state in host.engine.fingerprints(self.watched, clocks):
             if state in self.seen:
                 self.result, self.clocks = "stable" if state == self.last else "cycle", 0

@@ -11,11 +11,22 @@ from apstudio.model.project import Project
 from apstudio.model.renaming import rename_globals
 from apstudio.model.signals import LINK_EFFECTS
 from apstudio.model.source_lines import global_variables, mask, procedure_headers, split_outside_brackets
-from apstudio.program.chart.arguments import NAME_PARAMETERS, literal_value
-from apstudio.program.chart.editing import replace_code, with_separate_lines, wrap, write_actions
+from apstudio.program.chart.actions import (
+    EMPTY_CLOCK,
+    NAME_PARAMETERS,
+    ActionCall,
+    format_action,
+    literal_value,
+)
+from apstudio.program.chart.editing import (
+    INDENT,
+    LineRewriter,
+    replace_code,
+    with_separate_lines,
+    wrap,
+    write_actions,
+)
 from apstudio.program.chart.reading import Chart, Span, Statement, read_chart
-from apstudio.program.chart.rewriting import INDENT, LineRewriter
-from apstudio.program.chart.syntax import EMPTY_CLOCK, ActionCall, format_action
 from apstudio.program.library.functions import FUNCTIONS
 
 

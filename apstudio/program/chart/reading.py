@@ -16,8 +16,8 @@ from apstudio.model.source_lines import (
     procedure_lines,
     split_outside_brackets,
 )
+from apstudio.program.chart.actions import EMPTY_CLOCK, ActionCall, ControlSignal, parse_statement
 from apstudio.program.chart.signals import canonical_signal
-from apstudio.program.chart.syntax import EMPTY_CLOCK, ActionCall, ControlSignal, parse_statement
 
 StatementKind: TypeAlias = Literal["clock", "wait", "call", "other", "def", "with", "loop", "branch"]
 

@@ -9,8 +9,7 @@ from apstudio.model.actions import Action
 from apstudio.model.elements import Link, Node
 from apstudio.model.project import Project
 from apstudio.model.signals import candidate_links, find_link, link_action
-from apstudio.program.chart.arguments import literal_value, quote
-from apstudio.program.chart.syntax import ControlSignal
+from apstudio.program.chart.actions import ControlSignal, literal_value, quote
 
 RARE_VERBS = frozenset({"force", "suppress", "limit", "forget"})
 _VERB_ORDER = ("present", "reset", "hold", "normalize", "learn")

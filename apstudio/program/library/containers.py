@@ -5,10 +5,10 @@ from typing import Any, TypeAlias
 
 from apstudio.errors import ProgramError, did_you_mean
 from apstudio.i18n import _
+from apstudio.program.library.conversions import short_repr, type_name
 from apstudio.program.library.iterators import IteratorValue, as_list, batches
 from apstudio.program.library.limits import MAX_VALUE_CELLS, SCALAR_TYPES, Meter, check_item_count, length_of
 from apstudio.program.library.sets import SET_TYPES, FrozenSet, Set
-from apstudio.program.library.values import short_repr, type_name
 
 SetOperation: TypeAlias = Callable[[Meter, Set, Set], Set]
 

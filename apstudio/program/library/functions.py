@@ -7,9 +7,9 @@ from typing import Any
 from apstudio.errors import ProgramError
 from apstudio.i18n import _
 from apstudio.program.library import containers, iterators, operators
+from apstudio.program.library.conversions import format_value, to_string
 from apstudio.program.library.limits import MAX_DIGITS, NUMBER_TYPES, Meter
 from apstudio.program.library.sets import FrozenSet, Set
-from apstudio.program.library.text import format_value, to_string
 
 _ABSENT: Any = object()
 

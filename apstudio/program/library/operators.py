@@ -9,6 +9,7 @@ from typing import Any, TypeAlias
 from apstudio.errors import ProgramError
 from apstudio.i18n import _
 from apstudio.program.library import containers
+from apstudio.program.library.conversions import percent_format
 from apstudio.program.library.iterators import IteratorValue, as_list
 from apstudio.program.library.limits import (
     SCALAR_TYPES,
@@ -19,7 +20,6 @@ from apstudio.program.library.limits import (
     check_text_length,
 )
 from apstudio.program.library.sets import SET_TYPES, FrozenSet, KeysView, Set
-from apstudio.program.library.text import percent_format
 
 Operator: TypeAlias = Callable[[Meter, Any, Any], Any]
 

@@ -14,20 +14,19 @@ from apstudio.model.actions import Action
 from apstudio.model.builtins import BUILTINS, NODE_PARAMETERS, Builtin
 from apstudio.program.builtins.clocks import Idling, Settling
 from apstudio.program.library import limits
+from apstudio.program.library.conversions import numpy_to_lists
 from apstudio.program.library.iterators import IteratorValue
 from apstudio.program.library.limits import SCALAR_TYPES, STRING_TYPES, Meter
-from apstudio.program.library.values import numpy_to_lists
-from apstudio.program.lowering.arguments import (
+from apstudio.program.lowering.builder import ActionLine, ActionUse, CodeBuilder, constant, load_temp
+from apstudio.program.lowering.expressions import (
     ArgumentEvaluator,
     compile_arguments,
     has_unpacking,
     split_arguments,
 )
-from apstudio.program.lowering.builder import ActionLine, ActionUse, CodeBuilder, constant, load_temp
 from apstudio.program.lowering.names import NOT_CONSTANT, constant_value
-from apstudio.program.running.code import InstructionResult, StackFrame, Thunk
+from apstudio.program.running.code import InstructionResult, Signature, StackFrame, Thunk, function_signature
 from apstudio.program.running.interpreter import PROGRAM_EXCEPTIONS, to_program_error, top_level_clock_error
-from apstudio.program.running.signature import Signature, function_signature
 
 _QUERY_CELLS = 10 * limits.CELLS_PER_STEP
 _MAX_CACHED_ACTIONS = 4096

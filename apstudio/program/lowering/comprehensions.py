@@ -13,11 +13,9 @@ from apstudio.program.library.limits import Meter, check_item_count
 from apstudio.program.library.methods import lookup_method
 from apstudio.program.library.operators import COMPARISONS
 from apstudio.program.lowering import streams
-from apstudio.program.lowering.arguments import split_arguments
 from apstudio.program.lowering.builder import CodeBuilder, CompiledExpr, constant, load_temp, lower
-from apstudio.program.lowering.expressions import compile_comparison, compile_items
-from apstudio.program.running.code import JumpLabel, StackFrame, Thunk
-from apstudio.program.running.signature import function_signature
+from apstudio.program.lowering.expressions import compile_comparison, compile_items, split_arguments
+from apstudio.program.running.code import JumpLabel, StackFrame, Thunk, function_signature
 
 _NEXT = function_signature("next", lambda items, default=None, /: None)
 _SORT = function_signature("sort", lambda *, key=None, reverse=False: None)

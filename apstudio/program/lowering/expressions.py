@@ -1,12 +1,12 @@
 """Compile expressions. Those that branch become instructions, and the rest become closures."""
 
 import ast
-from collections.abc import Sequence
-from typing import Any
+from collections.abc import Callable, Sequence
+from typing import Any, TypeAlias
 
 from apstudio.errors import ProgramError
 from apstudio.i18n import _
-from apstudio.program.library import containers, operators, text
+from apstudio.program.library import containers, conversions, operators
 from apstudio.program.library.limits import SCALAR_TYPES, Meter, check_item_count
 from apstudio.program.lowering.builder import (
     CodeBuilder,
@@ -17,7 +17,7 @@ from apstudio.program.lowering.builder import (
     unsupported_error,
 )
 from apstudio.program.lowering.names import emit_assignment
-from apstudio.program.running.code import JumpLabel, StackFrame, Thunk
+from apstudio.program.running.code import JumpLabel, Signature, StackFrame, Thunk
 
 
 @lower.register
@@ -190,15 +190,70 @@ def _dict(node: ast.Dict, builder: CodeBuilder) -> Thunk:
 @lower.register
 def _f_string(node: ast.JoinedStr, builder: CodeBuilder) -> Thunk:
     parts = compile_items(node.values, builder)
-    return lambda frame: text.join_strings(frame.meter, "", parts(frame))
+    return lambda frame: conversions.join_strings(frame.meter, "", parts(frame))
 
 
 @lower.register
 def _formatted_value(node: ast.FormattedValue, builder: CodeBuilder) -> Thunk:
     value, spec = builder.operands([node.value, node.format_spec or ast.Constant("")])
     if node.conversion == -1:
-        return lambda frame: text.format_value(frame.meter, value(frame), spec(frame))
+        return lambda frame: conversions.format_value(frame.meter, value(frame), spec(frame))
     conversion = chr(node.conversion)
-    return lambda frame: text.format_value(
-        frame.meter, text.to_string(frame.meter, value(frame), conversion), spec(frame)
+    return lambda frame: conversions.format_value(
+        frame.meter, conversions.to_string(frame.meter, value(frame), conversion), spec(frame)
     )
+
+
+ArgumentEvaluator: TypeAlias = Callable[[StackFrame], tuple[list[Any], dict[str, Any]]]
+
+
+def has_unpacking(call: ast.Call) -> bool:
+    starred = any(isinstance(each, ast.Starred) for each in call.args)
+    return starred or not all(each.arg for each in call.keywords)
+
+
+def split_arguments(call: ast.Call) -> tuple[list[ast.expr], dict[str, ast.expr]]:
+    if has_unpacking(call):
+        raise ProgramError(_("This call cannot take * or **. Write its arguments out."))
+    return call.args, _keyword_dict([(each.arg, each.value) for each in call.keywords])
+
+
+def compile_arguments(
+    call: ast.Call, parameters: Signature | None, builder: CodeBuilder
+) -> ArgumentEvaluator:
+    """Return a function of the frame that gives `(args, kwargs)`, checked against `parameters`."""
+    unchecked = None
+    if has_unpacking(call):
+        unchecked = parameters
+    else:
+        written = split_arguments(call)
+        if parameters:
+            parameters.bind(*written)
+    if not call.keywords and not unchecked:
+        only_positional = compile_items(call.args, builder)
+        return lambda frame: (only_positional(frame), {})
+    keys = [ast.Constant(each.arg) if each.arg else None for each in call.keywords]
+    parts: tuple[Callable[[], Thunk], ...] = (
+        lambda: compile_items(call.args, builder),
+        lambda: compile_pairs(keys, [each.value for each in call.keywords], builder),
+    )
+    positional, pairs = builder.sequence_operands(part() for part in parts)
+
+    def evaluate(frame: StackFrame) -> tuple[list[Any], dict[str, Any]]:
+        args, kwargs = positional(frame), _keyword_dict(pairs(frame)) if keys else {}
+        if unchecked:
+            unchecked.bind(args, kwargs)
+        return args, kwargs
+
+    return evaluate
+
+
+def _keyword_dict(pairs: list[tuple[Any, Any]]) -> dict[str, Any]:
+    named = {}
+    for name, value in pairs:
+        if not isinstance(name, str):
+            raise ProgramError(_("The keys of a dict after ** must be text."))
+        if name in named:
+            raise ProgramError(_("The argument “{name}” is given twice.").format(name=name[:60]))
+        named[name] = value
+    return named

@@ -8,7 +8,7 @@ from apstudio.errors import AssertError, ProgramError
 from apstudio.i18n import _
 from apstudio.program.library import operators
 from apstudio.program.library.containers import add_item
-from apstudio.program.library.values import short_repr
+from apstudio.program.library.conversions import short_repr
 from apstudio.program.lowering import comprehensions
 from apstudio.program.lowering.builder import (
     CodeBuilder,
@@ -23,8 +23,7 @@ from apstudio.program.lowering.expressions import compile_operation, compile_pai
 from apstudio.program.lowering.names import emit_assignment, emit_delete, subscript_key, unassignable_error
 from apstudio.program.lowering.parser import elif_branch
 from apstudio.program.lowering.streams import is_generator, open_stream
-from apstudio.program.running.code import JumpLabel, Return, StackFrame
-from apstudio.program.running.signature import default_expressions
+from apstudio.program.running.code import JumpLabel, Return, StackFrame, default_expressions
 
 _MAX_ASSERT_MESSAGE = 2000
 

@@ -10,7 +10,6 @@ from apstudio.i18n import _
 from apstudio.model.scopes import assigned_names
 from apstudio.program.library.functions import TYPES
 from apstudio.program.library.iterators import as_sequence
-from apstudio.program.lowering.arguments import has_unpacking, split_arguments
 from apstudio.program.lowering.builder import (
     CodeBuilder,
     CompiledExpr,
@@ -18,10 +17,9 @@ from apstudio.program.lowering.builder import (
     load_temp,
     unsupported_error,
 )
-from apstudio.program.lowering.expressions import jump_unless
+from apstudio.program.lowering.expressions import has_unpacking, jump_unless, split_arguments
 from apstudio.program.lowering.names import emit_assignment
-from apstudio.program.running.code import JumpLabel, StackFrame, Thunk
-from apstudio.program.running.signature import function_signature
+from apstudio.program.running.code import JumpLabel, StackFrame, Thunk, function_signature
 
 Stream: TypeAlias = Callable[[ast.expr, JumpLabel], None]
 """A function that emits code to assign an iterator's next item to a target, or to jump to a label when it is

@@ -5,6 +5,7 @@ import re
 import unicodedata
 from dataclasses import dataclass, field
 from itertools import count
+from typing import NamedTuple
 
 from apstudio.errors import Error, ModelError
 from apstudio.i18n import _
@@ -14,7 +15,7 @@ from apstudio.model.project import Project
 from apstudio.model.scopes import scope_variables
 from apstudio.program.compiler import list_procedures
 from apstudio.program.lowering.parser import parse
-from apstudio.program.operations.sections import find_sections, with_section
+from apstudio.program.operations.generated import find_generated, replace_generated
 from apstudio.program.operations.wiring import Level, buffers_below, find_level, missing_links
 from apstudio.program.operations.writing import ROLES, write_procedures
 
@@ -102,7 +103,7 @@ def plan_operations(project: Project, field: str, names: str | None) -> Operatio
 def suggest_names(project: Project, field: str) -> str | None:
     """Return the lower field to hold the objects' names: the one in use, or else the likeliest, or None."""
     choices = name_fields(project, field)
-    sections = find_sections(project.program)
+    sections = find_generated(project.program)
     if section := sections.get(field):
         return section.names if section.names in choices else None
     in_use = {section.names for section in sections.values()}
@@ -121,7 +122,7 @@ def name_fields(project: Project, field: str) -> list[str]:
 def fields_with_operations(project: Project) -> list[str]:
     """Return the fields that have generated procedures, or none while the program has a syntax error."""
     try:
-        return [each for each in find_sections(project.program) if each in project]
+        return [each for each in find_generated(project.program) if each in project]
     except Error:
         return []
 
@@ -129,7 +130,7 @@ def fields_with_operations(project: Project) -> list[str]:
 def outdated_fields(project: Project) -> list[str]:
     """Return the fields whose generated procedures do not match the wiring and can be regenerated."""
     outdated = []
-    sections = find_sections(project.program) if fields_with_operations(project) else {}
+    sections = find_generated(project.program) if fields_with_operations(project) else {}
     suffixes = {each: section.suffix for each, section in sections.items()}
     for each, section in sections.items():
         try:
@@ -153,7 +154,7 @@ def _add(project: Project, field: str, names: str | None, plan: OperationsPlan) 
     suffixes = {
         lower: _add(project, lower, _names_below(project, lower, names), plan) for lower in level.lower_levels
     }
-    section = find_sections(project.program).get(field)
+    section = find_generated(project.program).get(field)
     suffix = suffixes[field] = section.suffix if section else _unused_suffix(project, field)
     for link in missing_links(project, level):
         plan.links.append(project.link(link.source, link.target, effect=link.effect, shift=link.shift))
@@ -162,7 +163,7 @@ def _add(project: Project, field: str, names: str | None, plan: OperationsPlan) 
     texts = write_procedures(project, level, suffixes)
     if section is None or section.is_outdated(texts) or not texts.keys() <= section.texts.keys():
         _check_hidden_names(project, "".join(texts.values()))
-        project.program = with_section(project.program, suffix, texts)
+        project.program = replace_generated(project.program, suffix, texts)
         plan.written.append(field)
         if section and section.is_edited:
             plan.edited.append(field)
@@ -170,7 +171,7 @@ def _add(project: Project, field: str, names: str | None, plan: OperationsPlan) 
 
 
 def _names_below(project: Project, field: str, names_above: str | None) -> str | None:
-    if field not in find_sections(project.program) and names_above in name_fields(project, field):
+    if field not in find_generated(project.program) and names_above in name_fields(project, field):
         return names_above
     return suggest_names(project, field)
 
@@ -185,7 +186,7 @@ def _unused_suffix(project: Project, field: str) -> str:
 def _set_thinning_level(project: Project, level: Level, below: set[str], plan: OperationsPlan) -> None:
     # Thinning twice with the same shifts would keep just the neurons that similar objects have in common.
     taken = {project.node(buffer).options.get("level", 0) for buffer in below}
-    buffer = level.inlet.source
+    buffer = level.input_link.source
     if project.node(buffer).options.get("level", 0) in taken:
         plan.thinning_levels[buffer] = next(number for number in count() if number not in taken)
         project.edit(buffer, level=plan.thinning_levels[buffer])
@@ -199,3 +200,71 @@ def _check_hidden_names(project: Project, text: str) -> None:
     if hidden := used & ((variables & set(project.graph)) | (procedures & BUILTINS.keys())):
         message = _("The program defines its own “{name}”, which the operations need. Rename it there.")
         raise ModelError(message.format(name=min(hidden)))
+
+
+@dataclass(frozen=True)
+class WiringStatus:
+    level: Level | None = None
+    """The level of the hierarchy that the field forms, or None if `problem` says why it forms none."""
+    problem: str = ""
+    name_fields: list[str] = field(default_factory=list)
+    plan: OperationsPlan = field(default_factory=OperationsPlan)
+    suffix: str | None = None
+    """The suffix in the names of the field's generated procedures, or None if they are not generated yet."""
+    changes_names: bool = False
+    """Whether the generated procedures keep the objects' names elsewhere than the user has now chosen."""
+
+    @property
+    def names(self) -> str | None:
+        return self.level.names.id if self.level and self.level.names else None
+
+    def describe_changes(self) -> str:
+        """Return a text on what generating the procedures would change, or "" if they are up to date."""
+        plan, sentences = self.plan, []
+        if self.changes_names:
+            sentences.append(_("The names move to another place, so teach the wholes again afterwards."))
+        elif plan and self.suffix:
+            sentences.append(_("The wiring has changed since the procedures were written."))
+        if plan.links:
+            links = ", ".join(map(_describe_link, plan.links))
+            sentences.append(_("These missing links will be drawn: {links}.").format(links=links))
+        for buffer, level in plan.thinning_levels.items():
+            sentences.append(_("The Level of {id} will be set to {level}.").format(id=buffer, level=level))
+        return " ".join(sentences)
+
+
+def _describe_link(link: Link) -> str:
+    text = str(link).replace(" ", "\N{NO-BREAK SPACE}")
+    return _("{link} (inhibitory)").format(link=text) if link.effect == "inhibit" else text
+
+
+def read_status(project: Project, field_id: str, chosen_names: str | None) -> WiringStatus:
+    """Return the status of a field's wiring.
+
+    `chosen_names` is the ID of the field for names, "" for labels, or None if not chosen.
+    """
+    try:
+        choices = name_fields(project, field_id)
+        names = chosen_names if chosen_names in ("", *choices) else suggest_names(project, field_id)
+        plan = plan_operations(project, field_id, names or None)
+        section = find_generated(project.program).get(field_id)
+        level = find_level(project, field_id, names or None)
+    except Error as error:
+        return WiringStatus(problem=str(error))
+    if section is None:
+        return WiringStatus(level, "", choices, plan)
+    return WiringStatus(level, "", choices, plan, section.suffix, section.names != (names or None))
+
+
+class WiringSurvey(NamedTuple):
+    status: WiringStatus
+    written: list[str]
+    """The fields that have generated procedures."""
+    outdated: list[str]
+    """The fields whose generated procedures do not match the wiring."""
+
+
+def survey_wiring(project: Project, field_id: str | None, chosen_names: str | None) -> WiringSurvey:
+    """Return the status of one field, if given, and which fields have generated or outdated procedures."""
+    status = read_status(project, field_id, chosen_names) if field_id else WiringStatus()
+    return WiringSurvey(status, fields_with_operations(project), outdated_fields(project))

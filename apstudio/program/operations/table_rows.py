@@ -6,8 +6,7 @@ from collections.abc import Sequence
 from apstudio.errors import ActionError
 from apstudio.i18n import _
 from apstudio.model.actions import normalize_name
-from apstudio.model.cell_values import is_yes_or_no
-from apstudio.model.tables import Table
+from apstudio.model.tables import Table, is_yes_or_no
 from apstudio.texts import split_items
 
 Whole = tuple[str, list[str]]

@@ -30,14 +30,14 @@ class Level:
     coder alone.
     """
 
-    inlet: Link
+    input_link: Link
     """The link from the buffer or the coder to the field."""
     parts: tuple[LowerField, ...] = ()
     names: LowerField | None = None
 
     @property
     def field(self) -> str:
-        return self.inlet.target
+        return self.input_link.target
 
     @property
     def lower_fields(self) -> tuple[LowerField, ...]:
@@ -84,7 +84,7 @@ def missing_links(project: Project, level: Level) -> list[Link]:
     if not level.parts:
         return []
     needed = [
-        project.draft_link(level.inlet.source, level.field, effect="inhibit"),
+        project.draft_link(level.input_link.source, level.field, effect="inhibit"),
         *(link_down(project, level, lower) for lower in level.lower_fields),
     ]
     return [link for link in needed if project.validate_link(link) is None]
@@ -147,9 +147,9 @@ def _missing_link_error(source: str, target: str) -> ModelError:
 
 def _check_links(project: Project, level: Level) -> None:
     """Refuse a link that is always open where it would disturb teaching, recognizing or decoding."""
-    from_coders = [lower.from_coder for lower in level.lower_fields] if level.parts else [level.inlet]
+    from_coders = [lower.from_coder for lower in level.lower_fields] if level.parts else [level.input_link]
     coders = {link.source for link in from_coders if link}
-    used = {level.field, level.inlet.source, *(lower.id for lower in level.lower_fields)}
+    used = {level.field, level.input_link.source, *(lower.id for lower in level.lower_fields)}
     for link in project.always_open:
         is_silent = not project.node(link.source).kind.inputs and link.source not in coders
         if link.target in used and link not in from_coders and not is_silent:

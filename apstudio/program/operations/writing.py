@@ -44,10 +44,13 @@ class _Writer:
 
     def __init__(self, project: Project, level: Level, suffixes: Mapping[str, str]) -> None:
         self.project, self.level, self.suffixes = project, level, suffixes
-        self.field, self.source = level.field, level.inlet.source
+        self.field, self.source = level.field, level.input_link.source
         self.size: int = project.node(self.field).options.get("assembly", project.assembly)
         self.most_parts = max(3, int(self.size / _NEURONS_PER_PART))
-        links = [level.inlet, *(link for each in level.lower_fields for link in (each.up, each.from_coder))]
+        links = [
+            level.input_link,
+            *(link for each in level.lower_fields for link in (each.up, each.from_coder)),
+        ]
         ids = {link.source for link in links if link} | {self.field}
         self._words = {role: f"{role}_{suffixes[self.field]}" for role in ROLES}
         for variable in _VARIABLES:
@@ -94,7 +97,7 @@ class _CodedFieldWriter(_Writer):
     """Generates the procedures of a field that only a coder feeds, with no buffer to normalize in."""
 
     def procedures(self) -> dict[str, list[str]]:
-        field, inlet, mask = self.field, self.level.inlet, self.project.assembly
+        field, inlet, mask = self.field, self.level.input_link, self.project.assembly
         most = min(self.most_parts, self.project.neurons // mask)
         teach = _block(
             "def $teach($name, $parts=[]):",
@@ -216,7 +219,7 @@ class _LevelWriter(_Writer):
         has_own_size = self.project.node(buffer).options.get("assembly", self.project.assembly) != self.size
         lines += [f"# {comment}"] * teaching
         lines.append(f"normalize({buffer})" + f", limit({buffer}, {self.size})" * has_own_size)
-        return [*lines, self.opening(self.level.inlet)]
+        return [*lines, self.opening(self.level.input_link)]
 
     def _gather(self) -> list[str]:
         def bring(lower: LowerField) -> list[str]:
@@ -253,7 +256,7 @@ class _LevelWriter(_Writer):
             f"reset({self.source}), reset({field})",
             *self._present_name(names),
             self.opening(names.up),
-            self.opening(self.level.inlet),
+            self.opening(self.level.input_link),
             f"settle({field})",
             "# " + _("If recall gave a chance overlap or an older whole of this name, the label decides."),
             *_block(f"if overlap({field}, $name) < 1:", *by_label),
@@ -277,7 +280,7 @@ class _LevelWriter(_Writer):
                 f"for $size in {sizes}:",
                 "$gather($parts)",
                 f"normalize({buffer}), limit({buffer}, $size)",
-                self.opening(self.level.inlet),
+                self.opening(self.level.input_link),
                 f"settle({field})",
                 f"$fit = overlap({field}, {buffer})",
                 *_block("if $fit < 0.25:", "continue"),

@@ -10,6 +10,7 @@ from apstudio.i18n import _
 from apstudio.model.actions import Action
 from apstudio.program.builtins.clocks import Idling, Settling
 from apstudio.program.builtins.host import Host
+from apstudio.program.library.conversions import from_python, to_python
 from apstudio.program.library.limits import (
     CELLS_PER_STEP,
     MAX_CALL_DEPTH,
@@ -20,7 +21,6 @@ from apstudio.program.library.limits import (
     memory_footprint,
     too_deep_error,
 )
-from apstudio.program.library.values import from_python, to_python
 from apstudio.program.running import freezing
 from apstudio.program.running.code import (
     TOP_LEVEL,
@@ -188,7 +188,7 @@ class Interpreter:
         self._steps_at_clock, self._cells_at_clock = self._steps, self._meter.cells
         frame, multi_clock = self.frames[-1], self._multi_clock
         if multi_clock:
-            multi_clock.took(self._shared.host, clocks)
+            multi_clock.advance(self._shared.host, clocks)
             if multi_clock.clocks:
                 self.clocks = multi_clock.clocks
                 return

@@ -201,7 +201,7 @@ class Fields:
 
     def store(self, node: str, patterns: Iterable[Any]) -> None:
         memory = self.memory_or_blank(node)
-        given = PatternBatch.given(patterns, self.project.neurons)
+        given = PatternBatch.from_rows(patterns, self.project.neurons)
         batches.store(memory.synapses, given)
         memory.scales.update(self.masks.calibrations())
         self.set_memory(node, memory)
@@ -217,7 +217,7 @@ class Fields:
     def recall(self, node: str, cues: Iterable[Any], clocks: int) -> list[Neurons]:
         index, size = self.associative_index(node), self.project.neurons
         return batches.recall(
-            self.table, index, size, PatternBatch.given(cues, size), clocks, self.table["assembly"][index]
+            self.table, index, size, PatternBatch.from_rows(cues, size), clocks, self.table["assembly"][index]
         )
 
     def state(self, node: str) -> NodeState:
@@ -243,7 +243,7 @@ class Fields:
             if state.learned and not self.drivers.load(node, state.arrays):
                 return False
         elif "synapses" in state.arrays:
-            if not (memory := FieldMemory.saved(state.arrays, state.labels, size, field["depth"])):
+            if not (memory := FieldMemory.from_arrays(state.arrays, state.labels, size, field["depth"])):
                 return False
             taught = (np.frombuffer(pattern, np.int32).copy() for pattern in memory.taught)
             if state.scales is None and self.masks.detect_changed_scale(taught):

@@ -37,9 +37,9 @@ class BandLayout(NamedTuple):
         members.append(np.flatnonzero(unnamed).astype(np.int32))
         sizes = list(map(len, members))
         tops = np.cumsum([0, *(max(min(size, request.rows), 1) for size in sizes)])
-        return cls(names, members, PatternBatch.sized(np.concatenate(members), sizes), tops)
+        return cls(names, members, PatternBatch.from_sizes(np.concatenate(members), sizes), tops)
 
-    def drawn(self, outputs: PatternBatch, shown: NDArray[np.int64], neurons: int) -> tuple[Band, ...]:
+    def draw(self, outputs: PatternBatch, shown: NDArray[np.int64], neurons: int) -> tuple[Band, ...]:
         spikes = np.zeros((self.tops[-1], len(outputs.starts) - 1), np.bool_)
         overlaps = np.empty((len(self.members), spikes.shape[1]))
         draw_bands(*self.joined, self.tops, np.full(neurons, -1, np.int32), *outputs, spikes, overlaps)

@@ -33,7 +33,7 @@ class PatternBatch(NamedTuple):
         return cls(neurons, np.array((0, len(neurons)), np.int64))
 
     @classmethod
-    def sized(cls, neurons: Neurons, sizes: Sequence[int] | NDArray[np.int64]) -> "PatternBatch":
+    def from_sizes(cls, neurons: Neurons, sizes: Sequence[int] | NDArray[np.int64]) -> "PatternBatch":
         starts = np.zeros(len(sizes) + 1, np.int64)
         np.cumsum(sizes, out=starts[1:])
         return cls(neurons, starts)
@@ -49,7 +49,7 @@ class PatternBatch(NamedTuple):
         return np.diff(sums[self.starts])
 
     @classmethod
-    def given(cls, rows: Iterable[Any], size: int) -> "PatternBatch":
+    def from_rows(cls, rows: Iterable[Any], size: int) -> "PatternBatch":
         """Pack a user's array or list of rows, validating it for a field of that size."""
         if isinstance(rows, np.ndarray) and rows.ndim == 2 and _lists_numbers(rows):
             flat, sizes = rows.ravel(), [rows.shape[1]] * len(rows)
@@ -60,7 +60,7 @@ class PatternBatch(NamedTuple):
             arrays = [row if _is_plainly_numbers(row) else pattern_indices(row, size) for row in listed]
             filled = [array for array in arrays if len(array)]
             flat, sizes = np.concatenate(filled) if filled else np.empty(0, np.int32), list(map(len, arrays))
-        return cls.sized(np.require(validate_indices(flat, size), requirements="W"), sizes)
+        return cls.from_sizes(np.require(validate_indices(flat, size), requirements="W"), sizes)
 
 
 def _lists_numbers(table: NDArray[Any]) -> bool:

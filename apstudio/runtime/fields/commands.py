@@ -44,7 +44,7 @@ class ClockCommands:
     others: NDArray[np.int64]
     neurons: Neurons
     names: tuple[str, ...]
-    lessons: tuple[Action, ...]
+    learning_actions: tuple[Action, ...]
     """The `learn` and `forget` actions, which also need work in Python outside the kernel."""
     limits: dict[str, int]
     normalizes: bool

@@ -47,7 +47,7 @@ class Masks:
         for name in names:
             coder, _equals, text = name.partition("=")
             if (coder := renamed.get(coder, coder)) in self.scales and not math.isnan(parse_number(text)):
-                spelled, mask = f"{coder}={text}", self.scales[coder].mask_on_ribbon(parse_number(text))
+                spelled, mask = f"{coder}={text}", self.scales[coder].mask_or_none(parse_number(text))
                 self.known.put(spelled, self._random_mask(spelled) if mask is None else mask)
             else:
                 self.known.put(name, self.of(name))

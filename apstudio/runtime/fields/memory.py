@@ -40,7 +40,7 @@ class FieldMemory:
             raise ActionError(message.format(n=neurons, size=depth * neurons * neurons / 8e9)) from None
 
     @classmethod
-    def saved(
+    def from_arrays(
         cls, arrays: Mapping[str, NDArray[Any]], labels: Mapping[str, Neurons], neurons: int, depth: int
     ) -> "FieldMemory | None":
         """Rebuild a memory from saved arrays. Return None if they do not suit a field of this size."""

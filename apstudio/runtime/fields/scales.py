@@ -44,7 +44,7 @@ class NumberScale:
         return f"{self._id}={normalize_name(self._number(text))}"
 
     def mask(self, text: str) -> Neurons:
-        if (mask := self.mask_on_ribbon(self._number(text))) is None:
+        if (mask := self.mask_or_none(self._number(text))) is None:
             message = _(
                 "“{id}” keeps the scale that the fields learned with, which reaches from {lowest:g} to "
                 "{highest:g}. To use “{text}”, forget the learning and teach again."
@@ -53,7 +53,7 @@ class NumberScale:
             raise ActionError(message.format(id=self._id, lowest=lowest, highest=highest, text=text[:60]))
         return mask
 
-    def mask_on_ribbon(self, number: float) -> Neurons | None:
+    def mask_or_none(self, number: float) -> Neurons | None:
         """Return a number's mask, even outside the coder's range, or None if the coder's sequence of neurons
         does not reach that far.
         """

@@ -18,9 +18,9 @@ from apstudio.runtime.fields.bands import BandLayout
 from apstudio.runtime.fields.batches import PatternBatch
 from apstudio.runtime.fields.commands import ClockCommands, CommandCompiler
 from apstudio.runtime.fields.drivers import ClockContext, DriverStep
-from apstudio.runtime.fields.explaining import FieldExplainer, synaptic_sums
 from apstudio.runtime.fields.memory import MAX_LISTED
 from apstudio.runtime.fields.mistakes import NOT_NORMALIZED, is_unnormalized
+from apstudio.runtime.fields.neuron_explaining import NeuronExplainer, synaptic_sums
 from apstudio.runtime.history import History
 from apstudio.runtime.kernels import layout, log
 from apstudio.runtime.kernels.clock import advance
@@ -84,12 +84,12 @@ class FieldUnit(Fields):
 
     def prepare(self, commands: ClockCommands, history: History) -> None:
         """Do the Python part of the next clock: allocate memories, and record labels and new names."""
-        if commands.lessons:
+        if commands.learning_actions:
             # Allocating can fail, so it comes before any change.
-            first = [action.node for action in commands.lessons if self._is_first_lesson(action)]
+            first = [action.node for action in commands.learning_actions if self._is_first_lesson(action)]
             for node, memory in self.allocate_memories(first).items() if first else ():
                 history.change(self.set_memory, node, None, memory)
-            for action in commands.lessons:
+            for action in commands.learning_actions:
                 self._record_lesson(action, commands, history)
         if commands.names:
             self.masks.register_names(commands.names, history)
@@ -126,8 +126,8 @@ class FieldUnit(Fields):
             page.charged += _SIGNAL_BYTES * taken
             if words_needed or page.charged > history.page_bytes:
                 self._start_page(words_needed, history)
-        if commands.lessons:
-            self._collect_warnings(commands.lessons)
+        if commands.learning_actions:
+            self._collect_warnings(commands.learning_actions)
         return taken
 
     def seek(self, goal: int, history: History) -> None:
@@ -156,7 +156,7 @@ class FieldUnit(Fields):
                 lambda each, clock: self.active(each) if clock == now else output_before(each),
             )
             return driver.explain(neuron, signals.actions_for(node), sources)
-        return FieldExplainer(self, self.compiler, output_before, node, neuron, signals).explain()
+        return NeuronExplainer(self, self.compiler, output_before, node, neuron, signals).explain()
 
     def last_sums(self, node: str, history: History) -> NDArray[np.int64]:
         """Return each neuron's sum in the last clock, or zeros at the first clock of the history."""
@@ -179,7 +179,7 @@ class FieldUnit(Fields):
         key = request, self.project.neurons
         if key not in cache:
             cache[key] = BandLayout.choose(self, request, outputs)
-        bands = cache[key].drawn(outputs, shown, self.project.neurons)
+        bands = cache[key].draw(outputs, shown, self.project.neurons)
         return Raster(request.node, bands, np.diff(outputs.starts).astype(np.int32)[shown])
 
     def _output_before(self, history: History, node: str) -> Neurons:
@@ -202,7 +202,7 @@ class FieldUnit(Fields):
             patterns.append(neurons)
             sizes.append(counts[new])
             is_new.append(new)
-        outputs = PatternBatch.sized(np.concatenate(patterns), np.concatenate(sizes))
+        outputs = PatternBatch.from_sizes(np.concatenate(patterns), np.concatenate(sizes))
         return outputs, np.concatenate(is_new).cumsum() - 1
 
     def _start_page(self, words_needed: int, history: History) -> None:

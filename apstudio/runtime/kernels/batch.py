@@ -3,8 +3,8 @@
 import numpy as np
 
 from apstudio.runtime.kernels import bits
-from apstudio.runtime.kernels.intrinsics import LINE_BYTES, line_or, load, store
 from apstudio.runtime.kernels.jit import (
+    LINE_BYTES,
     BitRows,
     Bits,
     Int32Array,
@@ -13,6 +13,9 @@ from apstudio.runtime.kernels.jit import (
     Matrix,
     inner,
     kernel,
+    line_or,
+    load,
+    store,
 )
 from apstudio.runtime.kernels.layout import FieldTable
 from apstudio.runtime.kernels.recall import SCRATCH_ROWS, recall

@@ -4,8 +4,15 @@ from typing import Any
 
 import numpy as np
 
-from apstudio.runtime.kernels.intrinsics import LINE_WORDS, lowest_bit, popcount
-from apstudio.runtime.kernels.jit import Bits, Int32Array, inner, kernel_without_nrt
+from apstudio.runtime.kernels.jit import (
+    LINE_WORDS,
+    Bits,
+    Int32Array,
+    inner,
+    kernel_without_nrt,
+    lowest_bit,
+    popcount,
+)
 
 ONE = np.uint64(1)
 NONE = np.uint64(0)

@@ -7,8 +7,7 @@ import numba
 import numpy as np
 from numpy.typing import NDArray
 
-from apstudio.runtime.kernels.intrinsics import words_at
-from apstudio.runtime.kernels.jit import inner
+from apstudio.runtime.kernels.jit import inner, words_at
 
 FIELD = np.dtype(
     [

@@ -8,8 +8,7 @@ from typing import Any
 import numpy as np
 
 from apstudio.runtime.kernels.bits import ALL, NONE, ONE, clear, mix
-from apstudio.runtime.kernels.intrinsics import LINE_BYTES, prefetch
-from apstudio.runtime.kernels.jit import Bits, Int32Array, Matrix, inner
+from apstudio.runtime.kernels.jit import LINE_BYTES, Bits, Int32Array, Matrix, inner, prefetch
 
 CERTAIN = 1 << 53
 """The integer that stands for a probability of 1."""

@@ -34,7 +34,7 @@ class SavedLearning:
         """Return whether the run has unsaved learning, at its present clock or in clocks stepped back."""
         revisions = run.engine.revisions
         return (
-            self.differs_from(revisions.present.values(), run.displaced_state.revisions)
+            self.differs_from(revisions.present.values(), run.unmatched_state.revisions)
             or not set(revisions.latest.values()) <= self._in_file | self._latest_at_save
             or bool(self.unsaved_future_nodes(run))
         )

@@ -10,7 +10,7 @@ from pathlib import Path
 
 from apstudio.errors import FileError, ModelError
 from apstudio.formats.projects import storage
-from apstudio.formats.projects.state_backup import StateBackup
+from apstudio.formats.projects.storage import StateBackup
 from apstudio.i18n import _
 from apstudio.model.actions import Action, reset
 from apstudio.model.problems import structure_errors
@@ -20,8 +20,7 @@ from apstudio.runtime.state import RunState
 from apstudio.simulation.live.command_loop import CommandLoop, Result, RunMessage, queued
 from apstudio.simulation.live.run_mode import PacedRun, RunToEnd, RunUntil, SpeedLimiter
 from apstudio.simulation.live.saved_learning import SavedLearning
-from apstudio.simulation.live.snapshot import Snapshot, TraceRequest
-from apstudio.simulation.live.snapshot_builder import SnapshotBuilder
+from apstudio.simulation.live.snapshot import Snapshot, SnapshotBuilder, TraceRequest
 from apstudio.simulation.simulation import Simulation
 from apstudio.simulation.stepping import LineStop, Step, line_stop
 
@@ -302,7 +301,7 @@ class SimulationThread(CommandLoop):
         if run := self._simulation:
             present, latest = run.engine.revisions.present, run.engine.revisions.latest
             if latest != present and not all(
-                any_includes(each.lesson, present.values()) for each in latest.values()
+                any_includes(each.id, present.values()) for each in latest.values()
             ):
                 with run.engine.visiting(run.latest):
                     yield run.state()

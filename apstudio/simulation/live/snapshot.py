@@ -1,15 +1,26 @@
 """Immutable snapshots of a simulation, which its thread makes and the window draws."""
 
-from collections.abc import Mapping
-from dataclasses import dataclass, field
-from typing import Any, Literal
+import math
+from collections import defaultdict
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from time import monotonic
+from typing import TYPE_CHECKING, Any, Literal
 
 import numpy as np
 from numpy.typing import NDArray
 
+from apstudio.errors import ProgramError
 from apstudio.model.problems import Problem
+from apstudio.model.signals import describe_signals
+from apstudio.runtime.history import History
 from apstudio.runtime.raster import Raster, RasterRequest
 from apstudio.runtime.revisions import Revision
+from apstudio.runtime.unit import Unit
+from apstudio.simulation.simulation import Simulation
+
+if TYPE_CHECKING:
+    from apstudio.runtime.engine import Engine
 
 
 @dataclass(frozen=True)
@@ -115,3 +126,193 @@ class Snapshot:
     unsaved_learning: bool = False
     """Whether anything was learned or forgotten since the last save, by hand or by program."""
     trace: Trace = Trace()
+
+
+_LINES_SHOWN = 2000
+_MIN_OVERLAP = 0.08
+_KEEP_BANDS_SECONDS = 0.25
+_MAX_VALUE_LENGTH = 400
+_SILENT = NodeActivity(0)
+
+
+class SnapshotBuilder:
+    def __init__(self) -> None:
+        self._trace_builder = TraceBuilder()
+
+    def build(self, simulation: Simulation, request: TraceRequest, running: bool) -> Snapshot:
+        engine, earliest = simulation.engine, simulation.earliest
+        charts = defaultdict(list)
+        for series, x, y in simulation.points:
+            charts[series].append((x, y))
+        return replace(
+            activity_snapshot(engine),
+            earliest=earliest,
+            latest=simulation.latest,
+            procedure=simulation.procedure,
+            line=simulation.line,
+            failure=simulation.failure.message if simulation.failure else None,
+            watches=_evaluate_watches(simulation),
+            names=tuple(engine.fields.masks.known.assemblies),
+            output=tuple(simulation.output[-_LINES_SHOWN:]),
+            lines_printed=len(simulation.output),
+            warnings=tuple(simulation.warnings),
+            charts={series: tuple(points) for series, points in charts.items()},
+            learned=frozenset(node for node, unit in engine.units.items() if unit.has_learned(node)),
+            revisions=frozenset(engine.revisions.present.values()),
+            trace=self._trace_builder.trace(simulation, request, running),
+        )
+
+
+def activity_snapshot(engine: "Engine") -> Snapshot:
+    """Return a snapshot of only what the diagram shows at the engine's clock."""
+    signals = engine.history.signals_at(engine.clock)
+    verbs: dict[str, dict[str, None]] = defaultdict(dict)
+    for action in signals.on_nodes if signals else ():
+        verbs[action.node][action.verb] = None
+    activity = {
+        node: _activity(unit, node, tuple(verbs.get(node, ()))) for node, unit in engine.units.items()
+    }
+    carrying = [link for link in engine.always_open if activity[link.source].count]
+    return Snapshot(
+        status="paused",
+        clock=engine.clock,
+        activity=activity,
+        open_links=frozenset(link.serial for link in (*carrying, *(signals.opened if signals else ()))),
+        states={engine.project.node(node).key: each.state for node, each in engine.components.states.items()},
+    )
+
+
+def read_snapshots(simulation: Simulation, clocks: range) -> list[Snapshot]:
+    """Return the activity at each of these recorded clocks. The run stays where it is."""
+    engine, snapshots = simulation.engine, []
+    with engine.visiting(clocks[0]):
+        for clock in clocks:
+            engine.seek(clock)
+            snapshots.append(activity_snapshot(engine))
+    return snapshots
+
+
+def read_trace(simulation: Simulation, request: TraceRequest) -> Trace:
+    """Return the requested trace, with the names that are known at its last clock."""
+    engine, (first, last) = simulation.engine, _clock_range(simulation, request)
+    trace = TraceBuilder().trace(simulation, replace(request, rasters=()), running=False)
+    with engine.visiting(last):
+        return replace(trace, rasters=_rasters(engine, request, first, last, {}))
+
+
+def _rasters(
+    engine: "Engine", request: TraceRequest, first: int, last: int, bands: dict[object, Any]
+) -> tuple[Raster, ...]:
+    return tuple(
+        engine.unit(wanted.node).raster(wanted, engine.history, engine.clock, first, last, bands)
+        for wanted in request.rasters
+        if wanted.node in engine.units
+    )
+
+
+def _activity(unit: Unit, node: str, verbs: tuple[str, ...]) -> NodeActivity:
+    count = unit.count(node)
+    if not count and not verbs:
+        return _SILENT
+    return NodeActivity(count, tuple(unit.best_matches(node, _MIN_OVERLAP)[:3]), verbs)
+
+
+class TraceBuilder:
+    """Builds a `Trace`. In a fast run it keeps each raster's choice of assemblies for a moment, so that the
+    labels stay readable.
+    """
+
+    def __init__(self) -> None:
+        self._curves = WatchCurveCache()
+        self._bands: dict[object, Any] = {}
+        self._chosen_at = 0.0
+        self._last_shown = 0
+
+    def trace(self, simulation: Simulation, request: TraceRequest, running: bool) -> Trace:
+        engine = simulation.engine
+        first, last = _clock_range(simulation, request)
+        if not (running and first > self._last_shown and monotonic() < self._chosen_at + _KEEP_BANDS_SECONDS):
+            self._bands, self._chosen_at = {}, monotonic()
+        self._last_shown = last
+        rasters = _rasters(engine, request, first, last, self._bands)
+        signals = _signal_rows(engine.history, first, last) if request.signals else ()
+        return Trace(first, rasters, signals, self._curves.between(simulation, first, last))
+
+
+def _clock_range(simulation: Simulation, request: TraceRequest) -> tuple[int, int]:
+    latest, span, first = simulation.latest, max(request.clocks, 1), request.first_clock
+    if first is None:
+        # After stepping back, up to half of the range shows the clocks ahead.
+        first = min(latest, simulation.clock + span // 2) - span + 1
+    first = min(max(first, simulation.earliest), latest)
+    return first, min(first + span - 1, latest)
+
+
+def _signal_rows(history: History, first: int, last: int) -> tuple[SignalTrace, ...]:
+    """Return a row of the timing diagram for each signal raised in these clocks, sorted by name."""
+    details: dict[str, dict[int, str]] = defaultdict(dict)
+    named: dict[int, dict[str, str]] = {}
+    for column, signals in enumerate(map(history.signals_at, range(first, last + 1))):
+        if signals:
+            if id(signals) not in named:
+                named[id(signals)] = describe_signals(signals)
+            for name, detail in named[id(signals)].items():
+                details[name][column] = detail
+    rows = []
+    for name, by_column in sorted(details.items()):
+        raised = np.zeros(last + 1 - first, np.bool_)
+        raised[list(by_column)] = True
+        rows.append(SignalTrace(name, raised, {column: text for column, text in by_column.items() if text}))
+    return tuple(rows)
+
+
+def _evaluate_watches(simulation: Simulation) -> tuple[WatchValue, ...]:
+    return tuple(_evaluate_watch(simulation, watch.expression) for watch in simulation.project.watches)
+
+
+def _evaluate_watch(simulation: Simulation, expression: str) -> WatchValue:
+    try:
+        value = simulation.evaluate(expression)
+    except ProgramError as error:
+        return WatchValue(error.message, failed=True)
+    return WatchValue(f"{value:.6g}" if isinstance(value, float) else f"{value!r:.{_MAX_VALUE_LENGTH}}")
+
+
+class WatchCurveCache:
+    """Computes the curves of plotted watches by revisiting past clocks, and caches the values in view."""
+
+    def __init__(self) -> None:
+        self._cache_key: object = None
+        self._values: dict[int, list[float]] = {}
+
+    def between(self, simulation: Simulation, first: int, last: int) -> tuple[WatchCurve, ...]:
+        expressions = [watch.expression for watch in simulation.project.watches if watch.plotted]
+        if not expressions:
+            return ()
+        subject = simulation.scheduler, simulation.scheduler.epoch, expressions
+        clocks, now = range(first, last + 1), simulation.clock
+        known = self._values if subject == self._cache_key else {}
+        values = {clock: known[clock] for clock in clocks if clock in known}
+        values[now] = _numbers(simulation, expressions)
+        if missing := [clock for clock in clocks if clock not in values]:
+            with simulation.scheduler.preserving_position():
+                for clock in missing:
+                    simulation.scheduler.seek(clock)
+                    values[clock] = _numbers(simulation, expressions)
+        table = np.array([values[clock] for clock in clocks])
+        # The present value is not cached, because the program may still change it within this clock.
+        del values[now]
+        self._cache_key, self._values = subject, values
+        return tuple(map(WatchCurve, expressions, table.T))
+
+
+def _numbers(simulation: Simulation, expressions: Sequence[str]) -> list[float]:
+    return [_number(simulation, expression) for expression in expressions]
+
+
+def _number(simulation: Simulation, expression: str) -> float:
+    try:
+        value = simulation.evaluate(expression)
+        return float(value) if isinstance(value, int | float) else math.nan
+    except (ProgramError, OverflowError):
+        return math.nan

@@ -7,8 +7,7 @@ import pytest
 
 import apstudio as ap
 from apstudio.networks.learning import data
-from apstudio.networks.learning.duplicates import find_originals
-from apstudio.networks.learning.evaluation import evaluate
+from apstudio.networks.learning.evaluation import evaluate, find_originals
 from apstudio.networks.learning.training import train
 from tests.networks.learning.samples import bars, parcels, structure
 

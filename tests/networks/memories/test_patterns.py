@@ -1,8 +1,8 @@
 import pytest
 
 import apstudio as ap
-from apstudio.networks.memories.layers import layers_of
 from apstudio.networks.memories.pattern_table import read_patterns
+from apstudio.networks.memories.patterns import layers_of
 
 SIX = layers_of({"neurons": 6, "columns": 3})
 FIRST, SECOND = [1, -1, 1, -1, 1, -1], [1, 1, 1, -1, -1, -1]

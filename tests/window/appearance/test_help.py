@@ -4,11 +4,11 @@ import sys
 
 from apstudio.locale import catalogue
 from apstudio.model.builtins import BUILTINS
+from apstudio.model.debugging import WATCH_OPTIONS
 from apstudio.model.interior import create_interior
 from apstudio.model.kinds import KINDS, Kind
 from apstudio.model.options import Option
 from apstudio.model.project import SETTINGS, Project
-from apstudio.model.watches import WATCH_OPTIONS
 from apstudio.panels import PANELS
 
 

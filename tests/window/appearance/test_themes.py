@@ -5,8 +5,8 @@ from PySide6.QtGui import QColor, QImage
 from PySide6.QtWidgets import QApplication, QLabel
 
 from apstudio import i18n, theme
-from apstudio.app.style import create_qt_palette, icon
 from apstudio.examples import examples
+from apstudio.style import create_qt_palette, icon
 
 
 @pytest.fixture(autouse=True)
@@ -84,7 +84,7 @@ def test_no_light_colour_outlives_a_switch_to_dark(user, name, panels):
         picture = user.window.grab()
         assert colours_in(picture) & set(theme.LIGHT.colours) == set(), panel
         # A light tint is no colour of the theme, but text on it cannot be read.
-        assert not has_light_patch(user.window.workspace.grab()), panel
+        assert not has_light_patch(user.window.canvas_area.grab()), panel
 
 
 def test_a_language_is_kept_for_the_next_start_and_says_so(user, monkeypatch, tmp_path):

@@ -2,7 +2,7 @@ import pytest
 from PySide6.QtCore import QPoint
 from PySide6.QtWidgets import QApplication, QLineEdit, QTreeWidget
 
-from apstudio.model.watches import Watch
+from apstudio.model.debugging import Watch
 
 PROGRAM = """def main():
     for turn in range(3):

@@ -9,9 +9,8 @@ from apstudio.errors import FileError
 from apstudio.formats.cells.options import GUESS, ReadOptions
 from apstudio.formats.files import file_error
 from apstudio.i18n import _
-from apstudio.networks.maps.cognitive_map import CognitiveMap
+from apstudio.networks.maps.cognitive_map import CognitiveMap, distinct_names, name_key, normalize_name
 from apstudio.networks.maps.links import MAX_CONCEPTS
-from apstudio.networks.maps.names import distinct_names, name_key, normalize_name
 
 LAYOUTS = ("matrix", "links", "survey")
 MAX_MAPS = 2_000
@@ -77,7 +76,7 @@ class ImportContext:
             message = message.format(names=text)
         self.notes.append(f"{self.sheet}: {message}" if self.sheet else message)
 
-    def distinct(self, names: Sequence[str]) -> list[str]:
+    def make_unique(self, names: Sequence[str]) -> list[str]:
         """Return the concept names with repeated and empty ones numbered, and add a note that lists those."""
         given = distinct_names(names)
         renamed = (new for old, new in zip(names, given, strict=True) if normalize_name(old) != new)

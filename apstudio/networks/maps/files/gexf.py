@@ -11,8 +11,7 @@ from apstudio.errors import ModelError
 from apstudio.i18n import _
 from apstudio.networks.maps.cognitive_map import CognitiveMap
 from apstudio.networks.maps.files.context import ImportContext
-from apstudio.networks.maps.files.edge_weights import Attributes
-from apstudio.networks.maps.files.graphs import FileEdge, FileGraph, maps_from_graphs
+from apstudio.networks.maps.files.graphs import Attributes, FileEdge, FileGraph, maps_from_graphs
 
 _NAMESPACE = "http://www.gexf.net/1.2draft"
 _TIME_ATTRIBUTES = ("mode", "start", "end")

@@ -17,9 +17,8 @@ from apstudio.formats.cells.grid import check_cell_count
 from apstudio.i18n import _
 from apstudio.networks.maps.cognitive_map import CognitiveMap
 from apstudio.networks.maps.files.context import ImportContext
-from apstudio.networks.maps.files.edge_weights import ARROWHEAD, Attributes
-from apstudio.networks.maps.files.graphs import FileEdge, FileGraph, maps_from_graphs
-from apstudio.networks.maps.files.weights import are_signs, plain_number
+from apstudio.networks.maps.files.graphs import ARROWHEAD, Attributes, FileEdge, FileGraph, maps_from_graphs
+from apstudio.networks.maps.files.weights import are_signs, parse_float
 from apstudio.networks.maps.serialization import map_from_dict, map_to_dict
 
 # Scenarios, inference settings and experts have no place in GraphML, so this attribute holds them as JSON.
@@ -145,6 +144,6 @@ def _read_yed_graphics(data: Element, tag: str) -> Attributes:
     values = {"label" if number == 1 else f"label {number}": text for number, text in enumerate(labels, 1)}
     if (box := drawing.find(".//Geometry")) is not None:
         for axis, extent in (("x", "width"), ("y", "height")):
-            if (corner := plain_number(box.get(axis, ""))) is not None:
-                values[axis] = str(corner + (plain_number(box.get(extent, "")) or 0) / 2)
+            if (corner := parse_float(box.get(axis, ""))) is not None:
+                values[axis] = str(corner + (parse_float(box.get(extent, "")) or 0) / 2)
     return values

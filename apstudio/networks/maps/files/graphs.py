@@ -1,15 +1,196 @@
 """Turn the graphs of a GraphML, GEXF or Pajek file into maps."""
 
-from collections.abc import Iterable
+import re
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 
-from apstudio.errors import ModelError
+from apstudio.errors import ModelError, did_you_mean
+from apstudio.formats.cells.grid import check_cell_count
+from apstudio.formats.cells.options import AmbiguityError
+from apstudio.formats.files import file_error
 from apstudio.i18n import _
 from apstudio.networks.maps.cognitive_map import CognitiveMap
 from apstudio.networks.maps.files.context import FileLink, ImportContext, check_counts, map_of_links
-from apstudio.networks.maps.files.edge_weights import Attributes, EdgeWeights
 from apstudio.networks.maps.files.layouts.cells import role_of
-from apstudio.networks.maps.files.weights import positions_in
+from apstudio.networks.maps.files.weights import (
+    SIGN_LETTERS,
+    WeightReader,
+    are_signs,
+    parse_float,
+    positions_in,
+    weight_error,
+)
+
+Attributes = dict[str, str]
+"""The attributes of a node or an edge that are not blank, by name."""
+
+ARROWHEAD = "arrowhead"
+"""The attribute that is “-” for an edge that ends in a bar, which often stands for inhibition."""
+
+_LABEL = re.compile(r"(edge[ _]?)?(labels?|name|text)", re.IGNORECASE)
+_BOOKKEEPING = re.compile(
+    r"(edge[ _]?)?((su)?id|key|selected|colou?r|alpha|url|notes|[rgbxyz])", re.IGNORECASE
+)
+# Matches the minus sign in a label such as “− (delayed)” or “w = -0.5”.
+_SIGNED_TEXT = re.compile(r"(?<![\w)] )(?<!\w)[-−–](?![->])")
+# A label often shows the weight rounded to one decimal place.
+_ROUNDING = 0.0501
+
+
+class EdgeWeights:
+    """Chooses the edge attributes that hold a graph file's weights and signs, and reads each edge's weight.
+
+    The constructor raises `AmbiguityError` if another attribute could hold different ones.
+    """
+
+    def __init__(self, edges: Sequence[Attributes], context: ImportContext) -> None:
+        self._source, self._reader = context.source, WeightReader(context)
+        self._cells: dict[str, set[str]] = defaultdict(set)
+        for edge in edges:
+            for name, text in edge.items():
+                self._cells[name].add(_to_cell(text))
+        self._values: dict[str, dict[str, float]] = {}
+        candidates = [
+            name
+            for name, cells in self._cells.items()
+            if not _BOOKKEEPING.fullmatch(name)
+            and (
+                any(map(self._reader.is_weight, cells))
+                or ("label" in name.casefold() and any(map(_SIGNED_TEXT.search, cells)))
+            )
+        ]
+        check_cell_count(context.source, len(candidates) * len(edges))
+        options = context.options
+        self._label = next((name for name in candidates if _LABEL.fullmatch(name)), "")
+        self._sign = self._guess_sign(candidates) if options.sign is None else self._find(options.sign)
+        if options.weight is None:
+            self._weight = self._guess_weight(candidates)
+        else:
+            self._weight, self._label = self._find(options.weight), ""
+            if options.sign is None and self._sign == self._weight:
+                self._sign = ""
+        if self._label == self._sign or (options.sign is False and self._holds_signs(self._label)):
+            self._label = ""
+        self.used = {self._weight, self._sign}
+        context.choices.update(weight=list(self._cells), sign=list(self._cells))
+        context.record(weight=self._weight or False, sign=self._sign or False)
+        for name in candidates:
+            if name not in self.used:
+                self._check_unused(name, edges, options.weight is None, options.sign is None)
+
+    def is_blank(self, edge: Attributes) -> bool:
+        """Return whether the edge has neither a weight nor a sign."""
+        return not self._weight_attribute(edge) and self._sign not in edge
+
+    def read(self, edge: Attributes, cause: str, effect: str) -> float:
+        """Return the edge's weight with its sign. An edge without a weight has the weight 1."""
+        weight_name = self._weight_attribute(edge)
+        weight, sign = self._value(edge, weight_name), self._value(edge, self._sign)
+        if sign is None and _LABEL.fullmatch(self._sign) and not _SIGNED_TEXT.search(edge[self._sign]):
+            sign = 1.0
+        if weight is None:
+            raise weight_error(self._source, cause, effect, edge[weight_name])
+        if sign is None or (weight and weight_name and not sign):
+            message = _("“{cell}” is not a sign. Write + or −.").format(cell=edge[self._sign][:60])
+            raise file_error(self._source, message, f"{cause} → {effect}")
+        if not weight_name:
+            return sign
+        return -abs(weight) if sign < 0 else weight
+
+    def _find(self, name: str | bool) -> str:
+        found = [each for each in self._cells if each.casefold() == str(name).casefold()]
+        if name and not found:
+            message = _("The edges have no attribute “{name}”.").format(name=name)
+            raise file_error(self._source, message + did_you_mean(str(name), self._cells))
+        return (str(name) if name in found else found[0]) if name else ""
+
+    def _holds_signs(self, name: str) -> bool:
+        return name in self._cells and all(are_signs([cell]) for cell in self._cells[name])
+
+    def _is_all_ones(self, name: str) -> bool:
+        """Return whether the attribute is 1 throughout, as Gephi writes the weights that nobody set."""
+        return all(parse_float(cell) == 1 for cell in self._cells[name])
+
+    def _guess_sign(self, candidates: list[str]) -> str:
+        named = [name for name in self._cells if role_of(name) == "sign"]
+        signs = [name for name in candidates if name != ARROWHEAD and self._holds_signs(name)]
+        return next(iter(named + signs), "")
+
+    def _guess_weight(self, candidates: list[str]) -> str:
+        named = [name for name in self._cells if role_of(name) == "weight" and name != self._sign]
+        named.sort(key=lambda name: (self._is_all_ones(name), name not in candidates))
+        label = self._label if self._label != self._sign else ""
+        # Labels that are all whole numbers may be the edges' serial numbers and not their weights.
+        if not named or (
+            label and self._is_all_ones(named[0]) and not "".join(self._cells[label]).isdecimal()
+        ):
+            return label
+        return named[0]
+
+    def _weight_attribute(self, edge: Attributes) -> str:
+        """Return the name of the attribute that gives this edge its weight, or an empty text."""
+        if self._weight in edge and self._weight != self._label:
+            return self._weight
+        # A label such as “delayed” is only text, but one such as “O.5” is a mistyped weight.
+        label = _to_cell(edge.get(self._label, ""))
+        is_weight = label and (self._reader.is_weight(label) or re.search(r"^[-+−]|\d", label))
+        return self._label if is_weight else ""
+
+    def _value(self, edge: Attributes, name: str) -> float | None:
+        """Return the attribute as a number: 1 if the edge lacks it, and None if it is no weight."""
+        if name not in edge:
+            return 1.0
+        if name not in self._values:
+            self._values[name] = self._reader.read_all(self._cells[name])
+        return self._values[name].get(_to_cell(edge[name]))
+
+    def _check_unused(self, name: str, edges: Sequence[Attributes], ask_weight: bool, ask_sign: bool) -> None:
+        """Raise `AmbiguityError` if the attribute could hold other weights or signs than the chosen ones."""
+        cells = self._cells[name]
+        if self._is_all_ones(name) or (cells <= {"true", "false"} and not are_signs([name])):
+            return
+        pairs = [
+            (_to_cell(edge[name]), self._value(edge, name), self._signed_weight(edge))
+            for edge in edges
+            if name in edge
+        ]
+        signs_only = all(
+            value in (1, -1, None) or cell in ("true", "false") for cell, value, _weight in pairs
+        )
+        has_weights = bool(self._weight) and not self._is_all_ones(self._weight)
+        has_signs = bool(self._sign) or any(self._signed_weight(edge) < 0 for edge in edges)
+        flips = any(
+            (cell in ("true", "false") or self._reader.is_negative(cell) or _SIGNED_TEXT.search(cell))
+            and weight > 0
+            for cell, _value, weight in pairs
+        )
+        differs = any(
+            value is not None and abs(abs(value) - abs(weight)) > _ROUNDING for _cell, value, weight in pairs
+        )
+        rival = not has_weights or role_of(name) == "weight" or name == self._label
+        if ask_weight and not signs_only and differs and rival and self._reader.are_weights(cells):
+            message = _("The edges' attribute “{name}” could hold the weights.")
+            option, taken = "weight", self._weight
+        elif ask_sign and flips and (signs_only or not has_signs or name == self._label):
+            message = _("The edges' attribute “{name}” could hold the signs.")
+            option, taken = "sign", self._sign
+            if not (signs_only or ask_weight):
+                return
+        else:
+            return
+        raise AmbiguityError(self._source, message.format(name=name[:60]), option, [name, taken or False])
+
+    def _signed_weight(self, edge: Attributes) -> float:
+        weight = self._value(edge, self._weight_attribute(edge)) or 0
+        return -abs(weight) if (self._value(edge, self._sign) or 0) < 0 else weight
+
+
+def _to_cell(text: str) -> str:
+    """Return an attribute's text in lower case, with signs written as (+), S or O turned into + and -."""
+    cell = text.strip().casefold()
+    cell = cell[1:-1] if cell.startswith("(") and cell.endswith(")") else cell
+    return SIGN_LETTERS.get(cell, cell)
 
 
 @dataclass
@@ -58,7 +239,7 @@ def _map_from_graph(
     labels = {node: values.get("name", "").strip() or node for node, values in nodes.items()}
     ids = [node for node in nodes if node not in groups]
     check_counts(context.source, concepts=len(ids))
-    names = dict(zip(ids, context.distinct([labels[node] for node in ids]), strict=True))
+    names = dict(zip(ids, context.make_unique([labels[node] for node in ids]), strict=True))
     links = []
     for edge in graph.edges:
         cause, effect = names[edge.source], names[edge.target]

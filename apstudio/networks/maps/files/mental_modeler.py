@@ -9,11 +9,10 @@ import numpy as np
 
 from apstudio.errors import ModelError
 from apstudio.i18n import _
-from apstudio.networks.maps.cognitive_map import CognitiveMap
+from apstudio.networks.maps.cognitive_map import CognitiveMap, distinct_names
 from apstudio.networks.maps.files.context import FileLink, ImportContext, check_counts, map_of_links
-from apstudio.networks.maps.files.weights import SCALE, WeightReader, plain_number, positions_in, weight_error
+from apstudio.networks.maps.files.weights import SCALE, WeightReader, parse_float, positions_in, weight_error
 from apstudio.networks.maps.layout import Point, lay_out
-from apstudio.networks.maps.names import distinct_names
 from apstudio.networks.maps.recipe import MENTAL_MODELER, Recipe
 
 Record = dict[str, Any]
@@ -58,7 +57,7 @@ def read_mental_modeler(tree: Any, context: ImportContext) -> CognitiveMap:
     if not isinstance(tree, dict) or not (concepts := _records(tree, "concepts")):
         raise ModelError(_("It has no concepts. Choose a map that Mental Modeler saved."))
     check_counts(context.source, concepts=len(concepts))
-    names = context.distinct([_text(concept, "name") for concept in concepts])
+    names = context.make_unique([_text(concept, "name") for concept in concepts])
     named = dict(zip(names, concepts, strict=True))
     by_id: dict[str, str] = {}
     for name, concept in named.items():
@@ -120,13 +119,13 @@ def read_mental_modeler(tree: Any, context: ImportContext) -> CognitiveMap:
 def _scenario_recipe(scenario: Record, links: list[FileLink]) -> Recipe:
     """Return Mental Modeler's inference settings, changed by the scenario's `settings`."""
     settings = scenario["settings"] if isinstance(scenario.get("settings"), dict) else {}
-    noise = plain_number(_text(settings, "noiseThreshold")) or 0
+    noise = parse_float(_text(settings, "noiseThreshold")) or 0
     if any(0 < abs(link.weight) <= noise for link in links):
         raise ModelError(_("Its noise threshold of {level:g} would drop links.").format(level=noise))
     values: dict[str, object] = {}
     for key, name in _SETTING_NAMES.items():
         if text := _text(settings, key):
-            word, number = "_".join(text.casefold().replace("-", " ").split()), plain_number(text)
+            word, number = "_".join(text.casefold().replace("-", " ").split()), parse_float(text)
             values[name] = _SETTING_VALUES.get(word, word) if number is None else number
     return MENTAL_MODELER.with_values(values)
 

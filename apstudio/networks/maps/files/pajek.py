@@ -16,7 +16,7 @@ from apstudio.i18n import _
 from apstudio.networks.maps.cognitive_map import CognitiveMap
 from apstudio.networks.maps.files.context import ImportContext, check_counts
 from apstudio.networks.maps.files.graphs import FileEdge, FileGraph, maps_from_graphs
-from apstudio.networks.maps.files.weights import plain_number
+from apstudio.networks.maps.files.weights import parse_float
 
 _SECTION = re.compile(r"^[ \t]*\*(\w+)(.*)", re.MULTILINE)
 _VERTEX = re.compile(r'(\d+)(?:\s+(?:"([^"]*)"|(\S+)))?(?:\s+([-\d.]+)\s+([-\d.]+))?.*')
@@ -71,7 +71,7 @@ def _read_vertices(name: str, argument: str, lines: list[str], context: ImportCo
         if not (vertex := _VERTEX.fullmatch(line)) or vertex[1] not in graph.nodes:
             raise _line_error(line)
         graph.nodes[vertex[1]]["label"] = vertex[2] or vertex[3] or ""
-        x, y = (plain_number(text or "") for text in vertex.group(4, 5))
+        x, y = (parse_float(text or "") for text in vertex.group(4, 5))
         # networkx puts every vertex that has no position at the origin.
         if x is not None and y is not None and (x or y):
             scale = _CANVAS_SIZE if max(abs(x), abs(y)) <= 1 else 1
@@ -86,7 +86,7 @@ def _read_edges(title: str, lines: list[str], vertices: int) -> Iterator[FileEdg
         if len(cells) != vertices**2:
             raise ModelError(_("Its *Matrix must have a row and a column for each vertex."))
         for index, cell in enumerate(cells):
-            if plain_number(cell) != 0:
+            if parse_float(cell) != 0:
                 yield FileEdge(str(index // vertices + 1), str(index % vertices + 1), {"weight": cell})
     elif title.endswith("list"):
         for tail, *heads in map(str.split, lines):

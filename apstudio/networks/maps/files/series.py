@@ -14,9 +14,9 @@ from apstudio.formats.cells.options import GUESS, ReadOptions
 from apstudio.formats.cells.table_file import parse_table, select_sheet
 from apstudio.formats.files import AnyPath, file_error
 from apstudio.i18n import _
-from apstudio.networks.maps.files.weights import THOUSANDS_OR_FRACTION, plain_number
+from apstudio.networks.maps.cognitive_map import name_key
+from apstudio.networks.maps.files.weights import THOUSANDS_OR_FRACTION, parse_float
 from apstudio.networks.maps.links import Floats
-from apstudio.networks.maps.names import name_key
 from apstudio.texts import normalize_number
 
 _TIME = re.compile(r"t|time|step|year|month|week|day|date|period|№|#|время|шаг|год|месяц|день|дата|период")
@@ -65,7 +65,7 @@ def read_series(path: AnyPath, concepts: Sequence[str] | None = None, options: R
             message = _("There is no column for the concept “{name}”.").format(name=name)
             raise file_error(path, message + did_you_mean(name, columns))
         for down, cell in enumerate(columns[by_key[name_key(name)]]):
-            if cell and (number := plain_number(normalize_number(cell))) is None:
+            if cell and (number := parse_float(normalize_number(cell))) is None:
                 message = _("“{cell}” in the column “{name}” is not a number.")
                 raise file_error(path, message.format(cell=cell[:60], name=name[:60]))
             if cell in doubtful:
@@ -90,5 +90,5 @@ def _time_sort_keys(cells: list[str]) -> list[float]:
     """Return a sort key for each cell of a time column, or none unless all are numbers or all ISO dates."""
     if all(re.fullmatch(r"\d{4}-\d\d(-\d\d)?", cell) for cell in cells):
         return [float(cell.replace("-", "")) for cell in cells]
-    numbers = [number for cell in cells if (number := plain_number(normalize_number(cell))) is not None]
+    numbers = [number for cell in cells if (number := parse_float(normalize_number(cell))) is not None]
     return numbers if len(numbers) == len(cells) else []

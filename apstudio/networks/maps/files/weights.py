@@ -56,7 +56,7 @@ def validate_scale(scale: Mapping[str, float] | None) -> dict[str, float]:
     for term, strength in (scale or {}).items():
         if not isinstance(strength, int | float) or not math.isfinite(strength):
             raise ModelError(_("The strength of the term “{term}” must be a number.").format(term=term))
-        checked[_usual_term(_fold(str(term)))] = float(strength)
+        checked[_standard_term(_fold(str(term)))] = float(strength)
     return checked
 
 
@@ -64,7 +64,7 @@ class WeightReader:
     """Reads the cells of one sheet as link weights. The meaning of a cell can depend on the other cells."""
 
     def __init__(self, context: ImportContext, usual: Mapping[str, float] = SCALE) -> None:
-        self._findings = context
+        self._context = context
         self._scale = {**usual, **context.scale}
 
     def is_weight(self, cell: str) -> bool:
@@ -89,7 +89,7 @@ class WeightReader:
         """
         weights, others = {"": 0.0}, []
         for cell in cells:
-            if (number := plain_number(cell)) is not None:
+            if (number := parse_float(cell)) is not None:
                 weights[cell] = number
             elif cell:
                 others.append(cell)
@@ -102,7 +102,7 @@ class WeightReader:
         for cell, text in folded.items():
             weight, term = self._read(cell, graded)
             if term:
-                self._findings.terms[term] = self._scale[term]
+                self._context.terms[term] = self._scale[term]
             in_terms |= bool(term)
             doubtful_dash |= bool(weight) and text != "-" and not graded and "+" not in spellings
             if weight is not None and not (has_point and THOUSANDS_OR_FRACTION.fullmatch(text)):
@@ -113,9 +113,9 @@ class WeightReader:
             elif in_terms and text in _NO_LINK | _UNSURE:
                 weights.setdefault(cell, 0.0)
         unsure = (cell for cell, text in folded.items() if text in _UNSURE)
-        self._findings.note(_("Answers of {names} give no link."), sorted(unsure))
+        self._context.note(_("Answers of {names} give no link."), sorted(unsure))
         missing = (cell for cell, text in folded.items() if text in _MISSING and not in_terms)
-        self._findings.note(_("Cells that hold {names} were read as empty."), sorted(missing))
+        self._context.note(_("Cells that hold {names} were read as empty."), sorted(missing))
         return weights
 
     def _read(self, cell: str, graded: bool = False) -> tuple[float | None, str]:
@@ -146,7 +146,7 @@ class WeightReader:
         if _NUMBER.fullmatch(numeral := size.removesuffix("%").rstrip()):
             number = float(numeral.replace(",", ".")) / (100 if size.endswith("%") else 1)
             return sign * number if number <= MAX_MAGNITUDE else None, ""
-        term = _usual_term(size)
+        term = _standard_term(size)
         return (sign * self._scale[term], term) if term in self._scale else (None, "")
 
 
@@ -156,7 +156,7 @@ def are_signs(cells: Iterable[str]) -> bool:
     return 2 * sum(bool(_SIGN.fullmatch(_fold(cell))) for cell in filled) > len(filled)
 
 
-def plain_number(cell: str) -> float | None:
+def parse_float(cell: str) -> float | None:
     """Return the cell's number, or None if `float` cannot read it or it is too large for a weight."""
     try:
         number = float(cell)
@@ -165,7 +165,7 @@ def plain_number(cell: str) -> float | None:
     return number if abs(number) <= MAX_MAGNITUDE and "_" not in cell else None
 
 
-def plain_numbers(rows: Iterable[list[str]]) -> Floats | None:
+def parse_floats(rows: Iterable[list[str]]) -> Floats | None:
     """Parse all the cells into a flat array, with 0 for a blank. Return None if any is not a number."""
     text = "\t".join(map("\t".join, rows))
     if "_" in text:
@@ -178,19 +178,19 @@ def plain_numbers(rows: Iterable[list[str]]) -> Floats | None:
     return numbers if np.abs(numbers).max() <= MAX_MAGNITUDE else None
 
 
-def is_number(cell: str) -> bool:
+def is_numeric_cell(cell: str) -> bool:
     """Return whether the cell is a number with either decimal mark, a percentage or a missing mark."""
-    return _fold(cell) in _MISSING or _typed_number(cell.removesuffix("%")) is not None
+    return _fold(cell) in _MISSING or _parse_decimal(cell.removesuffix("%")) is not None
 
 
 def positions_in(records: Mapping[str, Mapping[str, object]]) -> dict[str, list[float | None]]:
     """Return the positions of the concepts whose records have numbers under `x` and `y`."""
-    points = {name: [_typed_number(str(each.get(axis))) for axis in "xy"] for name, each in records.items()}
+    points = {name: [_parse_decimal(str(each.get(axis))) for axis in "xy"] for name, each in records.items()}
     return {name: point for name, point in points.items() if None not in point}
 
 
-def _typed_number(cell: str) -> float | None:
-    return plain_number(cell.translate(_MINUSES).replace(",", "."))
+def _parse_decimal(cell: str) -> float | None:
+    return parse_float(cell.translate(_MINUSES).replace(",", "."))
 
 
 def weight_error(source: str, row: str, column: str, cell: str) -> FileError:
@@ -211,5 +211,5 @@ def _fold(cell: str) -> str:
     return " ".join(cell.translate(_MINUSES).casefold().split())
 
 
-def _usual_term(text: str) -> str:
+def _standard_term(text: str) -> str:
     return next((term for term, spelling in _SPELLINGS.items() if spelling.fullmatch(text)), text.upper())

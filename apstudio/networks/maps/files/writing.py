@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import BinaryIO
 
-from apstudio.formats.cells.result_table import Row, write_csv, write_xlsx
+from apstudio.formats.cells.writing import Row, write_csv, write_xlsx
 from apstudio.formats.files import AnyPath, file_error, write_file
 from apstudio.i18n import _
 from apstudio.networks.maps.cognitive_map import CognitiveMap

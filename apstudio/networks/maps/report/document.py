@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 
 from apstudio.errors import ModelError
-from apstudio.formats.cells.result_table import ResultTable
+from apstudio.formats.cells.writing import ResultTable
 from apstudio.formats.files import AnyPath, write_file
 from apstudio.i18n import _, language
 from apstudio.model.options import Choice
@@ -170,7 +170,7 @@ def _levers_section(cognitive_map: CognitiveMap, target: str, progress: Progress
 
 
 def _groups_section(cognitive_map: CognitiveMap, scenarios: Sequence[str]) -> Iterator[str]:
-    if len(expert_groups.members(cognitive_map)) < 2:
+    if len(expert_groups.group_members(cognitive_map)) < 2:
         return
     maps = expert_groups.group_maps(cognitive_map)
     yield _tag("h2", _("Groups of experts"))
@@ -228,7 +228,7 @@ def _method_section(cognitive_map: CognitiveMap, spread: float) -> Iterator[str]
         "{lowest}. Centrality is the sum of a concept's incoming and outgoing weights, signs ignored."
     )
     yield _tag("p", levers.format(lowest=format_number(cognitive_map.recipe.lowest)))
-    if len(expert_groups.members(cognitive_map)) > 1:
+    if len(expert_groups.group_members(cognitive_map)) > 1:
         groups = _(
             "Each group is merged like the whole panel, and a sum is scaled to the panel's size. The Jaccard "
             "index is the share of two groups' links that both have."

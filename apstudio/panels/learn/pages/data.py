@@ -18,12 +18,12 @@ from apstudio import theme
 from apstudio.app.import_source import ImportSource
 from apstudio.app.read_options_form import ReadOptionsForm
 from apstudio.app.services import BackgroundTasks, Navigator
-from apstudio.app.style import faded, icon, named, plain_label, plain_tooltip
-from apstudio.app.widgets import Index, create_flat_tree, hbox, tool_button, vbox
 from apstudio.i18n import N_, _
 from apstudio.panels.learn.controller import LearnController
 from apstudio.panels.learn.sources import ArrayData, TableData
 from apstudio.panels.learn.views.grid import Gallery, GridColumn, GridView
+from apstudio.style import faded, icon, named, plain_label, plain_tooltip
+from apstudio.widgets import Index, create_flat_tree, hbox, tool_button, vbox
 
 _READ_OPTIONS = ("sheet", "encoding", "separator", "header", "missing")
 _KINDS = {"number": N_("Number"), "category": N_("Category"), "ignored": N_("Left out")}

@@ -7,14 +7,14 @@ from PySide6.QtCore import QObject
 from PySide6.QtWidgets import QWidget
 
 from apstudio.app.services import BackgroundTasks
-from apstudio.app.style import named
-from apstudio.app.widgets import ElidedLabel, vbox
 from apstudio.i18n import _
 from apstudio.networks.learning.data import Inputs
-from apstudio.panels.learn.examples import Examples
 from apstudio.panels.learn.live_model import ExamplePlayer
+from apstudio.panels.learn.sources import Examples
 from apstudio.panels.learn.views.evidence import EvidenceView
 from apstudio.panels.learn.views.grid import GridColumn, GridView
+from apstudio.style import named
+from apstudio.widgets import ElidedLabel, vbox
 
 if TYPE_CHECKING:
     from apstudio.networks.learning.evidence import Evidence

@@ -9,22 +9,21 @@ from typing import TYPE_CHECKING
 from PySide6.QtWidgets import QSplitter, QWidget
 
 from apstudio.app.services import BackgroundTasks, Document, FileDialogs
-from apstudio.app.style import named, plain_label
-from apstudio.app.widgets import hbox, tool_button, vbox
 from apstudio.formats.cells.options import ReadOptions
 from apstudio.i18n import N_, _
 from apstudio.model.tables import Table
 from apstudio.networks.learning.picture_files import holds_pictures, read_pictures
 from apstudio.networks.learning.prediction_files import table_of_names, write_predictions
 from apstudio.networks.progress import report_part
-from apstudio.panels.learn.examples import Examples
 from apstudio.panels.learn.job import Job, JobRunner
 from apstudio.panels.learn.live_model import ExamplePlayer, LiveModel
 from apstudio.panels.learn.pages.example_list import ExampleList
 from apstudio.panels.learn.source_menu import create_source_button
-from apstudio.panels.learn.sources import Source, check_readable, load_table, source_title
+from apstudio.panels.learn.sources import Examples, Source, check_readable, load_table, source_title
 from apstudio.panels.learn.views.evidence import LEAD_HELP
 from apstudio.panels.learn.views.grid import GridColumn, format_share
+from apstudio.style import named, plain_label
+from apstudio.widgets import hbox, tool_button, vbox
 
 if TYPE_CHECKING:
     from apstudio.networks.learning.model import Model

@@ -9,8 +9,6 @@ from PySide6.QtWidgets import QHeaderView, QSplitter, QTabWidget, QWidget
 
 from apstudio import theme
 from apstudio.app.services import BackgroundTasks
-from apstudio.app.style import named, plain_label
-from apstudio.app.widgets import ElidedLabel, stack_vertically, vbox
 from apstudio.i18n import _
 from apstudio.panels.learn.controller import LearnController
 from apstudio.panels.learn.live_model import ExamplePlayer
@@ -20,6 +18,8 @@ from apstudio.panels.learn.views.confusion import ConfusionView, describe_cell
 from apstudio.panels.learn.views.evidence import LEAD_HELP
 from apstudio.panels.learn.views.grid import GridColumn, GridView, format_share
 from apstudio.plots.charts import ThemedPlot
+from apstudio.style import named, plain_label
+from apstudio.widgets import ElidedLabel, stack_vertically, vbox
 
 if TYPE_CHECKING:
     from apstudio.networks.learning.evaluation import Evaluation

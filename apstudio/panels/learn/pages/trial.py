@@ -18,8 +18,6 @@ from PySide6.QtWidgets import (
 )
 
 from apstudio.app.services import BackgroundTasks
-from apstudio.app.style import named, plain_label
-from apstudio.app.widgets import create_combo, hbox, tool_button, vbox
 from apstudio.errors import Error
 from apstudio.i18n import _
 from apstudio.networks.learning.data import Inputs, Pictures, Rows, category_key, cell_text, record_rows
@@ -27,7 +25,9 @@ from apstudio.panels.learn.controller import LearnController
 from apstudio.panels.learn.live_model import ExamplePlayer, LiveModel
 from apstudio.panels.learn.views.evidence import EvidenceView
 from apstudio.panels.learn.views.pictures import DrawingPad
+from apstudio.style import named, plain_label
 from apstudio.texts import join_names, truncate
+from apstudio.widgets import create_combo, hbox, tool_button, vbox
 
 if TYPE_CHECKING:
     from apstudio.networks.learning.model import Model

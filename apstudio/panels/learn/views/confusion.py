@@ -10,10 +10,10 @@ from PySide6.QtGui import QKeySequence, QResizeEvent
 from PySide6.QtWidgets import QHeaderView, QTableView
 
 from apstudio import theme
-from apstudio.app.style import faded, named, plain_tooltip
-from apstudio.app.widgets import ROOT, Index, add_menu_action, copy_cells
 from apstudio.i18n import _
+from apstudio.style import faded, named, plain_tooltip
 from apstudio.texts import truncate
+from apstudio.widgets import ROOT, Index, add_menu_action, copy_cells
 
 Role = Qt.ItemDataRole
 _MAX_NAME_LENGTH = 18

@@ -14,12 +14,12 @@ from PySide6.QtWidgets import (
 )
 
 from apstudio import theme
-from apstudio.app.style import faded, named, plain_label
-from apstudio.app.widgets import Index, hbox, vbox
 from apstudio.i18n import N_, _
 from apstudio.panels.learn.views.grid import GridColumn, GridView, format_share
-from apstudio.panels.learn.views.pictures import PictureView, Pixels, ValueRange, heat_image, picture_image
+from apstudio.panels.learn.views.pictures import PictureView, PixelRange, Pixels, heat_image, picture_image
+from apstudio.style import faded, named, plain_label
 from apstudio.texts import truncate
+from apstudio.widgets import Index, hbox, vbox
 
 if TYPE_CHECKING:
     from apstudio.networks.learning.evidence import Evidence
@@ -75,7 +75,7 @@ class EvidenceView(QWidget):
         self._message.setText(text)
         self._pages.setCurrentWidget(self._message)
 
-    def show_evidence(self, evidence: "Evidence", picture: tuple[Pixels, ValueRange] | None) -> None:
+    def show_evidence(self, evidence: "Evidence", picture: tuple[Pixels, PixelRange] | None) -> None:
         names = {
             "answer": truncate(evidence.answer, _MAX_NAME_LENGTH),
             "runner_up": truncate(evidence.runner_up, _MAX_NAME_LENGTH),

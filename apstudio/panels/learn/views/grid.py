@@ -10,9 +10,9 @@ from PySide6.QtWidgets import QListView, QTableView
 
 from apstudio.app.import_preview import configure_table_view, fit_columns
 from apstudio.app.services import BackgroundTasks
-from apstudio.app.style import named, plain_tooltip
-from apstudio.app.widgets import ROOT, Index, add_menu_action, copy_cells
 from apstudio.i18n import _
+from apstudio.style import named, plain_tooltip
+from apstudio.widgets import ROOT, Index, add_menu_action, copy_cells
 
 Role = Qt.ItemDataRole
 THUMBNAIL_SIZE = 36

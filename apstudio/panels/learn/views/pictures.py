@@ -9,13 +9,13 @@ from PySide6.QtGui import QColor, QImage, QMouseEvent, QPainter, QPaintEvent
 from PySide6.QtWidgets import QSizePolicy, QWidget
 
 from apstudio import theme
-from apstudio.app.style import named
+from apstudio.style import named
 
 Pixels = NDArray[Any]
-ValueRange = tuple[float, float]
+PixelRange = tuple[float, float]
 
 
-def picture_image(pixels: Pixels, value_range: ValueRange) -> QImage:
+def picture_image(pixels: Pixels, value_range: PixelRange) -> QImage:
     """Return a grey or coloured picture as an image in which the range runs from black to white."""
     lowest, highest = value_range
     levels = (np.atleast_3d(pixels).astype(float) - lowest) / (highest - lowest or 1)
@@ -77,7 +77,7 @@ class DrawingPad(PictureView):
     def __init__(self, name: str, tooltip: str) -> None:
         super().__init__(name, tooltip)
         self.pixels: Pixels = np.zeros((1, 1))
-        self.value_range: ValueRange = (0, 1)
+        self.value_range: PixelRange = (0, 1)
         self.dark_ink = False
         self.brush_width = 2.0
         """The width of a stroke, in the picture's pixels."""

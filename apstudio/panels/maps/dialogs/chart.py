@@ -8,15 +8,15 @@ from PySide6.QtGui import QImage, QPainter, QPaintEvent
 from PySide6.QtWidgets import QCheckBox, QFormLayout, QGridLayout, QLineEdit, QSpinBox, QWidget
 
 from apstudio.app.import_preview import PreviewDialog
-from apstudio.app.style import named
+from apstudio.app.services.latest_task import LatestTask
 from apstudio.i18n import N_, _
 from apstudio.networks.progress import Progress
 from apstudio.panels.maps.bar_chart import BarChart, ChartData
-from apstudio.panels.maps.check_list import CheckList
 from apstudio.panels.maps.controller import MapController
-from apstudio.panels.maps.latest_task import LatestTask
-from apstudio.panels.maps.page import create_wide_combo
+from apstudio.panels.maps.controls import create_wide_combo
 from apstudio.plots.image_export import render_image
+from apstudio.style import named
+from apstudio.widgets import CheckList
 
 _PAGES = {
     N_("Half a page"): QSize(680, 480),

@@ -7,15 +7,15 @@ from PySide6.QtWidgets import QCheckBox, QFormLayout, QTableView, QWidget
 
 from apstudio.app.import_preview import PreviewDialog, configure_table_view
 from apstudio.app.services import BackgroundTasks
-from apstudio.app.style import named
 from apstudio.i18n import _
 from apstudio.model.options import Choice
 from apstudio.networks.maps import CognitiveMap, Recipe
 from apstudio.networks.maps.files.series import read_series
 from apstudio.networks.maps.fitting import Fit, fit
 from apstudio.networks.maps.recipe import STEP_FUNCTIONS
-from apstudio.panels.maps.matrix_model import MatrixModel
-from apstudio.panels.maps.page import create_hint_label, create_wide_combo
+from apstudio.panels.maps.controls import create_hint_label, create_wide_combo
+from apstudio.panels.maps.weight_matrix import MatrixModel
+from apstudio.style import named
 
 
 class FitDialog(PreviewDialog):

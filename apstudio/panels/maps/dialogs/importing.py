@@ -21,22 +21,21 @@ from PySide6.QtWidgets import (
 from apstudio.app.import_preview import PreviewDialog, configure_table_view
 from apstudio.app.import_source import ImportSource
 from apstudio.app.read_options_form import Choices, ReadOptionsForm
-from apstudio.app.style import named, plain_label
 from apstudio.errors import FileError
 from apstudio.formats.cells.options import GUESS, MAP_OPTIONS, AmbiguityError, ReadOptions
 from apstudio.i18n import _, ngettext
 from apstudio.networks.maps import CognitiveMap
+from apstudio.networks.maps.cognitive_map import distinct_names
 from apstudio.networks.maps.files.context import ImportContext, NotAMapError
 from apstudio.networks.maps.files.reading import import_source
 from apstudio.networks.maps.formatting import describe_link, describe_size
 from apstudio.networks.maps.links import pair_keys
 from apstudio.networks.maps.merging import merge_maps
-from apstudio.networks.maps.names import distinct_names
-from apstudio.panels.maps.check_list import CheckList
 from apstudio.panels.maps.controller import MapController
-from apstudio.panels.maps.matrix_model import MatrixModel
-from apstudio.panels.maps.page import create_method_combo
-from apstudio.panels.maps.settings_choice import SettingsChoice, with_settings
+from apstudio.panels.maps.controls import SettingsChoice, create_method_combo, with_settings
+from apstudio.panels.maps.weight_matrix import MatrixModel
+from apstudio.style import named, plain_label
+from apstudio.widgets import CheckList
 
 
 @dataclass
@@ -70,7 +69,7 @@ def read_batch(
         try:
             found = import_source(source.path or source.text, context)
         except AmbiguityError as error:
-            message = source.shortened(f"{error.place}: {error.doubt}")
+            message = source.shorten_path(f"{error.place}: {error.reason}")
             if batch.doubt:
                 batch.errors.append(message)
             else:
@@ -78,7 +77,7 @@ def read_batch(
                 batch.doubt = AmbiguityError("", message, error.option, error.values)
             continue
         except FileError as error:
-            batch.errors.append(source.shortened(str(error)))
+            batch.errors.append(source.shorten_path(str(error)))
             if isinstance(error, NotAMapError):
                 batch.tables.append(source)
             continue

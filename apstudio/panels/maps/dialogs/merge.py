@@ -6,7 +6,6 @@ from functools import partial
 from PySide6.QtWidgets import QHBoxLayout, QVBoxLayout
 
 from apstudio.app.import_preview import PreviewDialog
-from apstudio.app.style import plain_label
 from apstudio.i18n import _
 from apstudio.networks.maps import EXTRAPOLATION, CognitiveMap, Recipe, map_of
 from apstudio.networks.maps.formatting import describe_size
@@ -14,10 +13,16 @@ from apstudio.networks.maps.likeness import near_duplicates
 from apstudio.networks.maps.merging import disagreements, merge_maps
 from apstudio.networks.maps.recipe import METHOD
 from apstudio.networks.maps.settling import smooth_recipe
-from apstudio.panels.maps.check_list import CheckList
 from apstudio.panels.maps.controller import MapController
-from apstudio.panels.maps.page import create_hint_label, create_method_combo, create_rescale_box
-from apstudio.panels.maps.settings_choice import SettingsChoice, with_settings
+from apstudio.panels.maps.controls import (
+    SettingsChoice,
+    create_hint_label,
+    create_method_combo,
+    create_rescale_box,
+    with_settings,
+)
+from apstudio.style import plain_label
+from apstudio.widgets import CheckList
 
 
 class MergeDialog(PreviewDialog):

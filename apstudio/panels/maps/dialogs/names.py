@@ -10,20 +10,19 @@ from PySide6.QtWidgets import QGridLayout, QHBoxLayout, QListWidgetItem, QTableV
 
 from apstudio.app import dialogs
 from apstudio.app.import_preview import PreviewDialog
-from apstudio.app.style import plain_label
-from apstudio.app.widgets import create_combo, set_combo_items, tool_button
 from apstudio.errors import ModelError
 from apstudio.i18n import _
 from apstudio.networks.maps import CognitiveMap, recoding
+from apstudio.networks.maps.cognitive_map import name_key, normalize_name
 from apstudio.networks.maps.likeness import NearDuplicate, near_duplicates
 from apstudio.networks.maps.merging import mentions
-from apstudio.networks.maps.names import name_key, normalize_name
 from apstudio.networks.maps.recipe import COMBINE
-from apstudio.networks.maps.settling import keep_suitable
-from apstudio.panels.maps.check_list import Check, CheckList
+from apstudio.networks.maps.settling import update_smooth_recipe
 from apstudio.panels.maps.controller import MapController
-from apstudio.panels.maps.page import create_hint_label, create_search_box
+from apstudio.panels.maps.controls import create_hint_label, create_search_box
 from apstudio.panels.maps.result_view import TABLE_FORMATS, ResultCell, ResultView, named_row, number_cell
+from apstudio.style import plain_label
+from apstudio.widgets import Check, CheckList, create_combo, set_combo_items, tool_button
 
 _JOINED_AS = 2
 _MAX_NAMED_LOOPS = 6
@@ -73,7 +72,7 @@ class NamesDialog(PreviewDialog):
         except ModelError as error:
             self.fail(str(error))
             return
-        if self._controller.edit(_("Join concepts"), lambda before: keep_suitable(before, recoded)):
+        if self._controller.edit(_("Join concepts"), lambda before: update_smooth_recipe(before, recoded)):
             super().accept()
 
     def fail(self, message: str) -> None:
@@ -182,4 +181,4 @@ class NamesDialog(PreviewDialog):
 
 
 def _joins_with_recoding(cognitive_map: CognitiveMap, joins: dict[str, str], path: Path) -> dict[str, str]:
-    return recoding.applicable(cognitive_map, joins | recoding.read_recoding(path))
+    return recoding.resolve_recoding(cognitive_map, joins | recoding.read_recoding(path))

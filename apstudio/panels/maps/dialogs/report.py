@@ -6,15 +6,15 @@ from pathlib import Path
 from PySide6.QtWidgets import QFormLayout, QLineEdit, QProgressBar
 
 from apstudio.app.import_preview import PreviewDialog
-from apstudio.app.style import named, plain_label
+from apstudio.app.services.latest_task import LatestTask
 from apstudio.formats.files import write_file
 from apstudio.i18n import N_, _
-from apstudio.networks.maps.names import natural_key
+from apstudio.networks.maps.cognitive_map import natural_key
 from apstudio.networks.maps.report.document import default_targets, report_html
-from apstudio.panels.maps.check_list import CheckList
 from apstudio.panels.maps.controller import MapController
-from apstudio.panels.maps.latest_task import LatestTask
-from apstudio.panels.maps.page import create_hint_label, create_spread_box
+from apstudio.panels.maps.controls import create_hint_label, create_spread_box
+from apstudio.style import named, plain_label
+from apstudio.widgets import CheckList
 
 _FORMATS = {".html": N_("Web page (*.html)")}
 

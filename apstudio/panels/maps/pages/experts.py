@@ -6,28 +6,34 @@ from itertools import chain
 
 from PySide6.QtWidgets import QTableView, QWidget
 
-from apstudio.app.style import plain_label
-from apstudio.app.widgets import set_combo_items, tool_button
 from apstudio.i18n import N_, _
 from apstudio.networks.maps import CognitiveMap
-from apstudio.networks.maps.expert_groups import assign_groups, difference, group_maps, members, read_groups
+from apstudio.networks.maps.expert_groups import (
+    assign_groups,
+    difference,
+    group_maps,
+    group_members,
+    read_groups,
+)
 from apstudio.networks.maps.formatting import describe_link_with_opinions
 from apstudio.networks.maps.merging import repool
 from apstudio.networks.maps.recipe import Pooling
-from apstudio.networks.maps.settling import keep_suitable
+from apstudio.networks.maps.settling import update_smooth_recipe
 from apstudio.panels.maps import listings
 from apstudio.panels.maps.adding import add_maps
 from apstudio.panels.maps.commands import MERGE, RECONCILE
 from apstudio.panels.maps.controller import MapController
-from apstudio.panels.maps.page import (
+from apstudio.panels.maps.controls import (
     ask_name,
     create_method_combo,
     create_rescale_box,
     create_wide_combo,
     parse_typed_number,
 )
-from apstudio.panels.maps.result_page import ResultPage
+from apstudio.panels.maps.pages.base import ResultPage
 from apstudio.panels.maps.result_view import ResultSet
+from apstudio.style import plain_label
+from apstudio.widgets import set_combo_items, tool_button
 
 _VIEWS = {
     "disagreements": N_("Disagreements of sign"),
@@ -84,7 +90,7 @@ class ExpertsPage(ResultPage):
 
     def refresh(self) -> None:
         cognitive_map = self.controller.cognitive_map
-        groups = list(members(cognitive_map))
+        groups = list(group_members(cognitive_map))
         shown = self._shown.currentData() if cognitive_map.experts else ""
         for number, combo in enumerate(self._groups):
             set_combo_items(combo, zip(groups, groups, strict=True), combo.currentData(), *groups[number:])
@@ -124,7 +130,8 @@ class ExpertsPage(ResultPage):
     def _on_pooling_changed(self) -> None:
         pooling = Pooling(self._method.currentData(), self._rescale.isChecked())
         self.controller.edit(
-            _("Merge in another way"), lambda before: keep_suitable(before, repool(before, pooling=pooling))
+            _("Merge in another way"),
+            lambda before: update_smooth_recipe(before, repool(before, pooling=pooling)),
         )
 
     def _set_expert_weight(self, name: str, text: str) -> None:
@@ -134,7 +141,7 @@ class ExpertsPage(ResultPage):
                 each.replace(credibility=weight) if each.name == name else each
                 for each in cognitive_map.experts
             ]
-            return keep_suitable(cognitive_map, repool(cognitive_map, experts=experts))
+            return update_smooth_recipe(cognitive_map, repool(cognitive_map, experts=experts))
 
         self.controller.edit(_("Change an expert's weight"), reweighed)
 
@@ -145,7 +152,7 @@ class ExpertsPage(ResultPage):
         if not (experts := self.view.selected_subjects()):
             self.summary.setText(_("First select experts in the table, with Ctrl or Shift for several."))
             return
-        known = ["", *members(self.controller.cognitive_map)]
+        known = ["", *group_members(self.controller.cognitive_map)]
         if (group := ask_name(self, _("Group the experts"), _("The group's name:"), "", known)) is not None:
             self._assign(dict.fromkeys(experts, group))
 

@@ -6,17 +6,16 @@ from PySide6.QtCore import QModelIndex, QStringListModel, Qt
 from PySide6.QtGui import QKeySequence
 from PySide6.QtWidgets import QCompleter, QHeaderView, QLineEdit, QStackedWidget, QTableView
 
-from apstudio.app.style import named
-from apstudio.app.widgets import add_menu_action, tool_button
 from apstudio.errors import ModelError
 from apstudio.i18n import _
 from apstudio.networks.maps.editing import with_weights
 from apstudio.networks.maps.interior import MapInterior
 from apstudio.panels.maps.controller import MapController
-from apstudio.panels.maps.heat_map import HeatMap, RotatedHeader
-from apstudio.panels.maps.matrix_model import MatrixModel
-from apstudio.panels.maps.page import MapPage, create_hint_label, parse_typed_number
+from apstudio.panels.maps.controls import MapPage, create_hint_label, parse_typed_number
+from apstudio.panels.maps.weight_matrix import HeatMap, MatrixModel, RotatedHeader
 from apstudio.plots.labels import label_font
+from apstudio.style import named
+from apstudio.widgets import add_menu_action, tool_button
 
 _NAMES_WIDTH = 112
 _HEAT_MAP_THRESHOLD = 60

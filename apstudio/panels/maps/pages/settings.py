@@ -5,14 +5,13 @@ from dataclasses import asdict
 from PySide6.QtWidgets import QFrame, QScrollArea, QSizePolicy
 
 from apstudio.app.option_form import OptionForm
-from apstudio.app.widgets import set_combo_items
 from apstudio.i18n import _
 from apstudio.model.options import Option
 from apstudio.networks.maps import Recipe
 from apstudio.networks.maps.settling import smooth_recipe
 from apstudio.panels.maps.controller import MapController
-from apstudio.panels.maps.page import MapPage, create_hint_label, create_wide_combo
-from apstudio.panels.maps.settings_choice import PRESETS, SUITED
+from apstudio.panels.maps.controls import PRESETS, SUITED, MapPage, create_hint_label, create_wide_combo
+from apstudio.widgets import set_combo_items
 
 
 class SettingsPage(MapPage):

@@ -5,14 +5,13 @@ from typing import TYPE_CHECKING
 import numpy as np
 from PySide6.QtCore import QModelIndex
 
-from apstudio.app.widgets import set_combo_items, tool_button
 from apstudio.errors import ModelError
 from apstudio.i18n import _
+from apstudio.networks.maps.cognitive_map import name_key, normalize_name
 from apstudio.networks.maps.formatting import format_levels, format_number, format_range
-from apstudio.networks.maps.names import name_key, normalize_name
 from apstudio.networks.maps.what_if import Effect
 from apstudio.panels.maps.controller import MANUAL_SCENARIO, MapController
-from apstudio.panels.maps.page import (
+from apstudio.panels.maps.controls import (
     MapPage,
     ask_name,
     create_hint_label,
@@ -22,6 +21,7 @@ from apstudio.panels.maps.page import (
 )
 from apstudio.panels.maps.result_view import ResultCell, ResultView, named_row, number_cell
 from apstudio.plots.activity.node_lanes import RasterCell
+from apstudio.widgets import set_combo_items, tool_button
 
 if TYPE_CHECKING:
     from apstudio.networks.maps.inference import Run

@@ -10,8 +10,8 @@ from hypothesis import strategies as st
 
 import apstudio as ap
 from apstudio.networks.maps import MENTAL_MODELER
+from apstudio.networks.maps.cognitive_map import name_key
 from apstudio.networks.maps.files import ExportWarning, export_warning, writing
-from apstudio.networks.maps.names import name_key
 from apstudio.networks.maps.recipe import Pooling
 
 SUFFIXES = ["csv", "xlsx", "graphml"]

@@ -128,16 +128,16 @@ class Cells:
 
 def role_of(header: str) -> str:
     """Return what a column with this header holds, such as "cause" for From, or "" if that is unknown."""
-    match = _ROLE.fullmatch(_bare(header))
+    match = _ROLE.fullmatch(_normalize_header(header))
     return (match.lastgroup or "") if match else ""
 
 
 def is_summary(label: str) -> bool:
     """Return whether the label names a row or column of statistics, such as totals, and not a concept."""
-    return bool(_SUMMARY.fullmatch(_bare(label)))
+    return bool(_SUMMARY.fullmatch(_normalize_header(label)))
 
 
-def _bare(header: str) -> str:
+def _normalize_header(header: str) -> str:
     return _ASIDES.sub("", header[:80].casefold())
 
 

@@ -7,6 +7,7 @@ from apstudio.formats.cells.grid import row_place
 from apstudio.formats.cells.options import AmbiguityError
 from apstudio.formats.files import file_error
 from apstudio.i18n import _
+from apstudio.networks.maps.cognitive_map import name_key
 from apstudio.networks.maps.files.context import ImportContext, format_names
 from apstudio.networks.maps.files.layouts.cells import Cells, filled_count, role_of
 from apstudio.networks.maps.files.weights import (
@@ -15,9 +16,8 @@ from apstudio.networks.maps.files.weights import (
     YES_NO,
     WeightReader,
     are_signs,
-    plain_number,
+    parse_float,
 )
-from apstudio.networks.maps.names import name_key
 
 ARROW = re.compile(r"(.{1,200}?) ?(?:-{1,2}>|→|=>) ?(.{1,200}?)(?: ?\(([+\-−])\))?")
 
@@ -131,9 +131,9 @@ def _split_at_arrows(body: Cells) -> Cells:
     return replace(body, rows=rows)
 
 
-def plain_id(name: str) -> str:
+def normalize_id(name: str) -> str:
     """Return “1” for “1.0”, which is how NumPy and pandas write a concept's number."""
-    number = plain_number(name) if "." in name else None
+    number = parse_float(name) if "." in name else None
     return str(int(number)) if number is not None and number.is_integer() else name
 
 
@@ -149,7 +149,7 @@ def _looks_like_links(table: LinkTable, weights: WeightReader) -> bool:
     # A table of observations repeats its rows, but a list gives each link once.
     if len(set(zip(causes, effects, strict=True))) * 2 < len(causes):
         return False
-    ends = set(map(plain_id, causes + effects))
+    ends = set(map(normalize_id, causes + effects))
     if not all(map(str.isdecimal, ends)):
         # Any table of two texts and a number has this shape, but only in a list of links do the two columns
         # share names.
@@ -163,7 +163,7 @@ def _looks_like_links(table: LinkTable, weights: WeightReader) -> bool:
     columns = [table.body.column(at) for at in table.roles.values()]
     if len(causes) != len(columns):
         return True
-    if any(plain_id(column[index]) == "0" for index, column in enumerate(columns)):
+    if any(normalize_id(column[index]) == "0" for index, column in enumerate(columns)):
         return False
     if all(cell.lstrip("+-−").isdecimal() for column in columns for cell in column):
         message = _("These numbers may be a matrix or a list of links.")
@@ -211,7 +211,7 @@ def assign_weight_columns(table: LinkTable, context: ImportContext) -> LinkTable
         rivals = numeric
         if "weight" in roles:
             # Gephi and others fill Weight with ones when the real weights are in another column.
-            is_filler = set(map(plain_id, table.column("weight"))) <= {"", "1"}
+            is_filler = set(map(normalize_id, table.column("weight"))) <= {"", "1"}
             rivals = [roles["weight"]] + [
                 at
                 for at in numeric

@@ -22,10 +22,10 @@ from apstudio.networks.maps.files.layouts.link_columns import (
     apply_column_options,
     assign_weight_columns,
     check_headers,
-    plain_id,
+    normalize_id,
     spell_out_signs,
 )
-from apstudio.networks.maps.files.weights import WeightReader, plain_number, weight_error
+from apstudio.networks.maps.files.weights import WeightReader, parse_float, weight_error
 from apstudio.networks.maps.likeness import similar_spellings
 
 _UNDIRECTED = {"undirected", "mutual"}
@@ -109,7 +109,7 @@ def _read_rows(table: LinkTable, context: ImportContext) -> list[CognitiveMap]:
             message = _("A link needs both a cause and an effect. Fill in the missing one.")
             raise file_error(body.place, message, row_place(number))
         expert = named or expert
-        link = FileLink(row_place(number), plain_id(cause), plain_id(effect), weight, note)
+        link = FileLink(row_place(number), normalize_id(cause), normalize_id(effect), weight, note)
         by_expert[expert].append(link)
         if not effect:
             lone.append(cause)
@@ -132,7 +132,7 @@ def _row_weights(table: LinkTable, context: ImportContext) -> list[float]:
     reader, header, body = WeightReader(context), table.header, table.body
     terms = [at for at in table.unassigned() if reader.is_term(header[at])]
     # Low, Medium and High may also head the three numbers of a fuzzy weight.
-    has_fractions = any((plain_number(cell) or 0) % 1 for at in terms for cell in set(body.column(at)))
+    has_fractions = any((parse_float(cell) or 0) % 1 for at in terms for cell in set(body.column(at)))
     if len(terms) < 2 or has_fractions or "weight" in table.roles or context.options.weight is False:
         table, terms = assign_weight_columns(table, context), []
     left_out = (header[at] for at in table.unassigned() if at not in terms)

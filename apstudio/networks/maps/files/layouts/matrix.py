@@ -11,7 +11,7 @@ from apstudio.errors import FileError, did_you_mean
 from apstudio.formats.cells.grid import row_place
 from apstudio.formats.files import file_error
 from apstudio.i18n import _
-from apstudio.networks.maps.cognitive_map import CognitiveMap
+from apstudio.networks.maps.cognitive_map import CognitiveMap, name_key
 from apstudio.networks.maps.files.context import ImportContext, NotAMapError, check_counts
 from apstudio.networks.maps.files.layouts.cells import (
     HEADER_DEPTH,
@@ -21,9 +21,8 @@ from apstudio.networks.maps.files.layouts.cells import (
     is_summary,
     role_of,
 )
-from apstudio.networks.maps.files.weights import WeightReader, is_number, plain_numbers, weight_error
+from apstudio.networks.maps.files.weights import WeightReader, is_numeric_cell, parse_floats, weight_error
 from apstudio.networks.maps.links import Floats, Links
-from apstudio.networks.maps.names import name_key
 
 _LABEL_DEPTH = 4
 _CODE = re.compile(r"[^\W\d]{0,7}_?0*(\d{1,5})")
@@ -49,7 +48,7 @@ def read_labelled_matrix(cells: Cells, context: ImportContext) -> CognitiveMap |
         # Concept names in the cells that should hold weights show that this is a list and not a matrix.
         return None
     context.record(layout="matrix", header=cells.numbers[top], names=str(side + 1))
-    cognitive_map = _by_labels(_spelled_as_rows(header, body.column(side)), body, side, context)
+    cognitive_map = _read_by_labels(_spelled_as_rows(header, body.column(side)), body, side, context)
     if list(map(role_of, _SLASH.split(header[side]))) != ["effect", "cause"]:
         return cognitive_map
     context.note(_("The corner reads {names}, so the columns were taken as the causes."), [header[side]])
@@ -61,7 +60,9 @@ def read_stacked_matrices(cells: Cells, context: ImportContext) -> list[Cognitiv
     if context.options.header is not None or len(blocks := cells.blocks()) < 2:
         return []
     corners = [_find_corner(block, context) if len(block) > 2 else None for block in blocks]
-    whole = [_is_whole(block, *corner) for block, corner in zip(blocks, corners, strict=True) if corner]
+    whole = [
+        _has_matching_labels(block, *corner) for block, corner in zip(blocks, corners, strict=True) if corner
+    ]
     if len(whole) < 2 or not all(whole):
         return []
     check_counts(cells.place, maps=len(whole))
@@ -77,7 +78,7 @@ def read_stacked_matrices(cells: Cells, context: ImportContext) -> list[Cognitiv
     return maps
 
 
-def _is_whole(block: Cells, top: int, side: int) -> bool:
+def _has_matching_labels(block: Cells, top: int, side: int) -> bool:
     """Return whether a block of cells has the same labels in its row `top` and in its column `side`."""
     across, down = (
         {_loose_key(label) for label in labels if label and not is_summary(label)}
@@ -112,7 +113,7 @@ def _find_corner(cells: Cells, context: ImportContext) -> tuple[int, int] | None
             if len(shared) == 1 and any(filled_count(each) >= filled_count(row) for each in cells.rows[:top]):
                 # A single shared label in the middle of a table is a coincidence.
                 continue
-            if shared and _are_labels(labels, shared, row[: side + 1], len(cells) - top - 1, weights):
+            if shared and _is_header_row(labels, shared, row[: side + 1], len(cells) - top - 1, weights):
                 counts[top, side] = len(shared) + _lacks_corner(row, cells.below(top))
     if not counts:
         return None
@@ -124,7 +125,7 @@ def _find_corner(cells: Cells, context: ImportContext) -> tuple[int, int] | None
     return top, side
 
 
-def _are_labels(
+def _is_header_row(
     labels: list[str], shared: list[str], before: list[str], rows: int, weights: WeightReader
 ) -> bool:
     """Return whether a row's `labels` head a matrix, given that the `shared` ones also label its rows.
@@ -133,17 +134,18 @@ def _are_labels(
     """
     if not all(map(weights.is_weight, shared)):
         return len(shared) > 2 or (
-            2 * len(shared) >= min(len(labels), rows) and not any(map(is_number, set(labels) - set(shared)))
+            2 * len(shared) >= min(len(labels), rows)
+            and not any(map(is_numeric_cell, set(labels) - set(shared)))
         )
     if len(shared) < min(len(labels), rows) or len(set(labels)) < len(labels):
         return False
-    if any(map(is_number, before[:-1])) or len(shared) < min(2, rows):
+    if any(map(is_numeric_cell, before[:-1])) or len(shared) < min(2, rows):
         return False
     if not (corner := before[-1]):
         return len(shared) > 1 and all(label.isdecimal() or label.isalpha() for label in shared)
     # A plain array of numbers has no empty top-left cell.
     is_filler = corner == "0" and filled_count(before) == 1
-    return not is_number(corner) or (is_filler and rows > 2 and are_codes(labels))
+    return not is_numeric_cell(corner) or (is_filler and rows > 2 and are_codes(labels))
 
 
 def _lacks_corner(header: list[str], body: Cells) -> bool:
@@ -155,14 +157,14 @@ def _lacks_corner(header: list[str], body: Cells) -> bool:
     )
 
 
-def _by_labels(header: list[str], body: Cells, side: int, context: ImportContext) -> CognitiveMap:
+def _read_by_labels(header: list[str], body: Cells, side: int, context: ImportContext) -> CognitiveMap:
     rows = _concept_rows(header, body, side, context)
     name_column = _column_of_names(rows, side, WeightReader(context))
     columns = _concept_columns(header, rows, side, name_column, context)
     causes, effects = rows.column(side), [header[column] for column in columns]
     check_counts(body.place, concepts=max(len(causes), len(effects)))
     if list(map(name_key, causes)) == list(map(name_key, effects)):
-        causes = effects = context.distinct(effects)
+        causes = effects = context.make_unique(effects)
     else:
         _check_labels(rows, causes, effects, context)
     effect_keys = set(map(name_key, effects))
@@ -175,7 +177,7 @@ def _by_labels(header: list[str], body: Cells, side: int, context: ImportContext
     down, across = np.nonzero(matrix)
     if name_column is not None:
         in_full = dict(zip(row_numbers.tolist(), rows.column(name_column), strict=True))
-        names = context.distinct([in_full.get(number, code) for number, code in enumerate(names)])
+        names = context.make_unique([in_full.get(number, code) for number, code in enumerate(names)])
     return CognitiveMap(names, Links.from_unsorted(row_numbers[down], across, matrix[down, across]))
 
 
@@ -228,7 +230,7 @@ def _concept_columns(
             columns.append(column)
         elif column in (side, name_column) or not (label or any(rows.column(column))):
             continue
-        elif column < side or not _holds_weights(label, rows.column(column), WeightReader(context)):
+        elif column < side or not _is_concept_column(label, rows.column(column), WeightReader(context)):
             left_out.append(label or first_text(rows.column(column)))
         elif label:
             columns.append(column)
@@ -245,7 +247,7 @@ def _concept_columns(
     return columns
 
 
-def _holds_weights(label: str, cells: list[str], weights: WeightReader) -> bool:
+def _is_concept_column(label: str, cells: list[str], weights: WeightReader) -> bool:
     """Return whether a matrix's column whose label no row has is a concept, and not totals or remarks."""
     if is_summary(label) or role_of(label) in ("notes", "group", "id"):
         return False
@@ -291,7 +293,7 @@ def read_weights(
         context.note(_("The diagonal is crossed out, so no concept acts on itself."))
         for row, column in diagonal:
             row[column] = ""
-    if (flat := plain_numbers(block)) is not None:
+    if (flat := parse_floats(block)) is not None:
         return flat.reshape(len(rows), len(columns))
     weights = WeightReader(context).read_all(set(chain.from_iterable(block)))
     try:

@@ -5,12 +5,11 @@ from itertools import pairwise
 
 from apstudio.errors import FileError
 from apstudio.i18n import _
-from apstudio.networks.maps.cognitive_map import CognitiveMap
+from apstudio.networks.maps.cognitive_map import CognitiveMap, name_key
 from apstudio.networks.maps.files.context import ImportContext, NotAMapError, check_counts
 from apstudio.networks.maps.files.layouts.cells import Cells, filled_count, first_text
 from apstudio.networks.maps.files.layouts.matrix import are_codes, no_map_error, read_weights
 from apstudio.networks.maps.files.weights import WeightReader
-from apstudio.networks.maps.names import name_key
 
 _SAMPLE = 14
 _ERROR_VALUE = re.compile(r"#[A-ZА-Я/0]+[!?]?")
@@ -49,12 +48,12 @@ def read_plain_matrix(cells: Cells, context: ImportContext) -> CognitiveMap:
     context.record(
         layout="matrix", header=bool(above) and header_row, names=side is not None and str(side + 1)
     )
-    order = _rows_by_columns(above, beside, cells, context) if above and beside else range(size)
+    order = _match_rows_to_columns(above, beside, cells, context) if above and beside else range(size)
     beside = [beside[row] for row in order] if beside else []
     fullest = max(
         above, beside, key=lambda labels: (bool(labels), not are_codes(labels), len("".join(labels)))
     )
-    names = context.distinct(fullest or numbered_names(size))
+    names = context.make_unique(fullest or numbered_names(size))
     rows = columns = names
     if not (above or beside):
         rows, columns = list(map(str, body.numbers)), list(map(str, range(left + 1, left + size + 1)))
@@ -134,11 +133,15 @@ def _has_weights(row: list[str], weights: WeightReader) -> bool:
     return weights.are_weights(filled if weights.is_weight(filled[0]) else filled[1:] or filled)
 
 
-def _rows_by_columns(above: list[str], beside: list[str], cells: Cells, context: ImportContext) -> list[int]:
+def _match_rows_to_columns(
+    above: list[str], beside: list[str], cells: Cells, context: ImportContext
+) -> list[int]:
     """Return each column's matching row, where one side has “C1” and the other “C1: Rain” or “Rain”."""
     for short, full in ((above, beside), (beside, above)):
         number_of = {name_key(label): number for number, label in enumerate(short)}
-        found = [next((number_of[part] for part in _parts(label) if part in number_of), -1) for label in full]
+        found = [
+            next((number_of[part] for part in _outer_words(label) if part in number_of), -1) for label in full
+        ]
         if sorted(found) == list(range(len(short))):
             return found if full is above else sorted(range(len(found)), key=found.__getitem__)
         # R numbers the rows and heads the columns V1, V2 and so on.
@@ -148,7 +151,7 @@ def _rows_by_columns(above: list[str], beside: list[str], cells: Cells, context:
     raise no_map_error(cells)
 
 
-def _parts(label: str) -> list[str]:
+def _outer_words(label: str) -> list[str]:
     words = re.findall(r"\w+", label.casefold())
     return words[:1] + words[-1:]
 

@@ -9,7 +9,7 @@ from apstudio.formats.cells.grid import Sheet, find_sheet
 from apstudio.formats.cells.options import AmbiguityError
 from apstudio.formats.files import file_error
 from apstudio.i18n import _
-from apstudio.networks.maps.cognitive_map import CognitiveMap
+from apstudio.networks.maps.cognitive_map import CognitiveMap, name_key
 from apstudio.networks.maps.files.context import LAYOUTS, ImportContext, NotAMapError, check_counts
 from apstudio.networks.maps.files.layouts.cells import HEADER_DEPTH, Cells
 from apstudio.networks.maps.files.layouts.link_columns import find_headed_list, find_headerless_list
@@ -21,7 +21,6 @@ from apstudio.networks.maps.files.layouts.matrix import (
 )
 from apstudio.networks.maps.files.layouts.plain_matrix import read_plain_matrix
 from apstudio.networks.maps.files.weights import positions_in
-from apstudio.networks.maps.names import name_key
 
 _CONCEPT_ROLES = ("id", "name", "group", "notes", "x", "y")
 _CONCEPT_SHEET = re.compile(r"nodes?|concepts?|vertices|elements|factors|узлы|вершины|концепты|факторы")
@@ -103,7 +102,7 @@ def _read_labelled(cells: Cells, context: ImportContext) -> list[CognitiveMap]:
         return maps
     if layout in ("links", "survey"):
         raise no_map_error(cells)
-    if layout is None and _may_be_bare_list(cells, context):
+    if layout is None and _may_be_headerless_list(cells, context):
         return []
     if maps := read_stacked_matrices(cells, context):
         return maps
@@ -111,7 +110,7 @@ def _read_labelled(cells: Cells, context: ImportContext) -> list[CognitiveMap]:
     return [matrix] if matrix else []
 
 
-def _may_be_bare_list(cells: Cells, context: ImportContext) -> bool:
+def _may_be_headerless_list(cells: Cells, context: ImportContext) -> bool:
     try:
         return find_headerless_list(cells, context, required=False) is not None
     except AmbiguityError:
@@ -171,7 +170,7 @@ class _ConceptList:
             raise file_error(place, message.format(name=strangers[0][:60]) + did_you_mean(strangers[0], keys))
         context.note(_("These are not on the sheet of concepts, and were added: {names}."), strangers)
         context.note(_("Columns of the sheet of concepts were left out: {names}."), self.unused_columns)
-        names = context.distinct(names + strangers)
+        names = context.make_unique(names + strangers)
         number_of = {key: number for number, key in enumerate([*keys, *map(name_key, strangers)])}
         numbers = [number_of[name_key(concept)] for concept in cognitive_map.concepts]
         renamed = dict(zip(cognitive_map.concepts, (names[number] for number in numbers), strict=True))

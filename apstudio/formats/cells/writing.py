@@ -1,0 +1,95 @@
+"""Keeping a name in a CSV file from being run as a formula by a spreadsheet."""
+
+import csv
+import io
+import math
+import re
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import BinaryIO, TypeAlias
+
+from apstudio.formats.cells.headers import is_number
+from apstudio.formats.files import AnyPath, file_error, write_file
+from apstudio.i18n import _
+
+_FORMULA = re.compile(r"'*\s*[=+\-@]")
+
+
+def escape_formula(name: str) -> str:
+    """Put an apostrophe before text that a spreadsheet would take for a formula."""
+    return f"'{name}" if _FORMULA.match(name) else name
+
+
+def escape_cell(cell: str) -> str:
+    """Keep a spreadsheet from running a cell as a formula, but leave numbers and lone signs as they are."""
+    return cell if is_number(cell) or len(cell) == 1 else escape_formula(cell)
+
+
+def unescape_formula(cell: str) -> str:
+    return cell[1:] if cell.startswith("'") and _FORMULA.match(cell) else cell
+
+
+Row: TypeAlias = Sequence[str | float | None]
+"""None is an empty cell."""
+
+_NOT_IN_SHEET_NAME = re.compile(r"[\[\]:*?/\\]")
+
+
+@dataclass(frozen=True)
+class ResultTable:
+    title: str
+    headers: Sequence[str]
+    rows: Sequence[Row]
+    note: str = ""
+    """Sentences to show beside the table. They are not saved."""
+
+    def save(self, path: AnyPath) -> None:
+        """Write the table in the format that the name ends with: `.csv` or `.xlsx`."""
+        rows, suffix = [self.headers, *self.rows], Path(path).suffix.casefold()
+        if suffix == ".csv":
+            write_file(path, lambda file: write_csv(rows, file))
+        elif suffix == ".xlsx":
+            write_file(path, lambda file: write_xlsx([(self.title, rows)], file))
+        else:
+            raise file_error(path, _("End the name with .csv or .xlsx."))
+
+
+def write_csv(rows: Iterable[Row], file: BinaryIO) -> None:
+    text = io.StringIO()
+    escaped = ([escape_formula(cell) if isinstance(cell, str) else cell for cell in row] for row in rows)
+    csv.writer(text, quoting=csv.QUOTE_NONNUMERIC).writerows(escaped)
+    # Without the byte order mark, Excel does not read the file as UTF-8.
+    file.write(text.getvalue().encode("utf-8-sig"))
+
+
+class _FullPrecisionFloat(float):
+    """A number written with all its digits. XlsxWriter formats numbers to 16 digits, and some need 17."""
+
+    def __format__(self, format_spec: str) -> str:
+        return repr(float(self))
+
+
+def write_xlsx(sheets: Iterable[tuple[str, Iterable[Row]]], file: BinaryIO) -> None:
+    """Write a sheet for each (title, rows), with the first row and column as its headers."""
+    import xlsxwriter  # type: ignore[import-untyped]
+
+    packed = io.BytesIO()
+    with xlsxwriter.Workbook(packed, {"in_memory": True}) as book:
+        bold = book.add_format({"bold": True})
+        for title, rows in sheets:
+            sheet = book.add_worksheet(_NOT_IN_SHEET_NAME.sub(" ", title)[:31].strip("' ") or None)
+            sheet.freeze_panes(1, 1)
+            widths: dict[int, int] = {}
+            for down, row in enumerate(rows):
+                for across, cell in enumerate(row):
+                    if isinstance(cell, str):
+                        sheet.write_string(down, across, cell, None if down and across else bold)
+                        widths[across] = max(widths.get(across, 8), len(cell))
+                    elif cell is not None and math.isfinite(cell):
+                        sheet.write_number(
+                            down, across, _FullPrecisionFloat(cell) if isinstance(cell, float) else cell
+                        )
+            for across, width in widths.items():
+                sheet.set_column(across, across, min(width + 2, 50))
+    file.write(packed.getvalue())

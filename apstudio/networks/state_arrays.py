@@ -1,0 +1,48 @@
+"""Match a network's named elements before and after an edit, so that they keep their activity."""
+
+import hashlib
+import json
+from collections.abc import Container, Iterable
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+
+def pack_json(value: object) -> NDArray[np.uint8]:
+    return np.frombuffer(json.dumps(value).encode(), np.uint8)
+
+
+def unpack_json(array: NDArray[Any]) -> Any:
+    return json.loads(array.tobytes())
+
+
+def require(condition: object) -> None:
+    """Raise `ValueError` unless a condition on a saved state holds. The kernels do not check bounds."""
+    if not condition:
+        raise ValueError("the saved arrays do not suit the node")
+
+
+def digest(value: object) -> NDArray[np.uint8]:
+    return np.frombuffer(hashlib.blake2b(repr(value).encode(), digest_size=16).digest(), np.uint8)
+
+
+def name_hashes(names: Iterable[object]) -> NDArray[np.uint64]:
+    """Return a 64-bit hash of each name, since a state can hold only numeric arrays."""
+    return np.frombuffer(b"".join(digest(name)[:8].tobytes() for name in names), "<u8")
+
+
+def previous_indices(
+    before: NDArray[np.uint64], now: NDArray[np.uint64], wired_alike: Container[int]
+) -> dict[int, int]:
+    """Map the new index of each element that survives an edit to its old index.
+
+    `before` and `now` are the hashes of the elements' names.
+    A new name counts as a renaming only if no other element has moved and its index is in `wired_alike`,
+    which lists the elements whose connections are unchanged.
+    """
+    old = {key: place for place, key in enumerate(before.tolist())}
+    kept = {place: old[key] for place, key in enumerate(now.tolist()) if key in old}
+    if kept and len(before) == len(now) and all(place == was for place, was in kept.items()):
+        return kept | {place: place for place in range(len(now)) if place in wired_alike}
+    return kept

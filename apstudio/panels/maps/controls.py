@@ -1,0 +1,180 @@
+"""The base class of the cognitive map panels and their tabs, and the controls that they share."""
+
+from collections.abc import Mapping, Sequence
+
+from PySide6.QtCore import QTimer
+from PySide6.QtGui import QShowEvent
+from PySide6.QtWidgets import (
+    QCheckBox,
+    QComboBox,
+    QHBoxLayout,
+    QInputDialog,
+    QLabel,
+    QLineEdit,
+    QSizePolicy,
+    QSpinBox,
+    QVBoxLayout,
+    QWidget,
+)
+
+from apstudio.app.services import Document
+from apstudio.errors import ModelError
+from apstudio.i18n import N_, _
+from apstudio.networks.maps import EXTRAPOLATION, MENTAL_MODELER, CognitiveMap, Recipe
+from apstudio.networks.maps.formatting import format_number
+from apstudio.networks.maps.recipe import METHOD, RESCALE
+from apstudio.networks.maps.settling import suitable_recipe
+from apstudio.networks.maps.what_if import SPREAD
+from apstudio.panels.maps.controller import MapController
+from apstudio.style import icon, named, plain_label
+from apstudio.texts import normalize_number
+from apstudio.widgets import create_combo, set_combo_items
+
+
+def create_wide_combo(name: str, purpose: str, captions: Mapping[str, str] | None = None) -> QComboBox:
+    """Return a combo box that fills its row. `captions` has the untranslated text for each item's value."""
+    combo = create_combo(name, purpose, 6)
+    combo.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Fixed)
+    set_combo_items(combo, ((_(caption), value) for value, caption in (captions or {}).items()))
+    return combo
+
+
+def create_method_combo() -> QComboBox:
+    return create_wide_combo("method", _(METHOD.help), METHOD.captions)
+
+
+def create_rescale_box() -> QCheckBox:
+    return named(QCheckBox(_(RESCALE.title)), "rescale", _(RESCALE.help))
+
+
+def create_spread_box() -> QSpinBox:
+    box = QSpinBox(minimum=0, maximum=100, singleStep=5, value=round(100 * SPREAD), prefix="±", suffix="%")
+    box.setKeyboardTracking(False)
+    return named(box, "spread", _("Draw each weight within ± this share of itself."))
+
+
+def create_search_box(document: Document) -> QLineEdit:
+    """Return a line edit for finding concepts by a part of their name. Opening another project clears it."""
+    box = named(QLineEdit(placeholderText=_("Find a concept")), "find")
+    # Qt's own clear button would load every image plugin, which pauses the window.
+    clear = box.addAction(icon("close-circle"), QLineEdit.ActionPosition.TrailingPosition)
+    clear.setVisible(False)
+    clear.triggered.connect(box.clear)
+    box.textChanged.connect(lambda text: clear.setVisible(bool(text)))
+    document.opened.connect(box.clear)
+    return box
+
+
+def create_hint_label(name: str, role: str = "help") -> QLabel:
+    label = named(plain_label(role=role, wrap=True), name)
+    label.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
+    return label
+
+
+def ask_name(
+    parent: QWidget, title: str, label: str, text: str = "", known: Sequence[str] = ()
+) -> str | None:
+    """Ask for a name, proposing `text` and offering those `known`. Return None if the user cancels."""
+    dialog = QInputDialog(parent)
+    dialog.setWindowTitle(title)
+    dialog.setLabelText(label)
+    if known:
+        dialog.setComboBoxEditable(True)
+        dialog.setComboBoxItems(known)
+    dialog.setTextValue(text)
+    # Qt's own width would cut off the title.
+    dialog.resize(420, dialog.sizeHint().height())
+    name = dialog.textValue() if dialog.exec() else None
+    dialog.deleteLater()
+    return name
+
+
+def parse_typed_number(text: str) -> float | None:
+    """Return the number in `text`, or None if it is blank. Raise `ModelError` for anything else."""
+    if not (digits := normalize_number("".join(text.split()))):
+        return None
+    try:
+        return float(digits)
+    except ValueError:
+        message = _("“{text}” is not a number. Type one such as −0.5.")
+        raise ModelError(message.format(text=text[:60])) from None
+
+
+class MapPage(QWidget):
+    """A widget that refreshes lazily: only while visible, and once for a burst of changes."""
+
+    def __init__(self, controller: MapController) -> None:
+        super().__init__()
+        self.controller = controller
+        self.column = QVBoxLayout(self)
+        self.column.setContentsMargins(4, 4, 4, 2)
+        self.column.setSpacing(4)
+        self._stale = True
+        self._refresh_timer = QTimer(self, singleShot=True)
+        self._refresh_timer.timeout.connect(self._refresh_if_stale)
+        controller.changed.connect(self.invalidate)
+        controller.comparison_ready.connect(self.invalidate)
+        # A click that is already queued must not meet the controls of the previous map.
+        controller.concepts_changed.connect(self._refresh_if_stale)
+
+    def refresh(self) -> None:
+        raise NotImplementedError
+
+    def invalidate(self) -> None:
+        self._stale = True
+        self._refresh_timer.start()
+
+    def showEvent(self, event: QShowEvent) -> None:
+        self._refresh_if_stale()
+
+    def add_row(self, *widgets: QWidget) -> None:
+        row = QHBoxLayout()
+        row.setSpacing(4)
+        for widget in widgets:
+            row.addWidget(widget)
+        self.column.addLayout(row)
+
+    def _refresh_if_stale(self) -> None:
+        if self._stale and self.isVisible():
+            self._stale = False
+            self.refresh()
+
+
+SUITED = N_("Suited to the map")
+PRESETS = {N_("Extrapolation"): EXTRAPOLATION, N_("As in Mental Modeler"): MENTAL_MODELER}
+
+
+class SettingsChoice(QWidget):
+    def __init__(self) -> None:
+        super().__init__()
+        tip = _("Graded weights get a smooth rule that settles. A file's own settings are kept.")
+        self.combo = create_combo("preset", tip, 6)
+        self.combo.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToContents)
+        set_combo_items(self.combo, ((_(title), title) for title in (SUITED, *PRESETS)))
+        self._description = create_hint_label("chosen_settings")
+        row = QHBoxLayout(self)
+        row.setContentsMargins(0, 0, 0, 0)
+        row.addWidget(plain_label(_("Inference settings")))
+        row.addWidget(self.combo)
+        row.addWidget(self._description, 1)
+
+    @property
+    def recipe(self) -> Recipe | None:
+        """The chosen inference settings, or None if each map is to get those that suit its weights."""
+        return PRESETS.get(self.combo.currentData())
+
+    def describe(self, maps: Sequence[CognitiveMap]) -> None:
+        """Show what the first map's settings mean for its levels, with the details in a tooltip."""
+        self._description.setText(_describe_levels(maps[0].recipe) if maps else "")
+        self._description.setToolTip(str(maps[0].recipe) if maps else "")
+
+
+def _describe_levels(recipe: Recipe) -> str:
+    if recipe.is_smooth:
+        text = _("Levels vary smoothly from {lowest} to 1 ({squash}, steepness {steepness:g}).")
+        return text.format(lowest=format_number(recipe.lowest), **vars(recipe))
+    return _("Each level is −1, 0 or 1.") if recipe.lowest else _("Each level is 0 or 1.")
+
+
+def with_settings(cognitive_map: CognitiveMap, recipe: Recipe | None) -> CognitiveMap:
+    return cognitive_map.replace(recipe=recipe or suitable_recipe(cognitive_map))

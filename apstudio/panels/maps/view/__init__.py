@@ -1,1 +1,0 @@
-"""Filtering and styling the map on the canvas, without editing it."""

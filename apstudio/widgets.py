@@ -1,0 +1,256 @@
+"""Small widgets and layout helpers that the panels share."""
+
+import csv
+import io
+from collections.abc import Callable, Iterable, Mapping
+from typing import TypeAlias, TypeVar
+
+from PySide6.QtCore import QModelIndex, QPersistentModelIndex, QSignalBlocker, QSize, Qt
+from PySide6.QtGui import QAction, QActionGroup, QGuiApplication, QIcon, QKeySequence, QPainter, QPaintEvent
+from PySide6.QtWidgets import (
+    QBoxLayout,
+    QComboBox,
+    QFrame,
+    QHBoxLayout,
+    QLabel,
+    QLayout,
+    QListWidget,
+    QListWidgetItem,
+    QMenu,
+    QSizePolicy,
+    QTextBrowser,
+    QToolBar,
+    QToolButton,
+    QTreeWidget,
+    QVBoxLayout,
+    QWidget,
+)
+
+from apstudio import theme
+from apstudio.formats.cells.writing import escape_cell
+from apstudio.style import icon, named, plain_tooltip
+
+Index: TypeAlias = QModelIndex | QPersistentModelIndex
+ROOT = QModelIndex()
+LayoutPart: TypeAlias = QWidget | QLayout | tuple[QWidget | QLayout, int] | None
+"""A widget or a layout, alone or with its stretch factor. None stands for empty space that stretches."""
+Margins: TypeAlias = tuple[int, int, int, int]
+"""The left, top, right and bottom margins of a layout."""
+Box = TypeVar("Box", bound=QBoxLayout)
+
+
+class ButtonBar(QToolBar):
+    def __init__(self, icon_size: int = 18) -> None:
+        super().__init__(iconSize=QSize(icon_size, icon_size))
+
+    def add(self, action: QAction, caption: bool = False) -> QToolButton:
+        self.addAction(action)
+        button = self.widgetForAction(action)
+        assert isinstance(button, QToolButton)
+        button.setObjectName(action.objectName())
+        if caption:
+            button.setToolButtonStyle(Qt.ToolButtonStyle.ToolButtonTextBesideIcon)
+        return button
+
+    def add_button(
+        self, name: str, icon_name: str, title: str, slot: Callable[[], object], help_text: str = ""
+    ) -> QAction:
+        """Add a button that is not a menu command. It shows its title only if `help_text` is given."""
+        action = QAction(icon(icon_name), title, self)
+        action.setObjectName(name)
+        action.setToolTip(plain_tooltip(help_text or title))
+        action.triggered.connect(lambda: slot())
+        self.add(action, caption=bool(help_text))
+        return action
+
+
+class CanvasTools(QWidget):
+    """The area at the end of the hint bar, where a feature can put controls for the diagram on the canvas."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.row = hbox()
+        self.setLayout(self.row)
+
+
+class ElidedLabel(QLabel):
+    """One line of plain text. If it does not fit, it ends in an ellipsis and the tooltip has all of it."""
+
+    def __init__(self, role: str = "") -> None:
+        super().__init__()
+        self.setTextFormat(Qt.TextFormat.PlainText)
+        self.setProperty("role", role)
+        self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
+
+    def setText(self, text: str) -> None:
+        super().setText(" ".join(text.split()))
+        self.setToolTip(plain_tooltip(text) if text else "")
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        area = self.contentsRect()
+        text = self.fontMetrics().elidedText(self.text(), Qt.TextElideMode.ElideRight, area.width())
+        with QPainter(self) as painter:
+            painter.drawText(area, self.alignment(), text)
+
+
+def tool_button(
+    name: str, icon_name: str, tooltip: str, slot: Callable[[], object] | None = None, caption: str = ""
+) -> QToolButton:
+    button = named(QToolButton(autoRaise=not caption), name, tooltip)
+    button.setIcon(icon(icon_name))
+    button.setText(caption)
+    button.setAccessibleName(caption or tooltip)
+    if caption:
+        button.setToolButtonStyle(Qt.ToolButtonStyle.ToolButtonTextBesideIcon)
+    if slot:
+        button.clicked.connect(lambda: slot())
+    return button
+
+
+def create_combo(name: str, tooltip: str, min_chars: int) -> QComboBox:
+    """Return a combo box whose minimum width is `min_chars` characters, however long its items are."""
+    combo = named(QComboBox(minimumContentsLength=min_chars), name, tooltip)
+    combo.setAccessibleName(tooltip)
+    combo.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon)
+    return combo
+
+
+def set_combo_items(combo: QComboBox, items: Iterable[tuple[str, object]], *wanted: object) -> None:
+    """Fill the combo box with (caption, value) items, and select the first `wanted` value among them.
+
+    If the items are unchanged they are not replaced, so an open list stays as it is.
+    """
+    listed = list(items)
+    values = [value for _caption, value in listed]
+    with QSignalBlocker(combo):
+        if listed != [(combo.itemText(row), combo.itemData(row)) for row in range(combo.count())]:
+            combo.clear()
+            for caption, value in listed:
+                combo.addItem(caption, value)
+        combo.setCurrentIndex(next((values.index(value) for value in wanted if value in values), 0))
+
+
+def add_menu_action(
+    view: QWidget, title: str, key: QKeySequence.StandardKey, slot: Callable[[], object]
+) -> None:
+    """Add an action to the view's context menu, with a shortcut that works while it has the focus."""
+    action = QAction(title, view)
+    # The key that a Mac labels "delete" is Backspace.
+    extra = [QKeySequence("Backspace")] if key == QKeySequence.StandardKey.Delete else []
+    action.setShortcuts(list(dict.fromkeys([*QKeySequence.keyBindings(key), *extra])))
+    action.setShortcutContext(Qt.ShortcutContext.WidgetShortcut)
+    action.triggered.connect(lambda: slot())
+    view.addAction(action)
+    view.setContextMenuPolicy(Qt.ContextMenuPolicy.ActionsContextMenu)
+
+
+def fill_radio_menu(
+    menu: QMenu, captions: Mapping[str, str], chosen: str, choose: Callable[[str], None]
+) -> None:
+    """Add mutually exclusive entries to the menu. `captions` maps the name of each choice to its text."""
+    group = menu.findChild(QActionGroup) or QActionGroup(menu)
+    for name, caption in captions.items():
+        action = group.addAction(menu.addAction(caption))
+        action.setCheckable(True)
+        action.setChecked(name == chosen)
+        action.triggered.connect(lambda _on=False, name=name: choose(name))
+
+
+def copy_cells(rows: Iterable[Iterable[str]]) -> None:
+    """Put rows of cells on the clipboard for a spreadsheet, escaping text that would run as a formula."""
+    text = io.StringIO()
+    csv.writer(text, "excel-tab", lineterminator="\n").writerows(map(escape_cell, row) for row in rows)
+    QGuiApplication.clipboard().setText(text.getvalue())
+
+
+def create_popup_menu(parent: QWidget) -> QMenu:
+    """Return a menu that is deleted when it closes, and that scrolls if it is taller than the screen."""
+    menu = QMenu(parent)
+    menu.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+    menu.setStyleSheet("QMenu { menu-scrollable: 1; }")
+    return menu
+
+
+def create_text_browser(name: str) -> QTextBrowser:
+    """Return a frameless view of HTML text, which reports clicks on links instead of following them."""
+    browser = named(QTextBrowser(openLinks=False), name)
+    browser.setFrameShape(QFrame.Shape.NoFrame)
+    browser.document().setIndentWidth(16)
+    browser.document().setDocumentMargin(6)
+    return browser
+
+
+def show_text(label: QLabel, text: str) -> None:
+    """Set the label's text, and hide the label while that is empty."""
+    label.setText(text)
+    label.setVisible(bool(text))
+
+
+def create_flat_tree(name: str, columns: int) -> QTreeWidget:
+    tree = named(QTreeWidget(columnCount=columns), name)
+    tree.setRootIsDecorated(False)
+    tree.setUniformRowHeights(True)
+    tree.setFrameShape(QFrame.Shape.NoFrame)
+    return tree
+
+
+def hbox(*parts: LayoutPart, spacing: int = -1, margins: Margins = (0, 0, 0, 0)) -> QHBoxLayout:
+    """Return a layout with the parts in a row. A `spacing` of −1 leaves it to the style or parent layout."""
+    return _fill_box(QHBoxLayout(), parts, spacing, margins)
+
+
+def vbox(*parts: LayoutPart, spacing: int = -1, margins: Margins = (0, 0, 0, 0)) -> QVBoxLayout:
+    """Return a layout with the parts in a column. The arguments are those of `hbox`."""
+    return _fill_box(QVBoxLayout(), parts, spacing, margins)
+
+
+def stack_vertically(panel: QWidget, *parts: QWidget | QLayout, filling: QWidget | None = None) -> None:
+    """Lay out `parts` in a column with no gaps. The widget `filling` takes the extra height."""
+    panel.setLayout(vbox(*((part, int(part is filling)) for part in parts), spacing=0))
+
+
+def _fill_box(box: Box, parts: Iterable[LayoutPart], spacing: int, margins: Margins) -> Box:
+    box.setContentsMargins(*margins)
+    box.setSpacing(spacing)
+    for part in parts:
+        item, stretch = part if isinstance(part, tuple) else (part, 0)
+        if item is None:
+            box.addStretch(stretch)
+        elif isinstance(item, QLayout):
+            box.addLayout(item, stretch)
+        else:
+            box.addWidget(item, stretch)
+    return box
+
+
+def severity_icon(severity: str) -> QIcon:
+    colours = theme.current()
+    return icon("close-circle", colours.error) if severity == "error" else icon("alert", colours.warning)
+
+
+Check = Qt.CheckState
+
+
+class CheckList(QListWidget):
+    def __init__(self, name: str, captions: Iterable[str] = ()) -> None:
+        super().__init__()
+        named(self, name)
+        self.setWordWrap(True)
+        self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+        self.set_captions(captions)
+
+    def set_captions(self, captions: Iterable[str]) -> None:
+        with QSignalBlocker(self):
+            self.clear()
+            for caption in captions:
+                QListWidgetItem(caption, self).setCheckState(Check.Unchecked)
+
+    def checked_rows(self) -> list[int]:
+        return [row for row in range(self.count()) if self.item(row).checkState() == Check.Checked]
+
+    def set_checked_rows(self, rows: Iterable[int]) -> None:
+        """Check just these rows, without emitting `itemChanged`."""
+        wanted = set(rows)
+        with QSignalBlocker(self):
+            for row in range(self.count()):
+                self.item(row).setCheckState(Check.Checked if row in wanted else Check.Unchecked)
