@@ -16,24 +16,34 @@ T = TypeVar("T")
 
 @dataclass(frozen=True)
 class PanelSpec:
-    """Declares a dockable panel. Panels with the same `place` become tabs, titled by `setWindowTitle`."""
+    """Declares a dockable panel.
+
+    Panels with the same `place` are tabs of one dock. A panel's widget can change its tab's title with
+    `setWindowTitle`.
+    """
 
     id: str
     title: str
     place: DockPlace
     factory: Callable[..., QWidget] | str
-    """A class or function, or its "module:name" to put off a slow import until the panel is shown."""
+    """The class or function that creates the panel's widget. A "module:name" string delays a slow import."""
     shortcut: str = ""
     on_demand: bool = False
     """Whether the panel is created only when it is first asked for."""
     kinds: tuple[str, ...] = ()
-    """The panel is shown while the project has a node of these kinds, and raised when one is selected."""
+    """The names of the node kinds that the panel is for, if any.
+
+    Such a panel is shown only while the project has one of these nodes, and is raised when one is selected.
+    """
     adds_nodes: bool = False
-    """Whether the panel creates nodes of its `kinds`, and so is shown before there are any."""
+    """Whether the panel can create the nodes that it is for, and so shows while the project has none."""
     workspaces: tuple[WorkspaceId, ...] = ("debug",)
-    """The workspaces that have the panel. Asking for it in any other switches to the first of these."""
+    """The IDs of the workspaces that include the panel. Showing it from another one switches to the first."""
     has_content: Callable[[Any], bool] | None = None
-    """Given the panel's widget, returns whether it has anything to show. An empty panel is hidden."""
+    """A function that takes the panel's widget and returns whether it has anything to show.
+
+    If not, it is hidden.
+    """
 
 
 @dataclass(frozen=True)

@@ -91,7 +91,7 @@ class MainWindow(QMainWindow):
         event.setAccepted(self._may_close)
 
     def _add_workspace_bar(self, bar: WorkspaceBar) -> None:
-        """Put the bar beside the menus, where it costs no height, unless the system shows the menus."""
+        """Put the workspace buttons in the menu bar or, where the system owns that, the status bar."""
         if self.menuBar().isNativeMenuBar():
             self.statusBar().addPermanentWidget(bar)
         else:

@@ -114,7 +114,10 @@ class DiagramView(ZoomableView):
         self.viewport().update()
 
     def update_link_bar(self, drawing: bool = False) -> None:
-        """Show the bar of the next link's options if one is being drawn or could be, and else hide it."""
+        """Show or hide the bar with the options for the next link.
+
+        It shows while `drawing` a link, while one node is selected, and while it holds a one-off option.
+        """
         scene = self.diagram_scene
         can_link = len(scene.selection) == 1 and bool(self.selected_nodes()) and len(scene.nodes) > 1
         focus = self.window().focusWidget()
@@ -196,7 +199,7 @@ class DiagramView(ZoomableView):
                 self.pan(self.viewport().rect().center() - self.mapFromScene(area.center()))
 
     def add_node(self, kind_name: str, position: QPoint | None = None) -> None:
-        """Add a node at a viewport position, or without one at a free visible position."""
+        """Add a node of this kind at a viewport position or, if none is given, at a free place in view."""
         centre = self._free_position() if position is None else self._snap(self.scene_point(position))
         if node := self.edits.add_node(kind_name, centre, grid=self.grid_step):
             if position is None or not self.visible_area().contains(self.diagram_scene.nodes[node.key].pos()):
@@ -217,7 +220,10 @@ class DiagramView(ZoomableView):
         popup.open_at(self.viewport().mapToGlobal(corner), text)
 
     def activate(self, item: CanvasItem) -> None:
-        """Respond to a double click or Enter: open a node, collapse a group, toggle a link or edit a note."""
+        """Respond to a double click or Enter on an item.
+
+        This opens a node, collapses or expands a group, opens or shuts a gated link, and edits anything else.
+        """
         self.diagram_scene.select([item])
         match item:
             case NodeItem():
@@ -270,7 +276,7 @@ class DiagramView(ZoomableView):
             self._postpone_painting()
 
     def _postpone_painting(self) -> None:
-        """Handle waiting input before the next repaint, which would lengthen the pause of a slow command."""
+        """Put off repainting until waiting input is handled, so that it does not prolong a slow edit."""
         if not self._painting.running:
             self.viewport().setUpdatesEnabled(False)
             self._painting.restart()

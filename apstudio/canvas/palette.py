@@ -56,7 +56,10 @@ _SECTIONS = {
     N_("Structures"): ("coder", "associative", "buffer", "difference", "number"),
     N_("Learning"): ("row_coder", "picture_coder", "classifier"),
 }
-"""The first headings of a project's palette, with their kinds. All other kinds follow under one heading."""
+"""The headings of the palette, each with the names of its node kinds.
+
+Other kinds go under "Other networks".
+"""
 
 
 class Palette(QListWidget):

@@ -37,7 +37,10 @@ _export_themes: list[theme.Theme] = []
 
 
 def shows_text(zoom: float) -> bool:
-    """Return whether text of the usual size can be read at this zoom, as it always can in a figure."""
+    """Return whether ordinary text is drawn at this zoom.
+
+    It is if it is large enough to read, and in any export.
+    """
     return zoom >= TEXT_ZOOM or is_exporting()
 
 
@@ -46,7 +49,7 @@ def colours() -> theme.Theme:
 
 
 def is_exporting() -> bool:
-    """Return whether an exported figure is being drawn, which has no ports, shadows or activity."""
+    """Return whether the diagram is being drawn for an exported figure, without ports or shadows."""
     return bool(_export_themes)
 
 

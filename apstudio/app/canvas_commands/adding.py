@@ -1,4 +1,4 @@
-"""The commands that add nodes, notes, blocks and links from the keyboard."""
+"""The menu commands that add nodes, notes, blocks and links, rename items, and move the ends of links."""
 
 from collections.abc import Callable
 from functools import partial
@@ -107,7 +107,11 @@ class AddCommands(CanvasCommands):
     def _link_entries(
         self, drafts: list[Link], draw: Callable[[str, str], object], head: bool = True
     ) -> list[SearchEntry]:
-        """Return a search list entry for each valid link in `drafts`, titled with the node to be chosen."""
+        """Return a popup entry for each valid link in `drafts`. Choosing an entry calls `draw` with the
+        link's ends.
+
+        An entry is titled with the link's target if `head` is true, and otherwise with its source.
+        """
         diagram, entries = self._document.diagram, []
         for link in drafts:
             if not diagram.validate_link(link):

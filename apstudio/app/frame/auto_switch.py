@@ -45,7 +45,10 @@ class AutoSwitcher(QObject):
         self._entered = None
 
     def _finish_opening(self) -> None:
-        """Choose the workspace after the first validation, when every panel has seen the new project."""
+        """Switch to the workspace that suits the nodes of a newly opened project.
+
+        This waits for the project's first validation, by which time every panel has loaded the project.
+        """
         if not self._opening:
             return
         self._opening = False
@@ -75,7 +78,7 @@ class AutoSwitcher(QObject):
                 self._workspaces.suggest_panel(panels[0].id)
 
     def _on_diagram_changed(self) -> None:
-        """Show the panel of a node that was entered, unless the user is watching a run in Debug."""
+        """When the canvas opens the graph inside a node, show that node's panel, unless debugging."""
         before, self._entered = self._entered, self._document.entered_node
         watching = self._workspaces.current is DEBUG or self._workspaces.panels_hidden
         if self._entered and not before and not watching:
@@ -100,7 +103,10 @@ class AutoSwitcher(QObject):
             self._show_rasters()
 
     def _show_rasters(self) -> None:
-        """Switch to the Debug workspace, keeping in front the panel from which the user stepped the run."""
+        """Switch to the Debug workspace, where the activity plots are.
+
+        The panel that the user is using stays in front.
+        """
         docks, by_hand = self._docks, self._run.procedure is None
         in_use = [
             panel.id

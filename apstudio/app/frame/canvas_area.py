@@ -89,7 +89,7 @@ class CanvasArea(QWidget):
         run.pending_actions.changed.connect(self._show_pending_actions)
 
     def keep_in_view(self) -> None:
-        """If the whole diagram is in view, keep it so while a change of workspace resizes the canvas."""
+        """If the whole diagram is visible, make the canvas zoom to fit it when it is next resized."""
         canvas = self.canvas
         if self._document.diagram.graph and canvas.visible_area().contains(canvas.extent()):
             canvas.fitted = True

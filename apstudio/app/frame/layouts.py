@@ -14,14 +14,20 @@ _BOTTOM = Qt.DockWidgetArea.BottomDockWidgetArea
 
 @dataclass(frozen=True)
 class DockGroup:
-    """Tabbed panels whose `place` is in `places`. Groups in a side area are stacked vertically."""
+    """A set of panels that share one dock as tabs: every panel whose `PanelSpec.place` is in `places`.
+
+    Several groups in the same side area of the window are stacked vertically.
+    """
 
     places: tuple[DockPlace, ...]
     area: Qt.DockWidgetArea
     width: float
-    """The share of the window's width. With 0, the group is as narrow as its panels allow."""
+    """The group's default width as a fraction of the window's.
+
+    With 0, it is as narrow as its panels allow.
+    """
     height: float
-    """The share of the window's height."""
+    """The group's default height as a fraction of the window's."""
     closed: bool = False
     """Whether the group's panels stay closed until the user or a command opens them."""
 
@@ -35,7 +41,10 @@ class Workspace:
     shortcut: str
     groups: tuple[DockGroup, ...]
     tools: tuple[str, ...] = ()
-    """The commands that replace the run controls in the toolbar, until the user asks for the controls."""
+    """The IDs of the commands that the toolbar shows in this workspace instead of the run controls.
+
+    The user can still bring the run controls back.
+    """
     empty_hint: str = ""
     """What the hint bar says while the project has no nodes."""
     empty_canvas: str = ""

@@ -48,7 +48,10 @@ class LayoutStore(QObject):
         return Layout(self._read_setting(key), set(str(waiting).split()), size if is_size else None)
 
     def _write_setting(self, key: str, data: QByteArray) -> None:
-        """Store the data compressed. Qt does not validate a layout, so zlib's checksum detects damage."""
+        """Store the data in the settings, compressed with zlib.
+
+        Its checksum detects damage, which Qt would not.
+        """
         self._settings.setValue(key, zlib.compress(data.data()).hex())
 
     def _read_setting(self, key: str) -> QByteArray | None:

@@ -90,7 +90,7 @@ class StartPage(QFrame):
         return side
 
     def _begin(self, command_id: str) -> None:
-        """Trigger the command in an empty project, so that nothing is added to the one that was open."""
+        """Run the command of a start page button, first replacing any open project with an empty one."""
 
         def begin() -> None:
             self._document.open(Project())

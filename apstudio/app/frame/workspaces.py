@@ -34,7 +34,10 @@ class Layout:
     state: QByteArray | None = None
     """Qt's record of the docks, or None for the default layout."""
     auto_hidden: set[str] = field(default_factory=set)
-    """The panels that are closed only because they have nothing to show."""
+    """The IDs of the panels that were closed for having nothing to show.
+
+    They reopen when they have something.
+    """
     window_size: QSize | None = None
     """The size of the window for which the docks were sized."""
     suggested: list[str] = field(default_factory=list)
@@ -187,7 +190,7 @@ class WorkspaceManager(QObject):
             self._docks.bring_to_front(panel_id)
 
     def _find_unneeded(self) -> set[str]:
-        """Return the panels that are empty, or are for node kinds that the project lacks."""
+        """Return the IDs of the panels that are empty, or are for node kinds that the project lacks."""
         kinds = {node.kind.name for node in self._document.project.nodes}
         return {
             panel.id

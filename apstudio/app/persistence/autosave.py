@@ -37,8 +37,8 @@ class RecoveryLock:
         self._lock.setStaleLockTime(_STALE_MS)
 
     def acquire(self) -> bool:
-        """Take the lock, and return False if another window holds it. Other failures count as success."""
-        # A full disk must not block recovery.
+        """Try to take the lock, and return False only if another window holds it."""
+        # Any other failure, such as a full disk, must not block recovery.
         return self._lock.tryLock(0) or self._lock.error() != QLockFile.LockError.LockFailedError
 
     def release(self) -> None:
@@ -70,9 +70,9 @@ PAUSED_SECONDS = 2.0
 RUNNING_SECONDS = 30.0
 RETRY_SECONDS = 15.0
 WRITE_BACKOFF_FACTOR = 10
-"""The interval between copies is at least this many times the duration of the last write."""
+"""The time between autosaves is at least this multiple of the time that the last one took to write."""
 STALL_BACKOFF_FACTOR = 1000
-"""During a run, the interval is at least this many times as long as the last copy paused the run."""
+"""During a run, autosaves are spaced at least this many times the last autosave's pause of the run."""
 
 _Job: TypeAlias = Generator[Future[Any], Any, None]
 """A coroutine that yields futures, and is resumed with their results on the GUI thread."""
@@ -80,7 +80,7 @@ _LARGE_BYTES = 1 << 16
 
 
 class StateBuffer:
-    """Memory allocated in advance, so that the run pauses only briefly while its state is copied."""
+    """Preallocated memory for a copy of the run's state, so that copying pauses the run only briefly."""
 
     def __init__(self, size: int) -> None:
         # Fill the array now, because the first write to fresh pages costs far more than the copy itself.
@@ -115,7 +115,7 @@ class StateBuffer:
 
 @dataclass
 class _AutosavePart:
-    """The autosave status of one part of the work: the project file or the learned state."""
+    """Tracks when the project file, or the learned state, is due to be autosaved, and the job doing it."""
 
     changed: bool = True
     job: _Job | None = None
@@ -169,7 +169,7 @@ class Autosave(QObject):
         self._timer.start()
 
     def adopt_copy(self, lock: RecoveryLock) -> None:
-        """Keep autosaving into the recovered copy, so that a second crash loses nothing."""
+        """Autosave into the recovery copy that was just restored, so that a second crash loses nothing."""
         self._discard_copy()
         self._lock = lock
 
@@ -242,7 +242,10 @@ class Autosave(QObject):
     def _capture_state(
         self, copy: RecoveryCopy, part: _AutosavePart, buffer: StateBuffer | None, state: RunState
     ) -> Future[None]:
-        """Queue a write of the state to the recovery copy. With no `buffer` to hold it, wait for that."""
+        """Copy the run's state into `buffer`, and queue a write of it to the recovery copy.
+
+        This runs on the simulation's thread. Without a buffer it blocks that thread until the write is done.
+        """
         started = perf_counter()
         written = self._write(part, partial(copy.write_state, buffer.copy_of(state) if buffer else state))
         if buffer is None:

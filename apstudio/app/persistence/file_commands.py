@@ -96,7 +96,8 @@ class FileCommands(QObject):
     def restore(self, project: Project, origin: RecoveryOrigin, learned_at: Path | None) -> None:
         """Open a project that was recovered after a crash, and mark it as unsaved.
 
-        Its learned state is read from beside the project file `learned_at`, or else from beside the original.
+        `learned_at` is the recovery copy's project file, if a learned state was autosaved with it. With None,
+        the state that was saved with the original project is loaded.
         """
         document = self._document
         path = Path(origin.path) if origin.path else None

@@ -53,7 +53,9 @@ class CrashRecovery(QObject):
         QTimer.singleShot(0, self, self._check_at_startup)
 
     def close(self) -> None:
-        """Stop autosave. Keep the copy if the window is still open, as the user was never asked to save."""
+        """Stop autosaving. If the window is still open, the user was not asked to save, so the recovery copy
+        is kept.
+        """
         if self._store:
             self._autosave.close(keep_copy=self._window.isVisible())
 

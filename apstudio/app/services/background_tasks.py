@@ -22,7 +22,7 @@ _SLICE_SECONDS = 0.025
 
 
 class Task(NamedTuple):
-    """How to start a piece of work, and what to call with its result or with the text of its error."""
+    """The function that starts a background task, and the callbacks for its result or its error text."""
 
     start: Callable[[], Future[Any]]
     on_result: Callable[[Any], object]
@@ -30,9 +30,10 @@ class Task(NamedTuple):
 
 
 class BackgroundTasks:
-    """Runs one task for each key at a time. Of the tasks submitted meanwhile, only the last runs next.
+    """Runs tasks in the background, and calls their callbacks on the GUI thread.
 
-    A panel may therefore submit at every snapshot. An error with no `on_error` goes to the status bar.
+    Only one task with a given key runs at a time. Of the tasks submitted with that key meanwhile, only the
+    last is run, so a panel may submit at every snapshot. An error with no `on_error` goes to the status bar.
     """
 
     def __init__(self, notifier: Notifier) -> None:
@@ -77,7 +78,11 @@ class BackgroundTasks:
     def prepare_and_write(
         self, steps: Preparation, on_done: Callable[[Any], object], on_error: Callable[[str], object]
     ) -> None:
-        """Run a generator in slices between events, then call the function that it returns off the thread."""
+        """Advance the generator `steps` a little at a time on the GUI thread, and then write a file in the
+        background.
+
+        The generator returns the function that writes the file.
+        """
         self._preparing.append((steps, on_done, on_error))
 
     def deliver(self) -> None:

@@ -28,7 +28,10 @@ MENUS = {
 
 @dataclass(frozen=True)
 class Command:
-    """A menu command. `title` and `help` are untranslated; `group` orders the sections of its menu."""
+    """Declares a menu command. `title` and `help` are untranslated.
+
+    Commands with the same `group` number form one section of their menu, and lower numbers come first.
+    """
 
     id: str
     title: str

@@ -49,7 +49,7 @@ class Document(QObject):
     opened = Signal()
     """Emitted when another project is opened, after which `project` and `editor` are new objects."""
     edited = Signal()
-    """An edit was made, undone or redone."""
+    """Emitted after an edit is made, undone or redone."""
     diagram_changed = Signal()
     """Emitted when `diagram` is replaced: a node was entered or left or its inner graph was rebuilt."""
     selection_changed = Signal()
@@ -107,7 +107,7 @@ class Document(QObject):
 
     @property
     def entered_key(self) -> str | None:
-        """The permanent key of the node whose inner graph is on the canvas, if any."""
+        """The `Node.key`, which survives renaming, of the node whose inner graph is on the canvas."""
         return self._inner.outer.key if self._inner else None
 
     @property
@@ -120,7 +120,7 @@ class Document(QObject):
 
     @property
     def current_node(self) -> str | None:
-        """The ID of the entered node, or else of the project's only selected node."""
+        """The ID of the node whose inner graph is on the canvas, or else of the only selected node."""
         selected = self.selection.nodes
         current = self.entered_node or (selected[0] if len(selected) == 1 else None)
         return current if current in self.project else None
@@ -135,7 +135,7 @@ class Document(QObject):
         return any(problem.severity == "error" for problem in self.problems)
 
     def finish_typing(self) -> None:
-        """Write all half-typed text to the project, and check it without the usual delay."""
+        """Make every text box store its unfinished text in the project, and validate without delay."""
         self.commit_requested.emit()
         if self._validation_timer.isActive():
             self.validate()
@@ -178,10 +178,11 @@ class Document(QObject):
         on_result: Callable[[Result], object],
         key: Hashable = None,
     ) -> None:
-        """Call `function` on a copy of the project in the background, and again if it is edited meanwhile.
+        """Call `function` on a copy of the project in the background, and pass its result to `on_result`.
 
-        For a long program it runs in another process, so it and its result must be picklable. `key`
-        identifies the background task, and defaults to the function.
+        If the project is edited meanwhile, the call is repeated. With a long program it runs in another
+        process, so the function and its result must be picklable. `key` identifies the background task, and
+        defaults to the function.
         """
         copy, revision = self.project.deferred_copy(), self._revision
         call = partial(self._worker.call, function) if self.has_long_program else function

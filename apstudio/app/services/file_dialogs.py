@@ -24,7 +24,10 @@ _SIZE_AND_TYPE_COLUMNS = (1, 2)
 
 
 class FileDialogs:
-    """Asks for files, starting in the last used folder. `formats` map suffixes to untranslated filters."""
+    """Shows the dialogs that choose files, starting in the last used folder, and reports how exports went.
+
+    A `formats` argument maps each suffix to its untranslated filter, such as ".png" to "PNG image (*.png)".
+    """
 
     def __init__(
         self,
@@ -66,12 +69,12 @@ class FileDialogs:
         return next(iter(self._exec(dialog)), None)
 
     def choose_named(self, title: str, name: str, formats: Mapping[str, str]) -> Path | None:
-        """Ask for a file to write, suggesting `name`."""
+        """Ask for a file to write, suggesting the file name `name`. Return None if the user cancels."""
         # Text after a dot in the name would be taken for a suffix.
         return self.choose_save_path(title, self.start_folder.get() / name.replace(".", "-"), formats)
 
     def choose_export(self, title: str, stem: str, formats: Mapping[str, str]) -> Path | None:
-        """Ask for a file to write, suggesting the project's name followed by `stem`."""
+        """Ask for a file to write, suggesting the name "PROJECT-stem". Return None if the user cancels."""
         return self.choose_named(title, f"{self._document.name}-{stem}", formats)
 
     def export(self, path: Path, write: Callable[[], object]) -> None:
@@ -79,7 +82,12 @@ class FileDialogs:
         self._tasks.write(write, lambda _done: self.report_success(path), partial(self.report_failure, path))
 
     def export_in_steps(self, path: Path, steps: Preparation) -> None:
-        """Run `steps` in slices on the GUI thread, write the file off it, and report how that went."""
+        """Export a file whose contents must be prepared on the GUI thread, and report whether `path` was
+        written.
+
+        The generator `steps` is advanced between the window's events. It returns the function that writes the
+        file, which is called in the background.
+        """
         on_error = partial(self.report_failure, path)
         self._tasks.prepare_and_write(steps, lambda _done: self.report_success(path), on_error)
 
@@ -136,7 +144,11 @@ _UNIX_FOLDERS = ("/bin", "/etc", "/sbin", "/usr", "/Applications", "/System")
 
 
 class StartFolder:
-    """The folder last used in this window, else the working directory, the last one used earlier, or home."""
+    """Chooses the folder in which a file dialog starts.
+
+    It is the first that exists of: the folder last used in this window, the working directory, the folder
+    last used in an earlier window, and the home folder.
+    """
 
     def __init__(self, settings: QSettings) -> None:
         self._settings = settings
@@ -154,7 +166,11 @@ class StartFolder:
 
 
 def _working_directory() -> Path | None:
-    """Return the working directory, unless it looks like the choice of a shortcut and not of the user."""
+    """Return the working directory, or None if it is no place for the user's files.
+
+    That rules out the root, the home folder, read-only folders, and those of the system or the installation.
+    A desktop shortcut often starts a program in one of these.
+    """
     try:
         folder = Path.cwd().resolve()
     except OSError:

@@ -35,16 +35,16 @@ class LiveRun(QObject):
     """Owns the `SimulationThread`, sends it the document's edits, and polls it for snapshots."""
 
     snapshot_changed = Signal(object)
-    """Emitted with a new `Snapshot`, but during a fast run only a few times a second."""
+    """Emitted with each new `Snapshot` of the run, but only a few times a second while the run is fast."""
     frame_ready = Signal(object)
     """Emitted with every new `Snapshot`, even during a fast run. The plots use it."""
     procedure_changed = Signal()
 
     snapshot: Snapshot
     procedure: str | None
-    """The procedure that Step and Run would start, or None if the user sets each clock's signals by hand."""
+    """The procedure that the Step and Run commands start, or None if the user sets actions by hand."""
     _programs: dict[int, str]
-    """Each program text that was run, by the clock at which it came into use."""
+    """The versions of the program's text that this run has used, keyed by the first clock of each."""
     _emitted_at: float
 
     def __init__(
@@ -86,7 +86,7 @@ class LiveRun(QObject):
 
     @property
     def unsaved_manual_nodes(self) -> frozenset[str]:
-        """The IDs of the nodes that were taught by hand since the last save."""
+        """The IDs of the nodes with unsaved learning that the user gave by hand, not by a procedure."""
         return self.snapshot.unsaved_manual_nodes | self._queued_learners
 
     @property
@@ -110,13 +110,16 @@ class LiveRun(QObject):
 
     @property
     def running_program(self) -> str:
-        """The program text that the snapshot's line refers to, even after stepping back to an earlier run."""
+        """The text that the program had when the current clock was run.
+
+        The snapshot's line number refers to it.
+        """
         used = (text for clock, text in reversed(self._programs.items()) if clock <= self.snapshot.clock)
         return next(used, "")
 
     @property
     def runs_current_program(self) -> bool:
-        """Whether the snapshot's line refers to the program as it stands in the editor."""
+        """Whether the program is unedited since it was started, so that the run's line numbers hold."""
         return self.running_program == self._document.project.program
 
     def choose_procedure(self, name: str | None) -> None:
@@ -127,7 +130,10 @@ class LiveRun(QObject):
     def start(
         self, procedure: str, args: Sequence[Any], kwargs: Mapping[str, Any], clocks: int | None
     ) -> None:
-        """Start a procedure of the current program, and take `clocks` clocks, or all if it is None."""
+        """Start a procedure of the project's program, and pause after `clocks` clocks.
+
+        With None, run to its end.
+        """
         now = self.snapshot.clock
         earlier = {clock: text for clock, text in self._programs.items() if clock < now}
         self._programs = earlier | {now: self._document.project.program}
@@ -135,18 +141,21 @@ class LiveRun(QObject):
         self._runner.start(procedure, args, kwargs, clocks)
 
     def replace_run(self, simulation: Simulation) -> None:
-        """Continue with another run of the current project, which the caller must no longer use."""
+        """Replace the window's simulation with this one, which was run elsewhere on the same project.
+
+        The run's thread takes it over, so the caller must not use it afterwards.
+        """
         self._programs = {0: simulation.project.program}
         self._send_project()
         self._runner.replace_simulation(simulation)
 
     def step_by_hand(self, *clocks: Sequence[Action]) -> None:
-        """Take one clock for each sequence of actions that the user set by hand."""
+        """Run one clock for each sequence of actions, without using the program."""
         self._queued_learners |= {action.node for clock in clocks for action in clock if action.teaches}
         self._runner.tick_manually(*clocks)
 
     def pause(self, keep_callbacks: bool = False) -> None:
-        """Pause the run and, unless `keep_callbacks` is set, cancel the callbacks that wait for it."""
+        """Pause the run. Callbacks queued with `when_idle` are cancelled, unless `keep_callbacks` is true."""
         if not keep_callbacks:
             self.cancel_callbacks()
         self._runner.pause()
@@ -167,7 +176,10 @@ class LiveRun(QObject):
         on_result: Callable[[Result], object],
         on_error: Callable[[str], object],
     ) -> None:
-        """Pause the run, and call `work` on its thread to change the simulation without taking a clock."""
+        """Pause the run, and call `work` on the run's thread so that it can modify the simulation.
+
+        Its result goes to `on_result`, or the text of its error to `on_error`, on the GUI thread.
+        """
         self._tasks.submit(object(), Task(partial(self._runner.change, work), on_result, on_error))
 
     @contextmanager
@@ -180,7 +192,7 @@ class LiveRun(QObject):
             self._replaced = frozenset()
 
     def when_idle(self, callback: Callable[[], object], once: bool = False) -> None:
-        """Call back when all earlier commands are done and `snapshot` shows their result.
+        """Call `callback` once the run has finished its queued commands and `snapshot` shows their result.
 
         With `once`, a callback that is already waiting is not added again.
         """
@@ -190,9 +202,10 @@ class LiveRun(QObject):
         self.poll()
 
     def when_idle_or_compiling(self, callback: Callable[[], object]) -> None:
-        """Call back when all earlier commands are done or, while the kernels compile, at once.
+        """Call `callback` once the run has finished its queued commands, or at once if its kernels are still
+        compiling.
 
-        A command that takes the pending actions must take them as they are now, not after a long compile.
+        Compiling takes long, and meanwhile the user could change the pending actions that the callback reads.
         """
         if self.snapshot.status == "compiling" and not self._idle_callbacks:
             self._report_compiling()
@@ -204,15 +217,19 @@ class LiveRun(QObject):
         self._idle_callbacks.clear()
 
     def confirm_dropping_future(self) -> bool:
-        """Return whether the clocks after the present one may be discarded, after stepping back.
+        """Return whether the recorded clocks after the current one, left by stepping back, may be discarded.
 
-        The user is asked if they hold unsaved manual teaching.
+        If the user taught a node by hand in those clocks and has not saved, a dialog asks them.
         """
         taught = self.snapshot.unsaved_future_nodes
         return not taught or dialogs.confirm_loss(self._window, taught)
 
     def poll(self) -> None:
-        """Deliver finished tasks, the latest snapshot, the run's messages and one idle callback."""
+        """Bring the GUI up to date with the background threads. A timer calls this at every frame.
+
+        It delivers the results of background tasks, emits the latest snapshot and the run's messages, and
+        calls the first callback queued with `when_idle` if the run is idle.
+        """
         self._tasks.deliver()
         # `busy` is read first, so that if it is false the snapshot is the final one.
         busy, snapshot = self.busy, self._runner.snapshot
@@ -250,7 +267,7 @@ class LiveRun(QObject):
         self.pending_actions.reset()
 
     def _emit_first_snapshot(self) -> None:
-        """Emit the empty snapshot of a newly opened project, once every panel has switched to it."""
+        """Emit a blank snapshot once after a project is opened, to clear the last run from the panels."""
         if not self._emitted_at:
             self.frame_ready.emit(self.snapshot)
             self._emit_snapshot()

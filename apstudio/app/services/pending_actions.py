@@ -1,4 +1,4 @@
-"""The signals that the user has set by hand for the next clock."""
+"""The node actions and open links that the user has set by hand for the next clock."""
 
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field, replace
@@ -13,18 +13,21 @@ from apstudio.model.project import Project
 from apstudio.model.signals import link_action
 
 SignalKey: TypeAlias = tuple[str, str] | int
-"""Identifies a signal: by an action's name and node ID, or by a link's serial number."""
+"""Identifies a pending node action by its (verb, node ID), or an opened link by its serial number."""
 
 
 @dataclass(frozen=True)
 class ManualSignals:
-    """The actions on nodes and the opened links that the user has set by hand for one clock."""
+    """The node actions and the opened links that the user has set by hand for one clock."""
 
     on_nodes: Mapping[tuple[str, str], Action] = field(default_factory=dict)
-    """The actions by (verb, node ID). A `present` has no names if only its part or noise is set yet."""
+    """The action for each (verb, node ID).
+
+    A `present` action whose names are not chosen yet is kept here for its settings, but is not performed.
+    """
     links: frozenset[int] = frozenset()
     pinned: frozenset[SignalKey] = frozenset()
-    """The signals that the user has pinned, so that they stay set for later clocks too."""
+    """The keys of the actions and links that the user has pinned to stay set after the next clock."""
 
     def __bool__(self) -> bool:
         return bool(self.links or self.node_actions())
@@ -44,7 +47,7 @@ class ManualSignals:
 
     @property
     def is_cue(self) -> bool:
-        """Whether any `present` action gives only a part of a name's mask, or adds noise to it."""
+        """Whether a coder is set to present an incomplete or noisy pattern, as in a test of recall."""
         return any(
             action.verb == "present" and action.details[1:] != (1, 0) for action in self.node_actions()
         )
@@ -60,11 +63,15 @@ class ManualSignals:
         return self._with(on_nodes, self.links & self.pinned)
 
     def _with(self, on_nodes: Mapping[tuple[str, str], Action], links: frozenset[int]) -> "ManualSignals":
-        """Return a copy with these node actions and open links. Any other signal is unpinned."""
+        """Return a copy with exactly these node actions and open links, dropping the pins of any others."""
         return ManualSignals(on_nodes, links, self.pinned & {*on_nodes, *links})
 
     def after_change(self, change: Change) -> "ManualSignals":
-        """Return these signals updated for a renamed or deleted node, or a deleted or ungated link."""
+        """Return a copy that follows a change of the project.
+
+        Actions follow a renamed node and are dropped for a deleted one. A link is dropped if it was deleted
+        or is now always open.
+        """
         if not (self.on_nodes or self.links):
             return self
         match change:
@@ -83,7 +90,10 @@ class ManualSignals:
 
 
 class PendingActions(QObject):
-    """Holds the signals set by hand: `now` for the next clock, and `last` as given most recently."""
+    """Holds the node actions and open links that the user sets by hand instead of running a procedure.
+
+    `now` holds those for the next clock, and `last` holds those that the latest manual clock used.
+    """
 
     changed = Signal()
 
@@ -91,7 +101,7 @@ class PendingActions(QObject):
         super().__init__(parent)
         self.now = self.last = ManualSignals()
         self.keep = False
-        """Whether all signals stay set after a clock has used them."""
+        """Whether all the actions and open links stay set after a clock has used them."""
 
     def put(self, signals: ManualSignals) -> None:
         self.now = signals
@@ -109,16 +119,16 @@ class PendingActions(QObject):
         self.put(self.now.with_links(self.now.links ^ {serial}))
 
     def pin(self, key: SignalKey, pinned: bool) -> None:
-        """Set whether a signal stays set after a clock has used it."""
+        """Set whether one node action or open link stays set after a clock has used it."""
         self.put(replace(self.now, pinned=self.now.pinned | {key} if pinned else self.now.pinned - {key}))
 
     @property
     def kept(self) -> ManualSignals:
-        """The signals that stay set after the next clock."""
+        """The actions and open links that outlast the next clock: the pinned ones, or all with `keep`."""
         return self.now if self.keep else self.now.only_pinned()
 
     def consume(self) -> None:
-        """Record that a clock used the signals, and clear those that are not kept."""
+        """Record that a clock has used the pending actions, and clear those the user has not kept."""
         self.last = self.now
         self.put(self.kept)
 
@@ -130,5 +140,8 @@ class PendingActions(QObject):
         self.clear()
 
     def on_change(self, change: Change) -> None:
-        """Apply a change of the project. No signal is emitted, since the edit may be half made."""
+        """Update the pending actions after a node or link of the project was renamed, changed or deleted.
+
+        `changed` is not emitted, because the edit that made the change may be unfinished.
+        """
         self.now, self.last = self.now.after_change(change), self.last.after_change(change)

@@ -1,4 +1,4 @@
-"""Signals by which one part of the window asks another to show something, without knowing it."""
+"""Signals by which one part of the window asks another to show something, without importing it."""
 
 from PySide6.QtCore import QObject, Signal
 
@@ -6,46 +6,56 @@ from apstudio.model.problems import Problem
 
 
 class Navigator(QObject):
-    """Carries requests to bring a panel, a node or a line of the program into view."""
+    """Signals by which any part of the window asks for a panel, a node or a program line to be shown."""
 
     panel_requested = Signal(str)
-    """Show and raise the panel with this ID, switching to a workspace that has it."""
+    """Asks to show and raise the panel with this ID, switching to a workspace that has it."""
     panel_suggested = Signal(str)
-    """Raise the panel with this ID wherever it is open, without switching the workspace."""
+    """Asks to raise the panel with this ID wherever it is already open, without switching the workspace."""
     workspace_requested = Signal(str)
-    """Switch to the workspace with this ID: "design", "debug", "data" or "maps"."""
+    """Asks to switch to the workspace with this ID: "design", "debug", "data" or "maps"."""
     location_requested = Signal(object)
-    """Show the node, link or program line of this `Problem`."""
+    """Asks to show the node, link or program line that this `Problem` is about."""
     line_suggested = Signal(int)
-    """Scroll the program to this line, without raising its panel or moving its caret."""
+    """Asks the program's editor to scroll to this line, without raising its panel or moving its caret."""
     selection_requested = Signal(object)
-    """Select this `Selection` on the canvas and scroll to it."""
+    """Asks the canvas to select the nodes and links of this `Selection` and scroll to them."""
     highlight_requested = Signal(object)
-    """Highlight the links with these serial numbers on the canvas."""
+    """Asks the canvas to highlight the links with these serial numbers."""
     rename_requested = Signal()
-    """Put the caret into the inspector's first box."""
+    """Asks the inspector to focus the box that holds the name or text of the selected item."""
     plot_requested = Signal(str)
-    """Show the node with this ID in the Activity panel."""
+    """Asks the Activity panel to plot the node with this ID."""
     explanation_requested = Signal(object)
-    """Explain this `RasterCell`, a neuron or a whole assembly, in the Why? panel."""
+    """Asks the Why? panel to explain the activity of the neuron or assembly in this `RasterCell`."""
     neuron_explained = Signal(object)
-    """Emitted with the `RasterCell` for the plots to mark as explained, or None to clear the mark."""
+    """Emitted with the `RasterCell` that the Why? panel is explaining, for plots to mark, or with None."""
     data_requested = Signal(object)
-    """Open this path, or the project's table of this name, in the Learning panel. Request the panel first."""
+    """Asks the Learning panel, if it exists, to open a file (a `Path`) or a project's table (a name)."""
     data_dropped = Signal(object)
-    """Give dropped files to the Learning panel, which either learns from them or classifies them."""
+    """Passes a list of dropped files to the Learning panel, which learns from them or classifies them."""
     map_import_requested = Signal(object, object)
-    """Emitted with files to preview as cognitive maps, and a function for those that hold only a table."""
+    """Asks to open the dialog that imports a list of `ImportSource`s as cognitive maps.
+
+    The second argument is a function to call with the sources instead, if they turn out to be ordinary
+    tables.
+    """
     table_import_requested = Signal(object, str)
-    """Emitted with files to preview as tables, and a remark to show above each."""
+    """Asks to open the table import dialog for each `ImportSource` in a list, showing this remark."""
     table_name_requested = Signal(object)
-    """Asks the user to import a table, and passes its name to the given function instead of showing it."""
+    """Asks the user to choose and import a table.
+
+    The argument is a function to call with the new table's name.
+    """
     chart_requested = Signal(str)
-    """Open the procedure with this name in the timing chart, which must have been requested first."""
+    """Asks the timing chart panel, which must already exist, to show the procedure with this name."""
     chart_selection_changed = Signal(bool)
-    """Emitted with whether a visible timing chart has selected columns. Clicks on gates then edit those."""
+    """Emitted with True while the timing chart is visible and has clocks selected, and with False otherwise.
+
+    While it is True, opening or shutting a link on the canvas edits those clocks.
+    """
     chart_gate_requested = Signal(int)
-    """Open or shut the link with this serial number in the selected columns of the timing chart."""
+    """Asks the timing chart to open or shut the link with this serial number in its selected clocks."""
 
     def show_chart(self, procedure: str) -> None:
         self.panel_requested.emit("timing_chart")
@@ -56,9 +66,9 @@ class Navigator(QObject):
 
 
 class Notifier(QObject):
-    """Carries messages for the user."""
+    """Signals by which any part of the window sends a message to the status bar or the Output panel."""
 
     status = Signal(str)
-    """Show this text in the status bar for a few seconds."""
+    """Asks the status bar to show this text for a few seconds."""
     output = Signal(object)
-    """Add this `RunMessage` to the Output panel."""
+    """Asks the Output panel to add this `RunMessage`."""

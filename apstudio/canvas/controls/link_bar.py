@@ -62,7 +62,7 @@ class LinkBar(QFrame):
         self.show()
 
     def has_one_off_options(self) -> bool:
-        """Return whether an option is set that applies to the next link only, so that the bar must show."""
+        """Return whether an option is set that will be reset after the next link, such as inhibition."""
         return False
 
     def options(self) -> dict[str, Any]:
@@ -73,14 +73,17 @@ class LinkBar(QFrame):
         raise NotImplementedError
 
     def reset(self) -> None:
-        """Restore the default options. This is called after each link is drawn."""
+        """Reset the options that apply to one link only. This is called after each link is drawn."""
 
     def flip(self) -> None:
         """Switch to the opposite type of link, such as from excitatory to inhibitory."""
         raise NotImplementedError
 
     def press_key(self, key: int, digits: str) -> None:
-        """Handle a key pressed while a link is drawn. `digits` holds the number typed so far."""
+        """Change the options for a key that is pressed while a link is drawn.
+
+        `digits` is the number typed so far.
+        """
 
     def hint_text(self) -> str:
         """Return a description of the next link and of the keys that change it."""

@@ -16,7 +16,7 @@ from apstudio.model.interior import Interior, create_interior
 
 class Editor(QObject):
     edited = Signal()
-    """Emitted after each edit, undo and redo."""
+    """Emitted after each edit, undo and redo of the diagram."""
 
     def __init__(self, diagram: Diagram) -> None:
         super().__init__()
@@ -109,7 +109,10 @@ class _Edit(QUndoCommand):
         self._applied = True
 
     def _append(self, change: Change) -> None:
-        """Add a change, merged with the last if both edit one thing, so that typing keeps no copy per key."""
+        """Add a change to this undo step.
+
+        Successive changes of the same value are merged into one to save memory.
+        """
         if self.changes and _continues(self.changes[-1], change):
             first: Any = self.changes.pop().before
             change = replace(change, before=first)

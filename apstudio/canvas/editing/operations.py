@@ -242,7 +242,10 @@ class EditOperations(QObject):
 def _offset_to_clear(
     moved: Sequence[tuple[complex, NodeShape]], others: Sequence[BoxItem], gap: complex, grid: float
 ) -> complex:
-    """Return the shortest offset that puts shapes at these centres at least `gap` from the other items."""
+    """Return the shortest offset that moves all the (centre, shape) pairs at least `gap` away from `others`.
+
+    The real part of `gap` is the horizontal distance and the imaginary part is the vertical one.
+    """
     if not 0 < len(moved) * len(others) <= _MAX_PAIRS:
         return 0
     centres, halves = np.array([(at, complex(*form[1:])) for at, form in moved]).T

@@ -1,4 +1,4 @@
-"""The popups that add a node, a block or a note at the pointer, or the target node of a new link."""
+"""Adding nodes, notes and blocks (ready-made groups of nodes) to the canvas, mostly through popups."""
 
 from collections.abc import Callable, Mapping
 from dataclasses import replace
@@ -68,7 +68,10 @@ def add_note(canvas: DiagramView, centre: complex) -> None:
 
 
 def insert_block(canvas: DiagramView, block: Block) -> None:
-    """Insert a ready-made group of nodes: linked to the selected nodes if it can be, or else below all."""
+    """Insert a block (a ready-made group of nodes), linked to the selected nodes if it can be.
+
+    A block that is not linked goes below the rest of the diagram.
+    """
     bases = canvas.selected_nodes()
     if canvas.selected_annotations():
         # The selection is that of the block inserted last. Only built-in blocks are joined to it, at its last

@@ -96,7 +96,10 @@ class GroupItem(AnnotationItem):
     """The groups directly inside this one."""
 
     def show_group(self, group: Group, members: Sequence[NodeItem]) -> None:
-        """Set the group's data and its nodes. The caller must then fill `inner` and call `refit`."""
+        """Set the group that this item draws, and its node items.
+
+        The caller must then add any nested groups to `inner`, and call `refit` to size the frame.
+        """
         self.annotation, self.members, self.inner = group, members, []
         self.setZValue(1 if group.collapsed else -1)
         self.blocks_links = group.collapsed

@@ -23,7 +23,7 @@ class CanvasItem(QGraphicsRectItem):
     problems: tuple[Problem, ...] = ()
 
     def set_state(self, **state: object) -> None:
-        """Set attributes, and repaint if any of them changed."""
+        """Set the attributes that are named by the keywords, and repaint the item if any value changed."""
         for name, value in state.items():
             if getattr(self, name) != value:
                 vars(self).update(state)

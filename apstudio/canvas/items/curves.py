@@ -33,7 +33,7 @@ class LinkEnd(NamedTuple):
     port: complex | None = None
     """The offset of the port to connect to, or None to meet the outline wherever the link arrives."""
     has_tab: bool = False
-    """Whether the node has an activation tab drawn below it, which would hide an arrowhead."""
+    """Whether the node has a label with its activation below it, which an arrowhead must stay clear of."""
 
     @property
     def approach(self) -> complex:
@@ -148,7 +148,7 @@ def _is_inside(points: Any, node: LinkEnd, margin: float) -> Any:
 
 
 def _is_visible(curve: Curve, *ends: LinkEnd) -> bool:
-    """Return whether a curve between close nodes is long enough to see, with its middle outside both."""
+    """Return whether the curve is long enough to see, and has its midpoint outside the nodes at its ends."""
     return curve.length >= MIN_LENGTH and not any(_is_inside(curve.at(0.5), end, 0) for end in ends)
 
 
@@ -192,7 +192,10 @@ def _parallel_curves(bundle: Bundle, bend: float) -> list[Curve]:
 
 
 def _arc(source: LinkEnd, target: LinkEnd, inset: complex, bow: complex) -> Curve:
-    """Return a link's curve. `inset` moves the whole link sideways, and `bow` moves only its middle."""
+    """Return a straight or arched curve between two nodes.
+
+    The vector `inset` shifts the whole curve sideways, and the vector `bow` bends its middle.
+    """
     span = target.centre - source.centre
     start = _attachment_point(source, inset, span / 2 + 1.2 * bow)
     end = _attachment_point(target, inset, -span / 2 + 1.2 * bow)
@@ -219,7 +222,10 @@ def _attachment_point(end: LinkEnd, inset: complex, direction: complex) -> compl
 
 
 def _loop(node: LinkEnd, lane: int, side: complex, size: float) -> Curve:
-    """Return the curve of a self-link on one side of its node. Several self-links nest."""
+    """Return the curve of a link from a node to itself, on the side that the unit vector `side` points to.
+
+    A higher `lane` gives a larger loop round the lower ones, and `size` scales the loop.
+    """
     along = side * 1j
     half_side = node.form.half_width if along.real else node.form.half_height
     half_span = half_side * (0.72 - 0.465 / (1 + 0.5 * lane))

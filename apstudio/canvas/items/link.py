@@ -34,23 +34,27 @@ class LabelPlace(NamedTuple):
     """Where a link's label, gate (the switch that opens the link) and problem badge are drawn."""
 
     fraction: float = MARKS_AT
-    """How far along the link its gate and label are, from 0 to 1."""
+    """The position of the label along the link, from 0 at its source to 1 at its target."""
     offset: complex = 0
     fits: bool = True
-    """Whether the label covers nothing at this place. If it would, it is shown only under the pointer."""
+    """Whether the label is clear of nodes and other labels.
+
+    If not, it is hidden until the link is hovered.
+    """
 
 
 class LinkItem(CanvasItem):
     active = False
     pending = False
     referenced = False
-    """Whether the program line under the text cursor opens this link."""
+    """Whether the link is highlighted because the program's line at the text cursor refers to it."""
     hairlines = False
     """Whether to draw with one-pixel pens, which are faster in large diagrams."""
     drawn_by: Literal["itself", "batch", "low_detail", "nobody"] = "nobody"
-    """Whether the item or a `LinkBatch` paints the link.
+    """What paints the link: this item, the scene's `LinkBatch`, or nothing because the link is hidden.
 
-    A batched link paints itself while highlighted, unless the view is zoomed far out.
+    With "batch", the item still paints itself while it is highlighted. With "low_detail", which is the batch
+    of a view zoomed far out, it does so only while it is hovered.
     """
     curve = Curve([0, 1])
     place = LabelPlace()
@@ -61,7 +65,10 @@ class LinkItem(CanvasItem):
     paints_itself = False
 
     def __init__(self, link: Link, diagram: Diagram, unbatched: set["LinkItem"]) -> None:
-        """Create a hidden link, which adds itself to the set `unbatched` for as long as it is shown."""
+        """Create the item, hidden at first.
+
+        `unbatched` is the scene's set of links that paint themselves. The item joins and leaves it as needed.
+        """
         super().__init__()
         self.hide()
         self.link, self.diagram, self._unbatched = link, diagram, unbatched
@@ -115,7 +122,7 @@ class LinkItem(CanvasItem):
 
     @property
     def may_overhang(self) -> bool:
-        """Whether the link may extend beyond the rectangle round its two nodes."""
+        """Whether the link's curve or label may lie outside the bounding rectangle of its two nodes."""
         return not self.curve.straight or bool(self.place.offset)
 
     def marks_box(self, with_label: bool) -> QRectF:
@@ -213,7 +220,7 @@ class LinkItem(CanvasItem):
             painter.fillPath(self._head, style.brush(colour))
 
     def draw_marks(self, painter: QPainter, colour: str, with_label: bool = True) -> None:
-        """Draw the link's label, its gate (the switch that opens it) and its problem badge."""
+        """Draw the link's label, its gate (the switch that opens the link) and its problem badge."""
         colours, is_open = style.colours(), self.paints_itself and (self.pending or self.active)
         zoom = painter.worldTransform().m11()
         if with_label and (box := self._marks.get("label")) and style.shows_text(zoom):

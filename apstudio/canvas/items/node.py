@@ -33,7 +33,11 @@ class NodeItem(BoxItem):
     caption = ""
     """The text under the node, such as the actions that the user has set for its next clock."""
     target_state: Literal["", "possible", "chosen", "refused"] = ""
-    """Whether the link being drawn could end at this node, is over it, or is over it but not allowed."""
+    """How the node is highlighted while the user draws a link.
+
+    It is "possible" if the link may end here. With the pointer on the node it is "chosen", or "refused" if
+    the link would be invalid.
+    """
 
     custom_colour: str | None = None
     """The colour that a view filter gives the node."""
@@ -139,7 +143,8 @@ class NodeItem(BoxItem):
     def name_centre(self, zoom: float) -> complex:
         """Return the scene point at which a zoomed-out view centres the node's name.
 
-        In a full-size node this leaves a row below for the name of its active assembly.
+        In a full-size node it is above the middle, which leaves a row for the name of the best-matching
+        pattern.
         """
         return self.centre if self.diagram.compact or zoom < style.LOW_DETAIL_ZOOM else self.centre - 20j
 
@@ -250,7 +255,7 @@ class NodeItem(BoxItem):
                     )
 
     def _draw_signals(self, painter: QPainter) -> None:
-        """Draw small labels under the node for the last clock's actions and those set for the next one."""
+        """Draw labels below the node with its actions in the last clock and those set for the next."""
         colours = style.colours()
         tabs = [(", ".join(self.activity.verbs), colours.text), (self.caption, colours.accent)]
         tabs = [(text, colour) for text, colour in tabs if text]

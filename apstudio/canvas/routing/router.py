@@ -24,7 +24,10 @@ _REUSE_COST = 20.0
 
 class VisibilityGraph:
     def __init__(self, boxes: Boxes, margin: float) -> None:
-        """Prepare for paths that turn at `margin` from the corners of the boxes."""
+        """Build the graph for paths round these boxes.
+
+        Paths turn at points that are `margin` outside the corners.
+        """
         self.boxes = boxes
         halves = boxes.grown(margin).halves[:, None]
         offsets = halves.real * _DIAGONALS.real + 1j * halves.imag * _DIAGONALS.imag
@@ -70,7 +73,12 @@ class VisibilityGraph:
         return self._from_point[point]
 
     def _distances(self, point: complex, outward: complex) -> NDArray[np.float64]:
-        """Return the distance from a point to each corner, or infinity if no shortest path joins the two."""
+        """Return the distance from a point to each corner, or infinity where the straight line to it is of no
+        use.
+
+        A line is of no use if it crosses a box or cannot be part of a shortest path. If the point is itself a
+        corner, `outward` is its direction away from its box, and otherwise it is 0.
+        """
         spans = self._corners - point
         # A shortest path only grazes a corner. It never heads into the corner's box or straight out of it.
         slopes = spans.real * spans.imag
@@ -102,11 +110,14 @@ class BundleRoute(NamedTuple):
     items: Sequence[LinkItem]
     ends: Bundle
     reusable: bool
-    """Whether the links may keep their present curves if no node is in the way."""
+    """Whether neither node has moved, so that the links may keep their curves if these cross no node."""
 
 
 def route_bundles(bundles: Sequence[BundleRoute], items: Sequence[BoxItem]) -> Steps[None]:
-    """Give every link a curve that avoids these items. Of an expanded group, it avoids only the title."""
+    """Give every link in the bundles a curve that goes round `items`.
+
+    Links may cross an expanded group's frame.
+    """
     solid = [item for item in items if item.blocks_links]
     titles = [item.text_area() for item in items if not item.blocks_links]
     router = Router(
@@ -133,7 +144,8 @@ class Router:
     """Finds curves for links that go round the nodes and keep away from the links routed earlier."""
 
     def __init__(self, bodies: Boxes, with_tabs: Boxes) -> None:
-        """Take the rectangles to avoid, without and with the activation labels that hang below nodes.
+        """Take the nodes' rectangles twice: `bodies` bare, and `with_tabs` including the labels below the
+        nodes.
 
         Links keep a margin from `with_tabs` if they can, and otherwise pass close by `bodies`.
         """
@@ -149,14 +161,17 @@ class Router:
         return VisibilityGraph(self._tight, 3)
 
     def keep(self, bundle: Bundle, curves: Sequence[Curve]) -> bool:
-        """Return whether these curves avoid all other nodes. If so, record them for later links to avoid."""
+        """Return whether the curves of these links cross no node but their own.
+
+        If so, later links keep off them.
+        """
         clear = _is_clear(curves, _other_boxes(self._roomy, bundle[0]))
         if clear:
             self._mark(curves)
         return clear
 
     def route(self, bundle: Bundle) -> Steps[list[Curve]]:
-        """Return the best curves for the links between two nodes, or direct ones if there is no way round."""
+        """Return curves for the links between two nodes that avoid all other nodes, if that is possible."""
         for tight in (False, True):
             others = _other_boxes(self._tight if tight else self._roomy, bundle[0])
             arcs = (curves for curves in simple_curves(bundle) if _is_clear(curves, others))
@@ -205,7 +220,7 @@ def _cells(curve: Curve) -> Points:
 
 
 def _are_close(source: LinkEnd, target: LinkEnd) -> bool:
-    """Return whether a detour between the nodes could be too short to see."""
+    """Return whether two nodes are so close that a link routed between them could be too short to see."""
     return abs(source.centre - target.centre) < source.form.half_width + target.form.half_width + 60
 
 

@@ -103,7 +103,11 @@ class LinkManager:
         return [item for pair in self._pairs_at.get(body, ()) for item in self._bundles[pair]]
 
     def set_dragged(self, bodies: Collection[BoxItem]) -> None:
-        """Draw the links of these dragged items apart from the rest, which a drag then need not repaint."""
+        """Set the items that are being dragged, or end the drag if there are none.
+
+        In a large diagram their links are taken out of the cached background, so that it need not be
+        repainted.
+        """
         before, self._dragging = self._dragged, bool(bodies)
         self._dragged = self.pairs_at(bodies) if self.large else set()
         if self._drag_preview:
@@ -119,7 +123,7 @@ class LinkManager:
         self.route(before)
 
     def route(self, pairs: Iterable[Pair] = ()) -> None:
-        """Redraw the links between these pairs of items, and schedule routing for the whole diagram."""
+        """Redraw the links between these pairs of items directly, and reroute all links in idle time."""
         pairs = set(pairs)
         if self._drag_preview and pairs <= self._dragged:
             self._drag_preview.update()
@@ -159,7 +163,10 @@ class LinkManager:
                 item.set_state(pointed_place=item.place._replace(fits=True))
 
     def repaint_highlights(self) -> None:
-        """Repaint highlighted links in a view that is zoomed so far out that they do not paint themselves."""
+        """Repaint after a link's highlight has changed.
+
+        Only a low-detail view, which batches every link, needs this.
+        """
         if self.low_detail:
             self.restyle()
 

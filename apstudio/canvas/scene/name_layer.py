@@ -31,7 +31,7 @@ class Name(NamedTuple):
     node: NodeItem
     text: str
     box: QRectF
-    """The name's rectangle, in scene coordinates times the zoom."""
+    """The rectangle in which the name is drawn, in screen pixels from the origin of the scene."""
     overflows: bool
     """Whether the name is larger than its node, and so is drawn in a box of its own."""
 
@@ -139,7 +139,7 @@ def _draw_text(size: QSize, pixel_ratio: float, text: str, colour: str) -> QPixm
 
 @lru_cache(maxsize=4 * _MAX_NAMES)
 def _wrappings(name: str) -> list[tuple[str, float, float]]:
-    """Return the ways to wrap a name, with width and height, from the most complete to the smallest."""
+    """Return the ways to wrap a name as (text, width, height): complete ones first, then elided ones."""
     shapes = _SHAPES[-1:] if style.text_width(name, _SIZE) <= _SHAPES[-1][0] else _SHAPES
     wrapped = dict.fromkeys(style.wrap(name, width, lines, _SIZE) for width, lines in shapes)
     sized = [("\n".join(lines), *_size(lines)) for lines in wrapped]

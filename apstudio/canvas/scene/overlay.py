@@ -40,7 +40,12 @@ class Overlay:
         self._show("referenced", self._on_links(links))
 
     def show_related(self, nodes: Mapping[str, int], links: Mapping[int, int]) -> None:
-        """Fade nodes and links, given with their distance in links from the selection. Others fade most."""
+        """Fade everything except the selection and its direct neighbours.
+
+        The arguments give the graph distance from the selection of each related node (by ID) and link (by
+        serial number). Related items further away fade a little, and unrelated ones a lot. With no nodes,
+        nothing fades.
+        """
         scene = self._scene
         distances: dict[CanvasItem, int | None] = {
             item: nodes.get(item.node.id) for item in scene.nodes.values()

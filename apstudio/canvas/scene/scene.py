@@ -24,15 +24,18 @@ class ViewFilter:
     """What one view of a diagram hides or restyles. Nodes are given by ID, and links by serial."""
 
     hidden_nodes: Collection[str] = frozenset()
-    """The links of these nodes are hidden too."""
+    """The IDs of the nodes to hide, together with their links."""
     hidden_links: Collection[int] = frozenset()
     colours: Mapping[str, str] = field(default_factory=dict)
     sizes: Mapping[str, float] = field(default_factory=dict)
-    """Factors on the usual size of a node, from about 0.8 to 1.6."""
+    """The scale factor of each node's size, by node ID. Useful values are from about 0.8 to 1.6."""
     link_labels: bool = True
     """If False, a link's label shows only while the link or one of its nodes is pointed at."""
     places: Mapping[str, Point] = field(default_factory=dict)
-    """Positions that replace the diagram's own. Moving such a node changes only this view."""
+    """Positions, by node ID, that override the stored ones.
+
+    Dragging such a node does not edit the diagram.
+    """
 
 
 # Above this many nodes and links, links are batched.
@@ -50,7 +53,10 @@ class DiagramScene(PaintedScene):
         places: Mapping[str, Point] | None = None,
         view_filter: ViewFilter | None = None,
     ) -> None:
-        """Create the items. `places` maps node keys to positions, for nodes that store none."""
+        """Create an item for each node, link, note and group of the diagram.
+
+        `places` gives positions, by node key, for the nodes that have no stored position.
+        """
         super().__init__(diagram)
         self.selection: set[CanvasItem] = set()
         self.view_filter = _NO_FILTER
@@ -214,7 +220,10 @@ class DiagramScene(PaintedScene):
             self.diagram_changed.emit()
 
     def _redraw(self, pairs: set[Pair]) -> None:
-        """Redraw the links between these pairs of items: at once, or after the batch of changes."""
+        """Redraw the links between these pairs of items.
+
+        During a batch of diagram changes, this waits until its end.
+        """
         if self._stale_pairs is None:
             self.link_manager.route(pairs)
         else:
@@ -340,7 +349,10 @@ class DiagramScene(PaintedScene):
                 pending.add(self._group_of.get(group, group))
 
     def _update_collapsed(self, nodes: list[NodeItem]) -> None:
-        """Hide or show these nodes to match the groups and the view filter, and reattach their links."""
+        """Hide those of the nodes that are filtered out or in a collapsed group, and show the rest.
+
+        Each of their links is attached again to the node or the collapsed group that is now visible.
+        """
         pairs = set()
         for node in nodes:
             node.setVisible(self.visible_box(node) is node and not self.is_filtered_out(node))
