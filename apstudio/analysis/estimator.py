@@ -165,7 +165,7 @@ class Classifier:
 
 
 def _sklearn_class(name: str, fallback: type[Exception]) -> Any:
-    """Return one of scikit-learn's exceptions if the caller uses that package, and else the fallback."""
+    """Return the class `name` of `sklearn.exceptions` if that is already imported, or else `fallback`."""
     return getattr(sys.modules.get("sklearn.exceptions"), name, fallback)
 
 

@@ -15,12 +15,10 @@ if TYPE_CHECKING:
     from apstudio.runtime.state import StoredAssembly
 
 NEAR_OVERLOAD = 0.7
-"""A field is reported as nearly overloaded once its share of set synapses is this fraction of the limit."""
+"""The panel warns that a field is nearly full at this fraction of the load at which recall begins to fail."""
 MIN_RECALL = 0.9
 _MAX_FILL = 0.45
-"""With about this share of synapses set, objects that share features are confused, long before spurious
-neurons appear.
-"""
+"""Above this fraction of set synapses a field confuses similar patterns, even with no spurious neurons."""
 _RECALL_CLOCKS = 3
 _MAX_BARS = 160
 _MATRIX_SIDE = 384
@@ -65,7 +63,7 @@ class RecallCheck:
     recalled: float
     """The fraction of the assembly that is recalled from half of it."""
     nearest: str | None
-    """The other assembly that shares the most neurons with this one."""
+    """The name of the stored assembly that shares the most neurons with the checked one, if any does."""
     overlap: float
 
 

@@ -1,4 +1,4 @@
-"""Match a network's named elements before and after an edit, so that they keep their activity."""
+"""Stores names and settings in the numeric arrays of a node's state, and matches them up after an edit."""
 
 import hashlib
 import json
@@ -28,18 +28,17 @@ def digest(value: object) -> NDArray[np.uint8]:
 
 
 def name_hashes(names: Iterable[object]) -> NDArray[np.uint64]:
-    """Return a 64-bit hash of each name, since a state can hold only numeric arrays."""
+    """Return a 64-bit hash of each name, for a node's state, which holds only numeric arrays."""
     return np.frombuffer(b"".join(digest(name)[:8].tobytes() for name in names), "<u8")
 
 
 def previous_indices(
     before: NDArray[np.uint64], now: NDArray[np.uint64], wired_alike: Container[int]
 ) -> dict[int, int]:
-    """Map the new index of each element that survives an edit to its old index.
+    """Match neurons or concepts across an edit. Return each survivor's old index, by its new index.
 
-    `before` and `now` are the hashes of the elements' names.
-    A new name counts as a renaming only if no other element has moved and its index is in `wired_alike`,
-    which lists the elements whose connections are unchanged.
+    `before` and `now` are the hashes of their names. A new name counts as a renaming only if nothing else has
+    moved and its index is in `wired_alike`, the indices whose connections are unchanged.
     """
     old = {key: place for place, key in enumerate(before.tolist())}
     kept = {place: old[key] for place, key in enumerate(now.tolist()) if key in old}

@@ -80,7 +80,10 @@ def _check_python_versions(client: Any) -> set[str]:
 def _submit_points(
     client: Any, plan_future: Any, points: Sequence[int], alone: bool
 ) -> Generator[SweepEvent, None, list[int]]:
-    """Submit the points and yield events. Return the points that failed because their workers died."""
+    """Run points of the sweep on the cluster, one at a time if `alone`, and yield results and status texts.
+
+    Return the points that failed because their workers died.
+    """
 
     # A local function is pickled as code. A worker that cannot import a task's function shuts down.
     def apstudio_sweep(plan: bytes, point: int) -> str:

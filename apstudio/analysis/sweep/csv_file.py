@@ -29,7 +29,7 @@ _CSV_LIMIT_LOCK = threading.Lock()
 
 
 def column_names(plan: SweepPlan, outcomes: Mapping[int, Outcome]) -> list[str]:
-    """Return the column names, in an order that does not depend on which point finished first."""
+    """Return the columns of a sweep's CSV file, in an order that is the same whichever run ends first."""
     names = dict.fromkeys(name for point in sorted(outcomes) for name in outcomes[point])
     results = (name for name in names if name not in OWN_COLUMNS)
     own = (CLOCKS, WARNING, ERROR) if WARNING in names else (CLOCKS, ERROR)

@@ -1,4 +1,4 @@
-"""The plan of a sweep: a project, a procedure and a validated grid of numbered points."""
+"""Parses and validates a sweep's grid of values, and numbers the grid's points."""
 
 import hashlib
 import json
@@ -45,7 +45,7 @@ class SweepAxis:
 
 @dataclass(frozen=True)
 class SweepPlan:
-    """Everything that a worker needs to run a point. The last axis is the seed, and changes fastest."""
+    """A sweep's project, procedure and grid of values. The grid's last axis is the seed."""
 
     project_text: str
     procedure: str
@@ -176,7 +176,10 @@ _TOKEN = re.compile(r"""(?<!\w)(?:"(?:[^"\\]|\\.)*+"|'(?:[^'\\]|\\.)*+')|[][(){}
 
 
 def read_values(name: str, text: str, read_one: Callable[[str], Any]) -> list[Any]:
-    """Expand a list of items and ranges into values. `read_one` parses an item that is not a range."""
+    """Return the values in a comma-separated list of items and FIRST:LAST:STEP ranges, or raise `Error`.
+
+    `read_one` parses an item that is not a range, and `name` is the swept name, for messages.
+    """
     values: list[Any] = []
     for item in map(str.strip, _split_items(text)):
         if bounds := _RANGE.fullmatch(item):

@@ -16,9 +16,9 @@ from apstudio.simulation.simulation import Simulation
 Outcome: TypeAlias = dict[str, Any]
 """The results of one run of a sweep, as cells by column name."""
 SweepEvent: TypeAlias = tuple[int, Outcome] | str
-"""A finished point with its outcome, or a status text, which is empty while points are running."""
+"""What a running sweep reports: a finished grid point's number and results, or a status text or ""."""
 TICK_SECONDS = 0.1
-"""The longest time between events, so that a sweep can be stopped promptly."""
+"""The longest time that a running sweep waits before it reports back, so that it can be stopped promptly."""
 
 _HISTORY_BYTES = 16 * 2**20
 _COLLECT_ABOVE_BYTES = 8 * 2**20
@@ -26,7 +26,10 @@ _POLL_SECONDS = 0.5
 
 
 def run_point(plan: SweepPlan, point: int, is_wanted: Callable[[], bool] = lambda: True) -> str:
-    """Run the procedure at one point of the grid, and return its results or its error as one line of JSON."""
+    """Run the sweep's procedure at one point of the grid, and return its results or error as JSON.
+
+    The run is abandoned once `is_wanted` returns false.
+    """
     try:
         return json.dumps(_simulate(plan, point, is_wanted))
     except Error as error:

@@ -1,4 +1,4 @@
-"""The `Sweep` class, which runs a plan and collects its rows."""
+"""Runs a sweep, shows its progress, and collects and averages its results."""
 
 import math
 import sys
@@ -165,7 +165,7 @@ class Sweep:
         workers: int | None = None,
         progress: bool | Callable[[SweepProgress], object] = True,
     ) -> None:
-        """Run the points that are missing or failed. The arguments and errors are those of `sweep`."""
+        """Run the grid's points that failed or have not run. Arguments and errors are as for `sweep()`."""
         steps = self.steps(scheduler, workers)
         line = ProgressLine() if progress is True else None
         show = line.show if line else progress

@@ -22,10 +22,7 @@ MAX_ACTIVATION = 1e100
 
 
 def resolve_cell(net: Net, name: str) -> str:
-    """Return the name of the input or neuron that `name` refers to.
-
-    The name of an output gives the neuron that it shows.
-    """
+    """Return the name of an input or neuron unchanged, and for an output the name of its neuron."""
     return net.neuron(name).name if isinstance(net.part(name), Output | Junction) else name
 
 
@@ -57,14 +54,14 @@ def _parse_feed_argument(net: Net, given: str | tuple[float, ...]) -> dict[str, 
 
 
 class FormalNet(Behaviour):
-    """Runs a formal net as a node of a project.
+    """Runs a net of formal neurons as a node of a project.
 
-    The state holds the delay `lines` of a `Circuit` with its `layout` and `wiring`, the `keys` that identify
-    the inputs and neurons, and `draw`, the clock at which the thresholds were last drawn from their
-    intervals.
+    The state's `lines` has the current and delayed values of the inputs and neurons. `layout`, `wiring` and
+    `keys` describe the net, so that those values survive an edit. `draw` is the clock at which the thresholds
+    were last drawn at random from their intervals.
 
     Thresholds that are drawn at each clock depend only on the seed and the clock, so they need no state.
-    `last_chance` is the last clock whose outcome depended on such a draw. It keeps `settle` from taking a
+    `last_chance` is the last clock whose outcome depended on such a draw. It keeps `settle` from mistaking a
     state that came back by chance for a cycle.
     """
 
@@ -243,7 +240,7 @@ class FormalNet(Behaviour):
         return np.array(drawn, float)[:, None]
 
     def _depends_on_chance(self, state: State, actions: Sequence[Action]) -> bool:
-        """Return whether a threshold that is drawn in the next clock decides if its neuron fires."""
+        """Return whether any neuron's firing in the next clock depends on which random threshold it draws."""
         if not self._redrawn_rows:
             return False
         sums = self._circuit.sums(state["lines"])[self._redrawn_rows, 0]

@@ -20,9 +20,10 @@ _ACTIVATIONS: dict[str, Callable[[Values], Values]] = {
 
 
 class Circuit:
-    """Steps a net's delay lines: an array with a column per run, and a row per input or neuron and delay.
+    """A formal net compiled to arrays, which advances many runs by one clock at once.
 
-    The first rows hold the current values of `net.cells`, and the rest hold their past values.
+    The state, `lines`, has a column per run. Its first rows hold the current values of the inputs and
+    neurons, and the rest hold their past values, for connections with a delay.
     """
 
     def __init__(self, net: Net) -> None:
@@ -66,7 +67,7 @@ class Circuit:
         return np.asarray(self._add_bundles(bundles) + self._biases)
 
     def step(self, lines: Values, thresholds: Values) -> Values:
-        """Return the delay lines one clock later, with all inputs set to 0."""
+        """Return the current and delayed values of inputs and neurons a clock later. Inputs become 0."""
         sums, after = self.sums(lines), np.zeros_like(lines)
         neurons = after[self.input_count : self.cell_count]
         neurons[:] = sums >= thresholds
@@ -80,10 +81,7 @@ class Circuit:
 
 
 def decode_layout(layout: NDArray[np.int64]) -> list[tuple[int, int]] | None:
-    """Return, for each row of the delay lines, the index of its input or neuron and its delay.
-
-    Return None if `layout` is invalid.
-    """
+    """Return (input or neuron index, delay) for each row of a saved state, or None if it is invalid."""
     _inputs, cells, *previous_rows = layout.tolist()
     rows = [(place, 1) for place in range(cells)]
     for row in previous_rows:

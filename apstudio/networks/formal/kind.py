@@ -1,4 +1,4 @@
-"""The declaration of the node kind that holds a formal net."""
+"""The node kind that holds a formal net, and the form of that net in a project file."""
 
 from collections.abc import Mapping
 from dataclasses import MISSING, dataclass, fields

@@ -24,7 +24,7 @@ class Tap(NamedTuple):
 
 
 class Bundle(NamedTuple):
-    """Weighted inputs that reach a neuron together, and are blocked while any forbidding input is active."""
+    """A group of weighted connections into one neuron, blocked while any source in `forbidding` fires."""
 
     terms: tuple[tuple[Tap, int], ...]
     forbidding: tuple[Tap, ...] = ()
@@ -98,7 +98,7 @@ class Net:
 
     @cached_property
     def bundles(self) -> Mapping[str, tuple[Bundle, ...]]:
-        """Map each neuron to its groups of inputs: one for its direct connections, then one per junction."""
+        """Each neuron's incoming connections in groups: the direct ones, then a group per junction."""
         ending: dict[str, list[Fibre]] = defaultdict(list)
         for fibre in self.fibres:
             ending[fibre.target].append(fibre)
@@ -153,12 +153,12 @@ class Net:
 
     @cached_property
     def start(self) -> tuple[str, ...]:
-        """Return the names of the feedback neurons and inputs whose values define a starting state."""
+        """The names whose values define a starting state: neurons that send feedback, and all inputs."""
         back = {source for source, target in self.graph.edges if self.is_feedback(source, target)}
         return self.in_order(back | {part.name for part in self.inputs})
 
     def in_order(self, names: Iterable[str]) -> tuple[str, ...]:
-        """Sort names as the columns of a truth table: neurons, then inputs, each in the net's order."""
+        """Return the names ordered as a truth table's columns: the net's neurons, then its inputs."""
         return tuple(sorted(set(names), key=self._column_order.__getitem__))
 
     def with_thresholds(self, thresholds: Mapping[str, int | tuple[int, int]]) -> "Net":

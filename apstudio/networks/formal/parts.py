@@ -109,7 +109,7 @@ class Junction(Part):
 
 @dataclass(frozen=True)
 class Output(Part):
-    """An output of the net, which shows the neuron `source` without delay."""
+    """An output port of a net. It has the value of the neuron named `source`, without delay."""
 
     source: str = ""
 
@@ -155,9 +155,10 @@ class Neuron(Part):
 
 @dataclass(frozen=True)
 class Fibre:
-    """A connection that adds `weight` to its target's sum, after `tiers` extra clocks of delay.
+    """A connection that adds `weight` times its source's value to its target's sum, `1 + tiers` clocks later.
 
-    A fibre that `forbids` ends on a junction and blocks it, and its weight is ignored.
+    If `forbids` is true, it has no weight, and instead blocks the junction on which it ends while its source
+    fires.
     """
 
     source: str

@@ -15,10 +15,7 @@ from apstudio.networks.learning.data import Pictures, cell_text, is_missing
 
 @builtin("action", N_("The row coder gives the code of this row, a dict of cells by column."))
 def present_row(coder: str, row: Mapping[str, Any]) -> Action:
-    """Return an action that makes a row coder output the pattern for a table row.
-
-    Absent columns count as missing values.
-    """
+    """Return an action that makes a row coder encode a table row. Absent columns are missing values."""
     try:
         cells = dict(row)
     except (TypeError, ValueError):
@@ -49,7 +46,10 @@ def _nested_tuples(rows: list[Any]) -> tuple[Any, ...]:
     "action", N_("Fit the row coder's scales to a table. A target lets it weight the columns."), teaches=True
 )
 def calibrate(coder: str, table: str, target: str | None = None) -> Action:
-    """Return an action that fits a row coder to one of the project's tables. `train` does this by itself."""
+    """Return an action that makes a row coder learn the ranges and categories in a project's table.
+
+    With `target`, the column of classes, it also weights the columns. The `train` action includes this step.
+    """
     return Action("calibrate", validate_node_id(coder), _table_and_target(table, target))
 
 
@@ -57,8 +57,9 @@ def calibrate(coder: str, table: str, target: str | None = None) -> Action:
     "action", N_("Teach the classifier that the code arriving in this clock is of this class."), teaches=True
 )
 def teach(node: str, name: str) -> Action:
-    """Return an action that corrects a classifier's weights toward the class `name`, unless that class
-    already wins by the `margin` option.
+    """Return an action that teaches a classifier that its current input belongs to the class `name`.
+
+    The weights change only if that class does not already win by the classifier's `margin` option.
     """
     if not (name := normalize_name(name)):
         raise ActionError(_("A class needs a name."))
@@ -67,8 +68,9 @@ def teach(node: str, name: str) -> Action:
 
 @builtin("action", N_("Begin another pass of teaching. Answers use the weights of all passes."), teaches=True)
 def next_pass(node: str) -> Action:
-    """Return an action that ends a training pass: it adds the classifier's current weights to the summed
-    weights used to predict.
+    """Return an action that ends a training pass.
+
+    A classifier predicts by the sum of its weights at the ends of all passes, as an averaged perceptron does.
     """
     return Action("next_pass", validate_node_id(node))
 

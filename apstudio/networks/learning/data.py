@@ -42,10 +42,7 @@ class DataError(ActionError, ValueError):
 
 @dataclass(frozen=True, eq=False)
 class Rows:
-    """Table rows, stored by column.
-
-    A numeric column holds floats, with NaN for missing, and any other holds text, with "" for missing.
-    """
+    """Table rows, stored by column as floats (NaN if missing) or as text ("" if missing)."""
 
     columns: Mapping[str, NDArray[Any]]
 
@@ -117,7 +114,7 @@ class Dataset:
     target: str
     """The name of the column that the classes came from."""
     origins: Indices
-    """The index of each example in the table or file that it came from, where some rows may have no class."""
+    """Each example's row number in its source, from 0. Rows without a class leave gaps."""
     names: tuple[str, ...] = ()
     """The file name of each example, if they came from files."""
     ignored: tuple[str, ...] = ()
@@ -382,7 +379,6 @@ def _number_column(name: str, cells: Sequence[Any]) -> NDArray[np.float64]:
 
 
 def _parse_numbers(name: str, cells: Sequence[Any]) -> NDArray[np.float64]:
-    """Return the cells as numbers, with NaN for those that are not."""
     if isinstance(cells, np.ndarray) and cells.dtype.kind in "biuf":
         return np.ascontiguousarray(cells, np.float64)
     with suppress(ValueError, TypeError):

@@ -1,4 +1,4 @@
-"""Runs many examples through a structure with the clock kernel, to get the patterns at its classifier."""
+"""Turns batches of examples into the patterns that reach a classifier, and defines the coders' interface."""
 
 from abc import abstractmethod
 from collections.abc import Mapping
@@ -29,7 +29,7 @@ from apstudio.runtime.state import RunState, StateKey, aligned_zeros
 
 
 class FittedCoder(Protocol):
-    """The immutable learned state of a row coder or a picture coder, which turns examples into patterns."""
+    """The immutable learned state of a row coder or picture coder. It turns examples into patterns."""
 
     @property
     def settings(self) -> Mapping[str, Any]:
@@ -129,9 +129,10 @@ class Encoder:
 
 
 def _plain_copy(pathway: Pathway) -> Project:
-    """Return a project of only the pathway's nodes.
+    """Return a project of only the nodes that lead to the classifier, as kinds that the kernel runs.
 
-    Plain coders replace its coders, and a difference field replaces the classifier, to hold its input.
+    Row and picture coders become ordinary coders. The classifier becomes a difference field, which holds its
+    input.
     """
     source = pathway.project
     project = Project(neurons=source.neurons, assembly=source.assembly, seed=source.seed)

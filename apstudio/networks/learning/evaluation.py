@@ -131,7 +131,7 @@ def evaluate_and_train(
     state: RunState | None = None,
     progress: Progress | None = None,
 ) -> tuple[Evaluation, Model]:
-    """Return what `evaluate` does, and also a model that is trained on the whole dataset."""
+    """Measure a classifier on `test` or by cross-validation, and also train a model on the whole dataset."""
     # The folds together train on the dataset `folds - 1` times. With a test set, its one model is reused.
     share = (folds - 1) / max(folds, 1) if test is None else 1
     evaluation = evaluate(
@@ -170,10 +170,10 @@ _TIMES_CHANCE = 10
 
 
 def find_originals(dataset: Dataset) -> Indices:
-    """Return, for each example, the index of the first example that it duplicates, or else its own index.
+    """Return, for each example, the index of the first example that it is a copy of, or else its own index.
 
-    Equal examples are not duplicates if chance explains them, or if there are many of them, because new data
-    will then hold the same examples too.
+    Equal examples do not count as copies if chance explains them, or if they are very many, because such
+    examples will also recur in new data.
     """
     inputs, own = dataset.inputs, np.arange(len(dataset))
     if isinstance(inputs, Rows):

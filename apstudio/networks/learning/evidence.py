@@ -1,4 +1,4 @@
-"""Explains an answer by replacing each part of the example with typical values and seeing what changes.
+"""Explains a prediction by replacing parts of the example with typical values and seeing what changes.
 
 The method needs only the predictions, so it works however the nodes are wired.
 """
@@ -28,7 +28,7 @@ class CellEvidence(NamedTuple):
     column: str
     value: str
     weight: float
-    """The part of the lead over the runner-up that is due to this cell. It may be negative."""
+    """How much this cell adds to the predicted class's lead over the second best. It may be negative."""
 
 
 @dataclass(frozen=True)
@@ -45,7 +45,7 @@ class Evidence:
 
     @property
     def remainder(self) -> float:
-        """The part of the answer's lead over the second-best class that no cell of the row accounts for."""
+        """The part of the predicted class's lead over the second best that no cell is credited with."""
         return self.lead - sum(cell.weight for cell in self.cells)
 
     def with_values(self, texts: Mapping[str, str]) -> "Evidence":
@@ -55,10 +55,10 @@ class Evidence:
 
 
 def cell_evidence(predict: Predict, row: Rows, scales: Mapping[str, ColumnScale]) -> Evidence:
-    """Divide a prediction's lead among the row's cells, by estimating their Shapley values.
+    """Credit each cell of a row with its part of the predicted class's lead, by estimating Shapley values.
 
-    Each trial replaces the cells by typical values one after another in a random order, and credits each
-    cell with the lead that is lost at its step.
+    Each trial replaces the cells by typical values one after another in a random order, and credits each cell
+    with the lead that is lost at its step.
     """
     evidence, lead_lost = _compare_with(predict, row)
     filled = {name: value for name, value in row.record(0).items() if name in scales and scales[name].typical}
@@ -104,8 +104,9 @@ def _patch_slices(side: int) -> list[slice]:
 def _compare_with(
     predict: Predict, example: Inputs
 ) -> tuple[Evidence, Callable[[Inputs], NDArray[np.float64]]]:
-    """Return the prediction for the example, and a function that gives how much its lead over the runner-up
-    falls in altered copies.
+    """Classify the example. Return its `Evidence` so far, and a function that scores altered copies.
+
+    The function gives how much of the predicted class's lead over the second best each copy loses.
     """
     answers = predict(example)
     best, second = answers.indices[0], answers.runners_up[0]

@@ -34,7 +34,7 @@ LANES = 8
 LEVELS = 16
 """The number of brightness levels that a picture is reduced to."""
 BLOCK = 512
-"""The number of examples that are coded at once."""
+"""The number of examples that are converted to neuron patterns in one batch."""
 
 _UNROLLED = 5
 
@@ -62,13 +62,13 @@ def interpolate(numbers: FloatArray, knots: FloatArray, places: FloatArray) -> N
 
 
 def blank_codes(examples: int, neurons: int) -> BitBlocks:
-    """Return the zeroed array that a coder's kernel fills, with a group for each 64 examples."""
+    """Return a zeroed array for the examples' patterns as packed bits, in groups of 64 examples."""
     return aligned_zeros((-(-examples // 64), 64, bits.words_for(neurons)))
 
 
 @inner
 def _transpose(group: BitRows) -> None:
-    """Turn a word for each neuron, with a bit for each of 64 examples, into a row of bits for each example.
+    """Transpose the patterns of 64 examples in place, from a word per neuron to a row of bits per example.
 
     Neuron `i` starts as the word `group[i % 64, i // 64]`, so each column is transposed as a matrix of bits.
     """
@@ -87,10 +87,10 @@ def _transpose(group: BitRows) -> None:
 
 @kernel_without_nrt
 def code_rows(sequence: Int32Array, edges: Int64Matrix, codes: BitBlocks) -> None:
-    """Set in each row's code the neurons of the parts of `sequence` that its cells cover.
+    """Encode table rows as packed bits in `codes`. Each cell turns on the neurons in one slice of `sequence`.
 
-    The parts of different rows overlap, so the sequence is walked once for a group of 64 rows. For each
-    column in turn, `edges[group]` has the start and the end of each row's part as `64 * position + row`,
+    The slices of different rows overlap, so the sequence is walked once for a group of 64 rows. For each
+    column in turn, `edges[group]` has the start and the end of each row's slice as `64 * position + row`,
     sorted.
     """
     for group in range(len(codes)):
@@ -106,10 +106,11 @@ def code_rows(sequence: Int32Array, edges: Int64Matrix, codes: BitBlocks) -> Non
 
 @kernel
 def code_pictures(levels: ByteMatrix, tests: Int32Matrix, offsets: Int32Array, codes: BitBlocks) -> None:
-    """Encode pictures. A neuron fires if all its tests of pixels pass, when shifted by any of the offsets.
+    """Encode pictures as packed bits. A neuron fires if all its pixel tests pass at any of the offsets.
 
-    Test `(pixel * LEVELS + level) * 2` passes if the pixel is above that level, and the next if it is not.
-    Each picture is one bit of a word, so 64 pictures are tested at once.
+    `tests` has a row per neuron. The test `(pixel * LEVELS + level) * 2` passes if the pixel is above that
+    level, and the next number if it is not. Each picture is one bit of a word, so 64 pictures are tested at
+    once.
     """
     words = len(codes)
     passed = np.zeros((levels.shape[1] * LEVELS * 2, words), np.uint64)
@@ -151,10 +152,11 @@ def run_structure(
     sink: int,
     results: BitRows,
 ) -> None:
-    """Run the same sequence of clocks for each example, and copy field `sink`'s last output to `results`.
+    """Pass each example from the coder nodes through the fields, and copy field `sink`'s output to `results`.
 
-    Clock `k` has the commands from `bounds[k]` to `bounds[k + 1]`. Row `c` of `coders` has a coder's field
-    and the last clock in which it presents `codes[c]`.
+    Clock `k` runs `commands[bounds[k]:bounds[k + 1]]`. Row `c` of `coders` has a coder's field and the last
+    clock in which it outputs `codes[c]`. The arguments from `always` to `page` are passed on to the clock
+    kernel, `advance`.
     """
     nothing, no_neurons, no_hashes = commands[:0], numbers[:0], page[:0]
     for example in range(len(results)):
@@ -173,9 +175,7 @@ def run_structure(
 
 @kernel
 def list_codes(codes: BitRows, starts: Int64Array, neurons: Int32Array) -> None:
-    """Convert each row of packed bits to neuron indices, and write them to `neurons` from that row's offset
-    in `starts`.
-    """
+    """Write the indices of the set bits of each row `codes[i]` to `neurons[starts[i]:starts[i + 1]]`."""
     found = np.empty(64 * codes.shape[1] + _UNROLLED, np.int32)
     for example in range(len(codes)):
         count = 0
@@ -198,8 +198,9 @@ def list_codes(codes: BitRows, starts: Int64Array, neurons: Int32Array) -> None:
 
 
 def _sum_intrinsic(lanes: int) -> Any:
-    """Return an intrinsic that sums a fixed number of classes in vector registers. numba would keep the sums
-    in memory.
+    """Return a numba intrinsic that sums the weights from a pattern's neurons to `lanes` classes.
+
+    It keeps the sums in vector registers, where numba's own code would keep them in memory.
     """
 
     def emit(_context: Any, builder: Any, _signature: Any, arguments: Any) -> Any:
@@ -253,10 +254,10 @@ def sum_weights(weights: Int32Matrix, neurons: Int32Array, starts: Int64Array, s
 def find_rival(
     weights: Int32Matrix, code: Int32Array, label: int, known: int, margin: float, sums: Int64Array
 ) -> int:
-    """Return the wrong class with the greatest sum for a pattern, or −1 if `label` leads it by the margin.
+    """Return the wrong class with the greatest sum for a pattern, or −1 if `label` wins by the margin.
 
-    Only the first `known` classes compete. If there is no other class, the lead is counted from 0 and the
-    rival is `label` itself.
+    Only the first `known` classes compete. If `label` is the only class, its sum is compared with 0, and it
+    is its own rival.
     """
     _sum_weights(weights, code, sums)
     rival = label
@@ -269,9 +270,7 @@ def find_rival(
 
 @kernel
 def move_weights(weights: Int32Matrix, code: Int32Array, label: int, rival: int, step: int) -> None:
-    """Add `step` to the weights from the pattern's neurons to the true class, and subtract it from those to
-    the rival class.
-    """
+    """Add `step` to the weights from the neurons `code` to the class `label`; take it from `rival`'s."""
     taken = 0 if rival == label else step
     for neuron in code:
         weights[np.uint64(neuron), np.uint64(label)] += step

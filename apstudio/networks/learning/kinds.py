@@ -16,7 +16,7 @@ _OUTPUT = (Port("out", SPIKES, itemgetter("neurons")),)
 
 @dataclass(frozen=True)
 class ColumnsOption(DataOption):
-    """An option that holds (column name, kind) pairs. In a file it is a table of kinds."""
+    """A row coder's option that marks each column as a number, a category or ignored."""
 
     def validate(self, value: object) -> tuple[tuple[str, str], ...]:
         pairs = tuple(value.items()) if isinstance(value, Mapping) else value

@@ -37,10 +37,7 @@ class ModelHost(Protocol):
 
 
 class Model:
-    """A trained classifier.
-
-    `memories` has the learned state of the classifier node and of each of its coders, by node ID.
-    """
+    """A trained classifier. `memories` has the learned state of its node and its coders, by node ID."""
 
     def __init__(self, encoder: Encoder, memories: Mapping[str, Any]) -> None:
         self._encoder, self.memories = encoder, memories
@@ -112,7 +109,7 @@ class Model:
 
     @property
     def settings(self) -> dict[str, Any]:
-        """The settings that training used or chose, by names such as "Class.margin"."""
+        """The option values that training used or chose, by node ID and option, as in "Class.margin"."""
         memories = self.memories.items()
         return {f"{node}.{name}": value for node, each in memories for name, value in each.settings.items()}
 
@@ -135,7 +132,7 @@ class Model:
         return pixel_evidence(self.predict, example, self._features.mean)
 
     def clocks(self, inputs: Inputs, index: int) -> list[tuple[Action, ...]]:
-        """Return, clock by clock, the actions that make a simulation classify the example at this index."""
+        """Return, clock by clock, the actions that make a simulation classify the example `inputs[index]`."""
         pathway = self._encoder.pathway
 
         def present(coder: str) -> Action:

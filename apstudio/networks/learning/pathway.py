@@ -1,4 +1,4 @@
-"""The nodes between the coders and a classifier, and the clocks that take an example through them."""
+"""Finds the nodes between the coders and a classifier, and times the passage of an example through them."""
 
 import networkx as nx
 
@@ -29,9 +29,9 @@ def find_classifier(project: Project, classifier: str | None) -> str:
 
 
 class Pathway:
-    """The nodes and links that lead to a classifier, and the clocks that carry an example along them.
+    """The nodes and links that lead to a classifier, and the timing that carries an example along them.
 
-    Clock 0 resets the fields. Then each node opens its links once all its sources are ready, and a buffer
+    Clock 0 resets the fields. Then the links into each node open once all its sources are ready, and a buffer
     normalizes what arrives. Links that close a loop are not waited for.
     """
 
@@ -55,7 +55,7 @@ class Pathway:
         self._first, self.last = self._active_clocks()
 
     def clocks(self) -> list[tuple[Action, ...]]:
-        """Return each clock's actions on the fields and links. Presenting the example is not among them."""
+        """Return, clock by clock, the actions that carry an example from the coders to the classifier."""
         fields = [node for node in self.nodes if "reset" in node.kind.actions]
         clocks = []
         for clock in range(self.last[self.classifier] + 1):
@@ -78,7 +78,7 @@ class Pathway:
         return clocks
 
     def _active_clocks(self) -> tuple[dict[str, int], dict[str, int]]:
-        """Return the first and the last clock in which each node must compute its output."""
+        """Return two dicts by node ID: the first and the last clock in which the node's output is needed."""
         graph: nx.DiGraph[str] = nx.DiGraph([(link.target, link.source) for link in self.links])
         order = list(nx.dfs_postorder_nodes(graph, self.classifier))
         # A coder's output is delivered in the same clock, and a field's in the next.

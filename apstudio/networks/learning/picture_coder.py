@@ -23,14 +23,12 @@ from apstudio.runtime.kernels.bits import neurons_of
 
 MAX_PIXELS = 512 * 512
 _PIXELS_FOR_TOLERANCE = 8
-"""A picture coder's tolerance to shifts is at most the picture's shorter side divided by this."""
+"""A picture coder tolerates one pixel of shift, at most, per this many pixels of the shorter side."""
 
 
 @dataclass(frozen=True, eq=False)
 class PictureFeatures:
-    """Encodes pictures. Each neuron watches a few random pixels, and fires if certain ones reach its
-    threshold and the rest do not.
-    """
+    """A fitted picture coder. Each neuron fires if a few random pixels are light and a few others dark."""
 
     neurons: int
     key: str

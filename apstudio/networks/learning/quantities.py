@@ -30,10 +30,10 @@ def is_quantity(text: str) -> bool:
 
 
 def parse_quantities(texts: Collection[str]) -> dict[str, float]:
-    """Return the value of each of a column's texts, or NaN if it has none.
+    """Return the number that each of a column's texts stands for, or NaN if it stands for none.
 
     A percentage gives a fraction, as it does in a workbook, and a date gives a year with a fraction. Raise
-    `ValueError` if the column has two readings.
+    `ValueError` for mixed currencies, or if commas or the order of day and month are ambiguous.
     """
     amounts = {text: _split_amount(text) for text in texts}
     currencies = sorted({unit for _numeral, unit in amounts.values() if len(unit) == 1} - {"%"})
@@ -100,7 +100,7 @@ def _parse_dates(texts: Collection[str]) -> dict[str, float]:
 
 
 def _parse_date(text: str, day_first: bool) -> datetime | None:
-    """Return the date, if the text is one. With dots the day always comes first."""
+    """Return the date that the text spells, or None. If its parts are joined by dots, the day is first."""
     with suppress(ValueError):
         if _YEAR_FIRST.fullmatch(text):
             return datetime.fromisoformat(f"{text[:4]}-{text[5:7]}-{text[8:]}").replace(tzinfo=None)

@@ -29,7 +29,7 @@ def lead(run: Host, node: str) -> float:
 
 @builtin("query", N_("The sum of each class in the last clock."))
 def votes(run: Host, node: str) -> dict[str, int]:
-    """Return the summed weights of each class in the last clock, by name.
+    """Return the total weight that each class got from the active input neurons in the last clock, by name.
 
     It is empty if nothing reached the classifier.
     """

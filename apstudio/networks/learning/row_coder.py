@@ -1,4 +1,4 @@
-"""The runtime of a row coder, the node that turns a row of a table into a pattern of active neurons."""
+"""The row coder, a node that learns a scale for each column of a table and turns rows into patterns."""
 
 import math
 from collections import Counter
@@ -48,11 +48,11 @@ class ColumnScale:
 
     kind: ColumnKind
     values: list[Any]
-    """The categories, commonest first, or for a numeric column the ascending numbers that `places` maps."""
+    """The column's categories, commonest first, or for a numeric column its quantiles in ascending order."""
     places: list[float]
-    """The position from 0 to 1 of each number in `values`. Numbers between them are interpolated."""
+    """For a numeric column, the position from 0 to 1 of each quantile, for interpolating other numbers."""
     typical: list[Any]
-    """Training cells at evenly spaced ranks, which an explanation tries in place of a cell."""
+    """Evenly spaced quantiles of the column, which stand in for a cell when a prediction is explained."""
 
     @classmethod
     def fit(cls, cells: NDArray[Any]) -> "ColumnScale":
@@ -70,7 +70,7 @@ class ColumnScale:
         return cls("number", knots.tolist(), places.tolist(), _even_sample(ordered, TYPICAL_VALUES))
 
     def positions(self, cells: NDArray[Any]) -> NDArray[np.float64]:
-        """Return the position of each cell, or NaN if it is missing or an unknown category."""
+        """Return each cell's category index, or a number's place from 0 to 1, or NaN if it is unknown."""
         if self.kind == "category":
             found = {cell: self._indices.get(category_key(cell), np.nan) for cell in set(cells)}
             return np.fromiter(map(found.__getitem__, cells), np.float64, len(cells))
@@ -91,7 +91,6 @@ def _even_sample(ordered: NDArray[Any], count: int) -> list[Any]:
 
 
 def _shares(ascending: NDArray[Any]) -> NDArray[np.float64]:
-    """Scale ascending numbers to run from 0 to 1."""
     # The values are halved so that the difference of the largest floats cannot overflow.
     above = ascending / 2 - ascending[:1] / 2
     return np.asarray(above / above[-1] if above.any() else above)
@@ -99,7 +98,11 @@ def _shares(ascending: NDArray[Any]) -> NDArray[np.float64]:
 
 @dataclass(frozen=True, eq=False)
 class RowScales:
-    """Encodes table rows. Each column has a random sequence of neurons, and a cell activates a run of it."""
+    """A fitted row coder, which encodes table rows as patterns of active neurons.
+
+    Each column has a random list of neurons, and a cell activates a slice of that list. Close numbers get
+    overlapping slices, and different categories get separate ones.
+    """
 
     neurons: int
     key: str
@@ -118,7 +121,7 @@ class RowScales:
         weights: NDArray[np.float64],
         settings: Mapping[str, Any],
     ) -> "RowScales":
-        """Return scales that divide the neurons of a row among the columns by the shares in `weights`."""
+        """Return a fitted coder in which column `i` gets the share `weights[i]` of the active neurons."""
         total = -math.log(1 - settings["fill"]) * neurons
         sizes = np.ceil(total * weights).astype(np.int32)
         return cls(neurons, key, columns, sizes, settings)
@@ -149,10 +152,7 @@ class RowScales:
         return {name: scale.kind for name, scale in self.columns.items()}
 
     def prepare(self, inputs: Inputs) -> NDArray[np.int32]:
-        """Return, for each cell, the position in the random sequence of neurons at which its run starts.
-
-        A missing value or an unknown category gets −1.
-        """
+        """Return where each cell's slice starts in the random list of neurons, or −1 if it is unknown."""
         rows = require_rows(inputs)
         require_columns(self.columns, rows.columns)
         starts, kinds = np.empty((len(rows), len(self.columns)), np.int32), rows.kinds
@@ -183,7 +183,7 @@ class RowScales:
 
     @cached_property
     def _bounds(self) -> NDArray[np.int64]:
-        """The positions at which each column's part of the sequence starts, and the last one ends."""
+        """Offsets into the random list of neurons: column `i` owns `[bounds[i]:bounds[i + 1]]`."""
         spans = self.settings["spans"]
         stretches = [spans + 1 if c.kind == "number" else len(c.values) for c in self.columns.values()]
         return np.concatenate(([0], np.ceil(self.sizes * stretches).astype(np.int64).cumsum()))
@@ -195,7 +195,7 @@ class RowScales:
 
 
 _CHOICES = ((2.0, "mild"), (1.0, "mild"), (4.0, "mild"), (2.0, "equal"), (2.0, "strong"))
-"""The pairs of the `spans` and `weighting` options that tuning tries, the default first."""
+"""The (`spans`, `weighting`) options of a row coder that training tries. The first is the default."""
 
 
 class RowCoder(Coder):
@@ -251,7 +251,7 @@ class RowCoder(Coder):
         return self._fit(require_rows(dataset.inputs), dataset.labels)[0]
 
     def _fit(self, rows: Rows, labels: Indices | None) -> list[RowScales]:
-        """Return scales fitted to the rows for each choice of the automatic options, the default first."""
+        """Fit the coder to the rows once for each setting that training tries, the default first."""
         options = self.settings
         ignored = {name for name, kind in options["columns"] if kind == "ignored"}
         scales = {name: ColumnScale.fit(cells) for name, cells in rows.columns.items() if name not in ignored}
@@ -279,15 +279,13 @@ class RowCoder(Coder):
 
 _BINS = 8
 _WEIGHTINGS = {"equal": (0, 0), "mild": (0.5, 0.25), "strong": (1, 0.1)}
-"""For each weighting: the exponent of a column's relevance, and the fraction of the mean weight added to
-every column.
-"""
+"""By option, (power, floor): a column's weight is its relevance ** power, plus floor × the mean weight."""
 
 
 def column_weights(
     relevances: NDArray[np.float64], varies: NDArray[np.bool_], weighting: str
 ) -> NDArray[np.float64]:
-    """Return the fraction of a row's active neurons that encodes each column. A constant column gets few."""
+    """Return each column's share of a row's active neurons, given its relevance and whether it varies."""
     power, floor = _WEIGHTINGS[weighting]
     weights = relevances**power * (varies | (relevances > 0))
     # A column may matter only together with others, so each keeps some neurons.

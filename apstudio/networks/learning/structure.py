@@ -1,4 +1,4 @@
-"""Builds the usual structure of a classifier in a project, and configures it for a dataset."""
+"""Adds a classifier and its coder to a project, and configures them for a dataset."""
 
 from collections.abc import Iterable, Mapping
 
@@ -39,10 +39,10 @@ def {classify}(picture):
 def add_structure(
     project: Project, dataset: Dataset, at: tuple[float, float] = (0, 0), table: str | None = None
 ) -> str:
-    """Add an untrained coder and classifier that suit the examples, and return the classifier's ID.
+    """Add an untrained coder and classifier that suit the dataset, and return the classifier's ID.
 
-    The program gets a procedure that classifies one example. An empty program also gets `evaluate`, for
-    sweeps, and if the project has the table `table`, a `main` that trains on it.
+    A procedure that classifies one example is appended to the project's program. An empty program also gets
+    an `evaluate` procedure for sweeps and, if the project has the table `table`, a `main` that trains on it.
     """
     chain: list[str] = []
 
@@ -89,13 +89,16 @@ def set_columns(project: Project, classifier: str, dataset: Dataset) -> None:
 
 
 def coded_columns(coders: Iterable[Node]) -> dict[str, ColumnKind]:
-    """Return the kind of each column that these coders list. It is "ignored" only if none reads it."""
+    """Merge the `columns` options of these coder nodes. A column is "ignored" only if all ignore it."""
     pairs = (pair for coder in coders for pair in coder.options.get("columns", ()))
     return dict(sorted(pairs, key=lambda pair: pair[1] != "ignored"))
 
 
 def configure_nodes(project: Project, classifier: str, options: Mapping[str, object]) -> None:
-    """Set each option, such as `margin` or `spans`, on those of the structure's nodes that have it."""
+    """Set options, such as `margin`, on the classifier and the nodes that lead to it, wherever they exist.
+
+    Raise `ModelError` for an option that none of those nodes has.
+    """
     nodes = Pathway(project, classifier).nodes
     for name, value in options.items():
         owners = [node for node in nodes if name in node.all_options()]

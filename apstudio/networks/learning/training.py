@@ -1,4 +1,4 @@
-"""Trains a structure: fits its coders, chooses the automatic settings and teaches its classifier."""
+"""Trains a classifier and its coders, and tunes their settings by cross-validation on the training data."""
 
 from collections.abc import Callable, Mapping, Sequence
 from functools import cache, partial
@@ -71,13 +71,13 @@ def fit(
 
 Codings: TypeAlias = dict[str, FittedCoder]
 Leads: TypeAlias = NDArray[np.float64]
-"""How far the true class of each held-out example is ahead of its best rival. A negative lead is an error."""
+"""For each held-out example, its true class's score minus the best other class's. An error is below 0."""
 
 _MARGINS = (DEFAULT_MARGIN, 1.5, 12.0)
 _FOLDS = 4
 _MIN_EXAMPLES = 20
 _EXAMPLES_PER_TRIAL = 3200
-"""A setting is tried on about this many examples over all folds, however large the data."""
+"""Tuning tests each setting on about this many examples over all folds, however large the dataset is."""
 _ERRORS_WORTH_A_SEARCH = 0.04
 _SOFTNESS = 0.35
 _STANDARD_ERRORS = 0.5
@@ -90,9 +90,10 @@ def choose_settings(
     settings: Mapping[str, Any],
     progress: Progress,
 ) -> tuple[Codings, float]:
-    """Return each coder's state, fitted to the examples, and the classifier's margin.
+    """Choose the automatic options by cross-validation. Return the fitted coders by ID, and the margin.
 
-    The margin is chosen first, with the coders' default settings, and then those settings with that margin.
+    The classifier's margin is chosen first, with the coders' defaults, and then the coders' options with that
+    margin.
     """
     fit_coders = cache(partial(_candidates, coders, dataset))
     margins = (settings["margin"],) if settings["margin"] else _MARGINS
@@ -115,7 +116,7 @@ def choose_settings(
 
 
 def _candidates(coders: Sequence[Coder], dataset: Dataset) -> list[Codings]:
-    """Fit the coders with each setting to try. Item `k` has the `k`th fitted state of every coder, by ID."""
+    """Fit the coders once for each setting to try. Return, for each setting, the fitted coders by node ID."""
     choices = {coder.node.id: coder.candidates(dataset) for coder in coders}
     return [
         {node: own[index % len(own)] for node, own in choices.items()}
@@ -142,7 +143,10 @@ class _TuningFolds:
         return [self._encoder.encode(fold[candidate], self._sample.inputs) for fold in self._candidates]
 
     def leads(self, codes: Sequence[PatternBatch], margin: float) -> Leads:
-        """Train with this margin on each fold's patterns, and return the leads of the held-out examples."""
+        """Train a classifier with this margin on each fold, and test it on the fold's held-out examples.
+
+        Return, for each of those examples, the score of its true class minus that of the best other class.
+        """
         sample, settings, leads = self._sample, {**self._settings, "margin": margin}, []
         for own, held_out in zip(codes, self._held_out, strict=True):
             weights = teach_all(own, sample.labels, sample.classes, settings, np.flatnonzero(~held_out))
@@ -157,9 +161,9 @@ class _TuningFolds:
 
 
 def _best(trials: Sequence[Leads]) -> int:
-    """Return the index of the trial with the least loss.
+    """Return the index of the candidate setting whose held-out examples have the least loss.
 
-    The first trial, which has the default setting, wins unless another beats it by more than chance explains.
+    The first, which is the default, wins unless another beats it by more than chance explains.
     """
     losses = np.array([_soft_errors(leads) for leads in trials])
     gains = losses[0] - losses
@@ -167,8 +171,8 @@ def _best(trials: Sequence[Leads]) -> int:
 
 
 def _soft_errors(leads: Leads) -> NDArray[np.float64]:
-    """Return each example's loss, in which a narrow win counts as part of an error.
+    """Return each example's loss from 0 to 1, given how far its true class is ahead of the best other class.
 
-    On few examples this varies less than a count of errors.
+    A narrow win counts as part of an error. On few examples this varies less than a count of errors.
     """
     return np.asarray((1 - np.tanh(leads / (2 * _SOFTNESS * np.abs(leads).mean() or 1))) / 2)

@@ -27,11 +27,11 @@ class Answers:
 
     classes: tuple[str, ...]
     sums: NDArray[np.int64]
-    """The summed weights of each class, for each example."""
+    """The total weight from each example's active neurons (row) to each class (column)."""
     scores: NDArray[np.float64]
-    """The sums, scaled so that a difference of 1 is the margin that training asks for."""
+    """Each class's total weight (column) for each example (row), in units of the training margin."""
     indices: Indices
-    """The index of each predicted class. An example that activates no neuron gets the commonest class."""
+    """The index of each example's predicted class. One that activates no neuron gets the commonest."""
 
     @property
     def names(self) -> list[str]:
@@ -44,7 +44,7 @@ class Answers:
 
     @cached_property
     def leads(self) -> NDArray[np.float64]:
-        """How far each answer is ahead of the runner-up: 0 for a tie, and 1 for the full margin or more."""
+        """For each example, the predicted class's score minus the second best: 0 for a tie, and at most 1."""
         examples = np.arange(len(self.indices))
         return np.minimum(self.scores[examples, self.indices] - self.scores[examples, self.runners_up], 1)
 
@@ -61,7 +61,7 @@ class ClassWeights:
     current: NDArray[np.int32]
     """The weights that teaching corrects, with a row for each neuron."""
     summed: NDArray[np.int32]
-    """The current weights plus those at the end of each earlier pass. Predictions use this sum."""
+    """The weights that predictions use: the current ones plus those after each earlier training pass."""
     margin: float
     passes: int = 1
     commonest: int = 0
@@ -126,9 +126,10 @@ def teach_all(
     progress: Progress | None = None,
     after_pass: Callable[[ClassWeights], object] | None = None,
 ) -> ClassWeights:
-    """Return new weights trained on the `chosen` patterns, by default all, as `teach` would do it one by one.
+    """Train new class weights on the patterns `codes`, or on those at the indices `chosen`, and return them.
 
-    `settings` has the `neurons`, `seed`, `margin` and `passes`.
+    The result equals that of a `teach` action for each pattern. `settings` has the `neurons`, `seed`,
+    `margin` and `passes`.
     """
     chosen = np.arange(len(labels)) if chosen is None else chosen
     chosen = chosen[np.diff(codes.starts)[chosen] > 0]

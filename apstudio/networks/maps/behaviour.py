@@ -1,7 +1,8 @@
-"""The runtime behaviour of a cognitive map, which takes one inference step in each clock.
+"""Runs a cognitive map as a node of a project, with one inference step in each clock.
 
-Whenever the clamps change, the whole run that follows is inferred ahead. The clocks then retrace it and stop
-or cycle where it does, so that `settle`, which looks for an exact repeat, agrees with `infer`.
+Whenever the clamps change, the whole run that follows is computed in advance, to learn at which step it
+settles or starts to cycle. The clocks stop or loop at that step, so that a program's `settle`, which waits
+for an exact repeat, agrees with `CognitiveMap.infer`, which has a tolerance.
 """
 
 import json
@@ -145,9 +146,10 @@ class MapBehaviour(Behaviour):
         return explain_concept(self.stepper(prepared), self.node.id, neuron, clock, before, prepared, after)
 
     def _apply_actions(self, state: State, actions: Sequence[Action], recorded: State | None = None) -> State:
-        """Return the state after a clock's clamp, release, scenario and reset actions, before its step.
+        """Return the state after a clock's clamp, release, scenario and reset actions, before inference.
 
-        For a past clock, `recorded` gives the clamps and settings, since the scenario may have been edited.
+        To replay a past clock, pass the state that it produced as `recorded`. Its clamps and settings are
+        then used, since the scenario may have been edited.
         """
         chosen = [action.details[0] for action in actions if action.verb == "scenario"]
         scenario = digest(chosen) if chosen else _NO_SCENARIO
@@ -176,12 +178,12 @@ class MapBehaviour(Behaviour):
         return {**state, **self._plan_run(levels, clamps, recipe), "scenario": scenario}
 
     def _encode_recipe(self, scenario: str | None) -> NDArray[np.uint8]:
-        """Return the scenario's own inference settings in the form that the state's `recipe` holds."""
+        """Return a scenario's own inference settings as JSON bytes, or no bytes if it uses the map's."""
         own = map_of(self.node).scenario_recipes.get(normalize_name(scenario)) if scenario else None
         return np.frombuffer(json.dumps(own.non_defaults()).encode(), np.uint8) if own else _MAP_RECIPE
 
     def _updated_clamps(self, present: Floats, actions: Sequence[Action]) -> Floats:
-        """Return the clamps after the actions. `clamp` and `release` override a scenario."""
+        """Return each concept's clamp, or NaN, after the actions. `clamp` and `release` beat `scenario`."""
         cognitive_map, clamps = map_of(self.node), present.copy()
         named: dict[int, float | None] = {}
         for verb, _node, details in sorted(actions, key=lambda action: action.verb != "scenario"):
@@ -235,7 +237,11 @@ def _clamped_indices(clamps: Floats) -> Indices:
 def explain_concept(
     stepper: Stepper, node: str, concept: int, clock: int, before: State, prepared: State, after: State
 ) -> Explanation:
-    """Explain a concept's level in the state `after`. `prepared` is `before` with the actions applied."""
+    """Explain how the concept at index `concept` got its level in one clock.
+
+    `before` and `after` are the node's states around the clock, and `prepared` is `before` with the clock's
+    clamps and other actions applied.
+    """
     cognitive_map, recipe, links = stepper.cognitive_map, stepper.recipe, stepper.cognitive_map.links
     facts = {"name": cognitive_map.concepts[concept], "level": format_number(after["levels"][concept])}
     if not np.isnan(after["clamps"][concept]):

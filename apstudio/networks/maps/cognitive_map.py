@@ -112,7 +112,8 @@ class CognitiveMap:
     ) -> "CognitiveMap":
         """Create a map from (cause, effect, weight) triples, adding up repeated links.
 
-        Names that are not in `concepts` are appended to them. `details` are as for the constructor.
+        Names that are not in `concepts` are appended to them. `details` are other fields, such as `name` or
+        `scenarios`. Raise `ModelError` if a weight is not a number.
         """
         names = list(concepts)
         by_key = {name_key(name): number for number, name in enumerate(names)}
@@ -214,9 +215,10 @@ class CognitiveMap:
     def infer_many(
         self, scenarios: Iterable[Clamps | str], initial: ArrayLike | Clamps | None = None, **recipe: Any
     ) -> "Runs":
-        """Return a run for each scenario name or set of clamps, as `infer` would.
+        """Run the map once for each scenario name or dict of clamps, and return the batch of `Runs`.
 
-        `initial` may also have a row for each run.
+        The other arguments and the errors are those of `infer`, and `initial` may also have a row for each
+        run.
         """
         if isinstance(scenarios, str | Mapping) or not isinstance(scenarios, Iterable):
             raise ModelError(_("Scenarios are given as a list, with the clamps or the name of each."))

@@ -39,7 +39,8 @@ def rename_concepts(
 ) -> CognitiveMap:
     """Return the map with concepts renamed by `names`. None removes one, and those given one name are joined.
 
-    `combine` and `self_loops` say what becomes of joined concepts' links, as in `Links.renumbered`.
+    Links that then have the same ends are combined by "sum", "mean" or "strongest". Without `self_loops`,
+    links between joined concepts are dropped.
     """
     COMBINE.validate(combine)
     wanted = {

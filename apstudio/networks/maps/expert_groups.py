@@ -50,7 +50,7 @@ def read_groups(cognitive_map: CognitiveMap, path: AnyPath) -> dict[str, str]:
 
 
 def group_members(cognitive_map: CognitiveMap) -> dict[str, list[CognitiveMap]]:
-    """Return the experts' maps by group, leaving out the experts that are in no group."""
+    """Return a merged map's experts by the name of their group. Experts in no group are left out."""
     found: dict[str, list[CognitiveMap]] = {}
     for expert in cognitive_map.experts:
         if expert.expert_group:

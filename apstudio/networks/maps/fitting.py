@@ -26,7 +26,7 @@ class Fit:
     steps: int
     held_out_steps: int
     held_out_error: float | None
-    """The error on the last fifth of the steps, of a map fitted to the rest, or None for too few steps."""
+    """The RMS error on the last fifth of the steps when they are held out of the fit. None if too few."""
     no_change_error: float | None
     """The baseline error on the held-out steps: that of predicting that no level changes."""
     undetermined: list[str]
@@ -50,7 +50,11 @@ class Fit:
 def fit_map(
     concepts: Iterable[str] | CognitiveMap, runs: Iterable[ArrayLike], **settings: Any
 ) -> CognitiveMap:
-    """Return the map that best fits the runs, as `fit` does. Its description gives the held-out error."""
+    """Return the cognitive map whose weights best predict the observed series, by least squares.
+
+    Each of `runs` has a row per step and a column per concept. The arguments and errors are those of
+    `fitting.fit`. The map's description states the error on held-out steps.
+    """
     return fit(concepts, runs, **settings).cognitive_map
 
 
@@ -88,7 +92,6 @@ def fit(concepts: Iterable[str] | CognitiveMap, runs: Iterable[ArrayLike], **set
 
 
 def _steps(runs: Iterable[ArrayLike], concepts: Sequence[str], recipe: Recipe) -> tuple[Floats, Floats]:
-    """Return the levels before and after each step of all the runs."""
     message = _("Each run must be a table of numbers with a row for each step and {count} columns.")
     error = ModelError(message.format(count=len(concepts)))
     try:

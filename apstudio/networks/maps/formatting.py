@@ -21,7 +21,7 @@ def format_range(least: float, greatest: float, signed: bool = False) -> str:
 
 
 def format_levels(ending: Floats) -> list[str]:
-    """Format each concept's level over a run's last states, `ending`, as a range if it oscillates."""
+    """Format each concept's final level, or its range if it oscillates, given a run's last states."""
     return list(map(format_range, ending.min(axis=0).tolist(), ending.max(axis=0).tolist()))
 
 
@@ -78,5 +78,5 @@ def describe_loops(loops: FeedbackLoops) -> str:
 
 
 def format_cell(cell: str | float | None) -> str:
-    """Format a cell of a result table."""
+    """Format a cell of a result table: a number to three figures, text as it is, and None as ""."""
     return "" if cell is None else cell if isinstance(cell, str) else format_number(cell)

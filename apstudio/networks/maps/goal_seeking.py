@@ -29,13 +29,13 @@ _DERIVATIVE_STEP = 1e-5
 class GoalPlan:
     goals: dict[str, float]
     clamp: dict[str, float]
-    """The level at which to clamp each lever concept, with any fixed clamps. Unneeded levers are left out."""
+    """The clamps that goal seeking chose, as levels by concept, together with those that the caller fixed."""
     levels: dict[str, float]
-    """The level of every concept under `clamp`."""
+    """The level that every concept reaches under the clamps that goal seeking chose."""
     baseline: dict[str, float]
-    """The level of every concept when no lever concept is clamped."""
+    """The level of every concept without the clamps that goal seeking chose."""
     distance: float
-    """The Euclidean distance from the goals or, if the run does not settle, its root mean square."""
+    """The Euclidean distance of the levels from the goals, as an RMS over steps if they oscillate."""
     steady: bool
 
     @property
@@ -96,7 +96,7 @@ def _lever_bounds(
 
 
 def _best(trials: Iterable[_Trial]) -> _Trial:
-    """Of the trials that come nearest to the goals, return the one with the fewest and mildest clamps."""
+    """Return the trial with the fewest and smallest clamps among those that come nearest to the goals."""
     listed = list(trials)
     limit = min(trial.distance for trial in listed) + _EQUALLY_GOOD
     good = (trial for trial in listed if trial.distance <= limit)
@@ -157,7 +157,7 @@ class _Search:
         return list(map(_Trial, np.sqrt(squares).tolist(), moves, clamps))
 
     def _samples(self, levers: tuple[str, ...]) -> list[dict[str, float]]:
-        """Return clamps to try: a grid over these levers' bounds, or random points of a large grid."""
+        """Return clamps to try on these concepts: a grid over their bounds, sampled if it is large."""
         points = _GRID if len(levers) == 1 else 5
         axes = [
             np.linspace(self._bounds[lever][0], self._bounds[lever][1], points).round(12).tolist()

@@ -23,7 +23,7 @@ TAIL_STEPS = 32
 
 
 class ConceptGraph(Protocol):
-    """The part of `CognitiveMap` that inference reads."""
+    """The attributes of a `CognitiveMap` that inference reads. The protocol avoids an import cycle."""
 
     @property
     def concepts(self) -> list[str]: ...
@@ -180,7 +180,7 @@ class Runs:
     _own_steppers: dict[int, Stepper] = field(default_factory=dict)
 
     def set_run(self, number: int, run: Run) -> None:
-        """Replace one run of the batch with a run of the same clamps under other inference settings."""
+        """Overwrite the run at index `number` with one of the same clamps but other inference settings."""
         self._own_steppers[number] = run.stepper
         self.starts[number], self.finals[number] = run.start, run.final
         self.steps[number], self.periods[number] = run.steps, run.period

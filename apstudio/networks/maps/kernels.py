@@ -38,9 +38,10 @@ Wiring: TypeAlias = Annotated[
         )
     ),
 ]
-"""A map as (causes, effects, weights, noise, frozen concepts, rule, squash, steepness).
+"""A map as the kernels take it: (causes, effects, weights, noise, frozen concepts, rule, squash, steepness).
 
-A sum no larger than its concept's noise is rounding error and counts as zero, as 0.1 + 0.2 − 0.3 does.
+The first three have an item per link. A sum no larger than its concept's `noise` is rounding error and counts
+as zero, as 0.1 + 0.2 − 0.3 does.
 """
 Real: TypeAlias = Annotated[float, numba.float64]
 
@@ -125,10 +126,11 @@ def _copy(source: Vector, target: FloatArray) -> None:
 def _find_period(
     wiring: Wiring, clamped: IndexVector, tolerance: float, max_steps: int, final: FloatArray, scratch: Rows
 ) -> tuple[int, int]:
-    """Run the map from the levels `scratch[0]`. Return its steps and period: 1 if stable, 0 at the limit.
+    """Run a map from the levels `scratch[0]`, and write the last levels to `final`.
 
-    Cycles are found by Brent's algorithm. A decaying oscillation also returns within the tolerance, so the
-    run looks beyond `max_steps` to tell the two apart.
+    Return the number of steps and the period, which is 1 for a steady state and 0 if `max_steps` came first.
+    Cycles are found by Brent's algorithm. A decaying oscillation also nearly repeats itself, so the run looks
+    beyond `max_steps` to tell it from a cycle.
     """
     now, ahead, anchor = scratch[1], scratch[2], scratch[3]
     _copy(scratch[0], now)
@@ -195,9 +197,10 @@ def run_all(
     steps: Int32Array,
     periods: Int32Array,
 ) -> None:
-    """Run the map from each row of `levels`, and replace that row with the final levels.
+    """Run a map from each row of `levels` until it settles or cycles. The row gets the final levels.
 
-    Row i holds the concepts `clamped[bounds[i]:bounds[i+1]]` fixed. `steps` and `periods` are outputs.
+    Row i holds the concepts `clamped[bounds[i]:bounds[i+1]]` fixed. Each run's length is written to `steps`,
+    and its period to `periods`.
     """
     scratch = np.empty((4, levels.shape[1]))
     for run in range(len(levels)):
@@ -233,9 +236,10 @@ def _link_at(wiring: Wiring, by_effect: IndexVector, at: int, end: int) -> tuple
 def _step_together(
     wiring: Wiring, by_effect: IndexVector, bounds: IndexVector, before: Rows, inputs: Rows, after: Rows
 ) -> None:
-    """Compute one inference step of many runs, a column each, with no clamps. Rounding matches `_step`.
+    """Compute one inference step of many runs, a column each, without clamps. It rounds as `_step` does.
 
-    `inputs` is what the weights multiply: `before` itself, or room for its rescaled levels.
+    `inputs` is what the weights multiply: `before` itself or, under the rescaled rule, scratch space for 2x −
+    1.
     """
     _causes, _effects, _weights, noise, _frozen, rule, squash, steepness = wiring
     own, lowest = 0.0 if rule == KOSKO else 1.0, -1.0 if squash == TRIVALENT else 0.0
@@ -277,11 +281,12 @@ def advance_together(
     levels: Rows,
     log: Log,
 ) -> None:
-    """Advance many runs by `len(log)` steps, in place. Each is a column of `levels`, to allow SIMD.
+    """Advance many runs of a map by `len(log)` steps, in place. Each run is a column of `levels`, for SIMD.
 
     Every run clamps the concepts `clamped`, and run i also `levers[i]`. The links into concept c are
-    `by_effect[bounds[c]:bounds[c+1]]`. For each step, `log` gets the target's level, the greatest change of a
-    level, and a few sums of the levels weighted by `mixing`, by which a repeated state is detected.
+    `by_effect[bounds[c]:bounds[c+1]]`. For each step, `log` gets the level of the concept `target`, the
+    greatest change of any level, and a few checksums of the levels, weighted by `mixing`, that reveal a
+    repeated state.
     """
     before, after = levels, np.empty_like(levels)
     rescaled = np.empty_like(levels)

@@ -1,4 +1,4 @@
-"""The declaration of the node kind that holds a cognitive map."""
+"""The node kind that holds a cognitive map."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass

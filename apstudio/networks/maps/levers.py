@@ -1,8 +1,8 @@
-"""Measure how far clamping each concept (a lever) moves a target concept. Importing this loads numba.
+"""Measures how far clamping each concept of a map (a lever) moves a target concept. This loads numba.
 
-`infer_many` takes its runs one by one and looks far past the step limit to classify each. A ranking needs
-only one concept's mean level, so here runs advance side by side and only that level is kept. The results are
-those of `infer_many`, to which any doubtful run is handed.
+It gives the same results as `CognitiveMap.infer_many`, but faster: many runs advance side by side, and only
+the target's level is recorded. A run that may be either cycling or slowly settling is handed to the ordinary
+inference.
 """
 
 from typing import TypeAlias
@@ -26,7 +26,7 @@ _LEVEL, _MOVE, _STATE = 0, 1, slice(2, None)
 
 
 class LeverRuns:
-    """Runs a map many times at once, each time with one more concept clamped beside `others`."""
+    """Runs a map once for each of many concepts (levers), clamping that one and those in `others`."""
 
     def __init__(self, cognitive_map: CognitiveMap, target: int, others: Clamps) -> None:
         self._map, self._target, self._others = cognitive_map, target, dict(others)
@@ -47,9 +47,10 @@ class LeverRuns:
         self._is_symmetric = recipe.lowest == -1 and recipe.rule != "rescale" and not self._start.any()
 
     def effects(self, levers: Indices, progress: Progress) -> list[tuple[Indices, Floats, Mask]]:
-        """Return batches of (levers, their effects on the target, whether their runs settled).
+        """Measure each lever concept's effect on the target concept, in batches.
 
-        An effect is the target's level with the lever at its highest, minus that with it at its lowest.
+        An effect is the target's level with the lever clamped at its highest, minus that with it at its
+        lowest. Each batch is three arrays: the levers, their effects, and whether their runs settled.
         """
         size = int(np.clip(_MAX_LOGGED_STEPS // self._map.recipe.max_steps, 1, _RUNS_TOGETHER))
         batches = [levers[first : first + size] for first in range(0, len(levers), size)]
@@ -63,7 +64,7 @@ class LeverRuns:
         return levers, high - low, steady & low_steady
 
     def _run(self, levers: Indices, level: float) -> tuple[Floats, Mask]:
-        """Clamp each lever at `level` in turn. Return the target's final levels and which runs settled."""
+        """Clamp each of `levers` at `level` in its own run. Return the target's levels and which settled."""
         recipe = self._map.recipe
         means, steady = np.empty(len(levers)), np.zeros(len(levers), bool)
         running = np.arange(len(levers))
@@ -105,7 +106,7 @@ def _gaps_to_last(log: Floats) -> Floats:
     """Return how far each earlier state is from the last one, with a row per step and a column per run.
 
     A gap near 0 means that the run has returned to that state, so it cycles. Keeping every state would take
-    too much memory, so the log holds a few random weighted sums of the levels, and those are compared.
+    too much memory, so `log` holds a few checksums of the levels, and those are compared.
     """
     gaps: Floats = np.abs(log[:-1, _STATE] - log[-1, _STATE]).max(axis=1)
     return gaps

@@ -30,7 +30,7 @@ _NEGATIONS = {"no", "non", "not", "lack", "loss", "without", "не", "нет", "
 class NearDuplicate(NamedTuple):
     name: str
     like: str
-    """The similar name to keep: the one that more experts used, or else the earlier one."""
+    """The similar name that `name` could be merged into. More experts used it, or it came first."""
     likeness: float
 
 
@@ -50,7 +50,10 @@ def near_duplicates(cognitive_map: CognitiveMap, *, used_together: bool = False)
 
 
 def _pairs_sharing_words(users: dict[str, set[str]]) -> Iterator[NearDuplicate]:
-    """Yield the pairs of names that have the same significant words, or differ by one extra word."""
+    """Yield the pairs of names that have the same significant words, or differ by one extra word.
+
+    `users` maps each concept's name to the experts who used it.
+    """
     fillers = set(map(_stem, _FILLERS.split()))
     ranks = {name: rank for rank, name in enumerate(sorted(users, key=lambda name: -len(users[name])))}
     first: dict[frozenset[str], str] = {}

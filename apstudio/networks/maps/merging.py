@@ -55,7 +55,7 @@ class OpinionMatrix:
         return ~np.isclose(self.current_weights, self.pooled(), rtol=1e-9, atol=1e-12)
 
     def pooled(self, counts: NDArray[np.int64] | int = 1) -> Floats:
-        """Return each link's weight combined over the experts.
+        """Return each link's weight, combined over the experts by the map's pooling method.
 
         `counts` says how many times each expert is included, as in a bootstrap sample.
         """

@@ -23,36 +23,40 @@ class PulseProcess:
     It is cut short if it grows past 10¹².
     """
     levels: Floats
-    """The running sums of `pulses`."""
+    """Each concept's accumulated change after each step, with a row per step."""
     spectral_radius: float
     total: Floats | None
-    """The sum of all pulses after the first, or None unless the spectral radius is below 1."""
+    """Each concept's total change after the initial pulse, or None if pulses need not die out."""
 
 
 @dataclass(frozen=True, eq=False)
 class PathAgreement:
-    """Silov's influence and consonance (agreement in sign) of the paths between one concept and the rest."""
+    """The strongest positive and negative paths between one concept and every concept (after Silov)."""
 
     positive: Floats
     negative: Floats
-    """The strongest product of weights along a negative path, or 0 if there is none."""
+    """For each concept, the most negative product of weights along any path, or 0 if no path is negative."""
     scale: float
-    """The number by which the weights were divided to lie within ±1."""
+    """The number by which all link weights were divided beforehand, to bring them within ±1."""
 
     @property
     def influence(self) -> Floats:
-        """Return, for each concept, the product of weights on its strongest path, positive in a tie."""
+        """For each concept, the product of the weights along its strongest path. Positive wins a tie."""
         return np.where(self.positive >= -self.negative, self.positive, self.negative)
 
     @property
     def consonance(self) -> Floats:
-        """Return, for each concept, 1 if its paths have one sign, 0 if the signs balance, and NaN if none."""
+        """For each concept, how far its paths agree in sign, from 0 to 1, or NaN if it has no path."""
         with np.errstate(invalid="ignore"):
             return np.abs(self.positive + self.negative) / (self.positive - self.negative)
 
 
 def pulse(cognitive_map: CognitiveMap, first: Clamps | str, steps: int = 20) -> PulseProcess:
-    """Propagate a change `first`, given by concept or as a scenario, along the links by `p(t+1) = p(t)·W`."""
+    """Spread an initial change along the map's links for `steps` steps, by `p(t+1) = p(t)·W`.
+
+    `first` has the size of the change by concept, or is a scenario's name. Raise `ModelError` if it is empty,
+    or if the map or `steps` is too large.
+    """
     count = len(cognitive_map.concepts)
     if count > _MAX_PULSE_CONCEPTS or not 1 <= steps <= _MAX_PULSE_STEPS:
         message = _("A pulse takes 1 to {steps:,} steps, on a map of up to {concepts:,} concepts.")

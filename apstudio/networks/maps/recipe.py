@@ -1,4 +1,4 @@
-"""The settings for running a map (`Recipe`) and for merging experts' maps (`Pooling`)."""
+"""The settings for running a cognitive map (`Recipe`) and for merging experts' maps (`Pooling`)."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass
@@ -97,7 +97,10 @@ class _Settings:
 
 @dataclass(frozen=True)
 class Recipe(_Settings):
-    """Inference settings. By default, free concepts start at 0 and take the sign of their sum."""
+    """A cognitive map's inference settings: the update rule, the activation function and when to stop.
+
+    By default, unclamped concepts start at 0 and take the sign of the weighted sum of their causes.
+    """
 
     options = _RECIPE_OPTIONS
     rule: str = "kosko"

@@ -1,4 +1,4 @@
-"""A recoding maps concept names to their replacements. It can be saved as a table and used on other maps."""
+"""Tables of old and new concept names (recodings), which can be saved and applied to other maps."""
 
 from collections.abc import Mapping
 from pathlib import Path

@@ -19,7 +19,8 @@ _PROBES = 8
 def suitable_recipe(cognitive_map: CognitiveMap) -> Recipe:
     """Return the inference settings to give a newly imported or merged map.
 
-    They are `smooth_recipe` if it has the default settings and any weight other than ±1, and else its own.
+    A map with default settings and any weight other than ±1 gets tanh with a steepness at which all runs
+    settle. Any other map keeps its settings.
     """
     is_graded = (np.abs(cognitive_map.links.weights) != 1).any()
     is_default = cognitive_map.recipe == EXTRAPOLATION
@@ -29,10 +30,10 @@ def suitable_recipe(cognitive_map: CognitiveMap) -> Recipe:
 def settling_recipe(
     cognitive_map: CognitiveMap, scenarios: Iterable[Clamps | str] | None = None
 ) -> Recipe | None:
-    """Return settings under which the runs settle, or None if they already do or none are found.
+    """Return settings under which the map's runs settle, or None if they already do or none are found.
 
-    The runs are the baseline and `scenarios`: by default the map's own, and a clamp of each of its most
-    influential concepts.
+    The map is tested without clamps and under each of `scenarios`: by default its own, and a clamp of each of
+    its most influential concepts.
     """
     if scenarios is None:
         strongest = np.argsort(-metrics(cognitive_map).out_degree)[:_PROBES]
@@ -49,7 +50,7 @@ def settling_recipe(
 
 
 def settling_advice(cognitive_map: CognitiveMap, scenarios: Iterable[Clamps | str] | None = None) -> str:
-    """Return a sentence that suggests settings under which the runs settle, or "" if there is no advice."""
+    """Return a sentence that suggests inference settings under which the map reaches steady states, or ""."""
     recipe = settling_recipe(cognitive_map, scenarios)
     return describe_settling(recipe) if recipe else ""
 
@@ -60,15 +61,15 @@ def describe_settling(recipe: Recipe) -> str:
 
 
 def update_smooth_recipe(before: CognitiveMap, after: CognitiveMap) -> CognitiveMap:
-    """Return the edited map `after`, with `smooth_recipe` computed anew if `before` had those settings."""
+    """Return the edited map `after`. If `before` had automatically chosen settings, choose them again."""
     return after.replace(recipe=smooth_recipe(after)) if before.recipe == smooth_recipe(before) else after
 
 
 def smooth_recipe(cognitive_map: CognitiveMap) -> Recipe:
     """Return inference settings with tanh, whose steepness λ is so low that every run has one steady state.
 
-    That holds if λ times the spectral radius of |W| is below 1. Large weights, such as sums over experts,
-    lower λ too, since they would push every level to ±1.
+    That holds if λ times the spectral radius of the matrix of absolute weights is below 1. Large weights,
+    such as sums over experts, also lower λ, since they would push every level to ±1.
     """
     links, count = cognitive_map.links, len(cognitive_map.concepts)
     strengths, vector, radius = np.abs(links.weights) / links.scale, np.ones(count), 0.0

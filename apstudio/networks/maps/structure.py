@@ -82,7 +82,7 @@ def metrics(cognitive_map: CognitiveMap) -> Metrics:
 
 
 def feedback_loops(cognitive_map: CognitiveMap, most: int = 1000) -> FeedbackLoops:
-    """Return all feedback loops if there are at most `most`, or else the shortest that can be found."""
+    """Return the map's feedback loops. If there are more than `most`, return only that many short ones."""
     import networkx as nx
 
     links, count = cognitive_map.links, len(cognitive_map.concepts)
@@ -113,7 +113,7 @@ def reachable(count: int, starts: ArrayLike, tails: Indices, heads: Indices) -> 
 
 
 def _shortest_loops(effects: list[list[int]]) -> Iterator[list[int]]:
-    """Yield a graph's cycles, shortest first, up to a limit of work. `effects` is its adjacency list."""
+    """Yield the cycles of a graph given as an adjacency list, shortest first, within a fixed effort."""
     reaches = [set(each) for each in effects]
     paths = [[start] for start in range(len(effects))]
     steps = 0

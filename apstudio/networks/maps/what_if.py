@@ -33,12 +33,12 @@ class Effect:
 
     run: "Run"
     baseline: "Run"
-    """The run without clamps, with the same inference settings as `run`."""
+    """The run without clamps that the scenario is compared with. It has the scenario's inference settings."""
     change: Floats
-    """The change in each concept. If a run does not settle, its mean level is used."""
+    """Each concept's level under the scenario minus its baseline. Runs that do not settle are averaged."""
     least: Floats
     greatest: Floats
-    """The upper bound of each concept's change. It differs from `least` only if the concept oscillates."""
+    """The upper bound of each concept's change. It exceeds `least` only if the concept oscillates."""
 
     @property
     def steady(self) -> bool:
@@ -68,9 +68,9 @@ class Confidence:
     high: Floats
     """The 95th percentile of each concept's change over the random variants of the map. `low` is the 5th."""
     agreement: Floats
-    """The fraction of variants in which the change has the same sign as `change`, or is also 0."""
+    """For each concept, the fraction of the map's random variants in which its change keeps its sign."""
     unsettled: float
-    """The fraction of variants in which a run did not settle, so that its mean level was used."""
+    """The fraction of the map's random variants that did not settle, so that mean levels were used."""
 
 
 def compare(cognitive_map: CognitiveMap, scenarios: Mapping[str, Clamps | str] | None = None) -> Comparison:
@@ -130,8 +130,8 @@ def confidence(
 ) -> Confidence:
     """Estimate how far a scenario's changes depend on which experts were asked, by bootstrapping.
 
-    Manually edited links keep their weights in every panel.
-    `ModelError` is raised unless the map was merged from at least two experts.
+    The experts are resampled and merged `panels` times. Manually edited links keep their weights. Raise
+    `ModelError` unless the map was merged from at least two experts.
     """
     cognitive_map, count = cognitive_map.for_scenario(clamp), len(cognitive_map.experts)
     if count < 2:
@@ -184,7 +184,11 @@ def uncertainty(
     spread: float = SPREAD,
     progress: Progress = ignore_progress,
 ) -> Confidence:
-    """Estimate a scenario's uncertainty: by `confidence` for several experts, and else by `intervals`."""
+    """Estimate the uncertainty of a scenario's changes.
+
+    A map that was merged from several experts is bootstrapped over them, as by `confidence`. Any other map
+    has each weight varied by the fraction `spread`, as by `intervals`.
+    """
     if len(cognitive_map.experts) > 1:
         return confidence(cognitive_map, clamp, progress=progress)
     return intervals(cognitive_map, clamp, spread, progress=progress)
@@ -203,7 +207,7 @@ def _summarize(
     count: int,
     progress: Progress,
 ) -> Confidence:
-    """Run the scenario with each of `count` sets of links. Return 90% intervals of its effect on concepts."""
+    """Run a scenario on `count` variants of the map's links. Return a 90% interval for each change."""
     held = cognitive_map.clamps(clamp)
     bare = CognitiveMap(cognitive_map.concepts, recipe=cognitive_map.recipe)
     changes, unsettled = [], 0

@@ -18,7 +18,7 @@ from apstudio.runtime.explanation import Explanation
 
 
 class Bam(AttractorMemory):
-    """Runs a BAM. The state's `phase` is the layer that drives the next clock: 0 for A, 1 for B."""
+    """Runs a bidirectional associative memory. The state's `phase` says which layer drives next: 0 is A."""
 
     @property
     def capacity(self) -> float:

@@ -36,7 +36,7 @@ class CapacityCurve:
     capacity: float
     """The number of patterns that theory says a memory with layers of `sizes` can store."""
     loads: tuple[int, ...]
-    """The numbers of stored patterns."""
+    """The numbers of stored patterns at which recall was measured."""
     stable: tuple[float, ...]
     """For each number of stored patterns, the fraction of them that recall leaves exactly as they are."""
     recalled: tuple[float, ...]
@@ -44,10 +44,7 @@ class CapacityCurve:
 
 
 def measure_capacity(kind: str, options: Mapping[str, Any]) -> CapacityCurve:
-    """Return how recall falls as more patterns are stored in a "hopfield" or "bam" node with these options.
-
-    It is deterministic.
-    """
+    """Measure, repeatably, how recall falls as a "hopfield" or "bam" node stores more random patterns."""
     largest = min(
         _MAX_SLOW_SIZES.get(options.get(name, ""), _MAX_LAYER_SIZE) for name in ("rule", "updating")
     )
@@ -65,7 +62,7 @@ def measure_capacity(kind: str, options: Mapping[str, Any]) -> CapacityCurve:
 
 
 def _measure_load(memory: AttractorMemory, load: int) -> tuple[float, float]:
-    """Return the shares of stable and of recalled patterns, over several sets of `load` patterns."""
+    """Store `load` random patterns, and return the fractions that are stable and that noisy cues recall."""
     rng, cued = np.random.default_rng(load), memory.layers[0]
     probes = min(max(_PROBED_NEURONS // memory.size, _MIN_PROBES), _MAX_PROBES)
     noise = signs_of(np.arange(cued.size) >= round(CUE_NOISE * cued.size))

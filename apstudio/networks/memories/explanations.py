@@ -36,7 +36,7 @@ def explain_input(
     link_inputs: Sequence[LinkInput],
     clock: int,
 ) -> Explanation:
-    """Explain the neuron at index `place` of a layer that cues or links set in this clock."""
+    """Explain the value `sign` of a layer's neuron `place` by the cues and links of this clock."""
     causes = []
     for action, values in cues:
         given, noise, erase, _side = action.details
@@ -74,7 +74,10 @@ def pattern_causes(names: Sequence[str], terms: NDArray[Any]) -> list[Cause]:
 
 
 def neuron_causes(node: str, weights: NDArray[Any], values: NDArray[Any], clocks: Any) -> list[Cause]:
-    """Return causes for the largest terms of the sum. `clocks` is when each neuron took its value."""
+    """Return a `Cause` for each of the neurons that contribute most to the sum of `weights * values`.
+
+    `clocks` has the clock in which each neuron took its value.
+    """
     text = _("Neuron {number} was {value:.4g}, with the weight {weight:.4g}.")
     clocks = np.broadcast_to(clocks, len(values))
     return [

@@ -37,7 +37,10 @@ _MAX_CLOCKS = 2**62
 
 
 def alpha_at(age: int, first: float, final: float) -> float:
-    """Return α, the pull towards ±1, `age` clocks after a cue. It goes geometrically from first to final."""
+    """Return the continuous rule's α, the pull towards ±1, `age` clocks after a cue.
+
+    It moves geometrically from `first` to `final`, or stays at `first` if `final` is 0.
+    """
     return float(first * ((final or first) / first) ** (min(age, ALPHA_CLOCKS) / ALPHA_CLOCKS))
 
 
@@ -46,10 +49,11 @@ def energy(levels: Reals, by_neuron: Reals, alpha: float) -> float:
 
 
 def descend(levels: Reals, by_neuron: Reals, alpha: float) -> Reals:
-    """Return the neurons' real-valued levels after one clock of gradient descent on the energy H.
+    """Return a continuous Hopfield net's levels x after one clock of gradient descent on its energy.
 
-    The convex quartic term is taken at the end of a step and the concave rest at its start, so H falls
-    whatever α is. That leaves x + a·x³ = b to solve, which has one real root.
+    The energy is (α·Σ(x² − 1)² − |x·by_neuron|²) / 2. The convex quartic term is taken at the end of a step
+    and the concave rest at its start, so the energy falls whatever α is. That leaves x + a·x³ = b to solve,
+    which has one real root.
     """
     time = 1 / len(by_neuron)
     cubic = 2 * alpha * time
@@ -61,14 +65,16 @@ def descend(levels: Reals, by_neuron: Reals, alpha: float) -> Reals:
 
 
 def has_converged(before: Reals, after: Reals) -> np.ndarray:
-    """Return, for each row, whether no level has moved by more than a thousandth of the largest."""
+    """Return, for each row of neuron levels, whether none moved by over a thousandth of the largest."""
     return np.asarray(np.abs(after - before).max(axis=-1) <= _TOLERANCE * np.abs(before).max(axis=-1))
 
 
 class Hopfield(AttractorMemory):
-    """Runs a Hopfield net. Every learning rule's weights are kept in the factored form F·Fᵀ − d·I.
+    """Runs a Hopfield net as a node of a project.
 
-    The state's `phase` counts the clocks while the energy's parameter α changes.
+    The weight matrix is never built. Under every learning rule it is F·Fᵀ − d·I, where F has the patterns, or
+    a basis of them, as columns. The state's `phase` counts the clocks since a cue, while the continuous
+    rule's α is changing.
     """
 
     def __init__(self, project: Project, node: Node) -> None:

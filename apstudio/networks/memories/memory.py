@@ -44,9 +44,10 @@ class RecallOutcome(NamedTuple):
 
 
 class AttractorMemory(Behaviour):
-    """The base of the Hopfield net and the BAM.
+    """The base class of the Hopfield net and the bidirectional associative memory (BAM).
 
-    Its state has each neuron's `signs`, any real-valued `levels`, and a `phase`.
+    The state has each neuron's ±1 value in `signs`, real values in `levels` under the continuous rule, the
+    learned patterns, and a counter `phase` whose meaning the subclass defines.
     """
 
     memory = frozenset({"taught", "names"})
@@ -235,7 +236,7 @@ class AttractorMemory(Behaviour):
         return {**state, **self._activity(inputs[self.layers[0]])}
 
     def _recall_origin(self, state: State, inputs: Mapping[Layer, Signs]) -> State:
-        """Return the state from which to update the layers that get no cue or link input in this clock."""
+        """Return the state to recall from when the layers in `inputs` are set. They drive any other."""
         return state
 
     def _parse_rows(self, given: Iterable[Any]) -> Signs:

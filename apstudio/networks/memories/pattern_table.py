@@ -20,11 +20,11 @@ class _Row(NamedTuple):
     number: int
     cells: list[str]
     values: list[list[bool]]
-    """Each cell's values: one, several for a cell such as 101010, or none for other text."""
+    """Each cell's on/off values: usually one, several for a cell such as 101010, or none for a name."""
 
 
 def read_patterns(path: Path, layers: Sequence[Layer]) -> list[tuple[str, Signs]]:
-    """Read (name, ±1 values) patterns from a table file. One with no name gets its sheet's or file's."""
+    """Read a table file's patterns as (name, ±1 values). An unnamed one takes its sheet's or file's name."""
     sheets = [sheet for sheet in read_sheets(path) if not sheet.hidden]
     found = [
         each

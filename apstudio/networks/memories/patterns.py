@@ -1,4 +1,4 @@
-"""The patterns that a user draws for a memory, which the project stores as text pictures."""
+"""Patterns of ±1 for Hopfield nets and BAMs: as arrays, on layers, and as the text pictures in a project."""
 
 import math
 import re
@@ -20,11 +20,11 @@ Signs: TypeAlias = NDArray[np.int8]
 Reals: TypeAlias = NDArray[np.floating[Any]]
 
 ZERO_TOLERANCE = 1e-9
-"""A smaller sum counts as zero, so that rounding under the projection rule cannot flip a neuron."""
+"""A weighted sum smaller than this counts as zero, so that rounding errors cannot flip a neuron."""
 
 
 def signs_of(on: Any) -> Signs:
-    """Convert booleans to ±1."""
+    """Convert an array of booleans to ±1, with 1 for true."""
     signs: Signs = 2 * np.asarray(on, np.int8) - 1
     return signs
 
@@ -126,9 +126,9 @@ class Pattern:
         return cls(name, tuple(_to_lines(signs[layer.span], layer.columns) for layer in layers))
 
     def signs(self, layers: Sequence[Layer]) -> Signs:
-        """Return the pattern's ±1 values, with its pictures scaled to the layers.
+        """Return the pattern's ±1 value for each neuron, resizing its pictures to fit the layers.
 
-        A one-line picture of the wrong length raises an error.
+        A picture of one line is not resized, and raises `ActionError` if its length is wrong.
         """
         return np.concatenate(
             [self._scale_to_layer(*pair) for pair in zip(self.pictures, layers, strict=True)]
@@ -165,7 +165,7 @@ def _to_lines(values: Any, columns: int) -> tuple[str, ...]:
 
 @dataclass(frozen=True)
 class PatternsOption(DataOption):
-    """The option that holds a tuple of `Pattern`. In a file it maps names to pictures or their pairs."""
+    """The option for a memory's drawn patterns. A file maps each name to a text picture, or two for a BAM."""
 
     paired: bool
 

@@ -51,7 +51,7 @@ class MemoryReport:
 class WeightSample:
     weights: NDArray[Any]
     steps: tuple[int, int]
-    """The spacing of the sampled neurons along rows and columns. Both are 1 for a whole matrix."""
+    """The strides at which the weight matrix's rows and columns were sampled, or 1 if all are present."""
     paired: bool
 
 

@@ -1,7 +1,7 @@
-"""The patterns that a memory stores. Recall sums through them and never builds a weight matrix.
+"""The patterns that a Hopfield net or BAM stores. Recall uses them directly, in place of a weight matrix.
 
-Patterns learned during a run are part of its state. `taught` has one bit per neuron, so that learning adds
-little to the history. `names` is a JSON list, with an empty name for a pattern known by its number.
+Patterns learned during a run are in two arrays of the node's state. `taught` has one bit per neuron, so that
+learning adds little to the history. `names` is a JSON list, in which an unnamed pattern has "".
 """
 
 import json
@@ -45,7 +45,7 @@ class PatternMatrix:
 
     @cached_property
     def matrix(self) -> Reals:
-        """Return the patterns in the narrowest float type that holds every sum exactly."""
+        """The ±1 patterns as rows of float32, or of float64 if float32 could not hold their sums exactly."""
         return self.rows.astype(np.float32 if self.rows.size < _EXACT_IN_FLOAT32 else np.float64)
 
     @cached_property
@@ -89,7 +89,7 @@ def add_named_pattern(state: State, name: str, row: Signs) -> State:
 
 
 def has_valid_taught_state(saved: State, size: int) -> bool:
-    """Return whether a loaded state has one name per learned pattern, and patterns of `size` neurons."""
+    """Return whether a saved state's learned patterns each have a name and exactly `size` neurons."""
     try:
         names = _taught_names(saved)
     except (ValueError, RecursionError):
