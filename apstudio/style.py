@@ -139,7 +139,7 @@ def icon(name: str, colour: str | None = None) -> QIcon:
     return made
 
 
-# qtawesome reads an icon's colour at each paint, so changing these in place recolours the icons.
+# qtawesome reads an icon's colour at each paint, so changing these colours in place recolours the icons.
 _icon_colours: list[QColor] = []
 
 

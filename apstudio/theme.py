@@ -70,7 +70,7 @@ class _ThemeState(QObject):
 
 _state = _ThemeState()
 changed = _state.changed
-"""Emitted when the theme changes. Connect a bound method, so that the connection ends with its widget."""
+"""Emitted when the theme changes. Connect a bound method, so that Qt disconnects it with its widget."""
 
 
 def current() -> Theme:
@@ -95,7 +95,10 @@ def override(theme: Theme) -> Iterator[None]:
 
 
 def to_current_theme(colour: str) -> str:
-    """Return the current theme's counterpart of a colour from the other theme. Others are unchanged."""
+    """Convert a colour of the inactive theme to the same role's in the current theme.
+
+    Leave any other as is.
+    """
     other = DARK if current() is LIGHT else LIGHT
     return dict(zip(other.colours, current().colours, strict=True)).get(colour, colour)
 

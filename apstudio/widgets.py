@@ -55,7 +55,10 @@ class ButtonBar(QToolBar):
     def add_button(
         self, name: str, icon_name: str, title: str, slot: Callable[[], object], help_text: str = ""
     ) -> QAction:
-        """Add a button that is not a menu command. It shows its title only if `help_text` is given."""
+        """Add a button that calls `slot`.
+
+        With `help_text` as its tooltip it shows `title`, else only its icon.
+        """
         action = QAction(icon(icon_name), title, self)
         action.setObjectName(name)
         action.setToolTip(plain_tooltip(help_text or title))
@@ -65,7 +68,7 @@ class ButtonBar(QToolBar):
 
 
 class CanvasTools(QWidget):
-    """The area at the end of the hint bar, where a feature can put controls for the diagram on the canvas."""
+    """A container under the canvas, to which a panel can add controls for the diagram that is shown."""
 
     def __init__(self) -> None:
         super().__init__()
@@ -200,7 +203,10 @@ def hbox(*parts: LayoutPart, spacing: int = -1, margins: Margins = (0, 0, 0, 0))
 
 
 def vbox(*parts: LayoutPart, spacing: int = -1, margins: Margins = (0, 0, 0, 0)) -> QVBoxLayout:
-    """Return a layout with the parts in a column. The arguments are those of `hbox`."""
+    """Return a layout with the parts in a column.
+
+    A `spacing` of −1 leaves it to the style or parent layout.
+    """
     return _fill_box(QVBoxLayout(), parts, spacing, margins)
 
 

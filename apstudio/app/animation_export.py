@@ -136,7 +136,11 @@ class AnimationExporter:
         self._file_dialogs, self._canvas, self._window = file_dialogs, canvas, window
 
     def export(self, lanes: Sequence[LaneSpec], in_view: range, signals: bool) -> None:
-        """Pause the run, ask for a range of clocks and a file, and export the diagram with these plots."""
+        """Pause the run, ask for a range of clocks and a file, and write an animation of the diagram.
+
+        `lanes` are the plots to draw under it, `in_view` is the proposed range, and `signals` adds the plot
+        of control signals.
+        """
         self._document.finish_typing()
         self._run.pause()
         self._run.when_idle(lambda: self._ask(lanes, in_view, signals))

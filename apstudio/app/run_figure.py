@@ -43,12 +43,12 @@ def check_length(clocks: range) -> None:
 
 
 class RunFigure:
-    """A figure of the diagram, the activity plots or both at one clock. Later clocks are faded."""
+    """A figure of the diagram, the activity plots or both at one clock. The plots fade out later clocks."""
 
     def __init__(
         self, diagram: DiagramFigure | None, plots: ActivityFigure | None, outer_key: str | None = None
     ) -> None:
-        """Make a figure. `outer_key` is the key of the node, such as a map, whose inner graph is drawn."""
+        """Create the figure. If `diagram` shows the graph inside a node, `outer_key` is that node's key."""
         self._diagram, self._plots, self._outer_key = diagram, plots, outer_key
         self._clock: int | None = None
         width, self._plots_top, self._zoom = _PLOTS_WIDTH, 0, 1.0

@@ -55,7 +55,9 @@ class Figure(Protocol):
     size: QSizeF
 
     def paint(self, painter: QPainter) -> Steps[None]:
-        """Paint the figure in steps, from the origin to `size`."""
+        """Paint the figure at the painter's origin, yielding between parts so that the window stays
+        responsive.
+        """
 
 
 class DiagramFigure:
@@ -69,9 +71,10 @@ class DiagramFigure:
         view_filter: ViewFilter | None = None,
         routed: bool = True,
     ) -> None:
-        """Create the figure. `places` positions nodes that store no position.
+        """Create a figure of the diagram. `places` has positions for the nodes that do not store their own.
 
-        If `routed` is false, run `route` before painting.
+        If `routed` is false, the slow routing of links is left to the caller, who must run `route` before
+        reading `size`.
         """
         if not (diagram.graph or diagram.annotations.notes):
             raise ModelError(_("The diagram is empty, so there is nothing to draw."))
@@ -85,7 +88,7 @@ class DiagramFigure:
             run_to_end(self.route())
 
     def route(self) -> Steps[None]:
-        """Route the links and place their labels. The first call also decides the figure's size."""
+        """Route the links and place their labels, yielding between steps. The first call also sets `size`."""
         routing = self.scene.link_manager.routing
         while routing.running:
             with style.export_theme(self._theme):
@@ -97,7 +100,10 @@ class DiagramFigure:
             self.size = self._area.size()
 
     def show_snapshot(self, snapshot: Snapshot, outer_key: str | None = None) -> None:
-        """Show the activity at a clock. `outer_key` is the key of the node whose interior is drawn."""
+        """Draw the nodes with the activity that the snapshot records.
+
+        If the figure shows the graph inside a node, such as a cognitive map, `outer_key` is that node's key.
+        """
         diagram = self.scene.diagram
         with style.export_theme(self._theme):
             if not isinstance(diagram, Interior):
@@ -137,7 +143,10 @@ def save_figure(figure: Figure, path: Path) -> None:
 
 
 def figure_writer(figure: Figure, path: Path) -> Steps[Callable[[], None]]:
-    """Draw the figure in steps. Return a function that writes it to the file, and may run on any thread."""
+    """Draw the figure in memory, yielding between steps, and return a function that saves it to `path`.
+
+    Drawing needs the GUI thread, but the returned function can run on any thread.
+    """
     suffix = path.suffix.lower()
     if suffix not in SUFFIXES:
         raise file_error(path, _("A figure's name must end in .svg, .pdf or .png."))

@@ -1,4 +1,4 @@
-"""Converts raster bands, signal pulses and matrices to RGBA images."""
+"""Turns spike rasters, control signals and matrices into arrays of RGBA pixels."""
 
 from collections.abc import Sequence
 from functools import cache
@@ -24,8 +24,8 @@ def raster_image(
 ) -> NDArray[np.uint8]:
     """Return an RGBA image of a spike raster, `height` pixels high and one pixel wide for each clock.
 
-    A blank row follows each assembly's band. With `levels`, each named band holds one value per clock and is
-    drawn as a bar chart on that range.
+    Each band (the neurons of one assembly) is a horizontal strip. If `levels` is given, the named bands hold
+    real values instead of spikes, and are drawn as bar charts with that y range.
     """
     # The window opens before the kernels are compiled; there are no bands until they are.
     from apstudio.runtime.kernels.rasters import shade_band

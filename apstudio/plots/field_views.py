@@ -15,7 +15,7 @@ from apstudio.plots.labels import PADDING, draw_label, one_line, row_extent, row
 
 
 class Histogram(QWidget):
-    """A histogram of sums with logarithmic counts, so that a few neurons show beside thousands."""
+    """A histogram of the input sums of a field's neurons, with a log scale so that small counts show."""
 
     FLOOR = -0.4
     """The log count at the base of the bars. It is below zero so that one neuron makes a visible bar."""
@@ -77,10 +77,10 @@ class MatrixView(QWidget):
     """A square heat map whose rows are labelled at the left. The columns are in the same order."""
 
     hovered = Signal(str)
-    """Emitted with a description of the block under the pointer."""
+    """Emitted with a text that describes the matrix cell under the pointer, or "" if there is none."""
 
     def __init__(self, template: str) -> None:
-        """`template` is the template of the hover text, with the fields `row`, `column` and `share`."""
+        """Create the view. `template` formats the hover text from the fields `row`, `column` and `share`."""
         super().__init__()
         self._template = template
         self.matrix = GroupedMatrix((), np.empty((0, 0)))

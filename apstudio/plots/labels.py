@@ -1,4 +1,4 @@
-"""The left margin of a node's plot: the node's ID, and a label for each assembly's band."""
+"""Text in plots: the small label font, elided labels, and the margin that names a plot and its rows."""
 
 import html
 from dataclasses import dataclass
@@ -24,7 +24,7 @@ def label_font(bold: bool = False) -> QFont:
 
 @cache
 def row_height() -> int:
-    """Return the height of one label in pixels, which is also the least height of a band."""
+    """Return the height in pixels of a plot's label, which is also the minimum height of a raster's row."""
     return label_font().pixelSize() + 1
 
 
@@ -43,7 +43,7 @@ class BandLabel:
     text: str
     colour: str
     name: str | None = None
-    """The name of the assembly that a click on the label pins, so that it stays in the plot."""
+    """The assembly that a click on the label keeps in the plot, or None if the label is not clickable."""
     pinned: bool = False
 
 
@@ -52,7 +52,10 @@ class LaneMargin(QWidget):
     pointer_moved = Signal()
 
     def __init__(self, title_share: float) -> None:
-        """The title takes the fraction `title_share` of the width, and the band labels take the rest."""
+        """Create the margin beside a plot.
+
+        `title_share` is the fraction of its width that is for the title.
+        """
         super().__init__()
         self._title_width = int(margin_width() * title_share)
         self.title = self.subtitle = ""
@@ -64,7 +67,7 @@ class LaneMargin(QWidget):
 
     @property
     def hovered_label(self) -> BandLabel | None:
-        """The label under the pointer, if it names an assembly that a click would pin or unpin."""
+        """The assembly's label under the pointer, or None if the pointer is not over a clickable label."""
         if self._pointer_y is None or not self.labels or not 0 <= self._pointer_y < self.height():
             return None
         label = self.labels[self._pointer_y * len(self.labels) // self.height()]
@@ -76,7 +79,8 @@ class LaneMargin(QWidget):
             self.update()
 
     def text_widths(self) -> tuple[int, int]:
-        """Return the widths at which the titles, and the band labels, are not elided."""
+        """Return the widths in pixels that the title column and the label column need to show all their text.
+        """
         titles = max(label_width(self.title, bold=True), label_width(self.subtitle))
         labels = max((label_width(label.text, label.pinned) for label in self.labels), default=0)
         return titles + 2 * PADDING if titles else 0, labels + SWATCH + 2 * PADDING if labels else 0
@@ -142,7 +146,7 @@ class LaneMargin(QWidget):
 
 
 def one_line(text: str) -> str:
-    """Return the start of a user's text as a single line."""
+    """Return the first 200 characters of the text, with line breaks replaced by spaces."""
     return " ".join(text[:200].splitlines())
 
 

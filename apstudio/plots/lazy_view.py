@@ -18,7 +18,9 @@ class LazyView(QWidget):
         theme.changed.connect(self._apply_theme)
 
     def _update(self, changed: bool) -> None:
-        """Note that new data arrived, and redraw if it `changed` the picture and the view is visible."""
+        """Mark the view as out of date if `changed`, and redraw an out-of-date view now if it is on the
+        screen.
+        """
         self._stale |= changed
         if self.is_on_screen:
             self._redraw_if_stale()

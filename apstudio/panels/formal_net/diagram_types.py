@@ -26,7 +26,7 @@ class DiagramQuery:
     neuron: str | None
     """The neuron's name, or None for all neurons."""
     time: int
-    """The number of clocks after the inputs are given, or 0 to ignore delays."""
+    """How many clocks after the inputs the neuron is read, or 0 to ignore the delays of the links."""
     previous_only: bool
     drift: int
 

@@ -1,4 +1,4 @@
-"""The panel of a net of formal neurons: its inputs to feed, and its diagrams."""
+"""The Formal net panel, which feeds inputs to a net of formal neurons and shows tables of its responses."""
 
 from functools import partial
 

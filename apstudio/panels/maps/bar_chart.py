@@ -48,7 +48,8 @@ class BarSeries(NamedTuple):
 
     @property
     def extremes(self) -> Floats:
-        """Return every value that is drawn, with a column for each concept."""
+        """The values and the ends of their error bars and ranges, as an array with a column for each concept.
+        """
         return np.array([self.values, *(self.errors or ()), *(self.ranges or ())])
 
 
@@ -72,7 +73,10 @@ class ChartData(NamedTuple):
 
 
 class BarChart(FigureWidget):
-    """A bar chart that shows as many concepts as fit. `as_page` adds a legend and a caption, for export."""
+    """A horizontal bar chart of a map's concepts, which shows as many of them as fit.
+
+    With `as_page` it is laid out for export, with a legend and a caption.
+    """
 
     def __init__(self, as_page: bool = False) -> None:
         super().__init__()
@@ -138,7 +142,7 @@ class BarChart(FigureWidget):
 
     def _plot_rect(self) -> QRectF:
         line, room = self.fontMetrics().height(), self.width() - 2 * _MARGIN
-        # In the panel, the title may get a second line that says how many of the concepts fit.
+        # In the panel, a second line is kept for the title, which grows when not all the concepts fit.
         title_end = _MARGIN + (
             self._text_size(self._data.title, room).height() if self._as_page else 2 * line
         )
@@ -147,7 +151,10 @@ class BarChart(FigureWidget):
         return QRectF(_MARGIN, top, room, self.height() - top - line - _MARGIN - note)
 
     def _columns(self) -> list[dict[int, QRectF]]:
-        """Return the rectangle of each concept's row, in as few columns as hold the chosen concepts."""
+        """Lay out the chosen concepts in as few columns as possible, leaving out those that do not fit.
+
+        Return a dict for each column, from a concept's index to the rectangle of its row.
+        """
         plot, series = self._plot_rect(), len(self._data.series)
         columns: list[dict[int, float]] = []
         width = plot.width()

@@ -32,14 +32,14 @@ _MAX_COLUMN_WIDTH = 260
 class ResultCell(NamedTuple):
     text: str
     number: float | None = None
-    """The value used for sorting and copying."""
+    """The cell's numeric value, which is used instead of its text for sorting and copying."""
     bar: tuple[float, float] | None = None
     """The two ends of the bar drawn in the cell, each from −1 to 1."""
     tint: float = 0
     tip: str = ""
     faint: bool = False
     is_name: bool = False
-    """Whether the text is left-aligned, like the first column."""
+    """Whether the cell holds a name, which is aligned to the left instead of centred."""
 
 
 class ResultRow(NamedTuple):
@@ -53,14 +53,14 @@ class ResultSet(NamedTuple):
     rows: list[ResultRow]
     summary: str
     lines: int = 1
-    """The height of a row, in lines of text."""
+    """The height of each table row, in lines of text."""
     table: ResultTable | None = None
-    """The table to save to a file, if it holds more than the displayed rows."""
+    """A fuller table to write when the user saves the result, or None to save the displayed rows."""
     chart: ChartData | None = None
 
 
 def named_row(name: str, *cells: ResultCell, tip: str = "") -> ResultRow:
-    """Return a row whose subject is `name`, with that name in its first cell."""
+    """Return a table row for the item called `name`: a cell with the name, followed by `cells`."""
     return ResultRow(name, (ResultCell(name, tip=tip), *cells))
 
 
@@ -154,7 +154,9 @@ class ResultView(QTableView):
         self.table = ResultModel(self)
         self._lines = 1
         self.reserved_texts: Mapping[int, str] = {}
-        """A sample text for which a column always has room, so that its width holds as its numbers change."""
+        """For some columns, a sample text that must always fit, so that the width stays as the numbers
+        change.
+        """
         self._unsorted: Sequence[ResultRow] = ()
         self.setModel(self.table)
         self.setItemDelegate(_BarDelegate(self))
@@ -193,8 +195,11 @@ class ResultView(QTableView):
         self.save_button.setEnabled(bool(result.rows))
 
     def show_rows(self, headers: Sequence[str], rows: Sequence[ResultRow], lines: int = 1) -> None:
-        """Show the rows. If their subjects are unchanged, keep the order, selection and open editor."""
-        # A link takes two lines, and wrapping its cause would push its effect out of the cell.
+        """Fill the table with rows that are `lines` lines of text high.
+
+        If the rows describe the same objects as before, the sort order, selection and open editor are kept.
+        """
+        # A row about a link has one line for its cause and one for its effect, so neither may wrap.
         self.setWordWrap(lines != 2)
         self._lines = lines
         self.verticalHeader().setDefaultSectionSize(lines * self.fontMetrics().lineSpacing() + 7)
@@ -250,7 +255,7 @@ class ResultView(QTableView):
         width, slack = self.viewport().width(), sum(wanted) - sum(least)
         lines = [line for row in rows for line in row.cells[0].text.splitlines()]
         whole_width = min(max([_MIN_NAME_WIDTH, *(measure(line) + 10 for line in lines)]), _WHOLE_NAME_WIDTH)
-        # A single name can wrap, so it needs less width than the two names of a link.
+        # A one-line row grows to wrap its name. A link's two-line row cannot, so it needs the full width.
         name_width = min(whole_width, _NAME_WIDTH) if self._lines == 1 else whole_width
         spare = max(width - name_width - sum(least), 0)
         if width - sum(least) >= _MIN_NAME_WIDTH and slack - spare <= _MAX_HEADER_CUT:

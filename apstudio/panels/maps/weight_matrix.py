@@ -125,7 +125,10 @@ class MatrixModel(QAbstractTableModel):
         self.cognitive_map, self._scale, self._on_edit = CognitiveMap(), 1.0, on_edit
 
     def show(self, cognitive_map: CognitiveMap) -> None:
-        """Set the map. If its concepts are unchanged there is no reset, and the caller must repaint."""
+        """Show the weights of a map.
+
+        The model is reset only if the concepts differ, so repaint the view after.
+        """
         if needs_reset := cognitive_map.concepts != self.cognitive_map.concepts:
             self.beginResetModel()
         self.cognitive_map, self._scale = cognitive_map, cognitive_map.links.scale

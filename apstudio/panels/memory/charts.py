@@ -94,7 +94,7 @@ class CapacityChart(QWidget):
         theme.changed.connect(self._redraw)
 
     def clear(self) -> None:
-        """Forget the curve and any measurement in progress, so that `show_node` measures again."""
+        """Discard the capacity curve, and ignore the result of any measurement that is still running."""
         self._options, self.curve = {}, None
         self._redraw()
 

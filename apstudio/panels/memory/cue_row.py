@@ -71,7 +71,10 @@ class RecallAnimation(QObject):
 
 
 class CueRow(QWidget):
-    """The Cue and Recall buttons for the memory `node`. `is_moving` says that its recall is unfinished."""
+    """The controls that give a noisy pattern to a memory as a cue and play its recall.
+
+    The parent sets `node` to the memory's ID, and `is_moving` while its state is still changing.
+    """
 
     def __init__(self, document: Document, run: LiveRun, gallery: PatternGallery) -> None:
         super().__init__()

@@ -97,7 +97,9 @@ class PatternGallery(QListView):
 
     @property
     def is_editable(self) -> bool:
-        """Whether the selected pattern is stored in the project, rather than learned in the run."""
+        """Whether the selected pattern can be edited, which excludes patterns that were learned during the
+        run.
+        """
         return 0 <= self.current_row < self.pattern_model.editable_count
 
     def select_row(self, place: int) -> None:

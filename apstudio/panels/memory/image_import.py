@@ -38,9 +38,10 @@ class ImportedImage:
     layer: Layer
     thumbnail: QImage
     ink: dict[bool, Reals]
-    """The fraction of each grid cell that is covered with ink, for each value of the setting `inverted`."""
+    """The fraction of each grid cell that is dark. The key says whether the image is inverted first."""
     pixel_width: float
-    """The width of a pixel as a share of a cell's. A line of one pixel covers about that much of a cell."""
+    """The width of an image pixel divided by that of a grid cell: the coverage that the thinnest line gives.
+    """
     inverted: bool = False
     threshold: float = 0.5
 
@@ -49,7 +50,9 @@ class ImportedImage:
         return signs_of(self.ink[self.inverted].ravel()[: self.layer.size] >= self.threshold)
 
     def choose_threshold(self) -> None:
-        """Set the ink threshold: start at half of a cell, and lower it while a thin line would vanish."""
+        """Choose the darkness at which a grid cell counts as on: 50%, or lower if that would erase thin
+        lines.
+        """
         ink, self.threshold = self.ink[self.inverted], 0.5
         while self.threshold > MIN_THRESHOLD:
             near_kept = sliding_window_view(np.pad(ink >= self.threshold, 1), (3, 3)).any(axis=(2, 3))

@@ -23,7 +23,10 @@ from apstudio.runtime.rng import salt
 
 @dataclass(frozen=True)
 class PatternEditor:
-    """Edits one node's patterns. An edit changes the project, not this object, which is then stale."""
+    """Makes undoable edits to the patterns of a Hopfield net or BAM.
+
+    It holds the patterns as they were when it was created, so create a new editor after each edit.
+    """
 
     document: Document
     node: str
@@ -76,12 +79,15 @@ class PatternEditor:
         return rows, images
 
     def add_imported(self, rows: Sequence[tuple[str, Signs]], images: Sequence[ImportedImage]) -> None:
-        """Add patterns read from tables and images. In a BAM an image fills layer A, and B is random."""
+        """Add patterns that were read from tables and images.
+
+        A BAM stores pairs, so an image becomes the pair's first half, and the second half is random.
+        """
         named = [(image.name, _with_image(self._random_signs(image.name), image)) for image in images]
         self._add(_("Import patterns"), [*named, *rows])
 
     def fill_layer(self, index: int, image: ImportedImage) -> None:
-        """Put the image into its layer of the pattern at `index`."""
+        """Replace one layer of the pattern at `index` with the image, which was scaled for that layer."""
         self.redraw(index, _with_image(self.rows[index], image))
 
     def redraw(self, index: int, signs: Signs) -> None:

@@ -1,4 +1,4 @@
-"""The controls that add and remove patterns. All pattern edits run here, so errors show in one place."""
+"""The Memory panel's controls that add, import and remove patterns, and report the errors of these edits."""
 
 from collections.abc import Callable
 from functools import partial
@@ -22,9 +22,9 @@ _RANDOM_COUNTS = (1, 5, 10, 50)
 
 
 class PatternTools(QWidget):
-    """The buttons that add and remove patterns.
+    """The row of buttons that add, import and remove a memory's patterns.
 
-    The Memory panel sets their editor, and lays out their error label and image preview.
+    It also creates `error_label` and the image `preview`, which its parent must add to a layout.
     """
 
     preview_toggled = Signal()
@@ -63,7 +63,9 @@ class PatternTools(QWidget):
         return self._finish_import is not None
 
     def set_editor(self, editor: PatternEditor | None) -> None:
-        """Set the editor, and cancel an import that was read for the previous one."""
+        """Choose the editor through which the buttons change patterns, and cancel any import that is in
+        preview.
+        """
         self.editor = editor
         self._close_preview()
 
@@ -133,7 +135,10 @@ class PatternTools(QWidget):
     def _preview_then(
         self, editor: PatternEditor | None, images: list[ImportedImage], finish: Callable[[], None]
     ) -> None:
-        """Show the imported images and call `finish` if the user accepts them, unless `editor` is stale."""
+        """Preview the imported images, if there are any, and call `finish` once the user accepts them.
+
+        Show an error instead if the patterns have changed since `editor` began to read the files.
+        """
         if editor is not self.editor:
             self._show_error(_("The memory changed while the files were being read. Import them again."))
         elif images:

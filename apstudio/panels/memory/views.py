@@ -30,9 +30,9 @@ _MIN_HEIGHT_FOR_TWO_ROWS = 300
 
 
 class MemoryViews(QWidget):
-    """The tabs of the Memory panel.
+    """The tabs of the Memory panel, which show the patterns, energy, weights and capacity.
 
-    They share their widgets, so that a large panel can show the energy with the patterns.
+    The tabs hide and show one set of widgets, so that a widget such as the energy chart can be on two tabs.
     """
 
     tab_changed = Signal()

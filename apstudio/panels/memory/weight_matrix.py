@@ -17,7 +17,7 @@ _MAX_TINT = 0.8
 
 
 class WeightMatrix(QWidget):
-    """Rows are source neurons and columns are targets. Cells that are large enough show their numbers."""
+    """A heat map of a memory's weights, with source neurons as rows. Large cells also show their numbers."""
 
     def __init__(self) -> None:
         super().__init__()

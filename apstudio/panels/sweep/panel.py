@@ -209,7 +209,7 @@ class SweepPanel(QWidget):
             self._job.join(_SHUTDOWN_SECONDS)
 
     def _start_or_stop(self) -> None:
-        # The timer decides, because it matches the button's caption, whereas the thread may have just ended.
+        # Test the timer, not the thread, which may have just ended while the button still says Stop.
         if self._job and self._timer.isActive():
             self._job.stopped.set()
         else:

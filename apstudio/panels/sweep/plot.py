@@ -28,7 +28,7 @@ _ERROR_BAR_CAP = 0.012
 
 @dataclass(frozen=True)
 class SweepCurves:
-    """The curves that the plot of a sweep shows, and the columns that the user can choose instead."""
+    """The data for the plot of a parameter sweep: its curves, and the available choices for the two axes."""
 
     results: list[str] = field(default_factory=list)
     """The names of the numeric result columns."""
@@ -38,7 +38,7 @@ class SweepCurves:
     y: str = ""
     """The name of the plotted result, or "" if several are plotted."""
     ticks: list[str] = field(default_factory=list)
-    """The labels at x = 0, 1, 2…, if the x values are not numbers."""
+    """The tick labels for x = 0, 1, 2…, if the swept values are not numbers."""
     series: dict[str, list[tuple[float, float, float]]] = field(default_factory=dict)
     """The points of each curve by its title, as (x, mean, standard deviation)."""
 

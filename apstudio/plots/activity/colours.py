@@ -13,7 +13,7 @@ from apstudio import theme
 
 # The eye tells greens apart best and blues worst.
 _CHANNEL_WEIGHTS = (3, 4, 2)
-# This many assemblies get colours of their own, which never clash. More could not be told apart.
+# The first this many assemblies each get a unique colour. More colours could not be told apart.
 _OWN_COLOURS = 20
 
 
@@ -57,9 +57,9 @@ class AssemblyColours:
 
 
 def _free_number(taken: Counter[int], uses: Counter[int]) -> int:
-    """Return the index of a colour that is not `taken`, preferring the colours of the theme.
+    """Return the index of a palette colour that is not in `taken`. Both arguments count uses by index.
 
-    Among those with the fewest `uses`, it picks the one least like the taken ones.
+    It prefers the theme's own colours, then the least used, then the one that differs most from those taken.
     """
     series = theme.current().series
 

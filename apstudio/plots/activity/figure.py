@@ -40,7 +40,7 @@ class LaneSpec(NamedTuple):
 
 
 def figure_request(specs: Sequence[LaneSpec], clocks: range, signals: bool = False) -> TraceRequest:
-    """Return the request for the recorded data that a figure with these plots needs."""
+    """Return a request for the recorded data that is needed to draw the plots in `specs` over `clocks`."""
     rasters = (
         RasterRequest(
             spec.node.id,
@@ -74,7 +74,10 @@ class ActivityFigure(FigureWidget):
         self._ruler.setParent(self)
 
     def draw(self, width: int, colours: AssemblyColours | None = None) -> None:
-        """Lay the figure out at this width, or wider if a clock would get less than a pixel."""
+        """Lay out and fill the plots.
+
+        The figure is made wider than `width` if that gives a clock under a pixel.
+        """
         colours = colours or AssemblyColours()
         colours.assign(self._trace.band_names())
         with theme.override(theme.LIGHT):
@@ -91,7 +94,7 @@ class ActivityFigure(FigureWidget):
             painter.fillRect(QRect(0, 0, self.width(), self._ruler.y()), theme.LIGHT.outline)
 
     def area_after(self, clock: int) -> QRect:
-        """Return the part of the lanes that shows the clocks after this one."""
+        """Return the rectangle of the figure that shows the clocks later than `clock`."""
         left = self._ruler.x() + round(self._ruler.x_of(clock + 1))
         return QRect(left, 0, self.width() - left, self._ruler.y())
 

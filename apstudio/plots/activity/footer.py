@@ -1,4 +1,4 @@
-"""The footer under the lanes: a ruler of clock numbers, and a bar for the whole history."""
+"""The footer of the activity plots: a ruler of clock numbers, and a bar that spans the whole history."""
 
 import math
 
@@ -114,7 +114,7 @@ class HistoryBar(QWidget):
         return round(min(max((clock - self._axis.history.start) / self._clocks(), 0), 1) * self.width())
 
     def _clocks(self) -> int:
-        """Return how many clocks the history bar spans. A short history lines up with the ruler above it."""
+        """Return the number of clocks that the bar's width stands for, which is at least the visible span."""
         return max(len(self._axis.history), self._axis.span)
 
 

@@ -43,7 +43,7 @@ class Lane(QWidget):
         return False
 
     def hover_text(self) -> str:
-        """Return a description of what is under the pointer, or "" if the pointer is not in this lane."""
+        """Return a description of the data under the pointer, or "" if the pointer is not over this plot."""
         raise NotImplementedError
 
     def _column_at(self, x: int, columns: int) -> int | None:

@@ -35,9 +35,9 @@ class RasterCell:
     node: str
     clock: int
     neurons: Neurons = field(default_factory=lambda: np.empty(0, np.int32))
-    """The neurons under the point.
+    """The indices of the neurons under the clicked point.
 
-    If it is empty, the cell stands for the assembly `band` or, without one, for the whole field.
+    If there are none, the click refers to the assembly named `band`, or to the whole field if that is None.
     """
     band: str | None = None
 
@@ -59,7 +59,9 @@ class NodeLane(Lane):
 
     @property
     def max_bands(self) -> int:
-        """How many assemblies fit in the plot, at one row each besides the row of the remaining neurons."""
+        """The number of assemblies that fit in the plot, one per row, with one row kept for all other
+        neurons.
+        """
         height = max(self.height(), self.minimumHeight())
         return max(len(self.pins), min(MAX_BANDS, height // row_height() - 1))
 
@@ -104,9 +106,9 @@ class NodeLane(Lane):
         )
 
     def contextMenuEvent(self, event: QContextMenuEvent) -> None:
-        """Offer "Why?" and "Why not?" for the assembly and the clock under the pointer.
+        """Show a menu that asks why the assembly under the pointer fired, or did not, at that clock.
 
-        On a label, the present clock is used.
+        Over the labels at the left, the questions are about the current clock.
         """
         if not (self.bands and has_assemblies(self.node)):
             return
@@ -179,13 +181,15 @@ class RasterLane(NodeLane):
         return max(1, self._pixel_height() // max(1, len(self.bands)) - 1)
 
     def cell(self, row: int, clock: int) -> QRect:
-        """Return the rectangle in the plot that shows the assembly of this row at this clock."""
+        """Return the rectangle, in plot pixels, where the raster's strip number `row` meets the column of
+        `clock`.
+        """
         top, height = row_extent(row, len(self.bands), self.height())
         column = self.plot.column(clock)
         return QRect(column.left(), top, column.width(), height - 1)
 
     def highlight(self, cell: RasterCell | None) -> None:
-        """Draw a frame round the first neuron of a clicked cell, or round its assembly if it has none."""
+        """Draw a frame round the neuron or assembly that `cell` refers to. None removes the frame."""
         self.ring.hide()
         if cell is None or cell.node != self.node.id or cell.clock not in self.plot.axis.shown:
             return
@@ -262,7 +266,7 @@ class OverlapLane(NodeLane):
 
 
 def _neurons_at(band: Band, y: int, height: int) -> Neurons:
-    """Return the neurons drawn at pixel row `y` of a band that is `height` pixels high."""
+    """Return the neurons drawn at pixel row `y` of an assembly's strip, which is `height` pixels high."""
     height, rows, members = max(height, 1), len(band.spikes), len(band.neurons)
     y = min(max(y, 0), height - 1)
     first = y * rows // height

@@ -1,4 +1,4 @@
-"""Rasters and overlap curves of the chosen nodes, the watches and the signals, on one time axis."""
+"""The Activity panel's widget, which stacks plots of nodes, watches and control signals on one time axis."""
 
 from functools import partial
 
@@ -27,11 +27,11 @@ from apstudio.simulation.live.snapshot import Snapshot, TraceRequest
 LANE_GAP = 1
 LAYOUT_MS = 30
 MIN_ROWS = 5
-"""A node's plot has room for the strips of at least four assemblies, and one for the remaining neurons."""
+"""The minimum height of a node's plot, in rows: four for assemblies and one for all other neurons."""
 
 
 class ActivityPlots(LazyView):
-    """The rasters and curves of a run. `request` describes the recorded data that they need."""
+    """The stacked plots of a run's activity. Its `request` attribute says which recorded data it needs."""
 
     request_changed = Signal(object)
     cell_clicked = Signal(object)
@@ -95,7 +95,7 @@ class ActivityPlots(LazyView):
         return QSize(900, 310)
 
     def set_project(self, project: Project) -> None:
-        """Reset the lanes and the time axis for a newly opened project."""
+        """Reset the plots and the time axis for a newly opened project."""
         self._shown = ShownNodes(project)
         self._colours = AssemblyColours()
         self._snapshot, self._highlighted = Snapshot(), None
@@ -122,7 +122,7 @@ class ActivityPlots(LazyView):
         QTimer.singleShot(0, self, partial(self._scroll_to, node_id))
 
     def highlight(self, cell: RasterCell | None) -> None:
-        """Highlight one neuron's cell in its raster, and scroll it into view."""
+        """Frame a neuron at one clock in its node's spike raster and scroll to it. None removes the frame."""
         self._highlighted = cell
         if cell and cell.node in self._shown.project:
             self.show_node(cell.node)
@@ -130,7 +130,9 @@ class ActivityPlots(LazyView):
         self._draw()
 
     def export_parts(self) -> list[ExportPart]:
-        """Return a figure of the recorded clocks in view, with all lanes, even those scrolled away."""
+        """Return the widgets to export: all the plots, even those scrolled out of view, over the visible
+        clocks.
+        """
         shown, history = self.axis.shown, self.axis.history
         clocks = range(max(shown.start, history.start), min(shown.stop, history.stop))
         if not (clocks and self._all_lanes()):
@@ -155,7 +157,8 @@ class ActivityPlots(LazyView):
         self._refresh()
 
     def _scroll_to_signals(self) -> None:
-        """Scroll to the plot of control signals, letting it take no more than half of the panel."""
+        """Scroll down until the plot of control signals is visible, but fills at most half of the viewport.
+        """
         half = self.scroller.viewport().height() // 2
         self.scroller.ensureVisible(0, self.signal_lane.y() + min(self.signal_lane.height(), half), 0, 0)
 
@@ -183,7 +186,7 @@ class ActivityPlots(LazyView):
             self._arrange_lanes()
 
     def _arrange_lanes(self) -> None:
-        """Create and remove lanes to match the chosen nodes and plot styles, reusing existing lanes."""
+        """Create, reuse and remove plots, so that each chosen node has one in each chosen style."""
         wanted = {RasterLane: self.toolbar.shows_rasters, OverlapLane: self.toolbar.shows_curves}
         styles = [style for style, shown in wanted.items() if shown]
         unused = {(lane.node.key, type(lane)): lane for lane in self.lanes}
@@ -230,7 +233,7 @@ class ActivityPlots(LazyView):
             lane.show_watch(watch, trace.first_clock)
 
     def _refresh(self) -> None:
-        """Redraw after the toolbar's settings or the widget's size have changed."""
+        """Measure the plots' width again and redraw them, after a resize or a change of settings."""
         scroll_bar = self.scroller.width() - self.scroller.viewport().width()
         self.footer.setContentsMargins(0, 0, scroll_bar, 0)
         self.axis.pixels = int((self.scroller.viewport().width() - margin_width()) * self.devicePixelRatioF())

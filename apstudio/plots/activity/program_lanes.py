@@ -1,4 +1,4 @@
-"""The lanes under the rasters: plotted watches, and the timing diagram of the control signals."""
+"""The activity plots that show the program: the values of watch expressions, and the control signals."""
 
 import math
 
@@ -18,11 +18,14 @@ from apstudio.simulation.live.snapshot import SignalTrace, WatchCurve
 MAX_SIGNALS = 200
 LETTER_WIDTH = 7
 FEWEST_LETTERS = 9
-"""A signal's text is left out if fewer letters than this would fit."""
+"""The label on a pulse is not drawn if it would have to be cut to fewer characters than this."""
 
 
 class WatchLane(Lane):
-    """Plots one watch expression on its own vertical range, so that a count does not flatten an overlap."""
+    """A plot of one watch expression over time.
+
+    Each has its own y range, since their scales differ widely.
+    """
 
     def __init__(self, axis: TimeAxis) -> None:
         super().__init__(TimePlot(axis), title_share=0.98)

@@ -6,7 +6,7 @@ from apstudio.model.project import Project
 SHOWN_AT_FIRST = 4
 MAX_ADDED_AT_ONCE = 8
 MAX_AUTOMATIC = 24
-"""Beyond this many plots that were added automatically, a new node replaces the oldest of them."""
+"""The limit on plots that are added automatically for new nodes. Beyond it, the oldest plot is hidden."""
 
 
 class ShownNodes:
@@ -54,5 +54,5 @@ class ShownNodes:
 
 
 def _is_coder(node: Node) -> bool:
-    """Return whether the node is a coder, which only repeats its input and so is least worth plotting."""
+    """Return whether the node is a coder: a source of fixed patterns, whose plot is the least informative."""
     return not (node.kind.inputs or node.kind.behaviour)

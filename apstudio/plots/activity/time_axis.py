@@ -29,21 +29,23 @@ class TimeAxis(QObject):
     def __init__(self, parent: QObject) -> None:
         super().__init__(parent)
         self.chosen_span: int | None = None
-        """The span that the user chose, or None to let it grow with the run."""
+        """The number of visible clocks that the user chose, or None to let it grow with the run."""
         self.pixels = SPANS[-1]
         self._held_first: int | None = None
         self._holds_still = False
-        """Whether following the run is suspended until the current clock leaves the visible range."""
+        """Whether scrolling with the run is paused until the current clock leaves the visible range."""
         self._dragged_to: int | None = None
         self._seek_timer = QTimer(self, singleShot=True, interval=LONGEST_SEEK_MS)
-        """A timeout that runs while a released cursor waits for the snapshot of its clock."""
+        """Runs from the release of the time cursor until the run reaches that clock, or takes too long to."""
         self._seek_timer.timeout.connect(self._end_drag)
         self._seek_timer.timeout.connect(self.range_changed)
         self._snapshot = Snapshot()
 
     @property
     def present(self) -> int:
-        """The clock of the time cursor, which during a drag may be ahead of the latest snapshot."""
+        """The clock at which the time cursor is drawn: where the user has dragged it, or else the run's
+        clock.
+        """
         return self._snapshot.clock if self._dragged_to is None else self._dragged_to
 
     @property
@@ -61,7 +63,7 @@ class TimeAxis(QObject):
 
     @property
     def requested_span(self) -> int:
-        """The number of clocks to request: never more than the pixels, or some would be invisible."""
+        """The number of clocks of data to fetch for the plots, which is at most their width in pixels."""
         return max(1, min(self.chosen_span or LONGEST_AUTOMATIC, self.pixels))
 
     @property
@@ -127,7 +129,8 @@ class TimeAxis(QObject):
         self.range_changed.emit()
 
     def zoom(self, closer: bool, share: float) -> None:
-        """Zoom in or out by one step, keeping in place the clock at fraction `share` of the width."""
+        """Zoom in or out by one step, around the point that lies at the fraction `share` of the plot's width.
+        """
         anchor = self.first + share * self.span
         shorter = [span for span in SPANS if span < self.span]
         longer = [span for span in SPANS if self.span < span <= self.pixels]
@@ -144,7 +147,7 @@ class TimeAxis(QObject):
 
 
 class FixedAxis(TimeAxis):
-    """The axis of an exported figure: exactly these clocks, with no cursor."""
+    """The time axis of an exported figure, which shows a fixed range of clocks and has no cursor."""
 
     has_cursor = False
 
@@ -170,7 +173,7 @@ EDGE_SCROLL_MS = 60
 class _Press(NamedTuple):
     start: QPoint
     first: int
-    """The first visible clock at the moment the button was pressed."""
+    """The first visible clock at the moment when the mouse button was pressed."""
     on_cursor: bool
 
 
@@ -181,7 +184,7 @@ class TimePlot(pg.GraphicsView):  # type: ignore[misc]
     """
 
     LEAD = 0.5
-    """How far the cursor's line lies after the middle of its clock's column, as a fraction of a clock."""
+    """The offset from the middle of a clock's column to the point where the cursor is dragged, in clocks."""
 
     pointer_moved = Signal()
     resized = Signal()

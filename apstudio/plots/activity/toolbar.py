@@ -1,4 +1,4 @@
-"""The controls above the plots."""
+"""The toolbar of the Activity panel, which chooses the nodes, the plot style and the time span."""
 
 from PySide6.QtCore import QStringListModel, Qt, Signal
 from PySide6.QtGui import QAction, QActionGroup, QPainter, QPaintEvent

@@ -37,10 +37,10 @@ def threshold_diagram(net: Net, neuron: str | None = None) -> WordDiagram:
 def time_diagrams(
     net: Net, neuron: str | None = None, *, time: int, previous_only: bool = False
 ) -> list[WordDiagram]:
-    """Return the neuron's Tᵢ-diagrams: its sum at time t + `time` for each combination of inputs.
+    """Return the neuron's weighted sum `time` clocks after the inputs fire, for each combination of inputs.
 
-    There is one for each time τ at which the neurons that feed it may have fired, or only for τ = `time` − 1
-    if `previous_only` is set. It raises as `threshold_diagram` does.
+    These are its Tᵢ-diagrams. There is one for each clock τ at which the neurons that feed it may have fired,
+    or only for τ = `time` − 1 if `previous_only` is set. It raises the errors of `threshold_diagram`.
     """
     sums, time = _NeuronSums(net, net.neuron(neuron)), TIME.validate(time)
     firing_times = sums.firing_times(time, previous_only)
@@ -56,9 +56,10 @@ def time_diagrams(
 
 
 def probability_diagram(net: Net, neuron: str | None = None) -> WordDiagram:
-    """Return, for each combination of inputs, the share of the neuron's thresholds at which it fires.
+    """Return, for each combination of inputs, the fraction of its possible thresholds at which a neuron
+    fires.
 
-    It raises as `threshold_diagram` does, and `ModelError` for a neuron with a continuous output.
+    It raises the errors of `threshold_diagram`, and `ModelError` for a neuron with a continuous output.
     """
     require_step_neurons([net.neuron(neuron)])
     title = _("Probability of {neuron}").format(neuron=net.neuron(neuron).name)
@@ -73,9 +74,9 @@ def probabilities(sums: WordDiagram) -> WordDiagram:
 
 
 def diagram_cycle(net: Net, neuron: str | None = None, *, previous_only: bool = False) -> DiagramCycle:
-    """Return the time from which the named neuron's Tᵢ-diagrams (its sums over time) repeat.
+    """Return how many clocks after the inputs the neuron's time diagrams start to repeat, and their period.
 
-    By default, all neurons count.
+    If `neuron` is None, return the time from which those of all neurons repeat.
     """
     neurons = [_NeuronSums(net, each) for each in (net.neurons if neuron is None else [net.neuron(neuron)])]
     steps = sum(each.steps * (len(each.input_delays) + 1) * (len(each.neuron_delays) + 1) for each in neurons)

@@ -30,9 +30,9 @@ class WordDiagram:
     letters: tuple[str, ...]
     values: tuple[Fraction, ...]
     thresholds: range | None = None
-    """The neuron's possible thresholds if the values are its sums, else None."""
+    """The neuron's possible thresholds, in a diagram of a step neuron's weighted sums. Otherwise None."""
     shares: bool = False
-    """Whether the values are firing probabilities."""
+    """Whether the diagram's values are probabilities of firing, rather than weighted sums."""
 
     def __len__(self) -> int:
         return len(self.values)
@@ -62,7 +62,7 @@ class WordDiagram:
         return [word for number, word in enumerate(self.words) if self.is_unreliable(number)]
 
     def firing(self, number: int) -> Fraction:
-        """Return the probability of firing for the input combination whose bits spell `number`."""
+        """Return the probability that the neuron fires for one combination of inputs, given as an integer."""
         value, thresholds = self.values[number], self.thresholds
         if thresholds is None:
             return value if self.shares else Fraction(0)
@@ -73,7 +73,8 @@ class WordDiagram:
 
 
 class DiagramCycle(NamedTuple):
-    """When neurons' sums become periodic: `start` clocks after the inputs, and with this `period`."""
+    """The cycle of a neuron's sums over time: it begins `start` clocks after the inputs and lasts `period`.
+    """
 
     start: int
     period: int
@@ -81,9 +82,10 @@ class DiagramCycle(NamedTuple):
 
 @dataclass(frozen=True)
 class StateCycle:
-    """One neuron's output from the starting state `word`, at time t, until the whole net repeats a state.
+    """The cycle that a net enters from the starting state `word`, and one neuron's output on the way.
 
-    `start` and `period` describe that cycle. They are None if the limit on clocks came first.
+    `start` is the clock at which the cycle begins and `period` is its length. Both are None if no state
+    repeated within the limit on clocks.
     """
 
     letters: tuple[str, ...]
@@ -93,10 +95,12 @@ class StateCycle:
     period: int | None
     neuron: str
     trace: str
-    """The neuron's output as digits, from time t until the net's state first repeats."""
+    """The neuron's output as a digit for each clock, from the start until the net's state first repeats."""
 
     def output(self, clocks: int) -> str:
-        """Return the neuron's output for `clocks` clocks from time t, as far as it is known."""
+        """Return the neuron's first `clocks` outputs as digits, or fewer if no cycle was found to continue
+        them.
+        """
         loop = "" if self.start is None else self.trace[self.start :]
         return (self.trace + loop * (clocks // max(len(loop), 1)))[:clocks]
 
@@ -107,9 +111,9 @@ class DiagramTable(NamedTuple):
     letters: tuple[str, ...]
     columns: tuple[str, ...]
     cells: Sequence[Sequence[Fraction | str]]
-    """The cells, as one sequence per column."""
+    """The table's values, as one sequence for each column."""
     diagrams: Sequence[WordDiagram] = ()
-    """The diagram that each column shows, or nothing for a table of text."""
+    """The diagram that each column shows. It is empty if the table holds only text."""
 
     @property
     def row_count(self) -> int:

@@ -36,7 +36,7 @@ class VennRegion(NamedTuple):
     """The region's boundary, which is empty for the region outside all ellipses."""
     middle: complex
     clearance: float
-    """The distance from `middle` to the boundary."""
+    """The distance from the region's label point to its boundary, which limits the size of the label."""
 
 
 ELLIPSES: tuple[tuple[VennEllipse, ...], ...] = (

@@ -30,12 +30,15 @@ from apstudio.networks.formal.parts import THRESHOLD, Neuron
 _MAX_DIGITS = 4000
 # Sorting and counting a state takes about as long as this many steps of the circuit.
 _MERGE_COST = 60
-# This bounds the memory of the states that are held at once.
+# The limit on the values in all the states that are held at once, which bounds the memory used.
 _MAX_VALUES = 2**24
 
 
 class _States(NamedTuple):
-    """The states that a batch of runs may be in, with a column for each."""
+    """The possible states of several runs of a net.
+
+    `lines` has a column for each, and `runs` says whose it is.
+    """
 
     lines: Values
     runs: NDArray[np.intp]
@@ -47,7 +50,10 @@ class _States(NamedTuple):
 
 
 class RedrawnRun:
-    """Runs a net for `time` clocks. `upstream` lists the neuron of interest and all that lead to it."""
+    """Counts the outcomes of running a net for `time` clocks with thresholds that are random at each clock.
+
+    `upstream` lists the neuron whose output is wanted and all the neurons that have a path to it.
+    """
 
     def __init__(self, net: Net, circuit: Circuit, upstream: Sequence[Neuron], time: int) -> None:
         self._circuit, self._time, self._steps = circuit, time, 0
@@ -61,7 +67,10 @@ class RedrawnRun:
         """The number of equally likely sequences of random thresholds."""
 
     def count_firing(self, lines: Values, thresholds: Values, neuron: str) -> NDArray[Any]:
-        """Return, for each run, the number of sequences of random thresholds after which the neuron fires."""
+        """Count, for each run, the sequences of random thresholds that make `neuron` fire at the last clock.
+
+        `lines` holds the starting states and `thresholds` the fixed thresholds, with a column for each run.
+        """
         runs = lines.shape[1]
         states = _States(lines, np.arange(runs), np.ones(runs, object))
         for _clock in range(self._time):
@@ -110,9 +119,10 @@ def _too_large() -> limits.TooLargeError:
 
 
 BatchRun: TypeAlias = Callable[[dict[str, Sums], Mapping[str, Sums], int], NDArray[Any]]
-"""Given the inputs' values, the neurons' thresholds and a count of runs, returns each run's output.
+"""A function that simulates many runs of a net at once and returns one neuron's output in each.
 
-If thresholds are drawn at each clock, it gives the number of sequences of draws for which the output is 1.
+It takes the inputs' values, the neurons' thresholds and the number of runs. If thresholds are random at each
+clock, it returns the number of threshold sequences for which the neuron fires.
 """
 
 _BATCH_SIZE = 2**19
@@ -257,7 +267,11 @@ def _undelayed_run(net: Net, upstream: Sequence[Neuron], name: str) -> tuple[Bat
 
 
 def _timed_run(net: Net, upstream: Sequence[Neuron], name: str, time: int) -> tuple[BatchRun, int, int]:
-    """Return a function that runs a batch, its cost per clock, and the number of threshold sequences."""
+    """Prepare to simulate the net for `time` clocks and read the output of the neuron `name`.
+
+    Return the function that simulates a batch of runs, the work per clock, and the number of possible
+    sequences of random thresholds.
+    """
     circuit = Circuit(net)
     redrawn = RedrawnRun(net, circuit, upstream, time)
 

@@ -104,7 +104,10 @@ def report_html(
 
 
 def default_targets(cognitive_map: CognitiveMap) -> list[str]:
-    """Return the three concepts with most incoming weight, whose levers the report ranks by default."""
+    """Return the three concepts with the most incoming weight.
+
+    By default, a report ranks what drives these.
+    """
     inflow = structure.metrics(cognitive_map).in_degree
     strongest = np.argsort(-inflow, stable=True)[:_TARGETS]
     return [cognitive_map.concepts[number] for number in strongest if inflow[number]]
@@ -188,7 +191,7 @@ def _groups_section(cognitive_map: CognitiveMap, scenarios: Sequence[str]) -> It
 
 
 def _mark_clamped(table: ResultTable, clamped: Container[object]) -> ResultTable:
-    """Return a table of changes by concept with "clamped" in place of the zeros of clamped concepts."""
+    """Return a copy of a table with a row per concept, with "clamped" for the numbers of clamped concepts."""
     mark = [_("clamped"), *[None] * (len(table.headers) - 2)]
     return replace(table, rows=[(row[0], *mark) if row[0] in clamped else row for row in table.rows])
 

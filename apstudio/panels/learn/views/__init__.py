@@ -1,1 +1,1 @@
-"""The widgets that show rows, pictures and results in the Learning panel."""
+"""The widgets that show tables, pictures and results in the Learning panel."""

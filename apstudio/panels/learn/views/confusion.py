@@ -99,7 +99,6 @@ class ConfusionView(QTableView):
         self._fit_cells()
 
     def _fit_cells(self) -> None:
-        """Size the cells to fill the view."""
         # The view's outer size is used, because the inner one changes as scroll bars come and go.
         matrix, metrics = self._matrix, self.fontMetrics()
         if not (size := len(matrix.classes)):

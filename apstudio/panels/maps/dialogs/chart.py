@@ -46,7 +46,10 @@ class _PagePreview(QWidget):
 
 
 class ChartDialog(PreviewDialog):
-    """Previews and exports a bar chart. `add_errors` is run in the background to give the data error bars."""
+    """A dialog that previews and exports a bar chart.
+
+    If the data has no error bars yet, `add_errors` computes a copy with them in the background.
+    """
 
     def __init__(
         self,
@@ -126,7 +129,10 @@ class ChartDialog(PreviewDialog):
 
 
 def describe_marks(data: ChartData, shown: list[int]) -> str:
-    """Return a caption that explains the error bars, diamonds and dashed bars of the `shown` concepts."""
+    """Return a chart's caption, which explains the special marks that occur among the `shown` concepts.
+
+    The marks are error bars, diamonds for clamped concepts and dashed bars for oscillating ones.
+    """
     ranges = (each.ranges for each in data.series if each.ranges)
     key = {
         data.note: any(each.errors for each in data.series),
