@@ -1,11 +1,12 @@
-"""Small widgets and layout helpers that the panels share."""
+"""Small widgets, layout helpers and a table model that the panels and plots share."""
 
 import csv
 import io
-from collections.abc import Callable, Iterable, Mapping
-from typing import TypeAlias, TypeVar
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from functools import partial
+from typing import Any, TypeAlias, TypeVar
 
-from PySide6.QtCore import QModelIndex, QPersistentModelIndex, QSignalBlocker, QSize, Qt
+from PySide6.QtCore import QAbstractTableModel, QModelIndex, QPersistentModelIndex, QSignalBlocker, QSize, Qt
 from PySide6.QtGui import QAction, QActionGroup, QGuiApplication, QIcon, QKeySequence, QPainter, QPaintEvent
 from PySide6.QtWidgets import (
     QBoxLayout,
@@ -17,7 +18,9 @@ from PySide6.QtWidgets import (
     QListWidget,
     QListWidgetItem,
     QMenu,
+    QScrollArea,
     QSizePolicy,
+    QStackedWidget,
     QTextBrowser,
     QToolBar,
     QToolButton,
@@ -28,15 +31,17 @@ from PySide6.QtWidgets import (
 
 from apstudio import theme
 from apstudio.formats.cells.writing import escape_cell
-from apstudio.style import icon, named, plain_tooltip
+from apstudio.style import icon, named, plain_label, plain_tooltip
 
 Index: TypeAlias = QModelIndex | QPersistentModelIndex
 ROOT = QModelIndex()
+Role = Qt.ItemDataRole
 LayoutPart: TypeAlias = QWidget | QLayout | tuple[QWidget | QLayout, int] | None
 """A widget or a layout, alone or with its stretch factor. None stands for empty space that stretches."""
 Margins: TypeAlias = tuple[int, int, int, int]
 """The left, top, right and bottom margins of a layout."""
 Box = TypeVar("Box", bound=QBoxLayout)
+_SCROLLABLE_MENU = "QMenu { menu-scrollable: 1; }"
 
 
 class ButtonBar(QToolBar):
@@ -55,10 +60,7 @@ class ButtonBar(QToolBar):
     def add_button(
         self, name: str, icon_name: str, title: str, slot: Callable[[], object], help_text: str = ""
     ) -> QAction:
-        """Add a button that calls `slot`.
-
-        With `help_text` as its tooltip it shows `title`, else only its icon.
-        """
+        """Add a button that calls `slot`. It shows only its icon, unless it has a `help_text` tooltip."""
         action = QAction(icon(icon_name), title, self)
         action.setObjectName(name)
         action.setToolTip(plain_tooltip(help_text or title))
@@ -96,6 +98,56 @@ class ElidedLabel(QLabel):
             painter.drawText(area, self.alignment(), text)
 
 
+class CheckList(QListWidget):
+    def __init__(self, name: str, captions: Iterable[str] = ()) -> None:
+        super().__init__()
+        named(self, name)
+        self.setWordWrap(True)
+        self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+        self.set_captions(captions)
+
+    def set_captions(self, captions: Iterable[str]) -> None:
+        with QSignalBlocker(self):
+            self.clear()
+            for caption in captions:
+                QListWidgetItem(caption, self).setCheckState(Qt.CheckState.Unchecked)
+
+    def checked_rows(self) -> list[int]:
+        return [row for row in range(self.count()) if self.item(row).checkState() == Qt.CheckState.Checked]
+
+    def set_checked_rows(self, rows: Iterable[int]) -> None:
+        """Check the given rows and uncheck all others, without emitting `itemChanged`."""
+        wanted = set(rows)
+        with QSignalBlocker(self):
+            for row in range(self.count()):
+                self.item(row).setCheckState(check_state(row in wanted))
+
+
+class HeadedTableModel(QAbstractTableModel):
+    """The base of table models that have a text header for each column. Subclasses implement `data`."""
+
+    headers: Sequence[str] = ()
+    rows: Sequence[Any] = ()
+
+    def reset(self, headers: Sequence[str], rows: Sequence[Any]) -> None:
+        self.beginResetModel()
+        self.headers, self.rows = headers, rows
+        self.endResetModel()
+
+    def rowCount(self, parent: Index = ROOT) -> int:
+        return len(self.rows)
+
+    def columnCount(self, parent: Index = ROOT) -> int:
+        return len(self.headers)
+
+    def headerData(self, section: int, orientation: Qt.Orientation, role: int = Role.DisplayRole) -> Any:
+        if section >= len(self.headers):
+            return None
+        if role == Role.ToolTipRole:
+            return plain_tooltip(self.headers[section])
+        return self.headers[section] if role == Role.DisplayRole else None
+
+
 def tool_button(
     name: str, icon_name: str, tooltip: str, slot: Callable[[], object] | None = None, caption: str = ""
 ) -> QToolButton:
@@ -108,6 +160,28 @@ def tool_button(
     if slot:
         button.clicked.connect(lambda: slot())
     return button
+
+
+def set_button_menu(button: QToolButton, fill: Callable[[QMenu], None]) -> None:
+    """Make a click on the button open a scrollable menu, which `fill` fills anew each time."""
+    menu = QMenu(button)
+    menu.setStyleSheet(_SCROLLABLE_MENU)
+    menu.aboutToShow.connect(menu.clear)
+    menu.aboutToShow.connect(lambda: fill(menu))
+    button.setMenu(menu)
+    button.setPopupMode(QToolButton.ToolButtonPopupMode.InstantPopup)
+
+
+def add_checkable(menu: QMenu, caption: str, checked: bool, slot: Callable[[], object]) -> QAction:
+    """Add a menu entry that has a check mark if `checked`, and calls `slot` when it is chosen."""
+    action = QAction(caption, menu, checkable=True, checked=checked)
+    action.triggered.connect(lambda: slot())
+    menu.addAction(action)
+    return action
+
+
+def check_state(checked: bool) -> Qt.CheckState:
+    return Qt.CheckState.Checked if checked else Qt.CheckState.Unchecked
 
 
 def create_combo(name: str, tooltip: str, min_chars: int) -> QComboBox:
@@ -153,10 +227,7 @@ def fill_radio_menu(
     """Add mutually exclusive entries to the menu. `captions` maps the name of each choice to its text."""
     group = menu.findChild(QActionGroup) or QActionGroup(menu)
     for name, caption in captions.items():
-        action = group.addAction(menu.addAction(caption))
-        action.setCheckable(True)
-        action.setChecked(name == chosen)
-        action.triggered.connect(lambda _on=False, name=name: choose(name))
+        group.addAction(add_checkable(menu, caption, name == chosen, partial(choose, name)))
 
 
 def copy_cells(rows: Iterable[Iterable[str]]) -> None:
@@ -170,7 +241,7 @@ def create_popup_menu(parent: QWidget) -> QMenu:
     """Return a menu that is deleted when it closes, and that scrolls if it is taller than the screen."""
     menu = QMenu(parent)
     menu.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
-    menu.setStyleSheet("QMenu { menu-scrollable: 1; }")
+    menu.setStyleSheet(_SCROLLABLE_MENU)
     return menu
 
 
@@ -181,6 +252,20 @@ def create_text_browser(name: str) -> QTextBrowser:
     browser.document().setIndentWidth(16)
     browser.document().setDocumentMargin(6)
     return browser
+
+
+def message_label(name: str, role: str = "refusal") -> QLabel:
+    """Return a label of wrapped plain text, which stays hidden until `show_text` gives it some."""
+    label = named(plain_label(role=role, wrap=True), name)
+    label.hide()
+    return label
+
+
+def placeholder_label(text: str = "") -> QLabel:
+    """Return a label of faint, centred text, to show in place of a view that has no content."""
+    label = plain_label(text, "help", wrap=True)
+    label.setAlignment(Qt.AlignmentFlag.AlignCenter)
+    return label
 
 
 def show_text(label: QLabel, text: str) -> None:
@@ -197,16 +282,30 @@ def create_flat_tree(name: str, columns: int) -> QTreeWidget:
     return tree
 
 
+def scroll_area(widget: QWidget | None = None) -> QScrollArea:
+    """Return a frameless scroll area that resizes its widget to fit."""
+    area = QScrollArea(widgetResizable=True)
+    area.setFrameShape(QFrame.Shape.NoFrame)
+    if widget is not None:
+        area.setWidget(widget)
+    return area
+
+
+def stack_pages(*pages: QWidget) -> QStackedWidget:
+    """Return a widget that shows one of the pages at a time, starting with the first."""
+    stack = QStackedWidget()
+    for page in pages:
+        stack.addWidget(page)
+    return stack
+
+
 def hbox(*parts: LayoutPart, spacing: int = -1, margins: Margins = (0, 0, 0, 0)) -> QHBoxLayout:
-    """Return a layout with the parts in a row. A `spacing` of −1 leaves it to the style or parent layout."""
+    """Return a layout with the parts in a row. A `spacing` of −1 means the style's default."""
     return _fill_box(QHBoxLayout(), parts, spacing, margins)
 
 
 def vbox(*parts: LayoutPart, spacing: int = -1, margins: Margins = (0, 0, 0, 0)) -> QVBoxLayout:
-    """Return a layout with the parts in a column.
-
-    A `spacing` of −1 leaves it to the style or parent layout.
-    """
+    """Return a layout with the parts in a column. A `spacing` of −1 means the style's default."""
     return _fill_box(QVBoxLayout(), parts, spacing, margins)
 
 
@@ -232,31 +331,3 @@ def _fill_box(box: Box, parts: Iterable[LayoutPart], spacing: int, margins: Marg
 def severity_icon(severity: str) -> QIcon:
     colours = theme.current()
     return icon("close-circle", colours.error) if severity == "error" else icon("alert", colours.warning)
-
-
-Check = Qt.CheckState
-
-
-class CheckList(QListWidget):
-    def __init__(self, name: str, captions: Iterable[str] = ()) -> None:
-        super().__init__()
-        named(self, name)
-        self.setWordWrap(True)
-        self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
-        self.set_captions(captions)
-
-    def set_captions(self, captions: Iterable[str]) -> None:
-        with QSignalBlocker(self):
-            self.clear()
-            for caption in captions:
-                QListWidgetItem(caption, self).setCheckState(Check.Unchecked)
-
-    def checked_rows(self) -> list[int]:
-        return [row for row in range(self.count()) if self.item(row).checkState() == Check.Checked]
-
-    def set_checked_rows(self, rows: Iterable[int]) -> None:
-        """Check just these rows, without emitting `itemChanged`."""
-        wanted = set(rows)
-        with QSignalBlocker(self):
-            for row in range(self.count()):
-                self.item(row).setCheckState(Check.Checked if row in wanted else Check.Unchecked)
