@@ -29,7 +29,7 @@ def ask_to_save(parent: QWidget, name: str, details: str) -> Button:
 
 
 def confirm_loss(parent: QWidget, node_ids: Iterable[str]) -> bool:
-    """Ask whether to discard what these nodes were taught by hand, and return True if the user agrees."""
+    """Ask whether to discard the unsaved learning of these nodes. Return True if the user agrees."""
     nodes = join_names(sorted(node_ids), _MAX_NAMED)
     details = _("What you taught {nodes} by hand is not saved, and will be lost.").format(nodes=nodes)
     question = _("Throw away what was learned?")
@@ -38,7 +38,10 @@ def confirm_loss(parent: QWidget, node_ids: Iterable[str]) -> bool:
 
 
 def ask_to_overwrite(parent: QWidget, changed: Iterable[Path]) -> Button:
-    """Ask about files changed on disk. Return Save for "Save as", Discard for "Overwrite", or Cancel."""
+    """Ask what to do about saving over files that something else has changed on disk.
+
+    Return `Button.Save` for "Save as", `Button.Discard` for "Overwrite", or `Button.Cancel`.
+    """
     details = _(
         "Another person, window or program has written {files}. Saving here would destroy those changes."
     ).format(files=", ".join(f"“{path.name}”" for path in changed))

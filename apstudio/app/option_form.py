@@ -60,7 +60,10 @@ class OptionEditor(QWidget):
 
 
 class LineEditor(OptionEditor):
-    """Edits text or a number. A spin box cannot hold a seed, and would make each step an undo entry."""
+    """Edits a text or number option in a line edit.
+
+    A spin box would not do: a random seed overflows it, and each click on its arrows would be an undo step.
+    """
 
     def __init__(self, option: Option) -> None:
         super().__init__(option)

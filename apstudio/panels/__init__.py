@@ -12,14 +12,13 @@ from apstudio.panels.drop_handler import DropHandler
 from apstudio.panels.explain.field_panel import FieldPanel
 from apstudio.panels.explain.trace_export import TraceExporter
 from apstudio.panels.explain.why_panel import Explainer, WhyPanel
-from apstudio.panels.inspector.panel import InspectorPanel
+from apstudio.panels.inspector import InspectorPanel
 from apstudio.panels.learn.commands import LearnCommands
 from apstudio.panels.maps.commands import MapCommands, MapFileCommands
 from apstudio.panels.next_clock.panel import NextClockPanel
 from apstudio.panels.operations.controller import OperationsController
 from apstudio.panels.operations.panel import OperationsPanel
-from apstudio.panels.palette.panel import create_palette
-from apstudio.panels.palette.user_blocks import UserBlocks
+from apstudio.panels.palette import UserBlocks, create_palette
 from apstudio.panels.program.output import OutputPanel
 from apstudio.panels.program.panel import ProgramPanel
 from apstudio.panels.program.problems import ProblemsPanel

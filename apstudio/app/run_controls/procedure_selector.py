@@ -17,6 +17,7 @@ from apstudio.simulation.testing import is_test
 from apstudio.style import icon, named, plain_label, plain_tooltip
 from apstudio.widgets import create_combo, hbox, show_text, tool_button
 
+_MAX_TYPED_LENGTH = 2000
 _PLACEHOLDERS = {
     "any": N_("a name or a number"),
     "text": N_("text"),
@@ -88,9 +89,6 @@ class ArgumentForm(QFrame):
             self.submitted.emit()
 
 
-_MAX_TYPED_LENGTH = 2000
-
-
 class ProcedureSelector(QWidget):
     switched = Signal()
     """Emitted when the user chooses something other than the current procedure."""
@@ -144,7 +142,7 @@ class ProcedureSelector(QWidget):
             run.choose_procedure("main" if "main" in signatures else next(plain, None))
 
     def _on_snapshot(self, snapshot: Snapshot) -> None:
-        """Select the procedure that the run is in, which stepping back can change."""
+        """Select in the toolbar the procedure that is running. Stepping back can enter an earlier one."""
         if snapshot.procedure != self._running:
             self._running = snapshot.procedure
             if snapshot.procedure in self._signatures:
@@ -174,7 +172,10 @@ class ProcedureSelector(QWidget):
         return list_parameters(self._document.project.program, self._run.procedure or "")
 
     def _read_arguments(self) -> str | None:
-        """Return the typed arguments as code or, if one is missing or invalid, show the form."""
+        """Return the arguments that the user typed for the chosen procedure, as source code.
+
+        If one is missing or invalid, open the argument form and return None.
+        """
         typed = self._typed.get(self._run.procedure, {})
         try:
             return format_arguments(self._parameters(), typed)

@@ -57,7 +57,7 @@ class RunCommands(QObject):
     starting = Signal()
     """Emitted just before a procedure starts with the current text of the program."""
     called = Signal(str, object)
-    """Emitted with a procedure's name and arguments just before `call` starts it."""
+    """Emitted with a procedure's name and arguments just before `RunCommands.call` starts the procedure."""
 
     def __init__(
         self,
@@ -72,7 +72,7 @@ class RunCommands(QObject):
         self._document, self._run, self._commands, self._navigator = document, run, commands, navigator
         self._notifier, self._window = notifier, window
         self.read_arguments: Callable[[], str | None] = str
-        """Returns the chosen procedure's arguments as code, or asks the user for them and returns None."""
+        """A function that returns the chosen procedure's arguments as code, or None if it has to ask."""
         self.arguments = ""
         """The code of the arguments with which the chosen procedure was last started."""
         self.clocks = 10
@@ -135,7 +135,10 @@ class RunCommands(QObject):
         self.when_paused(start)
 
     def reset_run_then(self, then: Callable[[], object]) -> None:
-        """Restart at clock 0 with nothing learned and call `then`, asking first if learning would be lost."""
+        """Restart the run at clock 0 with nothing learned, and then call `then`.
+
+        If learning would be lost, ask the user first, and do nothing if they decline.
+        """
         run = self._run
         if run.unsaved_manual_nodes:
             agreed = dialogs.confirm_loss(self._window, run.unsaved_manual_nodes)
@@ -194,7 +197,10 @@ class RunCommands(QObject):
         then: Callable[[], object] | None = None,
         arguments: Sequence[object] | None = None,
     ) -> None:
-        """Start a procedure with these arguments, or else with those that were filled in for it."""
+        """Start a procedure, run it for `clocks` clocks (None: to its end), and then call `then`.
+
+        If `arguments` is None, the procedure gets those that the user typed in the toolbar's form.
+        """
         run = self._run
         if arguments is None and procedure == run.procedure:
             if (code := self.read_arguments()) is None:

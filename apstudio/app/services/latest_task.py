@@ -38,7 +38,7 @@ class LatestTask(QObject):
         on_error: Callable[[str], object],
         key: object = None,
     ) -> None:
-        """Start `work`. Once it is cancelled, its progress callback raises and no result is delivered."""
+        """Cancel any earlier work, and call `work` on a worker thread with a progress callback."""
 
         def progress(done: float) -> None:
             # If no task is running, the window has closed.

@@ -52,7 +52,11 @@ CodeWriter = Callable[[Project, ClockRecording], GeneratedProcedure]
 
 
 class Recorder(QObject):
-    """Turns clocks of the history into program code. Recording only stores the starting clock."""
+    """Provides the commands that write clocks from the run's history into the program as code.
+
+    Nothing is captured while the user records: only the first clock is noted, and the history supplies the
+    rest.
+    """
 
     def __init__(
         self,
@@ -94,7 +98,7 @@ class Recorder(QObject):
         self._action.setIcon(icon(RECORD.icon, None if clock is None else theme.current().error))
 
     def _on_snapshot(self, snapshot: Snapshot) -> None:
-        """Move the start of the recording back if the run has gone back past it."""
+        """If the user steps back to before the recording's first clock, make the recording start there."""
         if self._start_clock is not None:
             self._start_clock = min(self._start_clock, snapshot.clock)
 

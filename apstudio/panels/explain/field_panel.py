@@ -96,7 +96,7 @@ _REFRESH_COST_FACTOR = 10
 class _FieldReport:
     load: FieldLoad
     page: range
-    """The indices of the assemblies that the report covers."""
+    """The indices of the field's stored assemblies that this page of the report covers."""
     content: SumHistogram | GroupedMatrix | list[RecallCheck]
     seconds: float
 

@@ -33,17 +33,20 @@ WHY = Command(
     group=4,
 )
 _MAX_NAMES_OFFERED = 2000
+_MAX_MENU_NEURONS = 20
+"""The menu of a raster cell lists up to this many neurons that fired, and as many silent ones."""
 
 
 @dataclass(frozen=True)
 class Query:
     cell: RasterCell
-    """The clicked part of a raster.
+    """The node, clock and neurons that the user clicked in a raster plot.
 
-    If it has no neurons, the question is about its band's assembly or, without a band, the winning one.
+    If it lists no neurons, the question is about the assembly `cell.band` or, if that is None, the one that
+    won.
     """
     neuron: int | None = None
-    """The neuron to explain. None picks one of the raster cell's neurons, preferring one that fired."""
+    """The neuron to explain. If None, one of `cell.neurons` is picked, preferring one that fired."""
 
 
 @dataclass(frozen=True)
@@ -53,7 +56,7 @@ class NeuronAnswer:
     """The names of all the node's neurons, or empty if they have only numbers."""
     width: int
     fired: list[int]
-    """The neurons of the clicked raster cell that fired."""
+    """Of the neurons that the clicked spot of the raster plot covers, those that fired."""
     silent: list[int]
 
 
@@ -61,10 +64,15 @@ class NeuronAnswer:
 class AssemblyAnswer:
     explanation: AssemblyExplanation
     names: Sequence[str]
-    """The names of the other assemblies that can be asked about, those with most neurons in the cue first."""
+    """The names of the node's other assemblies, for the "Why not…" box.
+
+    Those most like the input come first.
+    """
 
 
 class Explainer(QObject):
+    """Asks the run why a neuron fired or an assembly won, and holds the questions and the latest answer."""
+
     answered = Signal()
 
     def __init__(
@@ -77,7 +85,7 @@ class Explainer(QObject):
         self.answer: NeuronAnswer | AssemblyAnswer | None = None
         self.failure = ""
         self._history: tuple[int, bool] | None = None
-        """The run's latest clock, and whether it was stepped back to before the explained clock."""
+        """The run's latest clock when last seen, and whether the run was then before the explained clock."""
         navigator.explanation_requested.connect(self.explain_cell)
         document.opened.connect(self._clear)
         run.snapshot_changed.connect(self._on_snapshot)
@@ -99,7 +107,10 @@ class Explainer(QObject):
             self._request_answer()
 
     def explain_assembly(self, name: str | None) -> None:
-        """Explain the named assembly, or else the winner, at the field and clock of the current question."""
+        """Explain why assembly `name` won or lost, at the node and clock that the Why? panel is showing.
+
+        If `name` is None, explain the assembly that won.
+        """
         cell = self.queries[-1].cell
         self.explain_cause(Cause("", cell.node, None, cell.clock, name))
 
@@ -136,7 +147,10 @@ class Explainer(QObject):
         self._navigator.neuron_explained.emit(None)
 
     def _on_snapshot(self, snapshot: Snapshot) -> None:
-        """Clear the answer if its clock left the history, and recompute it if that clock was rerun."""
+        """Clear the explanation if its clock is no longer in the history.
+
+        Recompute it if that clock was rerun.
+        """
         if self.queries and self.answer and self.answer.explanation.clock == self.queries[-1].cell.clock:
             clock = self.answer.explanation.clock
             before, self._history = self._history, (snapshot.latest, snapshot.clock < clock)
@@ -194,10 +208,6 @@ def _explain_assembly(question: Query, sim: Simulation) -> AssemblyAnswer:
         known = sorted(fields.labels(cell.node) or fields.masks.known.assemblies)
     names = [name for name in dict.fromkeys([*explanation.overlaps, *known]) if name != explanation.name]
     return AssemblyAnswer(explanation, names[:_MAX_NAMES_OFFERED])
-
-
-_MAX_MENU_NEURONS = 20
-"""The menu of a raster cell lists up to this many neurons that fired, and as many silent ones."""
 
 
 class WhyPanel(QWidget):
@@ -277,7 +287,10 @@ class WhyPanel(QWidget):
         self.text.setHtml(_format_answer(answer, self._run.snapshot, self._assembly_link()))
 
     def _assembly_link(self) -> str:
-        """Return an HTML link that asks about the neuron's assembly, or "" if its node has none."""
+        """Return a link to the explanation of the assembly that won at the explained neuron's node and clock.
+
+        The link is HTML. It is "" if that kind of node has no assemblies.
+        """
         cell, project = self._explainer.queries[-1].cell, self._document.project
         if cell.node not in project or not has_assemblies(project.node(cell.node)):
             return ""

@@ -1,12 +1,17 @@
-"""The commands that choose data to learn from."""
+"""The commands and the menu button with which the user chooses data for the Learning panel."""
 
+from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 
 from PySide6.QtCore import QObject
+from PySide6.QtWidgets import QMenu, QToolButton
 
 from apstudio.app.import_source import TABLE_FILES
-from apstudio.app.services import Command, CommandRegistry, FileDialogs, Navigator
+from apstudio.app.services import Command, CommandRegistry, Document, FileDialogs, Navigator
 from apstudio.i18n import N_, _
+from apstudio.style import escape_mnemonic, icon
+from apstudio.widgets import tool_button
 
 LEARN = Command(
     "data.learn",
@@ -39,3 +44,32 @@ def choose_data_file(file_dialogs: FileDialogs, title: str) -> Path | None:
     patterns = f"{TABLE_FILES} *.npz *.idx *ubyte *ubyte.gz"
     kinds = _("Tables and sets of pictures ({patterns})").format(patterns=patterns)
     return next(iter(file_dialogs.choose_files(title, kinds)), None)
+
+
+def create_source_button(
+    name: str,
+    title: str,
+    document: Document,
+    file_dialogs: FileDialogs,
+    on_chosen: Callable[[Path | str], object],
+) -> QToolButton:
+    """Return a button whose menu chooses a file, a folder of pictures or a table of the project by name."""
+
+    def use(source: Path | str | None) -> None:
+        if source:
+            on_chosen(source)
+
+    def fill() -> None:
+        menu.clear()
+        menu.addAction(_("A table, IDX or NPZ file…"), lambda: use(choose_data_file(file_dialogs, title)))
+        menu.addAction(_("A folder of pictures…"), lambda: use(file_dialogs.choose_folder(title)))
+        menu.addSeparator()
+        for table in sorted(document.project.tables):
+            menu.addAction(icon("table"), escape_mnemonic(table), partial(use, table))
+
+    button = tool_button(name, "folder-open-outline", _("You can also drop it here."), caption=title)
+    menu = QMenu(button)
+    menu.aboutToShow.connect(fill)
+    button.setMenu(menu)
+    button.setPopupMode(QToolButton.ToolButtonPopupMode.InstantPopup)
+    return button

@@ -41,7 +41,7 @@ class Experiment(NamedTuple):
     target: str
     kinds: dict[str, ColumnKind]
     test: Data | None
-    """The separate test data, or None if folds or the data's own test set are used."""
+    """The separately opened test data, or None to cross-validate or use a test set that came with `data`."""
     folds: int
     classifier: str | None
 
@@ -74,13 +74,13 @@ class LearnController(QObject):
         self.folds = DEFAULT_FOLDS
         self._classifier_key: str | None = None
         self._kept_name = ""
-        """The name of the project's table that equals the open one, if there is one."""
+        """The name of the project's table that has the same cells as the data being learned from, or ""."""
         document.opened.connect(self.restore)
         document.edited.connect(self._on_edited)
 
     @property
     def classifier(self) -> str | None:
-        """The ID of the chosen classifier, or None if Learn is to add a new structure."""
+        """The ID of the chosen classifier node, or None if training should add a new one."""
         node = self._document.project.node_by_key(self._classifier_key) if self._classifier_key else None
         return node.id if node else None
 
@@ -93,7 +93,7 @@ class LearnController(QObject):
 
     @property
     def test_title(self) -> str:
-        """The name of the test data that was opened or came with the data, or "" if there is none."""
+        """The caption of the separate test set, such as its file's name, or "" if there is no test set."""
         if self.test:
             return source_title(self.test.source)
         return _("The test set") if isinstance(self.data, ArrayData) and self.data.test else ""
@@ -215,7 +215,10 @@ class LearnController(QObject):
         self.kinds = {name: recorded.get(name, kind) for name, kind in self.kinds.items()}
 
     def _matching_classifier(self, data: Data) -> str | None:
-        """Return the key of a classifier that was built for this data or has no data yet, or else None."""
+        """Return the node key of a classifier that suits this data, or None if the project has none.
+
+        A classifier suits if it was built for the same columns or file, or has learned from no data yet.
+        """
         project = self._document.project
         is_pictures = isinstance(data, ArrayData) and data.has_pictures
         for node in map(project.node, classifiers(project)):
@@ -239,7 +242,10 @@ class LearnController(QObject):
         self._follow_table()
 
     def _follow_table(self) -> None:
-        """Read the open table again if the project's copy was edited or renamed, or close it if deleted."""
+        """Reload the table being learned from if it was edited or renamed in the project.
+
+        Close it if deleted.
+        """
         if not isinstance(data := self.data, TableData):
             return
         tables = self._document.project.tables

@@ -1,4 +1,4 @@
-"""A copy of the chosen classifier in the run, and the playback of one example through it clock by clock."""
+"""Keeps a copy of the trained classifier for predictions, and plays examples on the canvas clock by clock."""
 
 from collections import deque
 from functools import partial
@@ -29,7 +29,7 @@ def _copy_model(classifier: str, simulation: Simulation) -> "Model":
 
 
 class LiveModel(QObject):
-    """Keeps a copy of the trained classifier, which can make predictions off the simulation's thread."""
+    """Keeps an up-to-date copy of the trained classifier, so that predicting does not block the run."""
 
     changed = Signal()
 
@@ -110,7 +110,10 @@ class ExamplePlayer(QObject):
         self.progressed.emit("")
 
     def clear_canvas(self) -> None:
-        """Stop, and take a clock that silences the nodes if they still show the example that was played."""
+        """Stop playing the example.
+
+        If the canvas still shows its activity, take one clock that resets the nodes.
+        """
         snapshot = self._run.snapshot
         if snapshot.status == "paused" and self._shown_at == snapshot.clock == snapshot.latest:
             self._run.step_by_hand(self._resets)

@@ -20,7 +20,7 @@ from apstudio.errors import Error
 from apstudio.i18n import N_, _, ngettext
 from apstudio.networks.learning.pathway import classifiers
 from apstudio.networks.learning.picture_files import is_picture_file
-from apstudio.panels.learn.commands import choose_data_file
+from apstudio.panels.learn.commands import choose_data_file, create_source_button
 from apstudio.panels.learn.controller import DEFAULT_FOLDS, LearnController
 from apstudio.panels.learn.job import JobRunner
 from apstudio.panels.learn.live_model import ExamplePlayer, LiveModel
@@ -28,17 +28,27 @@ from apstudio.panels.learn.pages.data import DataPage
 from apstudio.panels.learn.pages.predictions import PredictionsPage
 from apstudio.panels.learn.pages.results import ResultsPage
 from apstudio.panels.learn.pages.trial import TrialPage
-from apstudio.panels.learn.source_menu import create_source_button
 from apstudio.panels.learn.sources import TableData, pick_sources, source_title
 from apstudio.panels.learn.trainer import Trainer
 from apstudio.style import icon, named, plain_label
 from apstudio.widgets import ElidedLabel, create_combo, hbox, set_combo_items, stack_vertically, tool_button
 
+_DATA, _RESULTS, _TRY, _PREDICT = range(4)
+_PAGES: tuple[tuple[str, str, type[QWidget]], ...] = (
+    ("data", N_("Data"), DataPage),
+    ("results", N_("Results"), ResultsPage),
+    ("trial", N_("Try"), TrialPage),
+    ("predictions", N_("Predict"), PredictionsPage),
+)
+_PROGRESS_MS = 100
+_PAGE_DELAY_MS = 20
 _FOLDS = (2, DEFAULT_FOLDS, 5, 10)
 _CHOOSE_FILE, _CHOOSE_FOLDER = "file", "folder"
 
 
 class TaskBar(QWidget):
+    """The panel's top row, which chooses the data, the column to predict, the test and the classifier."""
+
     def __init__(
         self,
         document: Document,
@@ -120,17 +130,6 @@ class TaskBar(QWidget):
         ):
             self._controller.open_test(path)
         self._refresh()
-
-
-_DATA, _RESULTS, _TRY, _PREDICT = range(4)
-_PAGES: tuple[tuple[str, str, type[QWidget]], ...] = (
-    ("data", N_("Data"), DataPage),
-    ("results", N_("Results"), ResultsPage),
-    ("trial", N_("Try"), TrialPage),
-    ("predictions", N_("Predict"), PredictionsPage),
-)
-_PROGRESS_MS = 100
-_PAGE_DELAY_MS = 20
 
 
 class LearnPanel(QWidget):

@@ -1,4 +1,4 @@
-"""Loading the data to learn from, and recording in the project where it is."""
+"""The data to learn from: loading it, listing its examples, and recording in the project where it is."""
 
 import hashlib
 import re
@@ -36,9 +36,20 @@ from apstudio.networks.learning.picture_files import is_picture_dataset, read_da
 from apstudio.panels.learn.views.grid import THUMBNAIL_SIZE, GridColumn
 from apstudio.panels.learn.views.pictures import PixelRange, Pixels, picture_image
 
+Source: TypeAlias = Path | str
+"""A file or folder, or the name of one of the project's tables."""
+
+_DIGEST = re.compile(r" #([0-9a-f]{8})$")
+_PATHS_KEY = "learning/paths/"
+# A larger table would make every save and recovery copy slow, so the project only refers to its file.
+_MAX_KEPT_CELLS = 500_000
+_TEST_NAME = re.compile("test|t10k|тест", re.IGNORECASE)
+
 
 @dataclass(frozen=True)
 class Examples:
+    """Rows or pictures, with the original cells, row numbers and file names by which the user knows them."""
+
     inputs: Inputs
     origins: Sequence[int]
     """The index of each example in its table or file."""
@@ -56,14 +67,18 @@ class Examples:
         return (self.inputs.pixels[index], self.value_range) if isinstance(self.inputs, Pictures) else None
 
     def texts(self, index: int) -> dict[str, str]:
-        """Return an example's cells as its table has them, by the inputs' columns."""
+        """Return the original text of example `index` in each input column, or {} if there is no table."""
         if not self.table or isinstance(self.inputs, Pictures):
             return {}
         cells = dict(zip(self.table.columns, self.table.rows[self.origins[index]], strict=True))
         return {name: cells[found] for name, found in match_columns(self.inputs.columns, cells).items()}
 
     def columns(self, added: Sequence[GridColumn] = (), skipped: str | None = None) -> list[GridColumn]:
-        """Return the grid's columns: the example's number, the `added` ones, and its cells or file name."""
+        """Return the columns of a table view that lists these examples.
+
+        They are the example's number, the `added` columns, and then its file name or its cells. The column
+        whose header is `skipped` is left out.
+        """
         inputs, table, origins = self.inputs, self.table, self.origins
         if isinstance(inputs, Pictures):
             number = GridColumn(_("Picture"), lambda index: origins[index] + 1, picture=self.thumbnail)
@@ -94,16 +109,6 @@ def table_columns(table: Table, origins: Sequence[int]) -> list[GridColumn]:
     return [GridColumn(header, partial(cell, column)) for column, header in enumerate(table.columns)]
 
 
-Source: TypeAlias = Path | str
-"""A file or folder, or the name of one of the project's tables."""
-
-_DIGEST = re.compile(r" #([0-9a-f]{8})$")
-_PATHS_KEY = "learning/paths/"
-# A larger table would make every save and recovery copy slow, so the project only refers to its file.
-_MAX_KEPT_CELLS = 500_000
-_TEST_NAME = re.compile("test|t10k|тест", re.IGNORECASE)
-
-
 @dataclass(frozen=True, eq=False)
 class TableData:
     """A table to learn from, with the guessed kinds of its columns and the guessed column to predict."""
@@ -111,7 +116,10 @@ class TableData:
     source: Source
     table: Table
     preview: TablePreview | None = None
-    """The options used to read the file, and any error. After an error, `table` holds only raw cells."""
+    """How the file was read, and any error, or None for a table of the project.
+
+    After an error, `table` holds only the file's raw cells.
+    """
     kinds: Mapping[str, ColumnKind] = field(default_factory=dict)
     target: str = ""
 
@@ -208,10 +216,10 @@ def load_table(source: Source, tables: Mapping[str, Table], options: ReadOptions
 
 
 def record_source(project: Project, data: Data, recorded: str = "") -> str:
-    """Return a reference to the data for a classifier to store, which `find_source` resolves later.
+    """Return the text that a classifier stores to find its data again with `find_source`.
 
-    A small table is first copied into the project. It may replace the table that `recorded`, the classifier's
-    previous reference, names.
+    A small table is copied into the project, and its name there is returned. The copy may overwrite the table
+    named `recorded`, which the classifier used before. Other data is referred to by its file.
     """
     if isinstance(data.source, str):
         return data.source
@@ -263,10 +271,7 @@ def find_source(recorded: str, project: Project, folder: Path | None, settings: 
 
 
 def check_readable(data: Data) -> None:
-    """Raise the error, if any, that occurred when a table was read.
-
-    If the file was ambiguous, the message says where the user can choose how to read it.
-    """
+    """Raise `FileError` if the data is a table whose file is unreadable or can be read in several ways."""
     preview = data.preview if isinstance(data, TableData) else None
     if preview and preview.doubt:
         advice = _("Choose how to read it in File ▸ Import a table, and then use the imported table.")

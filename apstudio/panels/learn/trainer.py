@@ -1,4 +1,4 @@
-"""Learn and Evaluate. Both work on a copy of the project, so cancelling leaves nothing behind."""
+"""Training and evaluation of a classifier. Both use a copy of the project, so cancelling changes nothing."""
 
 import time
 from concurrent.futures import Future
@@ -36,7 +36,7 @@ if TYPE_CHECKING:
 class TrainingResult:
     experiment: Experiment
     project: Project
-    """The copy of the user's project that was evaluated. `changes` lists the edits that made it."""
+    """The copy of the user's project on which the classifier was evaluated, with `changes` applied."""
     changes: list[Change]
     evaluation: "Evaluation"
     held_out: Examples
@@ -44,10 +44,10 @@ class TrainingResult:
 
 
 class Trainer(QObject):
-    """Runs Learn and Evaluate in the background, and puts what Learn trained into the project."""
+    """Trains and evaluates a classifier in the background, and adds the trained one to the project."""
 
     finished = Signal()
-    """Emitted when `outcome` is replaced or cleared."""
+    """Emitted when `outcome`, the result of the latest training or evaluation, is replaced or cleared."""
 
     def __init__(
         self,
@@ -67,12 +67,12 @@ class Trainer(QObject):
         self._measured = Project()
         """The user's project as it was at the time of the latest evaluation."""
         self._installed: dict[str | None, Revision] = {}
-        """The revision of learning that Learn last installed from the open data, by classifier ID."""
+        """For each classifier ID, the revision of its weights that training on the open data produced."""
         controller.data_changed.connect(self._clear)
 
     @property
     def is_stale(self) -> bool:
-        """Whether the structure or the user's choices have changed since the outcome was measured."""
+        """Whether the structure or the panel's choices have changed since the latest evaluation."""
         if self.outcome is None:
             return False
         has_same_choices = self._controller.experiment == self.outcome.experiment
@@ -135,7 +135,10 @@ class Trainer(QObject):
         )
 
     def _wait_for_kernels(self, job: Job) -> None:
-        """Wait until the run has loaded the kernels. Importing them sooner would compile them twice."""
+        """Block until the run has loaded its numba kernels.
+
+        Importing them sooner would compile them twice.
+        """
         title = job.title
         while self._run.starting_up:
             if self._run.snapshot.status == "compiling":
@@ -154,9 +157,9 @@ class Trainer(QObject):
         self.finished.emit()
 
     def _apply(self, before: Project, outcome: TrainingResult, model: "Model") -> bool:
-        """Add or update the nodes in the project, and install the trained model in the run.
+        """Apply the edits that training made to the user's project, and put the trained model into the run.
 
-        Return False if the project was edited meanwhile, or if the user declined.
+        Return False if the project was edited during training, or if the user declined a confirmation.
         """
         document, project = self._document, self._document.project
         document.finish_typing()
@@ -196,7 +199,7 @@ def _install(model: "Model", simulation: Simulation) -> Revision:
 
 
 def _prepare_structure(project: Project, experiment: Experiment, dataset: Dataset) -> str:
-    """Add a structure for the data, or adapt the chosen one, and return the ID of its classifier."""
+    """Add coders and a classifier for the dataset, or adapt the chosen ones. Return the classifier's ID."""
     classifier = experiment.classifier
     recorded = project.node(classifier).all_options() if classifier else {}
     data = record_source(project, experiment.data, recorded.get("data", ""))

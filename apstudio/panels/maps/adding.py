@@ -83,7 +83,7 @@ def _add_nodes(document: Document, title: str, maps: Sequence[CognitiveMap]) -> 
 
 
 def _node_id(project: Project, name: str) -> str:
-    """Return a free identifier that reads like `name`."""
+    """Return an unused node ID made from a map's name, such as `Lake_fishery` for "lake fishery"."""
     words = "".join(textwrap.wrap(re.sub(r"\W+", " ", name).strip(), _MAX_ID_LENGTH)[:1]).replace(" ", "_")
     # The functions of the program's language are in lower case, so a capital avoids their names.
     stem = words[:1].upper() + words[1:]

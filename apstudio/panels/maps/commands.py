@@ -1,4 +1,4 @@
-"""The commands that merge maps, join concepts, fit weights and write the report."""
+"""The Maps menu's commands, which import, export, merge and fit maps, join concepts and write the report."""
 
 import re
 from collections.abc import Callable, Sequence
@@ -21,6 +21,21 @@ from apstudio.panels.maps.adding import add_maps
 from apstudio.panels.maps.controller import MapController
 from apstudio.panels.maps.dialogs.importing import ImportBatch, ImportDialog, read_batch
 
+IMPORT = Command(
+    "maps.import",
+    N_("&Import maps…"),
+    N_("Add maps from matrices, lists of links, Mental Modeler, GraphML or NumPy files."),
+    "import",
+)
+PASTE = Command(
+    "maps.paste", N_("&Paste a map…"), N_("Make a map of the cells on the clipboard."), "content-paste"
+)
+EXPORT = Command(
+    "maps.export",
+    N_("&Export the map…"),
+    N_("Save the selected map as GraphML, xlsx, CSV or for Mental Modeler."),
+    "export",
+)
 MERGE = Command(
     "maps.merge", N_("&Merge maps…"), N_("Make one map of several experts' maps."), "call-merge", group=1
 )
@@ -48,6 +63,19 @@ REPORT = Command(
     "file-document-outline",
     group=3,
 )
+
+
+_FORMATS = {
+    ".graphml": N_("GraphML, which keeps everything (*.graphml)"),
+    ".xlsx": N_("Excel workbook (*.xlsx)"),
+    ".csv": N_("Matrix as CSV (*.csv)"),
+    ".mmp": N_("Mental Modeler (*.mmp)"),
+}
+_MAP_FILES = (
+    "*.mmp *.json *.graphml *.xml *.npy *.gexf *.net *.paj *.mdl *.loopy *.stmx *.xmile *.gml *.dot *.gv"
+)
+_NOT_IN_FILE_NAME = re.compile(r'[<>:"/\\|?*]')
+_TablesHandler = Callable[[list[ImportSource]], object]
 
 
 class MapCommands(QObject):
@@ -114,35 +142,6 @@ class MapCommands(QObject):
         add_maps(self._controller, title, [cognitive_map], self._controller.show_levels)
 
 
-IMPORT = Command(
-    "maps.import",
-    N_("&Import maps…"),
-    N_("Add maps from matrices, lists of links, Mental Modeler, GraphML or NumPy files."),
-    "import",
-)
-PASTE = Command(
-    "maps.paste", N_("&Paste a map…"), N_("Make a map of the cells on the clipboard."), "content-paste"
-)
-EXPORT = Command(
-    "maps.export",
-    N_("&Export the map…"),
-    N_("Save the selected map as GraphML, xlsx, CSV or for Mental Modeler."),
-    "export",
-)
-
-_FORMATS = {
-    ".graphml": N_("GraphML, which keeps everything (*.graphml)"),
-    ".xlsx": N_("Excel workbook (*.xlsx)"),
-    ".csv": N_("Matrix as CSV (*.csv)"),
-    ".mmp": N_("Mental Modeler (*.mmp)"),
-}
-_MAP_FILES = (
-    "*.mmp *.json *.graphml *.xml *.npy *.gexf *.net *.paj *.mdl *.loopy *.stmx *.xmile *.gml *.dot *.gv"
-)
-_NOT_IN_FILE_NAME = re.compile(r'[<>:"/\\|?*]')
-_TablesHandler = Callable[[list[ImportSource]], object]
-
-
 class MapFileCommands(QObject):
     def __init__(self, controller: MapController) -> None:
         super().__init__()
@@ -156,7 +155,10 @@ class MapFileCommands(QObject):
             signal.connect(self._update_actions)
 
     def offer(self, sources: Sequence[ImportSource], on_tables: _TablesHandler | None = None) -> None:
-        """Preview the maps in the files or pasted text. If they hold only tables, call `on_tables`."""
+        """Read files or pasted text in the background, and open the dialog that imports the maps in them.
+
+        If they hold only plain tables and `on_tables` is given, it is called with those instead.
+        """
         if sources:
             self._controller.notifier.status.emit(_("Reading “{name}”…").format(name=sources[0].title))
             then = partial(self._preview, sources, on_tables)

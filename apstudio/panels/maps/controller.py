@@ -43,7 +43,7 @@ class MapController(QObject):
     changed = Signal()
     """Emitted when another map is chosen, the map is edited, or the clamps change."""
     concepts_changed = Signal()
-    """Emitted after `changed` if another map was chosen, or concepts were added, removed or renamed."""
+    """Emitted when another map is chosen, or concepts are added, removed or renamed. It follows `changed`."""
     comparison_ready = Signal()
     page_requested = Signal(str)
     edit_failed = Signal(str)
@@ -79,13 +79,13 @@ class MapController(QObject):
 
     @property
     def clamps(self) -> dict[str, float]:
-        """The clamps of the current scenario."""
+        """The level at which the current scenario holds each clamped concept, by name."""
         is_manual = self.scenario == MANUAL_SCENARIO
         return self.manual_clamps if is_manual else self.cognitive_map.clamps(self.scenario)
 
     @property
     def replaced_clamps(self) -> dict[str, float] | None:
-        """The clamps that the saved scenario had when it was chosen, if they have been changed since."""
+        """The clamps that the saved scenario had before the user changed them, or None if unchanged."""
         before = self._clamps_when_chosen
         return before if before and before != self.clamps and self.scenario != MANUAL_SCENARIO else None
 
@@ -107,7 +107,10 @@ class MapController(QObject):
 
     @property
     def manual_clamps(self) -> dict[str, float]:
-        """The clamps of the unsaved “Clamps by hand” scenario. They carry over to other maps by name."""
+        """The level of each concept that the user clamped outside any saved scenario ("Clamps by hand").
+
+        When another map is chosen, the clamps apply to its concepts of the same names.
+        """
         shown = self.cognitive_map
         return {
             shown.canonical_name(name): level for name, level in self._manual_levels.items() if name in shown
@@ -129,7 +132,7 @@ class MapController(QObject):
         self._schedule_play()
 
     def show_levels(self) -> None:
-        """Run the current scenario, so that the canvas shows its final levels, as the panel does."""
+        """Run the current scenario in the simulation, so that the canvas shows each concept's final level."""
         self.choose_scenario(self.scenario)
 
     def set_clamps(self, clamps: dict[str, float]) -> None:
@@ -144,7 +147,7 @@ class MapController(QObject):
             self.replace(_("Change a scenario"), scenarios=scenarios)
 
     def set_recipe(self, recipe: Recipe) -> None:
-        """Set the current scenario's own settings if it has any, and else the map's."""
+        """Store inference settings in the current scenario if it overrides the map's, or else in the map."""
         title = _("Change the inference settings")
         if self.has_own_recipe:
             self._auto_play = True
@@ -214,11 +217,14 @@ class MapController(QObject):
         self.comparison: Comparison | None = None
         """The results of all scenarios, including the manual one, or None while they are computed."""
         self.lever_target = ""
-        """The concept whose levers the user last ranked. The report proposes it."""
+        """The concept for which the user last ran the Levers analysis. The report dialog proposes it."""
         self._manual_levels = {}
         self._clamps_when_chosen = None
         self._auto_play = False
-        """Whether changes are run in the simulation at once. This starts when the user tries a scenario."""
+        """Whether each change of scenario is run in the simulation at once.
+
+        Trying a scenario turns this on.
+        """
         self._started = False
         self._update_node()
         self._check_run_started()
@@ -257,7 +263,7 @@ class MapController(QObject):
             self._notify_changed()
 
     def _restore_clamps(self) -> None:
-        """Adopt the clamps of the run that was saved with the project, so that the panel lists them."""
+        """Read which concepts are clamped in a reopened run, and select the scenario with those clamps."""
         for node in sorted(self.nodes, key=lambda node: node is self.node):
             if (name := self._scenario_in_run(node)) == MANUAL_SCENARIO:
                 self._manual_levels |= self._clamps_in_run(node)
@@ -300,7 +306,10 @@ class MapController(QObject):
             self.run.when_idle(self._play_if_idle, once=True)
 
     def _play_if_idle(self) -> None:
-        """Replay the scenario, unless a procedure is running or the user has stepped back."""
+        """Run the current scenario in the simulation, unless it was just run or that would disturb the user.
+
+        It would if the run is going, is inside a procedure, or has been stepped back.
+        """
         now = self.run.snapshot
         if now.status == "paused" and not now.procedure and now.clock == now.latest and not self.is_played():
             self.play()

@@ -1,9 +1,7 @@
-"""The base class of the cognitive map panels and their tabs, and the controls that they share."""
+"""The controls that the panels and dialogs for cognitive maps share."""
 
 from collections.abc import Mapping, Sequence
 
-from PySide6.QtCore import QTimer
-from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import (
     QCheckBox,
     QComboBox,
@@ -13,7 +11,6 @@ from PySide6.QtWidgets import (
     QLineEdit,
     QSizePolicy,
     QSpinBox,
-    QVBoxLayout,
     QWidget,
 )
 
@@ -25,14 +22,19 @@ from apstudio.networks.maps.formatting import format_number
 from apstudio.networks.maps.recipe import METHOD, RESCALE
 from apstudio.networks.maps.settling import suitable_recipe
 from apstudio.networks.maps.what_if import SPREAD
-from apstudio.panels.maps.controller import MapController
 from apstudio.style import icon, named, plain_label
 from apstudio.texts import normalize_number
 from apstudio.widgets import create_combo, set_combo_items
 
+SUITED = N_("Suited to the map")
+PRESETS = {N_("Extrapolation"): EXTRAPOLATION, N_("As in Mental Modeler"): MENTAL_MODELER}
+
 
 def create_wide_combo(name: str, purpose: str, captions: Mapping[str, str] | None = None) -> QComboBox:
-    """Return a combo box that fills its row. `captions` has the untranslated text for each item's value."""
+    """Return a combo box that stretches to fill its row, with `purpose` as its tooltip.
+
+    `captions` maps the value of each item to its untranslated text.
+    """
     combo = create_combo(name, purpose, 6)
     combo.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Fixed)
     set_combo_items(combo, ((_(caption), value) for value, caption in (captions or {}).items()))
@@ -100,51 +102,9 @@ def parse_typed_number(text: str) -> float | None:
         raise ModelError(message.format(text=text[:60])) from None
 
 
-class MapPage(QWidget):
-    """A widget that refreshes lazily: only while visible, and once for a burst of changes."""
-
-    def __init__(self, controller: MapController) -> None:
-        super().__init__()
-        self.controller = controller
-        self.column = QVBoxLayout(self)
-        self.column.setContentsMargins(4, 4, 4, 2)
-        self.column.setSpacing(4)
-        self._stale = True
-        self._refresh_timer = QTimer(self, singleShot=True)
-        self._refresh_timer.timeout.connect(self._refresh_if_stale)
-        controller.changed.connect(self.invalidate)
-        controller.comparison_ready.connect(self.invalidate)
-        # A click that is already queued must not meet the controls of the previous map.
-        controller.concepts_changed.connect(self._refresh_if_stale)
-
-    def refresh(self) -> None:
-        raise NotImplementedError
-
-    def invalidate(self) -> None:
-        self._stale = True
-        self._refresh_timer.start()
-
-    def showEvent(self, event: QShowEvent) -> None:
-        self._refresh_if_stale()
-
-    def add_row(self, *widgets: QWidget) -> None:
-        row = QHBoxLayout()
-        row.setSpacing(4)
-        for widget in widgets:
-            row.addWidget(widget)
-        self.column.addLayout(row)
-
-    def _refresh_if_stale(self) -> None:
-        if self._stale and self.isVisible():
-            self._stale = False
-            self.refresh()
-
-
-SUITED = N_("Suited to the map")
-PRESETS = {N_("Extrapolation"): EXTRAPOLATION, N_("As in Mental Modeler"): MENTAL_MODELER}
-
-
 class SettingsChoice(QWidget):
+    """A row in which the user chooses the inference settings of maps that are imported or merged."""
+
     def __init__(self) -> None:
         super().__init__()
         tip = _("Graded weights get a smooth rule that settles. A file's own settings are kept.")
@@ -164,7 +124,7 @@ class SettingsChoice(QWidget):
         return PRESETS.get(self.combo.currentData())
 
     def describe(self, maps: Sequence[CognitiveMap]) -> None:
-        """Show what the first map's settings mean for its levels, with the details in a tooltip."""
+        """Show the range of concept levels under the inference settings of the first map, if any."""
         self._description.setText(_describe_levels(maps[0].recipe) if maps else "")
         self._description.setToolTip(str(maps[0].recipe) if maps else "")
 

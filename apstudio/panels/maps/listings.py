@@ -22,9 +22,10 @@ _MAX_OPINIONS = 100_000
 
 
 def list_table(table: ResultTable, bars: Sequence[int] = (), summary: str = "", chart: str = "") -> ResultSet:
-    """Return the displayed form of a table whose first column holds names.
+    """Turn a table whose first column holds names into rows for a `ResultView`.
 
-    The columns `bars` are drawn as bars, and also as a chart if `chart` gives its title.
+    The columns with the indices `bars` are drawn as bars. If `chart` gives a title, they also make a bar
+    chart.
     """
     values = np.array([[row[column] or 0 for row in table.rows] for column in bars], float)
     scale = float(np.abs(values).max(initial=0)) or 1
@@ -41,7 +42,7 @@ def list_table(table: ResultTable, bars: Sequence[int] = (), summary: str = "", 
 
 
 def list_links(table: ResultTable, summary: str) -> ResultSet:
-    """Return the displayed form of a table of (cause, effect, *weights), with both names in one cell."""
+    """Turn (cause, effect, *weights) rows into rows for a `ResultView`, in which one cell names each link."""
     weights = np.array([row[2:] for row in table.rows], float)
     scale, rows = np.nanmax(np.abs(weights), initial=0), []
     for row, values in zip(table.rows, np.nan_to_num(weights).tolist(), strict=True):
@@ -80,7 +81,10 @@ def list_levers(cognitive_map: CognitiveMap, target: str, clamps: Clamps, progre
 def list_uncertainty(
     cognitive_map: CognitiveMap, clamps: Clamps, spread: float | None, progress: Progress
 ) -> ResultSet:
-    """List a scenario's 90% intervals. Weights vary by `spread`; with None, experts are resampled."""
+    """Return a table of the 90% interval of each concept's change under these clamps.
+
+    Each link's weight is varied by the fraction `spread`. If that is None, the experts are resampled instead.
+    """
     _require_clamps(clamps)
     if spread is None:
         found = what_if.confidence(cognitive_map, clamps, progress=progress)

@@ -34,21 +34,6 @@ from apstudio.networks.maps.structure import metrics
 from apstudio.style import named, plain_label
 from apstudio.widgets import CanvasTools, create_combo, set_combo_items, tool_button
 
-
-@dataclass(frozen=True)
-class ViewOptions:
-    filter: MapFilter = field(default_factory=MapFilter)
-    colour_by_group: bool = False
-    size_by_centrality: bool = False
-    show_weights: bool = True
-
-    @classmethod
-    def legible(cls, cognitive_map: CognitiveMap) -> "ViewOptions":
-        """Return options that show only the main links of a large map, or the defaults for a small map."""
-        core = default_filter(cognitive_map)
-        return cls() if core == MapFilter() else cls(core, bool(cognitive_map.groups), True, False)
-
-
 FILTER = Command(
     "maps.filter",
     N_("&Filter the view…"),
@@ -63,6 +48,20 @@ NEIGHBOURHOOD = Command(
     group=2,
 )
 _SMALLEST, _LARGEST = 0.9, 1.4
+
+
+@dataclass(frozen=True)
+class ViewOptions:
+    filter: MapFilter = field(default_factory=MapFilter)
+    colour_by_group: bool = False
+    size_by_centrality: bool = False
+    show_weights: bool = True
+
+    @classmethod
+    def legible(cls, cognitive_map: CognitiveMap) -> "ViewOptions":
+        """Return view options under which the map is readable: a large map is filtered to its main links."""
+        core = default_filter(cognitive_map)
+        return cls() if core == MapFilter() else cls(core, bool(cognitive_map.groups), True, False)
 
 
 class MapView(QObject):
@@ -97,7 +96,7 @@ class MapView(QObject):
         self._update_actions()
 
     def filter_of(self, node: Node | None) -> MapFilter | None:
-        """Return the filter with which this map was last shown, if it has been."""
+        """Return the filter of a map node's view on the canvas, or None if the map has never been opened."""
         return self._options_of(node).filter if node and node.key in self._options else None
 
     def show_core(self) -> None:
@@ -105,7 +104,7 @@ class MapView(QObject):
             self._set_options(ViewOptions.legible(map_of(node)))
 
     def reveal(self, concepts: Collection[str], links: Collection[tuple[str, str]]) -> None:
-        """Show these concepts and links despite the filter, until others are revealed or it changes."""
+        """Show these concepts and links despite the view's filter, until the next call or a new filter."""
         if self._node:
             part = self._shown_part()
             if not (set(concepts) <= set(part.concepts) and set(links) <= {link[:2] for link in part.links}):
@@ -159,7 +158,10 @@ class MapView(QObject):
             self._set_options(replace(self._options_of(node), filter=MapFilter(around=concept)))
 
     def _apply(self, concepts: Collection[str] = (), links: Collection[tuple[str, str]] = ()) -> None:
-        """Hide what the filter rejects, except these concepts and links, and lay out the rest."""
+        """Hide the concepts and links that the map's filter rejects, and lay out those that remain.
+
+        The given `concepts` and `links` are shown even if the filter rejects them.
+        """
         self._update_actions()
         if (node := self._node) is None:
             return
@@ -192,13 +194,16 @@ class MapView(QObject):
             self._place(self._canvas.diagram_scene.view_filter, places)
 
     def _place(self, view: ViewFilter, places: dict[str, Point]) -> None:
-        """Apply the canvas's filter `view`, with the concepts at these positions, and fit them in view."""
+        """Hide the items that `view` hides, move the concepts to `places`, and zoom the canvas to fit."""
         by_id = {each.id: places[each.label] for each in self._document.diagram.nodes if each.label in places}
         self._restyle(replace(view, places=by_id))
         self._canvas.fit()
 
     def _restyle(self, view: ViewFilter | None = None) -> None:
-        """Update the colours, the sizes and the count of hidden items. The filter is not applied again."""
+        """Update the concepts' colours and sizes on the canvas, and the label that counts hidden items.
+
+        `view` says which items are hidden. If it is None, the same ones stay hidden.
+        """
         if (node := self._node) is None:
             return
         cognitive_map, options, scene = map_of(node), self._options_of(node), self._canvas.diagram_scene
@@ -236,7 +241,7 @@ def _lay_out_part(node: Node, part: VisiblePart) -> dict[str, Point]:
 
 
 def _concept_colours(cognitive_map: CognitiveMap) -> dict[str, str]:
-    colours = group_colours(cognitive_map)
+    colours = _group_colours(cognitive_map)
     return {name: colours[group] for name, group in cognitive_map.groups.items()}
 
 
@@ -246,7 +251,7 @@ def _centrality_sizes(cognitive_map: CognitiveMap) -> dict[str, float]:
     return dict(zip(cognitive_map.concepts, sizes.round(2).tolist(), strict=True))
 
 
-def group_colours(cognitive_map: CognitiveMap) -> dict[str, str]:
+def _group_colours(cognitive_map: CognitiveMap) -> dict[str, str]:
     """Return the colour of each group of concepts."""
     return dict(zip(dict.fromkeys(cognitive_map.groups.values()), cycle(theme.current().series)))
 
@@ -255,7 +260,7 @@ def _create_legend(cognitive_map: CognitiveMap) -> QLabel:
     """Return a label that shows the colour of each group of concepts, or says how to make groups."""
     text = _("Give concepts a group in the Inspector, or import a file that has groups.")
     label = named(plain_label(text, role="help", wrap=True), "legend")
-    if colours := group_colours(cognitive_map):
+    if colours := _group_colours(cognitive_map):
         label.setTextFormat(Qt.TextFormat.RichText)
         entry = '<span style="color:{}">■</span>&nbsp;{}'
         label.setText(" &nbsp; ".join(entry.format(colour, escape(name)) for name, colour in colours.items()))

@@ -7,8 +7,9 @@ from apstudio.i18n import _
 from apstudio.networks.maps import Recipe
 from apstudio.networks.maps.settling import describe_settling, settling_recipe
 from apstudio.panels.maps.controller import MapController
-from apstudio.panels.maps.controls import MapPage, create_hint_label, create_wide_combo
+from apstudio.panels.maps.controls import create_hint_label, create_wide_combo
 from apstudio.panels.maps.pages.analysis import AnalysisPage
+from apstudio.panels.maps.pages.base import MapPage
 from apstudio.panels.maps.pages.experts import ExpertsPage
 from apstudio.panels.maps.pages.matrix import MatrixPage
 from apstudio.panels.maps.pages.settings import SettingsPage
@@ -18,6 +19,8 @@ from apstudio.widgets import set_combo_items, tool_button
 
 
 class SettlingNotice(QWidget):
+    """A notice that the map's levels keep changing, with a button for settings that make them converge."""
+
     def __init__(self, controller: MapController) -> None:
         super().__init__()
         self._controller = controller

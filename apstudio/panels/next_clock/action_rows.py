@@ -43,9 +43,9 @@ def parse_names(text: str) -> tuple[str, ...]:
 
 
 def _sample_numbers(node: Node) -> list[str]:
-    """Return sample values across a number coder's range.
+    """Return a few evenly spaced numbers within a number coder's range, as text to suggest to the user.
 
-    Only their offsets from its start are rounded, so that they stay distinct.
+    Each is rounded relative to the start of the range, so they stay distinct in a narrow range far from 0.
     """
     options, count = node.all_options(), len(SAMPLE_NAMES)
     lowest, span = options["lowest"], options["highest"] - options["lowest"]
@@ -70,7 +70,10 @@ class ActionRow(QWidget):
             pin.setChecked(pinned)
 
     def _create_pin(self, name: str, key: SignalKey, set_signal: Callable[[], object]) -> QToolButton:
-        """Return a button that sets a signal and keeps it set from clock to clock."""
+        """Return a toggle button that keeps the signal `key` on in every clock, instead of only the next.
+
+        Checking the button first calls `set_signal`, which turns the signal on.
+        """
 
         def on_clicked(pinned: bool) -> None:
             if pinned:
@@ -149,7 +152,7 @@ class CoderRow(ActionRow):
         return signals.on_nodes.get(("present", self._id), present(self._id))
 
     def _fit_chips(self) -> None:
-        """Show only the buttons for suggested names that fit without eliding. The menu lists the rest."""
+        """Show as many buttons for suggested names as fit in the row, and a "…" menu if names remain."""
         free_width, shown = self.width() - _NAME_WIDTH - self._more.sizeHint().width(), set()
         for chip, name in zip(self._chips, self._suggestions, strict=True):
             free_width -= chip.sizeHint().width() + self._grid.spacing()
@@ -168,7 +171,7 @@ class CoderRow(ActionRow):
         self._grid.addLayout(hbox(*self._chips, self._more, None), 1, 1)
 
     def _update_suggestions(self, known: Sequence[str]) -> None:
-        """Replace unused sample names with the run's own names, putting the last presented ones first."""
+        """Update the names that the row suggests: the last presented, then the `known` ones, then samples."""
         count = len(self._chips)
         last = self._presentation(self._pending.last).details[0][:count]
         used = [name for name in self._suggestions if name in last or name in known]

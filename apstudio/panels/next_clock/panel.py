@@ -45,7 +45,10 @@ class ActionSection(QWidget):
         self.setLayout(self._column)
 
     def show_rows(self, elements: Sequence[Node | Link], wanted: set[int]) -> None:
-        """Show a row for each node or link. If there are too many, prefer the `wanted` serial numbers."""
+        """Show a row for each node or link, up to `MAX_ROWS`.
+
+        Those with serial numbers in `wanted` go first.
+        """
         in_view = {_row_key(each) for each in elements} & self._rows.keys()
         ranked = sorted(elements, key=lambda each: (each.serial not in wanted, _row_key(each) not in in_view))
         shown = {_row_key(each): each for each in sorted(ranked[:MAX_ROWS], key=lambda each: each.serial)}
@@ -85,7 +88,10 @@ def _row_key(element: Node | Link) -> Hashable:
 
 
 def _can_teach(nodes: Sequence[Node]) -> bool:
-    """Return whether Teach applies. It does not if all nodes are maps, Hopfield nets, BAMs or formal nets."""
+    """Return whether the Teach command applies to a project with these nodes.
+
+    It does not if they are all maps, Hopfield nets, BAMs or formal nets.
+    """
     return not nodes or any(node.kind.behaviour is None for node in nodes)
 
 
@@ -174,7 +180,7 @@ class NextClockPanel(QWidget):
             return
         nodes, links = document.project.nodes, document.project.links
         selection = document.selection
-        # A selection that has no room here leaves the rows as they are.
+        # Ignore a selection inside a node, or one too large to list, so that the rows stay as they are.
         if document.entered_node or len(selection.nodes) > len(self._sections) * MAX_ROWS:
             selection = Selection()
         ids = {*selection.nodes, *(action.node for action in pending_actions.node_actions())}

@@ -1,4 +1,4 @@
-"""Builds the clocks of the Teach command: one presents a pattern, and in the next the fields learn."""
+"""Builds the Teach command's two clocks: the first presents a pattern, and the second learns it."""
 
 from collections.abc import Mapping
 
@@ -13,7 +13,11 @@ from apstudio.simulation.live.snapshot import NodeActivity
 def teaching_clocks(
     project: Project, signals: ManualSignals, activity: Mapping[str, NodeActivity]
 ) -> list[list[Action]]:
-    """Return the actions of two clocks for each name. Any `learn` set by the user moves to the second."""
+    """Return the actions of each clock that teaches the patterns which `signals` present.
+
+    Each presented name takes two clocks: one presents it, and in the next the fields that it reached learn. A
+    `learn` among the signals goes in that second clock. Raise `ActionError` if nothing can be taught.
+    """
     actions = signals.actions(project)
     first = [action for action in actions if action.verb != "learn"]
     if not first:
@@ -41,7 +45,10 @@ def teaching_clocks(
 
 
 def _split_by_name(project: Project, actions: list[Action], learners: list[str]) -> list[list[Action]]:
-    """Return a list of actions for each name. The names of several coders are paired in order."""
+    """Split actions that present several names into one list of actions for each name.
+
+    If several coders have several names, their first names go together, then their second, and so on.
+    """
     lists = [
         action
         for action in actions
@@ -62,7 +69,7 @@ def _split_by_name(project: Project, actions: list[Action], learners: list[str])
 def _excited_nodes(
     project: Project, signals: ManualSignals, activity: Mapping[str, NodeActivity]
 ) -> list[str]:
-    """Return the IDs of the nodes that the signals excite within one clock."""
+    """Return the IDs of the nodes that would get excitatory input in the next clock, given these signals."""
     presenting = signals.presenting
 
     def fires(node_id: str) -> bool:

@@ -55,7 +55,7 @@ class DataPage(QWidget):
         super().__init__()
         self._navigator, self._tasks, self._controller = navigator, tasks, controller
         self._looks: dict[str, object] = {}
-        """What each column's entry in the list was last styled for."""
+        """The kind, target flag and theme with which each column's entry was last drawn, by column name."""
         self._counted: object = None
         """The data and the target column whose classes are shown or being counted."""
         self._columns = create_flat_tree("columns", 2)

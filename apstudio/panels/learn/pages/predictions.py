@@ -15,10 +15,10 @@ from apstudio.model.tables import Table
 from apstudio.networks.learning.picture_files import holds_pictures, read_pictures
 from apstudio.networks.learning.prediction_files import table_of_names, write_predictions
 from apstudio.networks.progress import report_part
+from apstudio.panels.learn.commands import create_source_button
 from apstudio.panels.learn.job import Job, JobRunner
 from apstudio.panels.learn.live_model import ExamplePlayer, LiveModel
 from apstudio.panels.learn.pages.example_list import ExampleList
-from apstudio.panels.learn.source_menu import create_source_button
 from apstudio.panels.learn.sources import Examples, Source, check_readable, load_table, source_title
 from apstudio.panels.learn.views.evidence import LEAD_HELP
 from apstudio.panels.learn.views.grid import GridColumn, format_share
@@ -93,7 +93,7 @@ class PredictionsPage(QWidget):
             self._jobs.start(_("Predicting…"), work, self._show)
 
     def _on_model_changed(self) -> None:
-        """Clear the predictions if the classifier has changed since, so that they cannot be exported."""
+        """Clear predictions that an earlier version of the classifier made, so that none is exported."""
         if self._predictions and self._predictions.model is not self._live.model:
             self._clear()
 

@@ -1,1 +1,1 @@
-"""The dialogs of a map study."""
+"""The dialogs that import, merge, fit, chart and report on cognitive maps."""

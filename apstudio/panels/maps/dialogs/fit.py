@@ -19,7 +19,10 @@ from apstudio.style import named
 
 
 class FitDialog(PreviewDialog):
-    """Fits a map's weights to observed series. The user may limit the fit to the links of `drawn`."""
+    """A dialog that fits a map's weights to the time series in the file `path`.
+
+    The user may choose to fit only the links that the existing map `drawn` has.
+    """
 
     def __init__(self, tasks: BackgroundTasks, window: QWidget, path: Path, drawn: CognitiveMap) -> None:
         super().__init__(tasks, window, _("Fit weights: {source}").format(source=path.name), "fit_dialog")
@@ -55,7 +58,7 @@ class FitDialog(PreviewDialog):
         self._model.show(CognitiveMap())
 
     def _start(self, is_signed: bool) -> None:
-        """Show the first fit: with tanh if the series has negative values, and else with the sigmoid."""
+        """Start fitting, with tanh as the activation if the series has negative values, else the sigmoid."""
         combo = self._settings["squash"]
         combo.setCurrentIndex(combo.findData("tanh" if is_signed else "sigmoid"))
         self._update_preview()

@@ -82,7 +82,10 @@ def _merge(
 
 
 def _candidates(controller: MapController) -> Iterator[tuple[str, CognitiveMap, bool]]:
-    """Yield the caption, map and initial check state of each map, and of each expert in a merged map."""
+    """Yield (caption, map, whether it starts ticked) for each map that can be merged.
+
+    These are the project's maps, and the experts' own maps inside those that were merged before.
+    """
     document, nodes = controller.document, [node for node in controller.nodes if map_of(node).concepts]
     selected = set() if document.entered_node else {node.id for node in nodes} & set(document.selection.nodes)
     maps = {node.id: map_of(node).replace(name=node.label or node.id) for node in nodes}

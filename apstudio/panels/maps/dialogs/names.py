@@ -29,7 +29,10 @@ _MAX_NAMED_LOOPS = 6
 
 
 class NamesDialog(PreviewDialog):
-    """Lets the user join concepts that mean the same, in one edit. Those in `joined` start out joined."""
+    """A dialog that joins a map's concepts that mean the same, in one undo step.
+
+    The concepts named in `joined` are proposed as one concept when it opens.
+    """
 
     def __init__(self, controller: MapController, joined: Sequence[str]) -> None:
         super().__init__(controller.tasks, controller.window, _("Reconcile names"), "names_dialog")
@@ -142,7 +145,10 @@ class NamesDialog(PreviewDialog):
         self.fail("")
 
     def _join(self, concepts: Sequence[str]) -> None:
-        """Join the concepts, and all that are already joined to them, under the most mentioned name."""
+        """Mark these concepts, and any already joined to them, to become one concept.
+
+        It takes the name that most experts used.
+        """
         names = set(map(self._new_name, concepts))
         members = [name for name in self._mentions if self._new_name(name) in names]
         self._rename(members, self._new_name(members[0]) if members else "")

@@ -15,21 +15,31 @@ from apstudio.networks.maps.structure import FeedbackLoop, metrics
 from apstudio.panels.maps import listings
 from apstudio.panels.maps.controller import MANUAL_SCENARIO, MapController
 from apstudio.panels.maps.controls import (
-    MapPage,
     create_search_box,
     create_spread_box,
     create_wide_combo,
     parse_typed_number,
 )
-from apstudio.panels.maps.pages.base import ResultPage
+from apstudio.panels.maps.pages.base import MapPage, ResultPage
 from apstudio.panels.maps.result_view import ResultCell, ResultSet, ResultView, named_row, number_cell
 from apstudio.style import named
 from apstudio.widgets import set_combo_items, tool_button
 
+_ANALYSES = {
+    "metrics": N_("Metrics"),
+    "loops": N_("Feedback loops"),
+    "influence": N_("Levers"),
+    "confidence": N_("Uncertainty"),
+    "goals": N_("Goal seeking"),
+    "pulse": N_("Pulse"),
+    "consonance": N_("Consonance"),
+}
 _GOAL, _LEVER, _FROM, _TO = 1, 2, 3, 4
 
 
 class GoalsEditor(MapPage):
+    """The table of goal seeking: the wanted levels, and the concepts (levers) that may be clamped."""
+
     changed = Signal()
 
     def __init__(self, controller: MapController) -> None:
@@ -54,7 +64,10 @@ class GoalsEditor(MapPage):
 
     @property
     def levers(self) -> dict[str, tuple[float, float]]:
-        """The range within which each lever may be clamped, by default that of the activation function."""
+        """The (lowest, highest) level of each concept that goal seeking may clamp, by name.
+
+        A bound that the user did not type is that of the activation function.
+        """
         concepts, lowest = set(self.controller.cognitive_map.concepts), self.controller.recipe.lowest
         return {
             name: (typed.get(_FROM, lowest), typed.get(_TO, 1))
@@ -104,17 +117,6 @@ class GoalsEditor(MapPage):
         self.controller.edit_failed.emit("")
         self.invalidate()
         self.changed.emit()
-
-
-_ANALYSES = {
-    "metrics": N_("Metrics"),
-    "loops": N_("Feedback loops"),
-    "influence": N_("Levers"),
-    "confidence": N_("Uncertainty"),
-    "goals": N_("Goal seeking"),
-    "pulse": N_("Pulse"),
-    "consonance": N_("Consonance"),
-}
 
 
 class AnalysisPage(ResultPage):

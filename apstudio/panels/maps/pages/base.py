@@ -1,15 +1,59 @@
-"""The base class of the tabs that compute a table in the background, and can save it or chart it."""
+"""The base classes of the panels and tabs that show a cognitive map."""
 
 from collections.abc import Callable
+
+from PySide6.QtCore import QTimer
+from PySide6.QtGui import QShowEvent
+from PySide6.QtWidgets import QHBoxLayout, QVBoxLayout, QWidget
 
 from apstudio.app.services.latest_task import LatestTask
 from apstudio.i18n import _
 from apstudio.networks.progress import Progress
 from apstudio.panels.maps.controller import MapController
-from apstudio.panels.maps.controls import MapPage, create_hint_label
+from apstudio.panels.maps.controls import create_hint_label
 from apstudio.panels.maps.dialogs.chart import ChartDialog
 from apstudio.panels.maps.result_view import ResultSet, ResultView
 from apstudio.widgets import tool_button
+
+
+class MapPage(QWidget):
+    """A widget that refreshes lazily: only while visible, and once for a burst of changes."""
+
+    def __init__(self, controller: MapController) -> None:
+        super().__init__()
+        self.controller = controller
+        self.column = QVBoxLayout(self)
+        self.column.setContentsMargins(4, 4, 4, 2)
+        self.column.setSpacing(4)
+        self._stale = True
+        self._refresh_timer = QTimer(self, singleShot=True)
+        self._refresh_timer.timeout.connect(self._refresh_if_stale)
+        controller.changed.connect(self.invalidate)
+        controller.comparison_ready.connect(self.invalidate)
+        # A click that is already queued must not meet the controls of the previous map.
+        controller.concepts_changed.connect(self._refresh_if_stale)
+
+    def refresh(self) -> None:
+        raise NotImplementedError
+
+    def invalidate(self) -> None:
+        self._stale = True
+        self._refresh_timer.start()
+
+    def showEvent(self, event: QShowEvent) -> None:
+        self._refresh_if_stale()
+
+    def add_row(self, *widgets: QWidget) -> None:
+        row = QHBoxLayout()
+        row.setSpacing(4)
+        for widget in widgets:
+            row.addWidget(widget)
+        self.column.addLayout(row)
+
+    def _refresh_if_stale(self) -> None:
+        if self._stale and self.isVisible():
+            self._stale = False
+            self.refresh()
 
 
 class ResultPage(MapPage):
@@ -28,9 +72,10 @@ class ResultPage(MapPage):
         self._task.progressed.connect(lambda done: self.summary.setText(f"{_('Working…')} {done:.0%}"))
 
     def request(self, listing: Callable[..., ResultSet], *options: object, runs_map: bool = False) -> None:
-        """Compute `listing(map, *options)` in the background and show it, unless it is already shown.
+        """Call `listing(map, *options)` in the background and show the table that it returns.
 
-        With `runs_map`, the work waits until the map can be run, and also gets a progress callback.
+        Nothing is done if the same request was already made. `runs_map` says that `listing` runs inference,
+        so it waits for the compiled kernels and takes a progress callback as its last argument.
         """
         controller = self.controller
         self._scenario = controller.scenario if runs_map else ""

@@ -1,4 +1,4 @@
-"""The Experts tab: who said what in a merged map, the experts' weights, and the comparison of groups."""
+"""The Experts tab of a merged map: each expert's links and weight, and comparisons of groups of experts."""
 
 from collections.abc import Mapping
 from functools import partial

@@ -11,7 +11,8 @@ from apstudio.i18n import _
 from apstudio.networks.maps.editing import with_weights
 from apstudio.networks.maps.interior import MapInterior
 from apstudio.panels.maps.controller import MapController
-from apstudio.panels.maps.controls import MapPage, create_hint_label, parse_typed_number
+from apstudio.panels.maps.controls import create_hint_label, parse_typed_number
+from apstudio.panels.maps.pages.base import MapPage
 from apstudio.panels.maps.weight_matrix import HeatMap, MatrixModel, RotatedHeader
 from apstudio.plots.labels import label_font
 from apstudio.style import named

@@ -10,7 +10,8 @@ from apstudio.model.options import Option
 from apstudio.networks.maps import Recipe
 from apstudio.networks.maps.settling import smooth_recipe
 from apstudio.panels.maps.controller import MapController
-from apstudio.panels.maps.controls import PRESETS, SUITED, MapPage, create_hint_label, create_wide_combo
+from apstudio.panels.maps.controls import PRESETS, SUITED, create_hint_label, create_wide_combo
+from apstudio.panels.maps.pages.base import MapPage
 from apstudio.widgets import set_combo_items
 
 

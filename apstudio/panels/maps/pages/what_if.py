@@ -12,13 +12,13 @@ from apstudio.networks.maps.formatting import format_levels, format_number, form
 from apstudio.networks.maps.what_if import Effect
 from apstudio.panels.maps.controller import MANUAL_SCENARIO, MapController
 from apstudio.panels.maps.controls import (
-    MapPage,
     ask_name,
     create_hint_label,
     create_search_box,
     create_wide_combo,
     parse_typed_number,
 )
+from apstudio.panels.maps.pages.base import MapPage
 from apstudio.panels.maps.result_view import ResultCell, ResultView, named_row, number_cell
 from apstudio.plots.activity.node_lanes import RasterCell
 from apstudio.widgets import set_combo_items, tool_button
@@ -60,7 +60,7 @@ class WhatIfPage(MapPage):
         self.column.addWidget(self.view, 1)
         self.add_row(self._outcome, self.view.save_button)
         self._released: dict[tuple[object, ...], float] = {}
-        """The clamps that △ and ▽ removed, so that they can restore one that lay outside the usual range."""
+        """The clamp that each △ or ▽ last removed, so that a click can restore an unusually large one."""
         controller.document.opened.connect(self._released.clear)
 
     def refresh(self) -> None:
@@ -94,8 +94,9 @@ class WhatIfPage(MapPage):
         return arrow(_LOWER, "▽▼", -1), typed, arrow(_RAISE, "△▲", 1)
 
     def _arrow_level(self, concept: str, column: int, held: float | None) -> float:
-        """Return the level at which △ or ▽ clamps: the end of the usual range, or an earlier clamp beyond it.
+        """Return the level at which the △ or ▽ in `column` clamps a concept that is now at `held`.
 
+        That is the end of the activation function's range, unless the concept is or was clamped beyond it.
         For example, Mental Modeler's scenarios clamp at −1 although their sigmoid ends at 0.
         """
         furthest, end = (max, 1.0) if column == _RAISE else (min, self.controller.recipe.lowest)
@@ -158,12 +159,15 @@ class WhatIfPage(MapPage):
         self.controller.set_clamps(others if level is None else others | {concept: level})
 
     def _release_all(self) -> None:
-        """Switch to running with no clamps, without changing the saved scenario that was chosen."""
+        """Unclamp all concepts by switching to an empty unsaved scenario. No saved scenario is changed."""
         self.controller.choose_scenario(MANUAL_SCENARIO)
         self.controller.set_clamps({})
 
     def _add_scenario(self) -> None:
-        """Save the clamps under a new name. As with Save As, the scenario they came from is not changed."""
+        """Ask for a name, and save the current clamps as a new scenario.
+
+        As with Save As, a saved scenario that the user had been changing gets its earlier clamps back.
+        """
         controller, clamps = self.controller, self.controller.clamps
         proposed = ", ".join(f"{name} {format_number(level, signed=True)}" for name, level in clamps.items())
         if not (name := self._ask_scenario_name(_("New scenario"), proposed[:60])):

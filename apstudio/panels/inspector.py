@@ -43,7 +43,10 @@ class Heading(NamedTuple):
 
 
 class InspectorSubject(Protocol):
-    """An item that the inspector edits. `values` raises `LookupError` once it has been deleted."""
+    """An item whose options the Inspector edits.
+
+    Its `values` raises `LookupError` if the item was deleted.
+    """
 
     @property
     def options(self) -> tuple[Option, ...]: ...
@@ -95,7 +98,7 @@ class NodeSubject:
             self._diagram.edit(self._node().id, **{name: value})
 
     def _node(self) -> Node:
-        """Return the node, looked up by its key, which stays the same when it is renamed."""
+        """Return the inspected node, even if it has been renamed. Raise `LookupError` if it was deleted."""
         if node := self._diagram.node_by_key(self._key):
             return node
         raise LookupError(self._key)

@@ -1,11 +1,11 @@
-"""Saves, renames and deletes the user's blocks, and keeps the list of them up to date."""
+"""The Palette panel, which lists kinds of node and blocks, and the commands for the user's own blocks."""
 
 from collections.abc import Callable, Collection, Sequence
 from contextlib import suppress
 from functools import partial
 from pathlib import Path
 
-from PySide6.QtCore import QFile, QFileSystemWatcher, Qt, QUrl, Signal
+from PySide6.QtCore import QFile, QFileSystemWatcher, QPoint, Qt, QUrl, Signal
 from PySide6.QtGui import QDesktopServices
 from PySide6.QtWidgets import (
     QDialog,
@@ -15,12 +15,15 @@ from PySide6.QtWidgets import (
     QLineEdit,
     QListWidget,
     QListWidgetItem,
+    QMenu,
     QWidget,
 )
 
 from apstudio.app.canvas_commands.base import CanvasCommands
 from apstudio.app.dialogs import Button, ask_question, show_error
 from apstudio.app.services import BackgroundTasks, Command, CommandRegistry, Document, Notifier
+from apstudio.canvas.gestures.adding import insert_block
+from apstudio.canvas.palette import Palette
 from apstudio.canvas.view import Canvas
 from apstudio.formats.projects import block_files
 from apstudio.formats.projects.block_files import BlockFile
@@ -31,17 +34,26 @@ from apstudio.model.arranging.procedures import ProgramOutline, is_valid_syntax
 from apstudio.model.project import Project
 from apstudio.style import named, plain_label
 
-_WIDTH = 420
+SAVE_BLOCK = Command(
+    "edit.save_block",
+    N_("Sa&ve as a block…"),
+    N_("Put the selected group or nodes, with their procedures, in the palette of every project."),
+    group=2,
+)
+_MAX_PALETTE_WIDTH = 400
+_DIALOG_WIDTH = 420
 _MAX_TITLE = 100
 
 
 class SaveBlockDialog(QDialog):
+    """A dialog that names a new block and chooses which procedures to save with it."""
+
     def __init__(
         self, parent: QWidget, title: str, procedures: Sequence[str], chosen: Collection[str]
     ) -> None:
         super().__init__(parent)
         self.setWindowTitle(_("Save as a block"))
-        self.setMinimumWidth(_WIDTH)
+        self.setMinimumWidth(_DIALOG_WIDTH)
         self._title = named(QLineEdit(maxLength=_MAX_TITLE), "title")
         self._description = named(QLineEdit(), "description", _("Shown in the block's tooltip."))
         self._procedures = named(
@@ -85,18 +97,12 @@ class SaveBlockDialog(QDialog):
         return [item.text() for item in items if item.checkState() == Qt.CheckState.Checked]
 
 
-SAVE_BLOCK = Command(
-    "edit.save_block",
-    N_("Sa&ve as a block…"),
-    N_("Put the selected group or nodes, with their procedures, in the palette of every project."),
-    group=2,
-)
-
-
 class UserBlocks(CanvasCommands):
+    """Saves, renames and deletes the user's blocks, and keeps the list of their files up to date."""
+
     changed = Signal()
     saved = Signal(object)
-    """The block at this path was saved or renamed."""
+    """Emitted with the path of a block's file after the block is saved or renamed."""
 
     def __init__(
         self,
@@ -208,3 +214,44 @@ class UserBlocks(CanvasCommands):
 
 def _save_created(create: Callable[[], Project], path: Path | None) -> Path:
     return block_files.save_block(create(), path)
+
+
+def create_palette(document: Document, canvas: Canvas, blocks: UserBlocks) -> QWidget:
+    palette = Palette()
+    _show_diagram(palette, document)
+    palette.kind_activated.connect(canvas.add_node)
+    palette.block_activated.connect(partial(insert_block, canvas))
+    for signal in (document.opened, document.diagram_changed):
+        signal.connect(partial(_show_diagram, palette, document))
+    palette.set_block_files(blocks.files)
+    blocks.changed.connect(lambda: palette.set_block_files(blocks.files))
+    blocks.saved.connect(partial(_reveal, palette))
+    palette.setContextMenuPolicy(Qt.ContextMenuPolicy.CustomContextMenu)
+    palette.customContextMenuRequested.connect(partial(_show_menu, palette, blocks))
+    return palette
+
+
+def _show_diagram(palette: Palette, document: Document) -> None:
+    """Fill the palette with what the open diagram can hold, and narrow it if that is a map or a net."""
+    palette.set_diagram(document.diagram)
+    width = palette.sizeHint().width()
+    palette.setMinimumWidth(width)
+    palette.setMaximumWidth(width if document.diagram.compact else _MAX_PALETTE_WIDTH)
+
+
+def _reveal(palette: Palette, path: Path) -> None:
+    for row in range(palette.count()):
+        if (file := palette.block_file(row)) and file.path == path:
+            palette.setCurrentRow(row)
+            palette.scrollToItem(palette.item(row))
+
+
+def _show_menu(palette: Palette, blocks: UserBlocks, position: QPoint) -> None:
+    menu = QMenu(palette)
+    menu.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+    if file := palette.block_file(palette.indexAt(position).row()):
+        menu.addAction(_("&Rename the block…"), partial(blocks.rename, file)).setEnabled(bool(file.block))
+        menu.addAction(_("&Delete the block…"), partial(blocks.delete, file))
+        menu.addSeparator()
+    menu.addAction(_("&Open the folder of blocks"), blocks.open_folder)
+    menu.popup(palette.viewport().mapToGlobal(position))

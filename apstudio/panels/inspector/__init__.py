@@ -1,1 +1,0 @@
-"""The Inspector panel, whose forms are generated from option declarations."""

@@ -1,1 +1,0 @@
-"""The Palette panel, and the commands for the user's own blocks."""
