@@ -1,4 +1,4 @@
-"""Compile a program's text to instructions. The text is parsed with `ast` and never run by Python."""
+"""Compiles a program's text to instructions. The text is parsed with `ast` and never run by Python."""
 
 import ast
 import re

@@ -1,4 +1,4 @@
-"""Editor support for a possibly incomplete program: completion, breakpoint lines and links per line."""
+"""Analyses of a half-typed program for the editor: completions, breakpoint lines and the links used."""
 
 import keyword
 import re
@@ -52,7 +52,7 @@ class CompletionList(NamedTuple):
     prefix: str = ""
     choices: tuple[Completion, ...] = ()
     is_restricted: bool = False
-    """Whether only a few choices are valid here, so that they are shown before anything is typed."""
+    """Whether only a few completions are valid at the caret, so that the list opens before any typing."""
 
 
 def complete(project: Project, text: str, caret: int, names: Iterable[str] = ()) -> CompletionList:

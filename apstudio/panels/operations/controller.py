@@ -1,4 +1,4 @@
-"""Follows the selected field, and generates and runs its Teach, Recognize and Decode procedures."""
+"""The logic of the Operations panel, which runs Teach, Recognize and Decode on the selected field."""
 
 from collections.abc import Callable, Sequence
 from functools import partial
@@ -50,7 +50,7 @@ _MAX_NAMED = 8
 
 
 class KnownNames(NamedTuple):
-    """The sorted names of objects that a field learned, and of the parts that its lower fields learned."""
+    """The sorted names that have been taught: objects in a field, and their parts in the fields below it."""
 
     wholes: Sequence[str] = ()
     parts: Sequence[str] = ()
@@ -106,12 +106,15 @@ class OperationsController(QObject):
         return node.id if node else None
 
     def choose_names(self, names: str) -> None:
-        """Store the objects' names in this lower field or, if its ID is empty, as assembly labels."""
+        """Choose the lower field, by ID, that stores the objects' names. With "", only labels store them."""
         self._chosen_names = names
         self._refresh()
 
     def teach(self, wholes: Sequence[Whole]) -> None:
-        """Teach the field these names with their parts, unless a part must first be taught a level below."""
+        """Teach the selected field these objects, each a name with its parts.
+
+        If a part is an object that the field below has yet to learn, show an error instead.
+        """
         key = self._key
 
         def ask_names() -> None:
@@ -140,7 +143,10 @@ class OperationsController(QObject):
         self._read_status(partial(self._write, lambda: None))
 
     def _write(self, then: Callable[[], object]) -> None:
-        """Add the planned procedures and links as one undo step, unless the user declines. Call `then`."""
+        """Add the generated procedures and their links to the project as one undo step, and then call `then`.
+
+        If that would overwrite the user's edits, ask first. `then` is called even if the user declines.
+        """
         plan = self.status.plan
         if self.status.level is None or (plan.edited and not self._may_overwrite(plan.edited)):
             then()
@@ -209,7 +215,7 @@ class OperationsController(QObject):
         self._control.call(procedure, arguments, on_started)
 
     def _announce_wait(self) -> None:
-        """Clear the last answer, and say so if the next one has to wait for the first compile."""
+        """Clear the shown answer or, if the engine is still compiling, say that the operation has to wait."""
         is_compiling = self._run.snapshot.status == "compiling"
         self.answered.emit(_("This will run as soon as compiling ends.") if is_compiling else "", False)
 
@@ -236,7 +242,7 @@ class OperationsController(QObject):
 
     def _on_opened(self) -> None:
         self._offered: set[str] = set()
-        """The keys of the fields for which the panel was raised."""
+        """The keys of the fields for which the Operations panel has already been brought to the front."""
         self._outdated: set[str] = set()
         self._revisions: object = None
         self._show_field("")
@@ -261,7 +267,10 @@ class OperationsController(QObject):
         self.changed.emit()
 
     def _read_status(self, then: Callable[[], object]) -> None:
-        """Bring `status` up to date in the background, and call `then` unless another field is selected."""
+        """Analyse the selected field's wiring in the background, store it in `status`, and then call `then`.
+
+        The result is dropped if the user selects another field meanwhile.
+        """
         self._document.finish_typing()
         field, names = self.field, self._chosen_names
         if field is None:

@@ -97,7 +97,7 @@ class OperationsPanel(QScrollArea):
         return form
 
     def _create_footer(self) -> list[LayoutPart]:
-        """Return what goes below the form. Inside a form with hidden rows, wrapped labels are cut off."""
+        """Return the widgets below the form. In a form with hidden rows, Qt cuts off wrapped labels."""
         self._button = named(QPushButton(icon("play"), ""), "submit")
         self._button.clicked.connect(self._submit)
         stepping = named(
@@ -116,7 +116,7 @@ class OperationsPanel(QScrollArea):
     def _create_box(
         self, name: str, example: str, known: Callable[[], Sequence[str]], pick: Callable[[str], None]
     ) -> QLineEdit:
-        """Return a text box with a button that lists the names that were taught."""
+        """Return a line edit whose drop-down button lists the `known` names and passes one to `pick`."""
 
         def show_menu() -> None:
             menu = create_popup_menu(box)

@@ -38,7 +38,7 @@ _PANELS = (
 
 
 def _focus_panel(commands: CommandRegistry, panel: str) -> None:
-    """Show another panel and focus it, so that what is typed next does not go into the program."""
+    """Show and focus the named panel, so that what is typed next does not go into the program."""
     commands[f"view.{panel}"].trigger()
 
 
@@ -58,7 +58,7 @@ class DebugToolBar(ButtonBar):
 
 
 class TypingUndoGrouper:
-    """Starts a new undo step at a new line, a pause, a caret jump, a paste, or a switch to deleting."""
+    """Groups keystrokes into undo steps, split at a new line, a pause, a caret jump, a paste or deleting."""
 
     def __init__(self) -> None:
         self._step = 0

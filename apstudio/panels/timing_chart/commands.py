@@ -41,6 +41,8 @@ from apstudio.program.chart.reading import Chart, Span
 from apstudio.style import named, plain_label
 from apstudio.widgets import show_text
 
+Typed = Mapping[str, str]
+_MAX_CHOICES = 50
 _FIELD_WIDTH = 240
 
 
@@ -54,17 +56,14 @@ class FormField(NamedTuple):
 
 
 class PopupForm(QFrame):
-    """A popup form that passes its texts to `accept`.
-
-    If that raises `ProgramError`, the form stays open and shows the error.
-    """
+    """A popup that passes its texts to `accept`, and stays open to show any `ProgramError` that it raises."""
 
     def __init__(
         self,
         parent: QWidget,
         title: str,
         fields: Sequence[FormField],
-        accept: Callable[[Mapping[str, str]], object],
+        accept: Callable[[Typed], object],
     ) -> None:
         super().__init__(parent, Qt.WindowType.Popup, frameShape=QFrame.Shape.StyledPanel)
         self.setObjectName("chart_form")
@@ -143,10 +142,6 @@ class PopupForm(QFrame):
             self.close()
 
 
-Typed = Mapping[str, str]
-_MAX_CHOICES = 50
-
-
 class ChartCommands(QObject):
     """The timing chart's editing commands. One that does not apply to the selection does nothing."""
 
@@ -157,7 +152,7 @@ class ChartCommands(QObject):
         self._document, self._model, self._view, self._notifier = document, model, view, notifier
 
     def click_cell(self) -> None:
-        """Toggle the signal of the cursor's cell, or open its arguments if it has some."""
+        """Toggle the signal in the selected cell or, if its action has arguments, edit them in a form."""
         column, signal = self._model.statement, self._model.signal
         if column and (column.kind == "other" or (column.kind == "call" and not self._action(signal))):
             return
@@ -167,9 +162,9 @@ class ChartCommands(QObject):
             self.toggle(signal)
 
     def toggle(self, signal: ControlSignal | None, start: int | None = None) -> None:
-        """Set a signal in the selected columns to the opposite of its state in column `start`.
+        """Turn a signal on in the selected columns if it is off in column `start`, and otherwise turn it off.
 
-        That column is the first selected one by default.
+        `start` is the column at which a drag began. The default is the first selected column.
         """
         chart, span = self._model.current_chart(), self._model.span
         if not (chart and span and signal):
@@ -329,7 +324,7 @@ class ChartCommands(QObject):
         action: ActionCall | None,
         then: Callable[[Arguments], None],
     ) -> None:
-        """Call `then` with the action's arguments or, without an action, ask for those that are required."""
+        """Call `then` with the arguments of `action`. Without an action, ask for any that `signal` needs."""
         if action or not needs_arguments(signal):
             self._report(partial(then, action.arguments if action else ()))
         else:

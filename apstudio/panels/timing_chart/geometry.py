@@ -23,7 +23,10 @@ _MAX_LANES = 4
 
 
 class ChartHit(NamedTuple):
-    """The part of the timing chart at a point. The column after the last is the “+” that adds a clock."""
+    """What lies under a point of the timing chart: the kind of part, and its column, row or block.
+
+    The column after the last one is the “+” button that adds a clock.
+    """
 
     part: Literal["nothing", "bracket", "gutter", "header", "cell", "name", "add_row"]
     column: int = 0
@@ -52,10 +55,7 @@ def one_line(code: str) -> str:
 
 
 class ChartGeometry:
-    """The layout of a timing chart, in the view's coordinates.
-
-    The row labels and the header stay in place while it scrolls.
-    """
+    """The layout of a timing chart in view coordinates. The row labels and the header do not scroll."""
 
     def __init__(self, chart: Chart, rows: Sequence[ControlSignal], metrics: QFontMetrics) -> None:
         self.chart, self.rows = chart, rows

@@ -37,7 +37,7 @@ class ChartModel(QObject):
         """The signal whose row has the cursor, or None if whole columns are selected."""
         self.shows_all = False
         self._kept_rows: set[ControlSignal] = set()
-        """The rows shown since the procedure was opened. They stay, so that none jumps under the mouse."""
+        """The rows shown since the procedure was opened. Unused ones stay, or rows would jump on an edit."""
         self._unread: Chart | None = None
         self.is_stale = True
         self.is_active = False
@@ -48,7 +48,7 @@ class ChartModel(QObject):
 
     @property
     def statement(self) -> Statement | None:
-        """The selected block, such as a loop, or else the statement of the first selected column."""
+        """The statement selected in the chart: a block, such as a loop, or the first selected column."""
         if self.chart and self.span and self.span.last < len(self.chart.columns):
             return self.chart.statement_of(self.span)
         return None
@@ -84,7 +84,10 @@ class ChartModel(QObject):
             self._update_rows()
 
     def edit(self, title: str, rewrite: Callable[[Chart], str], selection: Span | None = None) -> None:
-        """Change the program as one undo step, and select these columns. It may raise `ProgramError`."""
+        """Replace the program by `rewrite(chart)` as one undo step, and then select the columns `selection`.
+
+        A `ProgramError` that `rewrite` raises is passed on.
+        """
         if chart := self.current_chart():
             text = rewrite(chart)
             self.span = selection or self.span
@@ -135,7 +138,7 @@ class ChartModel(QObject):
         return True
 
     def _choose_procedure(self) -> None:
-        """Follow a procedure that was renamed, and replace one that was deleted."""
+        """If the shown procedure is gone from the program, switch to its new name or else to another one."""
         headers = procedure_headers(self._document.project.program)
         if self.name not in headers:
             line = self.chart.header.line if self.chart else None

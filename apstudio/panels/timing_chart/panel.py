@@ -1,4 +1,4 @@
-"""The Timing chart panel. It joins the chart to the run, the debugger and the canvas."""
+"""The Timing chart panel, which keeps the chart in step with the run, the debugger and the canvas."""
 
 from PySide6.QtCore import QEvent
 from PySide6.QtWidgets import QDockWidget, QStackedLayout, QWidget
@@ -96,7 +96,7 @@ class TimingChartPanel(QWidget):
         self.model.open(name)
 
     def _choose(self, name: str) -> None:
-        """Show a procedure and, unless another is under way, make it the one that Run starts."""
+        """Show the named procedure and, if no run is in progress, make it the one that Run starts."""
         self._open(name)
         self.view.setFocus()
         if chart := self.model.chart:
@@ -178,7 +178,7 @@ class TimingChartPanel(QWidget):
         return self._run.snapshot.line if self._run.runs_current_program else None
 
     def _follow_run(self) -> None:
-        """Mark the running clock. Where the run pauses at a new place, open the procedure that it is in."""
+        """Mark the column that is running and, if the run has paused in another procedure, show that one."""
         snapshot, line = self._run.snapshot, self._running_line()
         paused_at = (snapshot.clock, line) if snapshot.status == "paused" else None
         if line and paused_at and paused_at != self._paused_at:

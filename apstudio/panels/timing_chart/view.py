@@ -1,4 +1,4 @@
-"""The scrolling view of a timing chart. It selects, and reports the gestures that edit."""
+"""The scrollable widget that shows a timing chart. It handles selection, and emits signals for edits."""
 
 from typing import Literal
 
@@ -34,7 +34,7 @@ _TIPS = {
 class ChartView(QAbstractScrollArea):
     cell_clicked = Signal()
     cells_dragged = Signal(int)
-    """Emitted with the column at which a drag began, once it has selected cells of one row."""
+    """Emitted when a drag along one row ends, with the column at which it began."""
     double_clicked = Signal()
     columns_dropped = Signal(object)
     """Emitted with the `Position` to which the selected columns were dragged, or with None for the end."""
@@ -223,7 +223,7 @@ class ChartView(QAbstractScrollArea):
             super().keyPressEvent(event)
 
     def _move_vertically(self, geometry: ChartGeometry, span: Span, down: bool) -> None:
-        """Move the cursor among the rows, the header and, above that, the blocks around the selection."""
+        """Move the selection up or down a row. Above the rows come the header, then enclosing blocks."""
         model, statement = self._model, self._model.statement
         if span.block is not None and down:
             model.select(span._replace(block=None))
@@ -257,7 +257,7 @@ class ChartView(QAbstractScrollArea):
         self.scrollContentsBy(0, 0)
 
     def _shown_span(self) -> Span | None:
-        """Return the selection, unless it belongs to a chart that is still being read."""
+        """Return the selected columns, or None if they lie beyond the end of the chart that is on screen."""
         span, chart = self._model.span, self._model.chart
         return span if span and chart and span.last <= len(chart.columns) else None
 

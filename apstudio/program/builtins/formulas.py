@@ -42,6 +42,9 @@ def false_firing_probability(neurons: int, assembly: int, stored: int, cue: int)
     N_("The spurious neurons that Willshaw's formula expects in one recall, at the project's n and m."),
 )
 def willshaw(run: "Host", stored: int, cue: int) -> float:
-    """Return how many spurious neurons fire when a cue of `cue` neurons recalls one of `stored` patterns."""
+    """Return the expected number of spurious neurons in one recall, by Willshaw's formula.
+
+    `stored` is the number of learned patterns, and `cue` is the number of neurons in the cue.
+    """
     neurons, assembly = run.project.neurons, run.project.assembly
     return (neurons - assembly) * false_firing_probability(neurons, assembly, stored, cue)

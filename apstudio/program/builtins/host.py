@@ -1,4 +1,4 @@
-"""The simulation as a program sees it: its queries, and the lists that collect its output."""
+"""The built-in queries, such as `best` and `overlap`, through which a program reads the simulation."""
 
 import math
 from collections.abc import Callable, Iterable
@@ -29,7 +29,10 @@ MAX_POINTS = 1_000_000
 
 
 class Host:
-    """Declares each core query once, for the control language and for Python. A query takes no clock."""
+    """The running simulation as a program sees it: queries about its state, and the program's output.
+
+    Each query is both a built-in function of the language and a Python method. A query takes no clock.
+    """
 
     def __init__(self, project: Project, engine: "Engine") -> None:
         self.project = project
@@ -61,8 +64,9 @@ class Host:
 
     @builtin("query", N_("The regulator's threshold in the last clock; 0 if it had no room to fill."))
     def threshold(self, field: str) -> int:
-        """Return an associative field's threshold in the last clock, or 0 if its inputs alone already filled
-        the output.
+        """Return the threshold that an associative field's activity regulator chose in the last clock.
+
+        It is 0 if the neurons driven by the field's inputs left no room for others to fire.
         """
         return self.engine.fields.threshold(field)
 
@@ -73,8 +77,9 @@ class Host:
 
     @builtin("query", N_("The share of that mask, labelled assembly or other node's output that fires here."))
     def overlap(self, node: str, name_or_node: str) -> float:
-        """Return the fraction, 0 to 1, of a name's mask, a labelled assembly or another field's output that
-        fires in the node.
+        """Return the fraction, 0 to 1, of a pattern's neurons that fire in `node`.
+
+        The pattern is a name's mask, a labelled assembly, or the output of another field.
         """
         unit, other = self.engine.unit(node), name_or_node
         # From Python, names and node IDs are both plain strings, and a known name wins.
@@ -85,7 +90,7 @@ class Host:
 
     @builtin("query", N_("The known name or label with most overlap, or None if it is below one half."))
     def best(self, node: str) -> str | None:
-        """Return the known name or label with the most overlap, or None if that is below one half."""
+        """Return the name or label that overlaps the node's output most, or None if none reaches 0.5."""
         best_matches = self.engine.unit(node).best_matches(node, MIN_RECOGNIZED_OVERLAP)
         return best_matches[0][0] if best_matches else None
 
@@ -97,7 +102,7 @@ class Host:
 
     @builtin("query", N_("The labels of the field's own assemblies that reach that overlap, the best first."))
     def labels(self, field: str, at_least: float = 1) -> list[str]:
-        """Return the labels of the learned assemblies that overlap the output by `at_least`, best first."""
+        """Return the labels of the assemblies of which the fraction `at_least` or more fires, best first."""
         fields = self.engine.fields
         fields.associative_index(field)
         matches = fields.best_matches(field, validate_fraction("at_least", at_least))
@@ -119,9 +124,7 @@ class Host:
         "query", N_("The number coder's value that has most overlap here, or None if that is below at_least.")
     )
     def value(self, field: str, coder: str, at_least: float = 0.5) -> float | None:
-        """Return the number coder's value whose mask best matches the field's output, or None if the overlap
-        is too small.
-        """
+        """Decode the field's output as a number of `coder`. Return None if no overlap reaches `at_least`."""
         scales = self.engine.fields.masks.scales
         if self.project.node(coder).id not in scales:
             raise ActionError(_("“{id}” is not a number coder.").format(id=coder))

@@ -1,4 +1,4 @@
-"""Converts between the code of an action's arguments and what users type, where names need no quotes."""
+"""The actions that a timing chart shows: parsed from source text or a form's texts, and written back."""
 
 import ast
 import inspect
@@ -22,13 +22,14 @@ from apstudio.program.running.code import function_signature
 
 Arguments: TypeAlias = tuple[tuple[str, str], ...]
 """Pairs of a parameter's name and an argument's code. A `*` parameter has a pair for each argument."""
+EMPTY_CLOCK = "idle()"
+NAME_PARAMETERS = frozenset({"names", "label", "name", "pattern", "concepts", "inputs", "side"})
+"""The parameters of actions that take a pattern's name, so that a word typed for them gets quotes."""
+_SIMPLE_STRING = re.compile(r"""(["'])[^"'\\\n]*\1""")
 
 
 class ControlSignal(NamedTuple):
-    """A row of a timing chart: an action on a node, or the opening of a link.
-
-    Each field is source text, which may be a variable.
-    """
+    """A row of a timing chart: an action on a node, or the opening of a link. The fields are source text."""
 
     verb: str
     node: str
@@ -39,119 +40,10 @@ class ControlSignal(NamedTuple):
         return format_action(self)
 
 
-NAME_PARAMETERS = frozenset({"names", "label", "name", "pattern", "concepts", "inputs", "side"})
-"""The parameters of actions for which a typed word is a name, unless it is a variable."""
-_SIMPLE_STRING = re.compile(r"""(["'])[^"'\\\n]*\1""")
-
-
-def quote(name: str) -> str:
-    return json.dumps(name, ensure_ascii=False) if name.isprintable() else repr(str(name))
-
-
-def literal_value(code: str) -> str | float | None:
-    """Return the text or number that `code` is a literal of, or None if it is anything else."""
-    if _SIMPLE_STRING.fullmatch(code):
-        return code[1:-1]
-    if code.startswith(('"', "'")) or code.lstrip("-")[:1].isdigit():
-        with suppress(ProgramError, ValueError, TypeError):
-            if isinstance(value := ast.literal_eval(_parse_expression(code)), str | int | float):
-                return value
-    return None
-
-
-def editable_parameters(signal: ControlSignal) -> list[inspect.Parameter]:
-    return [] if signal.target else list(BUILTINS[signal.verb].signature.parameters.values())[1:]
-
-
-def needs_arguments(signal: ControlSignal) -> bool:
-    """Return whether the signal's action has a required argument, such as the names to present."""
-    return any(each.default is each.empty for each in editable_parameters(signal))
-
-
-def to_typed(arguments: Arguments, parameter: str, variables: Collection[str]) -> str:
-    """Return a parameter's arguments as a user would type them. Names have quotes only where needed."""
-
-    def typed(code: str) -> str:
-        name = literal_value(code)
-        if parameter not in NAME_PARAMETERS or not isinstance(name, str) or set(name) & set(",#\"'()[]{}"):
-            return code
-        is_plain = name and name.isprintable() and name == name.strip() and not _is_code(name, variables)
-        return name if is_plain else code
-
-    return ", ".join(typed(code) for name, code in arguments if name == parameter)
-
-
-def from_typed(
-    signal: ControlSignal, typed: Mapping[str, str], variables: Collection[str], old: Arguments = ()
-) -> Arguments:
-    """Return the arguments for what was typed for each parameter, or raise `ProgramError`.
-
-    A parameter whose text still describes its `old` arguments keeps their code.
-    """
-    arguments: list[tuple[str, str]] = []
-    for parameter in editable_parameters(signal):
-        name, text = parameter.name, typed.get(parameter.name, "").strip()
-        if text == to_typed(old, name, variables):
-            codes = [code for key, code in old if key == name]
-        elif name not in NAME_PARAMETERS:
-            codes = [text] if text else []
-        else:
-            items = _split_items(text) if parameter.kind is parameter.VAR_POSITIONAL else [text]
-            codes = [item if _is_code(item, variables) else quote(item) for item in items if item]
-        if not codes and parameter.default is parameter.empty and signal.verb != "release":
-            raise ProgramError(_("Fill in “{name}”.").format(name=name))
-        arguments += [(name, code) for code in codes]
-    syntax = parse_statement(code := format_action(signal, tuple(arguments)))
-    if not syntax or [action.arguments for action in syntax.actions] != [tuple(arguments)]:
-        raise ProgramError(_("{code} is not a valid action.").format(code=code))
-    return tuple(arguments)
-
-
-def _split_items(text: str) -> list[str]:
-    """Split at the commas outside brackets and quotes. An apostrophe within a word opens no quotes."""
-    try:
-        _parse_expression(f"[{text}]")
-        masked = mask(text)
-    except ProgramError:
-        masked = mask(text.replace("'", "_").replace("#", "_"))
-    return [text[part].strip() for part in split_outside_brackets(masked, ",")]
-
-
-def _is_code(text: str, variables: Collection[str]) -> bool:
-    """Return whether typed text is a quoted name, a number, or an expression of known variables."""
-    try:
-        expression = _parse_expression(f"[{text}]")
-    except ProgramError:
-        return False
-    if not isinstance(expression, ast.List) or len(expression.elts) != 1:
-        return False
-    if isinstance(item := expression.elts[0], ast.Constant | ast.UnaryOp):
-        value = literal_value(text)
-        return isinstance(value, str) or (value is not None and repr(value) == text)
-    nodes = list(ast.walk(item))
-    functions = {node.func for node in nodes if isinstance(node, ast.Call)}
-    names = [node for node in nodes if isinstance(node, ast.Name)]
-    known = {*variables, *(name.id for name in names if isinstance(name.ctx, ast.Store))}
-    return bool(names or isinstance(item, ast.List | ast.Dict)) and all(
-        name.id in known or (name in functions and (name.id in BUILTINS or name.id in FUNCTIONS))
-        for name in names
-    )
-
-
-def _parse_expression(code: str) -> ast.expr:
-    match parse(code).body:
-        case [ast.Expr(expression)]:
-            return expression
-    raise ProgramError(_("{code} is not a value.").format(code=code))
-
-
-EMPTY_CLOCK = "idle()"
-
-
 class ActionCall(NamedTuple):
     signal: ControlSignal
     arguments: Arguments
-    """The call's other arguments, such as the names to present, apart from the node or link."""
+    """The arguments after the node or link, such as the names in `present(CU1, "cat")`."""
     code: str
 
 
@@ -159,7 +51,7 @@ class Syntax(NamedTuple):
     actions: tuple[ActionCall, ...] = ()
     """The action calls in the statement, if it takes a clock or is the header of a `with`."""
     called: tuple[str, ...] = ()
-    """The names of all that the statement calls."""
+    """The names of the functions and procedures that the statement calls."""
     assigned: tuple[str, ...] = ()
     """The variables that the statement assigns, or the parameters of a `def`."""
 
@@ -234,3 +126,104 @@ def _action(call: ast.expr, source: Callable[[ast.expr], str]) -> ActionCall | N
         for code in (value if name == signature.var_positional else [value])
     )
     return ActionCall(signal, arguments, source(call))
+
+
+def quote(name: str) -> str:
+    return json.dumps(name, ensure_ascii=False) if name.isprintable() else repr(str(name))
+
+
+def literal_value(code: str) -> str | float | None:
+    """Return the text or number that `code` is a literal of, or None if it is anything else."""
+    if _SIMPLE_STRING.fullmatch(code):
+        return code[1:-1]
+    if code.startswith(('"', "'")) or code.lstrip("-")[:1].isdigit():
+        with suppress(ProgramError, ValueError, TypeError):
+            if isinstance(value := ast.literal_eval(_parse_expression(code)), str | int | float):
+                return value
+    return None
+
+
+def editable_parameters(signal: ControlSignal) -> list[inspect.Parameter]:
+    return [] if signal.target else list(BUILTINS[signal.verb].signature.parameters.values())[1:]
+
+
+def needs_arguments(signal: ControlSignal) -> bool:
+    """Return whether the signal's action has a required argument, such as the names to present."""
+    return any(each.default is each.empty for each in editable_parameters(signal))
+
+
+def to_typed(arguments: Arguments, parameter: str, variables: Collection[str]) -> str:
+    """Return the text that a form shows for one parameter of an action. Names are quoted only if needed."""
+
+    def typed(code: str) -> str:
+        name = literal_value(code)
+        if parameter not in NAME_PARAMETERS or not isinstance(name, str) or set(name) & set(",#\"'()[]{}"):
+            return code
+        is_plain = name and name.isprintable() and name == name.strip() and not _is_code(name, variables)
+        return name if is_plain else code
+
+    return ", ".join(typed(code) for name, code in arguments if name == parameter)
+
+
+def from_typed(
+    signal: ControlSignal, typed: Mapping[str, str], variables: Collection[str], old: Arguments = ()
+) -> Arguments:
+    """Convert the texts typed in a form, by parameter, to an action's arguments, or raise `ProgramError`.
+
+    A parameter whose text is unchanged keeps its source code from `old`.
+    """
+    arguments: list[tuple[str, str]] = []
+    for parameter in editable_parameters(signal):
+        name, text = parameter.name, typed.get(parameter.name, "").strip()
+        if text == to_typed(old, name, variables):
+            codes = [code for key, code in old if key == name]
+        elif name not in NAME_PARAMETERS:
+            codes = [text] if text else []
+        else:
+            items = _split_items(text) if parameter.kind is parameter.VAR_POSITIONAL else [text]
+            codes = [item if _is_code(item, variables) else quote(item) for item in items if item]
+        if not codes and parameter.default is parameter.empty and signal.verb != "release":
+            raise ProgramError(_("Fill in “{name}”.").format(name=name))
+        arguments += [(name, code) for code in codes]
+    syntax = parse_statement(code := format_action(signal, tuple(arguments)))
+    if not syntax or [action.arguments for action in syntax.actions] != [tuple(arguments)]:
+        raise ProgramError(_("{code} is not a valid action.").format(code=code))
+    return tuple(arguments)
+
+
+def _split_items(text: str) -> list[str]:
+    """Split typed text at the commas outside brackets and quotes. An apostrophe in a word is not a quote."""
+    try:
+        _parse_expression(f"[{text}]")
+        masked = mask(text)
+    except ProgramError:
+        masked = mask(text.replace("'", "_").replace("#", "_"))
+    return [text[part].strip() for part in split_outside_brackets(masked, ",")]
+
+
+def _is_code(text: str, variables: Collection[str]) -> bool:
+    """Return whether typed text is a quoted name, a number, or an expression of known variables."""
+    try:
+        expression = _parse_expression(f"[{text}]")
+    except ProgramError:
+        return False
+    if not isinstance(expression, ast.List) or len(expression.elts) != 1:
+        return False
+    if isinstance(item := expression.elts[0], ast.Constant | ast.UnaryOp):
+        value = literal_value(text)
+        return isinstance(value, str) or (value is not None and repr(value) == text)
+    nodes = list(ast.walk(item))
+    functions = {node.func for node in nodes if isinstance(node, ast.Call)}
+    names = [node for node in nodes if isinstance(node, ast.Name)]
+    known = {*variables, *(name.id for name in names if isinstance(name.ctx, ast.Store))}
+    return bool(names or isinstance(item, ast.List | ast.Dict)) and all(
+        name.id in known or (name in functions and (name.id in BUILTINS or name.id in FUNCTIONS))
+        for name in names
+    )
+
+
+def _parse_expression(code: str) -> ast.expr:
+    match parse(code).body:
+        case [ast.Expr(expression)]:
+            return expression
+    raise ProgramError(_("{code} is not a value.").format(code=code))

@@ -22,7 +22,7 @@ INDENT = "    "
 
 
 class LineRewriter:
-    """Collects changes by the line numbers of the original text, so that one does not displace another."""
+    """Collects edits to a program's lines. Line numbers always refer to the text before any edit."""
 
     def __init__(self, chart: Chart) -> None:
         self._text = chart.text
@@ -45,7 +45,7 @@ class LineRewriter:
         self._changed[line] = [*self._current(line), *new]
 
     def replace(self, source: LogicalLine, *codes: str) -> None:
-        """Replace a line's code with these lines. Comments that would be lost get lines of their own."""
+        """Replace the line `source` by one line for each of `codes`, keeping its indent and its comments."""
         old = "\n".join(self._lines[source.line : source.last_line + 1])
         new = [source.indent + code for code in codes]
         if new:
@@ -90,7 +90,7 @@ class LineRewriter:
         return line
 
     def split_shared_lines(self, chart: Chart, sources: Iterable[LogicalLine]) -> None:
-        """Give each statement on these lines a line of its own."""
+        """Rewrite lines that hold several statements, such as `a(); b()`, with one statement per line."""
         codes: dict[int, list[str]] = {source.line: [] for source in sources}
         by_line: dict[int, LogicalLine] = {}
         for each in (chart.header, *chart.blocks, *chart.columns):
@@ -116,7 +116,10 @@ class Position(NamedTuple):
 
 
 def with_separate_lines(chart: Chart, statements: Iterable[Statement]) -> Chart:
-    """Return the chart with shared lines, such as `a(); b()`, split for these statements."""
+    """Return a chart in which each of these statements has its own line, by splitting lines like `a(); b()`.
+
+    Raise `ProgramError` if the procedure has a syntax error.
+    """
     if chart.error_line:
         message = _("Line {line} has a syntax error. Correct it first.").format(line=chart.error_line)
         raise ProgramError(message, chart.error_line)
@@ -128,10 +131,7 @@ def with_separate_lines(chart: Chart, statements: Iterable[Statement]) -> Chart:
 
 
 def write_actions(rewriter: LineRewriter, statement: Statement, calls: Sequence[str]) -> None:
-    """Replace the actions of a clock's line or of a `with` header by these calls.
-
-    A `with` that has none left is removed.
-    """
+    """Replace the actions on a line, or in a `with` header, by `calls`. A `with` with none is removed."""
     if statement.kind != "with":
         rewriter.replace(statement.source, ", ".join(calls) or EMPTY_CLOCK)
     elif calls:
@@ -141,9 +141,9 @@ def write_actions(rewriter: LineRewriter, statement: Statement, calls: Sequence[
 
 
 def raise_signal(chart: Chart, span: Span, signal: ControlSignal, arguments: Arguments = ()) -> str:
-    """Turn a signal on in each of these columns that takes clocks.
+    """Return the program with a signal turned on in each of these columns that takes clocks.
 
-    A `settle`, an `idle` or a procedure call is wrapped in a `with`.
+    A `settle`, an `idle(n)` or a procedure call is wrapped in a `with` block for that.
     """
     columns = (chart.columns[index] for index in span.columns)
     lacking = [each for each in columns if each.takes_clocks and not each.raised_by(signal)]
@@ -159,7 +159,10 @@ def raise_signal(chart: Chart, span: Span, signal: ControlSignal, arguments: Arg
 
 
 def lower_signal(chart: Chart, span: Span, signal: ControlSignal) -> str:
-    """Turn a signal off in these columns. If an enclosing `with` turns it on, its whole block loses it."""
+    """Return the program with a signal turned off in these columns.
+
+    If a `with` block turns the signal on, it is turned off in all the columns of that block.
+    """
 
     def raising(chart: Chart) -> list[Statement]:
         around = (block for block in chart.blocks if block.first <= span.last and span.first <= block.last)
@@ -174,13 +177,13 @@ def lower_signal(chart: Chart, span: Span, signal: ControlSignal) -> str:
 
 
 def keep_signal_on(chart: Chart, span: Span, signal: ControlSignal, arguments: Arguments = ()) -> str:
-    """Turn a signal on with one `with` block around these columns, replacing their own actions for it."""
+    """Return the program with a signal turned on by one `with` block around these columns."""
     lowered = read_chart(chart.project, chart.name, lower_signal(chart, span, signal))
     return wrap(lowered, span, f"with {format_action(signal, arguments)}:")
 
 
 def set_arguments(chart: Chart, column: int, signal: ControlSignal, arguments: Arguments) -> str:
-    """Give a signal's action these arguments in one column, turning the signal on if it is off."""
+    """Return the program with a signal's action in one column set to these arguments, or added with them."""
     if not (holder := chart.columns[column].raised_by(signal)):
         return raise_signal(chart, Span(column, column), signal, arguments)
     span = chart.span_of(holder)
@@ -193,7 +196,7 @@ def set_arguments(chart: Chart, column: int, signal: ControlSignal, arguments: A
 
 
 def insert(chart: Chart, position: Position | None, *codes: str) -> str:
-    """Insert simple statements into the procedure, each of which becomes a column of the chart."""
+    """Return the program with a simple statement inserted at `position`, as a new column of the chart."""
     for code in codes:
         _check_code(code, is_header=False)
     chart = with_separate_lines(chart, _statements_beside(chart, position) or [chart.header])
@@ -212,7 +215,7 @@ def insertion_index(chart: Chart, position: Position | None) -> int:
 
 
 def delete(chart: Chart, span: Span) -> str:
-    """Delete the statements of these columns, and any block that holds nothing else. Their comments stay."""
+    """Return the program without these columns and any block that holds only them. Comments are kept."""
     chart = with_separate_lines(chart, _statements_within(chart, span))
     rewriter, statements = LineRewriter(chart), _statements_within(chart, span)
     for source in {each.source for statement in statements for each in _walk(statement)}:
@@ -222,7 +225,7 @@ def delete(chart: Chart, span: Span) -> str:
 
 
 def move(chart: Chart, span: Span, position: Position | None) -> str:
-    """Move the statements of these columns, with their comments and any block that holds nothing else."""
+    """Return the program with these columns moved, along with their comments and any block they fill."""
     position = position or _end_position(chart)
     if position is None or all(index in span.columns for index in position.span.columns):
         return chart.text
@@ -238,7 +241,7 @@ def move(chart: Chart, span: Span, position: Position | None) -> str:
 
 
 def wrap(chart: Chart, span: Span, header: str) -> str:
-    """Put columns into a new block, such as `for name in names:`."""
+    """Return the program with these columns inside a new block, such as `for name in names:`."""
     _check_code(header, is_header=True)
     chart = with_separate_lines(chart, _siblings(chart, span))
     rewriter = LineRewriter(chart)
@@ -247,7 +250,7 @@ def wrap(chart: Chart, span: Span, header: str) -> str:
 
 
 def unwrap(chart: Chart, span: Span) -> str:
-    """Remove the header of a block, such as a loop, and keep the statements inside it."""
+    """Return the program without the header of a block, such as a loop, but with the statements inside it."""
     if len(_clauses(chart.statement_of(span))) > 1:
         raise ProgramError(_("This block has several branches. Change it in the program's text."))
     chart = with_separate_lines(chart, [chart.statement_of(span)])
@@ -257,7 +260,7 @@ def unwrap(chart: Chart, span: Span) -> str:
 
 
 def replace_code(chart: Chart, span: Span | None, code: str) -> str:
-    """Replace the code of a column, of a block's header or, with None, of the `def` line."""
+    """Return the program with new code for a column or a block's header. None stands for the `def` line."""
 
     def statement(chart: Chart) -> Statement:
         return chart.statement_of(span) if span else chart.header
@@ -300,7 +303,7 @@ def _walk(statement: Statement) -> Iterator[Statement]:
 
 
 def _clauses(statement: Statement) -> list[Statement]:
-    """Return a block together with its `if`, `elif` and `else` branches, or else the statement alone."""
+    """Return all branches of the `if`/`elif`/`else` chain that holds `statement`, or just `[statement]`."""
     if not (statement.body and statement.parent):
         return [statement]
     siblings = statement.parent.body
@@ -311,7 +314,7 @@ def _clauses(statement: Statement) -> list[Statement]:
 
 
 def _statements_within(chart: Chart, span: Span, block: Statement | None = None) -> list[Statement]:
-    """Return the outermost statements that lie wholly within the columns."""
+    """Return the outermost statements of `block`, or of the procedure, whose columns all lie in `span`."""
     found = []
     for each in (block or chart.header).body:
         if each.first <= span.last and span.first <= each.last:
@@ -329,7 +332,7 @@ def _siblings(chart: Chart, span: Span) -> list[Statement]:
 
 
 def _outermost_wrapper(column: Statement) -> Statement:
-    """Return the outermost `with` block that wraps this statement alone, or else the statement."""
+    """Return the outermost `with` block that contains only `column`, or `column` itself if there is none."""
     while (block := column.parent) and block.kind == "with" and block.actions and len(block.body) == 1:
         column = block
     return column
@@ -345,7 +348,7 @@ def _end_position(chart: Chart) -> Position | None:
 
 
 def _statements_beside(chart: Chart, position: Position | None) -> list[Statement]:
-    """Return the statement beside which a position lies. For an `if`, return all its branches."""
+    """Return the statement next to an insertion point or, for an `if`, all of its branches."""
     if not (position := position or _end_position(chart)):
         return []
     span = position.span

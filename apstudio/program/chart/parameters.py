@@ -1,4 +1,4 @@
-"""Edits that introduce an identifier: a procedure, a parameter, or a loop over a parameter."""
+"""Chart edits that add a name to the program: a new procedure, a parameter or a loop variable."""
 
 import keyword
 import re
@@ -39,7 +39,7 @@ def add_procedure(project: Project, name: str) -> str:
 
 
 def replace_header(chart: Chart, code: str) -> str:
-    """Replace the `def` line. If that renames the procedure, its calls are renamed too."""
+    """Return the program with a new `def` line for the chart. If the name changes, calls are renamed too."""
     text = replace_code(chart, None, code)
     [name] = procedure_headers(code)
     if name == chart.name:
@@ -49,17 +49,17 @@ def replace_header(chart: Chart, code: str) -> str:
 
 
 def literal_names(chart: Chart, span: Span | None = None) -> dict[str, str]:
-    """Map each name that is a literal argument of these columns' actions, such as "cat", to its source text.
-
-    The default is all columns.
-    """
+    """Map each literal name in the actions of `span`, or of all columns, to its source text, with quotes."""
     actions = (action for statement in _statements_in(chart, span) for action in statement.actions)
     codes = dict.fromkeys(code for each in actions for key, code in each.arguments if key in NAME_PARAMETERS)
     return {str(value): code for code in codes if (value := literal_value(code)) is not None}
 
 
 def add_parameter(chart: Chart, name: str, default: str | None = None) -> str:
-    """Add a last parameter. It gets a default if one is given, or if the procedure's calls need one."""
+    """Return the program with the parameter `name` added at the end of the chart's `def` line.
+
+    Without `default`, it defaults to None if existing calls or earlier defaults make a default necessary.
+    """
     _check_variable(chart, name)
     code = chart.header.code
     masked = mask(code)
@@ -78,15 +78,16 @@ def add_parameter(chart: Chart, name: str, default: str | None = None) -> str:
 
 
 def make_parameter(chart: Chart, name: str, parameter: str) -> str:
-    """Replace a literal argument, such as "cat", in all actions with a new parameter that defaults to it."""
+    """Return the program with the literal `name` replaced by a new parameter that has it as the default."""
     chart = _reread(chart, add_parameter(chart, parameter, literal_names(chart)[name]))
     return _replace_name(chart, None, name, parameter)
 
 
 def wrap_in_loop(chart: Chart, span: Span, variable: str, items: str, name: str | None = None) -> str:
-    """Put columns into `for variable in items`, where the variable replaces the literal `name`, if given.
+    """Return the program with these columns inside the loop `for variable in items`.
 
-    If `items` is an unknown identifier, it becomes a parameter. If it is a number, the loop runs that often.
+    If `name` is given, the variable replaces that literal in the columns' actions. If `items` is a new
+    identifier, it becomes a parameter. If it is a number, the loop runs that many times.
     """
     is_loop_variable = any(block.assigned == (variable,) for block in chart.blocks)
     is_taken_here = any(variable in each.assigned for each in chart.columns[span.first].ancestors())

@@ -37,13 +37,14 @@ _KEYWORD = re.compile(r"\w*")
 class Statement:
     """A statement in a timing chart: one column, or a block that spans the columns `first` to `last`.
 
-    The kind "wait" is a call of `settle` or `idle(n)`.
+    A column's `kind` is "clock" for a line of actions, "wait" for `settle` or `idle(n)`, "call" for a call of
+    a procedure, and otherwise "other".
     """
 
     kind: StatementKind
     code: str
     source: LogicalLine
-    """The line that holds the statement, which it may share with others, as in `if done: break`."""
+    """The source line of the statement. Statements can share a line, as in `if done: break`."""
     parent: "Statement | None"
     first: int
     last: int
@@ -85,12 +86,15 @@ class Statement:
         return next((action for action in self.actions if action.signal == signal), None)
 
     def raised_by(self, signal: ControlSignal) -> "Statement | None":
-        """Return the statement that turns a signal on in this column: its own, or a `with` around it."""
+        """Return the statement that turns `signal` on here: this one, an enclosing `with` block, or None."""
         return next((each for each in (self, *self.ancestors()) if each.action(signal)), None)
 
 
 class Span(NamedTuple):
-    """The chart's columns from `first` to `last`. `block` is the index of their block if that is selected."""
+    """A range of a timing chart's columns, from `first` to `last` inclusive.
+
+    If the range stands for a block, such as a loop, `block` is its index in `Chart.blocks`.
+    """
 
     first: int
     last: int

@@ -16,10 +16,7 @@ _VERB_ORDER = ("present", "reset", "hold", "normalize", "learn")
 
 
 def gate_signal(project: Project, link: Link) -> ControlSignal:
-    """Return the signal that opens a link.
-
-    It includes the link's shift only if that is needed to tell parallel links apart.
-    """
+    """Return the chart signal that opens a link. It names the shift only to tell parallel links apart."""
     verb = link_action(link).verb
     shift = quote(link.shift) if isinstance(link.shift, str) else str(link.shift)
     return ControlSignal(
@@ -37,7 +34,7 @@ def link_of(project: Project, signal: ControlSignal) -> Link | None:
 
 
 def canonical_signal(project: Project, signal: ControlSignal) -> ControlSignal:
-    """Return one spelling for all the ways to write a signal, such as with a node's ID in quotes."""
+    """Return the signal in a standard spelling, so that `reset("AF1")` and `reset(AF1)` share a row."""
 
     def unquoted(code: str) -> str:
         value = literal_value(code)

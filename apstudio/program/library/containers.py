@@ -155,9 +155,7 @@ def delete_item(meter: Meter, items: Any, key: Any) -> None:
 
 
 def charge_shift(meter: Meter, items: list[Any], index: Any) -> None:
-    """Count against the resource limit the cost of shifting the items after `index`, which is far cheaper
-    than visiting them.
-    """
+    """Count against the limits the work of shifting a list's items to insert or delete at `index`."""
     if isinstance(index, int):
         meter.charge(max(0, len(items) - index if index >= 0 else min(-index, len(items))) >> 6)
 

@@ -1,4 +1,4 @@
-"""String conversion and formatting (`str`, f-strings, `format` and `%`) with bounded results."""
+"""Converts a program's values to text of bounded length, and to and from ordinary Python values."""
 
 import re
 import string
@@ -21,6 +21,9 @@ MAX_FIELD_WIDTH = 10_000
 _CONVERSIONS = {"s": str, "r": repr, "a": ascii}
 _DIGITS = re.compile(r"\d+")
 _PERCENT_FIELD = re.compile(r"%(\([^()]*+\))?+([-+ #\d.*]*+)(.?)", re.DOTALL)
+_NUMPY_TYPES = np.ndarray, np.generic
+_MAX_REPR_LENGTH = 400
+_MAX_REPR_CELLS = 50_000
 
 
 def to_string(meter: Meter, value: Any, conversion: str = "s") -> str:
@@ -91,11 +94,6 @@ class SafeFormatter(string.Formatter):
         return text
 
 
-_NUMPY_TYPES = np.ndarray, np.generic
-_MAX_REPR_LENGTH = 400
-_MAX_REPR_CELLS = 50_000
-
-
 def type_name(value: object) -> str:
     return {NodeName: "node", type(None): "None"}.get(type(value), type(value).__name__)
 
@@ -135,7 +133,10 @@ def from_python(value: Any, meter: Meter, depth: int = 0) -> Any:
 
 
 def numpy_to_lists(answer: Any) -> Any:
-    """Convert numpy values in a query's result. Lists in it are not copied: they may be the program's."""
+    """Convert a numpy array or scalar, or those directly inside a list or tuple, to plain Python values.
+
+    Nested lists are not copied, since they may be the program's own objects.
+    """
     if isinstance(answer, _NUMPY_TYPES):
         return answer.tolist()
     if type(answer) in (list, tuple):

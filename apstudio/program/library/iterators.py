@@ -133,7 +133,7 @@ class EagerGenerator(LazySequence):
             raise ProgramError(message)
 
     def _compute_fingerprint(self) -> list[Any]:
-        """Return a bounded sample of the values and lengths in the variables, to detect changes."""
+        """Return a bounded sample of the variables that the generator reads, which reveals a later change."""
         values: list[Any] = [scope.get(key) for scope, key in self.variables]
         for place, value in enumerate(values):
             kind = type(value)
@@ -161,7 +161,7 @@ class IteratorValue(LazySequence):
     """
 
     kind: str
-    """The name of the function or method that made it, or "list" once it has turned into a list."""
+    """The function or method that made this iterator, such as "zip", or "list" once it has become a list."""
     source: Any
     used: bool = False
 
@@ -173,7 +173,7 @@ class IteratorValue(LazySequence):
         return getattr(self.source, self.kind)() if self.is_view else self.source
 
     def begin_iteration(self, meter: Meter) -> Any:
-        """Return the sequence for one pass, and mark a one-shot iterator as used."""
+        """Return the sequence that a loop over this value reads. An iterator allows only one loop."""
         if self.is_view:
             table = self.source
             return DictSnapshot(table, meter.listed(table), list(table.values()), self.kind == "items")
@@ -291,7 +291,11 @@ def as_list(meter: Meter, value: Any) -> Any:
 
 
 def batches(meter: Meter, items: Any, target: Any) -> Iterator[list[Any]]:
-    """Yield the items to add to `target`: in one list, or one by one if they are read from `target`."""
+    """Yield lists of the items to add to the collection `target`.
+
+    Normally there is one list. An iterator that reads `target` gives one item at a time, so that it sees each
+    addition, as it does in Python.
+    """
     if type(items) is not IteratorValue or items.kind == "list":
         yield meter.listed(items)
     elif not any(origin is target for origin in _underlying_sources(items.source)):

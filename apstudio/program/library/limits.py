@@ -37,7 +37,10 @@ Item = TypeVar("Item")
 
 
 class LazySequence:
-    """Base class of the sequences in `iterators`. All their state is in instance attributes."""
+    """Base class of the language's iterators, which compute each item on demand.
+
+    All their state is in instance attributes, so that it can be measured and copied.
+    """
 
     def listed(self, meter: "Meter") -> list[Any]:
         raise NotImplementedError
@@ -138,10 +141,7 @@ class Meter:
     def __init__(self) -> None:
         self.cells = 0
         self.ceiling = MAX_CELLS_AT_ONCE
-        """The limit on the count `cells`.
-
-        The interpreter keeps raising it, so it bounds the work of only one instruction.
-        """
+        """The limit on `cells`. The interpreter keeps raising it, so it bounds one instruction's work."""
         self.read_only = False
         """Whether the values belong to another interpreter, whose iterators must not be consumed."""
 
@@ -161,9 +161,9 @@ class Meter:
         self.charge(length >> 4)
 
     def charge_result(self, value: Item) -> Item:
-        """Count a result against the resource limits after it is built, and return it.
+        """Count the size of a newly built value against the limits, and return the value.
 
-        It must not be much larger than its operands.
+        Use this only for operations whose result cannot be much larger than their operands.
         """
         if isinstance(value, int):
             if (bits := value.bit_length()) > 64:
@@ -182,7 +182,7 @@ class Meter:
         return value
 
     def charge_traversal(self, value: Any, most: int = MAX_VALUE_CELLS) -> int:
-        """Count a visit to every part of a value against the resource limits, and return its cost."""
+        """Count a visit to every nested item of `value` against the limits, and return the item count."""
         cells = traversal_cost(value, most)
         self.charge(cells)
         return cells
@@ -201,7 +201,10 @@ class Meter:
         return list(items)
 
     def charge_keys(self, items: Iterable[Any]) -> Iterator[Any]:
-        """Yield the items for use as keys, under a time limit, since colliding hashes can be very slow."""
+        """Yield the items for use as dict or set keys, and count the work of hashing them against the limits.
+
+        There is a time limit as well, since colliding hashes can make the caller's insertions very slow.
+        """
         remaining, deadline = iter(items), 0.0
         while batch := list(islice(remaining, _BATCH)):
             self.charge_traversal(batch)

@@ -46,9 +46,7 @@ def _check_replacing(
 
 
 def _check_slow_search(meter: Meter, text: str, *args: Any) -> None:
-    """Count against the resource limits a string method that may compare its whole argument at every position
-    of the text.
-    """
+    """Count against the limits a string search's worst case: comparing all of `args` at each position."""
     meter.charge(len(text) * sum(len(each) for each in args if isinstance(each, str)) >> 6)
 
 

@@ -41,7 +41,7 @@ class ActionUse(NamedTuple):
 
     @property
     def ends(self) -> tuple[str | None, ...]:
-        """Return the node IDs of `node` and `target`, without their ports."""
+        """The IDs of the action's node and target without any `.port` suffix. An unknown one is None."""
         return tuple(end and end.partition(".")[0] for end in (self.node, self.target))
 
 
@@ -68,7 +68,7 @@ class CompilationUnit:
         return self.project.program.encode().splitlines()
 
     def source_segment(self, node: ast.expr) -> str:
-        """Return the start of an expression's source text. `ast.get_source_segment` is too slow."""
+        """Return an expression's source as one short line. `ast.get_source_segment` is too slow."""
         lines = self._lines[node.lineno - 1 : node.end_lineno]
         lines[-1] = lines[-1][: node.end_col_offset]
         lines[0] = lines[0][node.col_offset :]
@@ -107,7 +107,7 @@ _STATEMENT_START = None
 
 @singledispatch
 def lower(node: ast.AST, builder: "CodeBuilder") -> Any:
-    """Emit a node's instructions. For an expression, also return the function that gives its value."""
+    """Compile a syntax tree node into the builder. For an expression, return a function that evaluates it."""
     raise unsupported_error(node)
 
 
@@ -193,9 +193,9 @@ class CodeBuilder:
         return load_temp(name)
 
     def expression(self, node: ast.expr) -> Thunk:
-        """Compile an expression to a function that gives its value.
+        """Compile an expression, and return a function that evaluates it in a stack frame.
 
-        Call that once, before any code that could change the value.
+        The caller must run that function exactly once, before any instruction that could change the value.
         """
         evaluate: Thunk = self._lower_node(node) or constant(None)
         return evaluate
@@ -204,7 +204,11 @@ class CodeBuilder:
         return self.sequence_operands(self.expression(node) for node in nodes)
 
     def sequence_operands(self, compiled: Iterator[Thunk]) -> list[Thunk]:
-        """Compile operands left to right, saving any to a temporary if a later one emits instructions."""
+        """Return the operands' evaluators, arranged so that the operands are evaluated from left to right.
+
+        `compiled` compiles one operand per step. If a later one emits instructions, the earlier ones are
+        first stored in temporaries.
+        """
         found = [(evaluate, len(self._emitted)) for evaluate in compiled]
         operands = []
         end_of_all = len(self._emitted)

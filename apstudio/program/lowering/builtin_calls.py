@@ -89,10 +89,10 @@ def compile_builtin_call(builtin: Builtin, call: ast.Call, builder: CodeBuilder)
 
 
 def compile_view(node: ast.expr, builder: CodeBuilder) -> Thunk | None:
-    """Compile a query so that it does not copy its result, or return None if `node` is not a query that
-    supports this.
+    """Compile a call of a query, such as `rows(…)`, to a function that returns the result without copying it.
 
-    The caller must copy whatever part of the result it gives to the program.
+    Return None if `node` is not a query that allows this. The caller must copy any part of the result that it
+    gives to the program.
     """
     builtin = called_builtin(node, builder)
     if not (builtin and builtin.view and isinstance(node, ast.Call)):
@@ -109,7 +109,10 @@ def compile_view(node: ast.expr, builder: CodeBuilder) -> Thunk | None:
 def compile_action_line(
     nodes: list[ast.expr], builder: CodeBuilder, *, is_with: bool
 ) -> tuple[Thunk, list[Action]]:
-    """Compile a line of actions. Return its evaluator and the actions known at compile time."""
+    """Compile actions that share one clock, such as `send(A, B), hold(B)`.
+
+    Return a function that evaluates them to a tuple, and a list of those that are compile-time constants.
+    """
     _check_not_top_level(builder)
     uses: list[ActionUse] = []
     parts = builder.sequence_operands(
@@ -223,7 +226,10 @@ def _constant_call(call: ast.Call, builder: CodeBuilder) -> tuple[list[Any], dic
 def _compile_invocation(
     builtin: Builtin, call: ast.Call, builder: CodeBuilder, function: Callable[..., Any]
 ) -> Callable[..., Any]:
-    """Return a function that calls the builtin's `function`, given the frame and, for a query, the host."""
+    """Compile a call's arguments, and return a function that evaluates them and calls `function`.
+
+    The returned function takes the stack frame and, if the builtin is a query, the `Host`.
+    """
     arguments, invoke = compile_arguments(call, _parameters(builtin), builder), _invoker(builtin, function)
     match _constant_call(call, builder):
         case (args, kwargs) if not kwargs and SCALAR_TYPES.issuperset(map(type, args)):

@@ -103,7 +103,10 @@ def compile_generator_value(node: ast.GeneratorExp | ast.Call, builder: CodeBuil
 def compile_fill(
     target: Thunk, add: Callable[[Meter, Any, Any], None], items: ast.expr, builder: CodeBuilder
 ) -> Thunk:
-    """Emit a loop that adds each item to `target` before generating the next, which may read `target`."""
+    """Emit a loop that calls `add` on `target` with each of the items, and return a reader of `target`.
+
+    Each item is added before the next is generated, since the generator may read `target`.
+    """
     filled = builder.store_temp(target)
     streams.emit_for_each(
         streams.open_stream(items, builder),
@@ -116,7 +119,10 @@ def compile_fill(
 def _search(
     items: ast.expr, test: Callable[[StackFrame, Any], Any], answer: bool, builder: CodeBuilder
 ) -> Thunk:
-    """Emit a loop over the items whose result is `answer` if any item passes `test`, else `not answer`."""
+    """Emit a search loop, and return a function that reads its result.
+
+    The result is `answer` if any of the items passes `test`, and otherwise `not answer`.
+    """
     result, found = builder.new_temp(), JumpLabel()
     builder.store_temp(constant(answer), result)
     streams.emit_for_each(
@@ -213,9 +219,9 @@ def _may_change_values(function: ast.expr, builder: CodeBuilder) -> bool:
 
 
 def _tee_into_list(generator: ast.expr, builder: CodeBuilder) -> tuple[Thunk, ast.expr]:
-    """Return a list, and a generator that appends each item to it as it yields.
+    """Return a function that reads a new list, and a generator that copies each item it yields to that list.
 
-    `min` and `max` can then call `key` between items.
+    This lets `min` and `max` call `key` on each item before the next one is generated, as Python does.
     """
     items = builder.store_temp(lambda frame: [])
     record = streams.map_expression(ast.Attribute(CompiledExpr(items), "append"), generator)

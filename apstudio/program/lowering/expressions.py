@@ -1,4 +1,4 @@
-"""Compile expressions. Those that branch become instructions, and the rest become closures."""
+"""Compiles expressions and call arguments. Branching ones become instructions, and the rest closures."""
 
 import ast
 from collections.abc import Callable, Sequence
@@ -18,6 +18,8 @@ from apstudio.program.lowering.builder import (
 )
 from apstudio.program.lowering.names import emit_assignment
 from apstudio.program.running.code import JumpLabel, Signature, StackFrame, Thunk
+
+ArgumentEvaluator: TypeAlias = Callable[[StackFrame], tuple[list[Any], dict[str, Any]]]
 
 
 @lower.register
@@ -107,9 +109,7 @@ def _walrus(node: ast.NamedExpr, builder: CodeBuilder) -> Thunk:
 
 
 def compile_items(nodes: Sequence[ast.expr], builder: CodeBuilder) -> Thunk:
-    """Compile the items of a list, tuple or set literal, or of a call, to a function that lists them,
-    expanding each `*`.
-    """
+    """Compile a literal's items or a call's arguments to a function that lists them, expanding each `*`."""
 
     def part(node: ast.expr) -> Thunk:
         if not isinstance(node, ast.Starred):
@@ -202,9 +202,6 @@ def _formatted_value(node: ast.FormattedValue, builder: CodeBuilder) -> Thunk:
     return lambda frame: conversions.format_value(
         frame.meter, conversions.to_string(frame.meter, value(frame), conversion), spec(frame)
     )
-
-
-ArgumentEvaluator: TypeAlias = Callable[[StackFrame], tuple[list[Any], dict[str, Any]]]
 
 
 def has_unpacking(call: ast.Call) -> bool:

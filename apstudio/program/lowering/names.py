@@ -69,9 +69,7 @@ def _attribute(node: ast.Attribute, builder: CodeBuilder) -> Thunk:
 
 
 def _port_reference(node: Node, port: str) -> NodeName:
-    """Return the text `Node.port`, or just the node's ID if that port is its only input or output, as links
-    are written.
-    """
+    """Return a port's name as links spell it: `Node.port`, or `Node` if it is the only input or output."""
     inputs, outputs = ([each.name for each in side] for side in (node.kind.inputs, node.kind.outputs))
     if port not in inputs + outputs:
         message = _("“{id}” has no port “{port}”. Its ports are: {ports}.")

@@ -22,8 +22,9 @@ from apstudio.program.lowering.names import emit_assignment
 from apstudio.program.running.code import JumpLabel, StackFrame, Thunk, function_signature
 
 Stream: TypeAlias = Callable[[ast.expr, JumpLabel], None]
-"""A function that emits code to assign an iterator's next item to a target, or to jump to a label when it is
-exhausted.
+"""A function that emits the code for one step of an iterator.
+
+That code assigns the next item to the given target, or jumps to the given label if there is none.
 """
 
 _MAP_AND_FILTER = {
@@ -34,7 +35,7 @@ _ITEM = ast.Name("#item", ast.Store())
 
 
 def is_generator(node: ast.expr, builder: CodeBuilder) -> bool:
-    """Return whether taking an item from this expression runs the program's own code."""
+    """Return whether `node` is a generator expression, `map`, `filter`, or a `zip` or `enumerate` of one."""
     match node:
         case ast.GeneratorExp():
             return True
@@ -48,7 +49,10 @@ def is_generator(node: ast.expr, builder: CodeBuilder) -> bool:
 
 
 def open_stream(node: ast.expr, builder: CodeBuilder) -> Stream:
-    """Emit the equivalent of `iter(node)` and return its stream. Call a generator's stream only once."""
+    """Emit the code for `iter(node)`, and return a function that emits the code to fetch the next item.
+
+    If `node` is a generator, that function may be called only once.
+    """
     if not is_generator(node, builder):
         return _index_stream(builder.expression(node), builder)
     match node:
@@ -78,7 +82,7 @@ def emit_next_item(stream: Stream, end: JumpLabel, builder: CodeBuilder) -> Thun
 
 
 def _index_stream(items: Thunk, builder: CodeBuilder) -> Stream:
-    """Return a stream that keeps a sequence and an index, which can be copied for stepping back."""
+    """Compile iteration over a collection. Its state is a sequence and an index, which snapshots can copy."""
     cursor = builder.new_temp()
     builder.store_temp(lambda frame: [as_sequence(frame.meter, items(frame)), 0], cursor)
 
@@ -159,7 +163,11 @@ def emit_loop_heads(
     end: JumpLabel,
     builder: CodeBuilder,
 ) -> None:
-    """Emit a comprehension's `for` and `if` clauses. Jumping to `innermost` takes the next item."""
+    """Emit the `for` and `if` clauses of a comprehension.
+
+    `outermost` is the open iterator of the first `for`. The emitted code fetches the next item after a jump
+    to `innermost`, and jumps to `end` when there are no more.
+    """
     loop_head = end
     for loop in loops:
         if loop.is_async:
@@ -188,8 +196,10 @@ def as_generator(node: ast.expr, builder: CodeBuilder) -> ast.GeneratorExp:
 
 
 def prepare_callable(function: ast.expr, builder: CodeBuilder) -> ast.expr | None:
-    """Rewrite the function argument of `map` or `key=` for repeated calls, so that in `table.get` the object
-    is evaluated once. None means identity.
+    """Return the function argument of `map`, `filter` or `key=` in a form that can be called repeatedly.
+
+    For a method such as `table.get`, the object is evaluated only once. The result is None for the literal
+    `None`, which stands for the identity function.
     """
     match function:
         case ast.Constant(None):

@@ -46,9 +46,9 @@ class OperationsPlan:
 
     links: list[Link] = field(default_factory=list)
     thinning_levels: dict[str, int] = field(default_factory=dict)
-    """The new `level` option of each buffer that would otherwise thin patterns like a buffer below it."""
+    """Maps a buffer's ID to a new `level` option, so that it thins differently from the buffers below."""
     written: list[str] = field(default_factory=list)
-    """The fields whose procedures are generated or regenerated."""
+    """The IDs of the fields whose procedures the plan adds or replaces."""
     edited: list[str] = field(default_factory=list)
     """The fields in `written` whose procedures hold edits by the user, which would be lost."""
     program: str = ""
@@ -69,9 +69,9 @@ class OperationsPlan:
 def add_operations(
     project: Project, field: str, names: str | None = None, *, overwrite: bool = False
 ) -> Operations:
-    """Write procedures that teach, recognize and decode the wholes of a field, and draw missing links.
+    """Add procedures that teach, recognize and decode a field's objects, and draw the links that they need.
 
-    Lower levels get their operations too. A second call rewrites only what the wiring has outdated.
+    Lower levels of the hierarchy get procedures too. A second call rewrites only those whose wiring changed.
 
     Args:
         project: The project to change.
@@ -80,8 +80,8 @@ def add_operations(
         overwrite: Whether outdated procedures are rewritten even if they were edited.
 
     Raises:
-        Error: The wiring is no level, the program has a syntax error, or edits would be lost. The project
-            is then unchanged.
+        Error: The field is not fed like that, the program has a syntax error, or edits would be lost. The
+            project is then unchanged.
     """
     with project.transaction():
         plan = OperationsPlan()
@@ -101,7 +101,10 @@ def plan_operations(project: Project, field: str, names: str | None) -> Operatio
 
 
 def suggest_names(project: Project, field: str) -> str | None:
-    """Return the lower field to hold the objects' names: the one in use, or else the likeliest, or None."""
+    """Return the ID of the lower field that should store the names of `field`'s objects, or None.
+
+    That is the one that its generated procedures use or, if there are none yet, the most likely one.
+    """
     choices = name_fields(project, field)
     sections = find_generated(project.program)
     if section := sections.get(field):
@@ -114,7 +117,7 @@ def suggest_names(project: Project, field: str) -> str | None:
 
 
 def name_fields(project: Project, field: str) -> list[str]:
-    """Return the lower fields that could hold the names of the objects that a higher field stores."""
+    """Return the IDs of the lower fields that could store the names of the objects that `field` learns."""
     parts = find_level(project, field).parts
     return [lower.id for lower in parts if lower.from_coder] if len(parts) > 1 else []
 
@@ -148,7 +151,10 @@ def outdated_fields(project: Project) -> list[str]:
 
 
 def _add(project: Project, field: str, names: str | None, plan: OperationsPlan) -> str:
-    """Update a field's generated procedures, note the changes in `plan`, and return their names' suffix."""
+    """Generate the procedures of a field and of the levels below it, and record the changes in `plan`.
+
+    Return the suffix of the procedures' names, such as "af2" in `teach_af2`.
+    """
     level = find_level(project, field, names)
     below = buffers_below(project, field)
     suffixes = {
@@ -193,7 +199,7 @@ def _set_thinning_level(project: Project, level: Level, below: set[str], plan: O
 
 
 def _check_hidden_names(project: Project, text: str) -> None:
-    """Refuse a program whose own variable or procedure would hide a node or a built-in that `text` uses."""
+    """Raise `ModelError` if a name defined in the program hides a node or a built-in that `text` uses."""
     used = {node.id for node in ast.walk(parse(text)) if isinstance(node, ast.Name)}
     variables = scope_variables(parse(project.program))
     procedures = {procedure.name for procedure in list_procedures(project.program)}
@@ -205,21 +211,21 @@ def _check_hidden_names(project: Project, text: str) -> None:
 @dataclass(frozen=True)
 class WiringStatus:
     level: Level | None = None
-    """The level of the hierarchy that the field forms, or None if `problem` says why it forms none."""
+    """The field's inputs as a level of a hierarchy, or None if they are unsuitable, as `problem` explains."""
     problem: str = ""
     name_fields: list[str] = field(default_factory=list)
     plan: OperationsPlan = field(default_factory=OperationsPlan)
     suffix: str | None = None
-    """The suffix in the names of the field's generated procedures, or None if they are not generated yet."""
+    """The end of the generated procedures' names, such as "af2" in `teach_af2`, or None if there are none."""
     changes_names: bool = False
-    """Whether the generated procedures keep the objects' names elsewhere than the user has now chosen."""
+    """Whether the user has chosen to store the objects' names in another place than the procedures use."""
 
     @property
     def names(self) -> str | None:
         return self.level.names.id if self.level and self.level.names else None
 
     def describe_changes(self) -> str:
-        """Return a text on what generating the procedures would change, or "" if they are up to date."""
+        """Return a message that says what generating the procedures would change, or "" if nothing would."""
         plan, sentences = self.plan, []
         if self.changes_names:
             sentences.append(_("The names move to another place, so teach the wholes again afterwards."))
@@ -239,9 +245,10 @@ def _describe_link(link: Link) -> str:
 
 
 def read_status(project: Project, field_id: str, chosen_names: str | None) -> WiringStatus:
-    """Return the status of a field's wiring.
+    """Return whether procedures can be generated for a field, and what that would change.
 
-    `chosen_names` is the ID of the field for names, "" for labels, or None if not chosen.
+    `chosen_names` is the ID of the lower field that is to store the objects' names, "" to store them only as
+    labels, or None to choose automatically.
     """
     try:
         choices = name_fields(project, field_id)

@@ -27,7 +27,7 @@ class GeneratedProcedures:
 
     suffix: str
     names: str | None
-    """The ID of the lower field that holds the objects' names, or None if labels are the names."""
+    """The ID of the lower field that stores the taught objects' names, or None if only labels store them."""
     texts: Mapping[str, str]
     """The present text of each procedure, by its role, such as "teach" or "decode"."""
     checksums: tuple[str, str]
@@ -38,7 +38,7 @@ class GeneratedProcedures:
         return _checksums(self.texts.values()) != self.checksums
 
     def is_outdated(self, fresh: Mapping[str, str]) -> bool:
-        """Return whether the wiring has changed, given the procedures that it would generate now."""
+        """Return whether `fresh`, the code generated from the present wiring, differs from the earlier."""
         if self.is_edited:
             return _checksums(fresh.values())[0] != self.checksums[0]
         return ast.dump(_split_code_and_text(fresh.values())[0]) != ast.dump(
@@ -70,7 +70,10 @@ def find_generated(program: str) -> dict[str, GeneratedProcedures]:
 
 
 def replace_generated(program: str, suffix: str, texts: Mapping[str, str]) -> str:
-    """Return the program with these procedures in place of those with the same suffix, or else at its end."""
+    """Return the program with a field's generated procedures replaced by `texts`, or appended if new.
+
+    `suffix` ends the procedures' names, and `texts` maps a role such as "teach" to its source text.
+    """
     header, body = texts["teach"].split("\n", 1)
     mark = "{} [wiring {}-{}]".format(_("Written by apstudio."), *_checksums(texts.values()))
     marked = {**texts, "teach": f"{header}\n    # {mark}\n{body}"}
@@ -106,8 +109,9 @@ def _labelled_learn_calls(definition: ast.FunctionDef) -> list[tuple[str, str]]:
 
 
 def _split_code_and_text(texts: Iterable[str]) -> tuple[ast.Module, list[str]]:
-    """Return the syntax tree of these procedures, and separately their comments and `assert` messages, which
-    depend on the language.
+    """Return the syntax tree of these procedures without `assert` messages, and their translated texts.
+
+    Those texts are the comments and the `assert` messages, which depend on the user's language.
     """
     text = _MARK.sub("", "".join(texts))
     tree, prose = parse(text), _COMMENT.findall(text)

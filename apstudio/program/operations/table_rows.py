@@ -14,7 +14,7 @@ Whole = tuple[str, list[str]]
 
 
 def read_wholes(table: Table, cells_are_parts: bool) -> list[Whole]:
-    """Return each row's name and parts. A part is a cell's text, or else a feature like "colour=red"."""
+    """Return each row's name and parts. The parts are the cells' texts, or features such as "colour=red"."""
     wholes = table.objects()
     if cells_are_parts:
         wholes = [
@@ -34,12 +34,16 @@ def read_wholes(table: Table, cells_are_parts: bool) -> list[Whole]:
 
 
 def lists_parts(table: Table) -> bool:
-    """Return whether the columns only list parts, as "parts" or "part 1, part 2" do, and name no property."""
+    """Return whether a table's cells are names of parts rather than values of different properties.
+
+    That is so if the headers differ only in numbering, as "part 1" and "part 2" do, and the cells are not all
+    yes or no.
+    """
     first = int(table.named)
     stems = {re.sub(r"[\d\W_]", "", header.casefold()) for header in table.columns[first:]}
     return len(stems) == 1 and not all(is_yes_or_no(cell) for row in table.rows for cell in row[first:])
 
 
 def _parts_in(cells: Sequence[str]) -> list[str]:
-    """Return the filled cells or, if there is only one column of parts, the items that it lists."""
+    """Return the parts named in a table row: its non-empty cells, or the items listed in its only cell."""
     return split_items(cells[0].replace(";", ",")) if len(cells) == 1 else list(filter(None, cells))

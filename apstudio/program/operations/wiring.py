@@ -1,4 +1,4 @@
-"""Reads a level of a hierarchy from the graph, and finds the links that its generated procedures need."""
+"""Reads from the graph how a field is fed with parts, and finds the links that decoding also needs."""
 
 from dataclasses import dataclass
 
@@ -15,9 +15,9 @@ class LowerField:
     """An associative field that holds parts, and sends them to the buffer of a hierarchy's next level."""
 
     up: Link
-    """The link from the field to the buffer."""
+    """The link from this lower field up to the buffer that collects an object's parts."""
     from_coder: Link | None
-    """The link from the coder that feeds the field, or None if the field is fed by still lower fields."""
+    """The link from the coder that feeds this field, or None if a buffer of a lower level feeds it."""
 
     @property
     def id(self) -> str:
@@ -26,12 +26,13 @@ class LowerField:
 
 @dataclass(frozen=True)
 class Level:
-    """One level of a hierarchy: an associative field that is fed through a buffer by lower fields, or by a
-    coder alone.
+    """One level of a part-whole hierarchy: an associative field that stores objects, and its inputs.
+
+    The field receives the objects' parts from lower fields through a buffer, or directly from a coder.
     """
 
     input_link: Link
-    """The link from the buffer or the coder to the field."""
+    """The link that feeds the level's field, from its buffer or its coder."""
     parts: tuple[LowerField, ...] = ()
     names: LowerField | None = None
 
@@ -49,9 +50,7 @@ class Level:
 
 
 def find_level(project: Project, field: str, names: str | None = None) -> Level:
-    """Return the level of the hierarchy whose objects `field` stores, or raise a `ModelError` that says what
-    its wiring lacks.
-    """
+    """Return how `field` is fed with parts, or raise a `ModelError` that says what its wiring lacks."""
     if project.node(field).kind is not ASSOCIATIVE:
         raise ModelError(_("“{id}” cannot learn. Choose an associative field.").format(id=field))
     inlet = _find_inlet(project, field)
@@ -91,16 +90,16 @@ def missing_links(project: Project, level: Level) -> list[Link]:
 
 
 def link_down(project: Project, level: Level, lower: LowerField) -> Link:
-    """Return a link from a level's field back to a lower field, without adding it.
-
-    Its shift undoes that of the upward link.
-    """
+    """Return, without adding it, the link from a level's field back to a lower field, with inverse shift."""
     shift = lower.up.shift
     return project.draft_link(level.field, lower.id, shift=CROSS if isinstance(shift, str) else -shift)
 
 
 def buffers_below(project: Project, field: str, above: tuple[str, ...] = ()) -> set[str]:
-    """Return the buffers of all levels below a field. Raise `ModelError` if the levels form a loop."""
+    """Return the IDs of the buffers in the hierarchy's levels below `field`.
+
+    `above` lists the fields already visited. Raise `ModelError` if the levels form a loop.
+    """
     if field in above:
         message = _(
             "“{id}” is among its own parts. Remove the link that leads from it back to a buffer below."

@@ -11,7 +11,7 @@ from apstudio.model.project import Project
 from apstudio.program.operations.wiring import Level, LowerField, link_down
 
 ROLES = ("teach", "recognize", "decode", "gather", "recall", "teach_many")
-"""The generated procedures. Each is named by one of these words and a suffix that stands for the field."""
+"""The first words of the generated procedures' names, such as "teach" in `teach_af2`."""
 UNKNOWN = "unknown"
 _VARIABLES = ("name", "parts", "part", "size", "found", "field", "rows", "strongest", "fit", "sure")
 _WIDTH = 64
@@ -38,8 +38,9 @@ def _block(header: str, *body: str) -> list[str]:
 
 
 class _Writer:
-    """Builds procedures as lists of lines, in which `$name` is a placeholder for a variable's or a
-    procedure's final name.
+    """Base class of the generators of procedures' source text.
+
+    In the lines that they build, `$word` is a placeholder for the final name of a variable or a procedure.
     """
 
     def __init__(self, project: Project, level: Level, suffixes: Mapping[str, str]) -> None:
@@ -94,7 +95,7 @@ class _Writer:
 
 
 class _CodedFieldWriter(_Writer):
-    """Generates the procedures of a field that only a coder feeds, with no buffer to normalize in."""
+    """Generates the procedures for a field that a coder feeds directly, without a buffer."""
 
     def procedures(self) -> dict[str, list[str]]:
         field, inlet, mask = self.field, self.level.input_link, self.project.assembly
@@ -173,8 +174,9 @@ class _LevelWriter(_Writer):
         )
 
     def _learn_part(self) -> list[str]:
-        """Return the lines that teach a new part to the first lower field that has a coder, or that reject it
-        if none has.
+        """Return the source lines that teach one part of an object to the first lower field with a coder.
+
+        If no lower field has a coder, the lines assert that the part is already known.
         """
         parts = self.level.parts
         for lower in parts:
@@ -196,8 +198,9 @@ class _LevelWriter(_Writer):
         return _block(f"with {limits[0]}:", settling) if limits else [settling]
 
     def _mask_limit(self, lower: LowerField) -> list[str]:
-        """Return a `limit` action that sets a coder-fed field's activity to the size of one mask, if it has
-        its own assembly size.
+        """Return a `limit` action that keeps as many neurons of a lower field active as one mask has.
+
+        The list is empty unless a coder feeds that field and the field sets its own assembly size.
         """
         has_own_size = "assembly" in self.project.node(lower.id).options
         return [f"limit({lower.id}, {self.project.assembly})"] if lower.from_coder and has_own_size else []
@@ -206,8 +209,10 @@ class _LevelWriter(_Writer):
         return self._present(names, 'f"{$name} (name)"')
 
     def _combine_parts(self, teaching: bool = False) -> list[str]:
-        """Return the lines that add the object's name to its parts in the buffer, normalize them and send the
-        result to the field.
+        """Return the source lines that bind the parts in the buffer into one pattern and send it to the
+        field.
+
+        If a lower field stores names, the object's name is first added as one more part.
         """
         buffer, names = self.source, self.level.names
         lines = []
@@ -331,9 +336,7 @@ class _LevelWriter(_Writer):
         )
 
     def _extract_strongest_part(self) -> list[str]:
-        """Return the lines that find the strongest remaining part of the object being decoded, and send it to
-        the buffer.
-        """
+        """Return the lines of Decode that find the object's most active part and send it to the buffer."""
         parts = self.level.parts
         lines = [
             ", ".join(f"reset({node})" for node in (self.source, *(lower.id for lower in parts))),

@@ -1,4 +1,4 @@
-"""Compiled procedures and the stack frames in which they run.
+"""Compiled procedures, their signatures, and the stack frames in which they run.
 
 A procedure is a flat list of instructions. An instruction is a function of the frame, and its result tells
 the interpreter what to do next. Nothing stays on Python's stack between instructions, so the frames fully
@@ -18,6 +18,10 @@ from apstudio.model.actions import Action
 from apstudio.program.builtins.clocks import Idling, Settling
 from apstudio.program.builtins.host import Host
 from apstudio.program.library.limits import Meter
+
+HIDDEN_MARKER = "#"
+"""Marks compiler-made variable keys: `#3` is a temporary, and `x#3` is a comprehension's `x`."""
+TOP_LEVEL = ""
 
 
 @dataclass(frozen=True)
@@ -111,11 +115,6 @@ def function_signature(name: str, function: Callable[..., Any], hidden: int = 0)
     )
 
 
-HIDDEN_MARKER = "#"
-"""Marks compiler-made variable keys: `#3` is a temporary, and `x#3` is a comprehension's `x`."""
-TOP_LEVEL = ""
-
-
 class JumpLabel:
     __slots__ = ("pc",)
     pc: int
@@ -128,9 +127,10 @@ class Return(NamedTuple):
 InstructionResult: TypeAlias = (
     "JumpLabel | tuple[Action, ...] | Idling | Settling | StackFrame | Return | None"
 )
-"""What an instruction may return.
+"""The result of an instruction, which tells the interpreter what to do next.
 
-In order: jump, take one clock, take several (two types), call, return, or continue.
+A `JumpLabel` jumps, a tuple of actions takes one clock, `Idling` and `Settling` take several clocks, a
+`StackFrame` calls a procedure, `Return` leaves one, and None goes on to the next instruction.
 """
 Instruction: TypeAlias = Callable[["StackFrame"], InstructionResult]
 Thunk: TypeAlias = Callable[["StackFrame"], Any]

@@ -96,9 +96,7 @@ class Interpreter:
         self.procedure: str | None = None
         self.result: Any = None
         self.actions: tuple[Action, ...] = ()
-        """The actions of the clock that the program is waiting for: those of the line and of the `with`
-        blocks around it.
-        """
+        """The actions of the clock that the program waits for, including those of enclosing `with` blocks."""
         self.clocks = 0
         """How many clocks with `actions` may be run at once, or 0 if the program awaits no clock."""
         self._shared = GlobalState(host)
@@ -109,7 +107,7 @@ class Interpreter:
         """The arguments of the call that begins once the program's top level has run."""
         self.error: ProgramError | None = None
         self.at_break = False
-        """Whether it is paused before a statement. On resuming it does not pause there again."""
+        """Whether the program is paused before a statement. On resuming, it does not pause there again."""
         self._steps = 0
         self._steps_at_clock = self._cells_at_clock = 0
         self._next_check = self._next_memory_check = 0
@@ -120,15 +118,12 @@ class Interpreter:
 
     @property
     def watched(self) -> str | None:
-        """Return the node whose state a running `settle` checks after each clock, or None."""
+        """The ID of the node that a `settle` call in progress is waiting on, or None."""
         return self._multi_clock.watched if self._multi_clock else None
 
     @property
     def work(self) -> int:
-        """Return the work done so far: the instructions run plus the collection items handled.
-
-        It never falls, even on `thaw`.
-        """
+        """The instructions run plus the collection items handled so far. Stepping back does not reduce it."""
         return self._steps + self._meter.cells
 
     @property
@@ -156,7 +151,10 @@ class Interpreter:
             self.frames = [StackFrame(self.program.top_level, {}, self._shared, self._meter)]
 
     def call_with_variables(self, name: str, variables: dict[str, Any]) -> None:
-        """Start a procedure on another interpreter's variables, without running the top level."""
+        """Start a procedure with these local variables, skipping the program's top level.
+
+        The values may belong to another interpreter, so iterators among them are not consumed.
+        """
         self.stop()
         self.procedure, self._top_level_done, self._meter.read_only = name, True, True
         self.frames = [StackFrame(self.program.procedures[name], variables, self._shared, self._meter)]
