@@ -1,10 +1,10 @@
-"""Message boxes for questions and errors. Their text is plain, and the safe answer is the default."""
+"""Message boxes and prompts. Their text is plain, and the safe answer is the default."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QMessageBox, QWidget
+from PySide6.QtWidgets import QInputDialog, QMessageBox, QWidget
 
 from apstudio.i18n import _
 from apstudio.texts import join_names
@@ -28,13 +28,18 @@ def ask_to_save(parent: QWidget, name: str, details: str) -> Button:
     return _exec_message_box(box)
 
 
+def confirm(
+    parent: QWidget, question: str, details: str, caption: str, button: Button = Button.Discard
+) -> bool:
+    """Ask a question, and return True if the user presses the button with `caption` rather than Cancel."""
+    return ask_question(parent, question, details, {button: caption}, Button.Cancel) == button
+
+
 def confirm_loss(parent: QWidget, node_ids: Iterable[str]) -> bool:
     """Ask whether to discard the unsaved learning of these nodes. Return True if the user agrees."""
     nodes = join_names(sorted(node_ids), _MAX_NAMED)
     details = _("What you taught {nodes} by hand is not saved, and will be lost.").format(nodes=nodes)
-    question = _("Throw away what was learned?")
-    answers = {Button.Discard: _("Throw it away")}
-    return ask_question(parent, question, details, answers, Button.Cancel) == Button.Discard
+    return confirm(parent, _("Throw away what was learned?"), details, _("Throw it away"))
 
 
 def ask_to_overwrite(parent: QWidget, changed: Iterable[Path]) -> Button:
@@ -52,12 +57,30 @@ def ask_to_overwrite(parent: QWidget, changed: Iterable[Path]) -> Button:
 def ask_question(
     parent: QWidget, question: str, details: str, answers: Mapping[Button, str], safe: Button
 ) -> Button:
-    """Ask a question with custom button captions plus Cancel, and return the button pressed."""
+    """Offer the captioned buttons in `answers` and Cancel, with `safe` the default. Return the choice."""
     box = _create_message_box(parent, QMessageBox.Icon.Warning, question, details, Button.Cancel)
     for button, caption in answers.items():
         (box.button(button) or box.addButton(button)).setText(caption)
     box.setDefaultButton(safe)
     return _exec_message_box(box)
+
+
+def ask_name(
+    parent: QWidget, title: str, label: str, text: str = "", known: Sequence[str] = ()
+) -> str | None:
+    """Ask for a name, proposing `text` and offering those `known`. Return None if the user cancels."""
+    dialog = QInputDialog(parent)
+    dialog.setWindowTitle(title)
+    dialog.setLabelText(label)
+    if known:
+        dialog.setComboBoxEditable(True)
+        dialog.setComboBoxItems(known)
+    dialog.setTextValue(text)
+    # Qt's own width would cut off the title.
+    dialog.resize(420, dialog.sizeHint().height())
+    name = dialog.textValue() if dialog.exec() else None
+    dialog.deleteLater()
+    return name
 
 
 def _create_message_box(

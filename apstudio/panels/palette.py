@@ -11,16 +11,12 @@ from PySide6.QtWidgets import (
     QDialog,
     QDialogButtonBox,
     QFormLayout,
-    QInputDialog,
     QLineEdit,
-    QListWidget,
-    QListWidgetItem,
-    QMenu,
     QWidget,
 )
 
 from apstudio.app.canvas_commands.base import CanvasCommands
-from apstudio.app.dialogs import Button, ask_question, show_error
+from apstudio.app.dialogs import ask_name, confirm, show_error
 from apstudio.app.services import BackgroundTasks, Command, CommandRegistry, Document, Notifier
 from apstudio.canvas.gestures.adding import insert_block
 from apstudio.canvas.palette import Palette
@@ -33,6 +29,7 @@ from apstudio.model.arranging.fragment import own_procedures
 from apstudio.model.arranging.procedures import ProgramOutline, is_valid_syntax
 from apstudio.model.project import Project
 from apstudio.style import named, plain_label
+from apstudio.widgets import CheckList, create_popup_menu
 
 SAVE_BLOCK = Command(
     "edit.save_block",
@@ -56,15 +53,9 @@ class SaveBlockDialog(QDialog):
         self.setMinimumWidth(_DIALOG_WIDTH)
         self._title = named(QLineEdit(maxLength=_MAX_TITLE), "title")
         self._description = named(QLineEdit(), "description", _("Shown in the block's tooltip."))
-        self._procedures = named(
-            QListWidget(self),
-            "procedures",
-            _("A procedure brings along all that it calls, and the nodes that it needs."),
-        )
-        for name in procedures:
-            state = Qt.CheckState.Checked if name in chosen else Qt.CheckState.Unchecked
-            QListWidgetItem(name, self._procedures).setCheckState(state)
-        self._procedures.setVisible(bool(procedures))
+        tip = _("A procedure brings along all that it calls, and the nodes that it needs.")
+        self._procedures = named(CheckList("procedures", procedures), "procedures", tip)
+        self._procedures.set_checked_rows(row for row, name in enumerate(procedures) if name in chosen)
         buttons = QDialogButtonBox(
             QDialogButtonBox.StandardButton.Save | QDialogButtonBox.StandardButton.Cancel, self
         )
@@ -93,8 +84,7 @@ class SaveBlockDialog(QDialog):
 
     @property
     def procedures(self) -> list[str]:
-        items = map(self._procedures.item, range(self._procedures.count()))
-        return [item.text() for item in items if item.checkState() == Qt.CheckState.Checked]
+        return [self._procedures.item(row).text() for row in self._procedures.checked_rows()]
 
 
 class UserBlocks(CanvasCommands):
@@ -128,8 +118,8 @@ class UserBlocks(CanvasCommands):
         document.opened.connect(self._refresh)
 
     def rename(self, file: BlockFile) -> None:
-        text, accepted = QInputDialog.getText(self._window, _("Rename the block"), _("Name"), text=file.title)
-        if not (accepted and (title := text.strip())):
+        text = ask_name(self._window, _("Rename the block"), _("Name"), file.title)
+        if not (text and (title := text.strip())):
             return
         if block_files.find_user_block(title) in (None, file.path):
             self._write(title, partial(block_files.rename_block, file.path, title))
@@ -142,9 +132,7 @@ class UserBlocks(CanvasCommands):
 
     def delete(self, file: BlockFile) -> None:
         question = _("Delete the block “{name}”?").format(name=file.title)
-        details = _("Projects that use it keep their copies.")
-        answer = ask_question(self._window, question, details, {Button.Discard: _("Delete")}, Button.Cancel)
-        if answer == Button.Discard:
+        if confirm(self._window, question, _("Projects that use it keep their copies."), _("Delete")):
             # Some disks have no trash.
             path = QFile(file.path)
             if not (path.moveToTrash() or path.remove()):
@@ -192,8 +180,7 @@ class UserBlocks(CanvasCommands):
 
     def _confirm_replacing(self, title: str) -> bool:
         question = _("There is already a block “{name}”.").format(name=title)
-        details, answers = _("Projects that use it keep their copies."), {Button.Discard: _("Replace")}
-        return ask_question(self._window, question, details, answers, Button.Cancel) == Button.Discard
+        return confirm(self._window, question, _("Projects that use it keep their copies."), _("Replace"))
 
     def _write(self, title: str, write: Callable[[], Path]) -> None:
         def on_done(result: tuple[Path, list[BlockFile]]) -> None:
@@ -247,8 +234,7 @@ def _reveal(palette: Palette, path: Path) -> None:
 
 
 def _show_menu(palette: Palette, blocks: UserBlocks, position: QPoint) -> None:
-    menu = QMenu(palette)
-    menu.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+    menu = create_popup_menu(palette)
     if file := palette.block_file(palette.indexAt(position).row()):
         menu.addAction(_("&Rename the block…"), partial(blocks.rename, file)).setEnabled(bool(file.block))
         menu.addAction(_("&Delete the block…"), partial(blocks.delete, file))

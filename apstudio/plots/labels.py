@@ -79,8 +79,7 @@ class LaneMargin(QWidget):
             self.update()
 
     def text_widths(self) -> tuple[int, int]:
-        """Return the widths in pixels that the title column and the label column need to show all their text.
-        """
+        """Return the widths in pixels that the title column and the label column need to show all their text."""
         titles = max(label_width(self.title, bold=True), label_width(self.subtitle))
         labels = max((label_width(label.text, label.pinned) for label in self.labels), default=0)
         return titles + 2 * PADDING if titles else 0, labels + SWATCH + 2 * PADDING if labels else 0

@@ -47,10 +47,7 @@ FORGET = Command(
 def _confirm_new_run(parent: QWidget) -> bool:
     question = _("Start a new run for the test?")
     details = _("What was learned stays in the saved project only until you save again.")
-    answers = {dialogs.Button.Ok: _("Start")}
-    return (
-        dialogs.ask_question(parent, question, details, answers, dialogs.Button.Cancel) == dialogs.Button.Ok
-    )
+    return dialogs.confirm(parent, question, details, _("Start"), dialogs.Button.Ok)
 
 
 class RunCommands(QObject):

@@ -48,8 +48,7 @@ class BarSeries(NamedTuple):
 
     @property
     def extremes(self) -> Floats:
-        """The values and the ends of their error bars and ranges, as an array with a column for each concept.
-        """
+        """The values and the ends of their error bars and ranges, as an array with a column for each concept."""
         return np.array([self.values, *(self.errors or ()), *(self.ranges or ())])
 
 

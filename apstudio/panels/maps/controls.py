@@ -6,7 +6,6 @@ from PySide6.QtWidgets import (
     QCheckBox,
     QComboBox,
     QHBoxLayout,
-    QInputDialog,
     QLabel,
     QLineEdit,
     QSizePolicy,
@@ -71,24 +70,6 @@ def create_hint_label(name: str, role: str = "help") -> QLabel:
     label = named(plain_label(role=role, wrap=True), name)
     label.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
     return label
-
-
-def ask_name(
-    parent: QWidget, title: str, label: str, text: str = "", known: Sequence[str] = ()
-) -> str | None:
-    """Ask for a name, proposing `text` and offering those `known`. Return None if the user cancels."""
-    dialog = QInputDialog(parent)
-    dialog.setWindowTitle(title)
-    dialog.setLabelText(label)
-    if known:
-        dialog.setComboBoxEditable(True)
-        dialog.setComboBoxItems(known)
-    dialog.setTextValue(text)
-    # Qt's own width would cut off the title.
-    dialog.resize(420, dialog.sizeHint().height())
-    name = dialog.textValue() if dialog.exec() else None
-    dialog.deleteLater()
-    return name
 
 
 def parse_typed_number(text: str) -> float | None:

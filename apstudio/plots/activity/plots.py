@@ -157,8 +157,7 @@ class ActivityPlots(LazyView):
         self._refresh()
 
     def _scroll_to_signals(self) -> None:
-        """Scroll down until the plot of control signals is visible, but fills at most half of the viewport.
-        """
+        """Scroll down until the plot of control signals is visible, but fills at most half of the viewport."""
         half = self.scroller.viewport().height() // 2
         self.scroller.ensureVisible(0, self.signal_lane.y() + min(self.signal_lane.height(), half), 0, 0)
 

@@ -129,8 +129,7 @@ class TimeAxis(QObject):
         self.range_changed.emit()
 
     def zoom(self, closer: bool, share: float) -> None:
-        """Zoom in or out by one step, around the point that lies at the fraction `share` of the plot's width.
-        """
+        """Zoom in or out by one step, around the point that lies at the fraction `share` of the plot's width."""
         anchor = self.first + share * self.span
         shorter = [span for span in SPANS if span < self.span]
         longer = [span for span in SPANS if self.span < span <= self.pixels]

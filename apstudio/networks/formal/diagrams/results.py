@@ -73,8 +73,7 @@ class WordDiagram:
 
 
 class DiagramCycle(NamedTuple):
-    """The cycle of a neuron's sums over time: it begins `start` clocks after the inputs and lasts `period`.
-    """
+    """The cycle of a neuron's sums over time: it begins `start` clocks after the inputs and lasts `period`."""
 
     start: int
     period: int

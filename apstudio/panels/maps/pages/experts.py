@@ -6,6 +6,7 @@ from itertools import chain
 
 from PySide6.QtWidgets import QTableView, QWidget
 
+from apstudio.app.dialogs import ask_name
 from apstudio.i18n import N_, _
 from apstudio.networks.maps import CognitiveMap
 from apstudio.networks.maps.expert_groups import (
@@ -24,7 +25,6 @@ from apstudio.panels.maps.adding import add_maps
 from apstudio.panels.maps.commands import MERGE, RECONCILE
 from apstudio.panels.maps.controller import MapController
 from apstudio.panels.maps.controls import (
-    ask_name,
     create_method_combo,
     create_rescale_box,
     create_wide_combo,

@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 from PySide6.QtCore import QModelIndex
 
+from apstudio.app.dialogs import ask_name
 from apstudio.errors import ModelError
 from apstudio.i18n import _
 from apstudio.networks.maps.cognitive_map import name_key, normalize_name
@@ -12,7 +13,6 @@ from apstudio.networks.maps.formatting import format_levels, format_number, form
 from apstudio.networks.maps.what_if import Effect
 from apstudio.panels.maps.controller import MANUAL_SCENARIO, MapController
 from apstudio.panels.maps.controls import (
-    ask_name,
     create_hint_label,
     create_search_box,
     create_wide_combo,
