@@ -167,7 +167,7 @@ def code_font() -> QFont:
 def named(widget: Widget, name: str, tooltip: str = "") -> Widget:
     """Set the widget's tooltip and its object name, which style sheets and tests use, and return it."""
     widget.setObjectName(name)
-    widget.setToolTip(plain_tooltip(tooltip) if tooltip else "")
+    widget.setToolTip(plain_tooltip(tooltip))
     return widget
 
 
@@ -179,8 +179,10 @@ def plain_label(text: str = "", role: str = "", wrap: bool = False) -> QLabel:
     return label
 
 
-def plain_tooltip(text: str) -> str:
-    return f"<qt>{html.escape(text)}</qt>"
+def plain_tooltip(*lines: str) -> str:
+    """Return a tooltip that shows the lines as plain text, or "" if they are all empty."""
+    text = "<br>".join(html.escape(line[:2000]) for line in lines if line)
+    return text and f"<qt>{text}</qt>"
 
 
 def escape_mnemonic(text: str) -> str:

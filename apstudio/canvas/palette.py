@@ -38,7 +38,7 @@ from apstudio.model.arranging.blocks import Block
 from apstudio.model.diagram import Diagram
 from apstudio.model.elements import Node
 from apstudio.model.kinds import Kind
-from apstudio.plots.labels import tooltip_of
+from apstudio.style import plain_tooltip
 from apstudio.texts import truncate
 from apstudio.theme import blend
 
@@ -147,7 +147,7 @@ class Palette(QListWidget):
 
     def _add_entry(self, entry: Kind | Block | None, title: str, *help_lines: str) -> None:
         item = QListWidgetItem(title, self)
-        item.setToolTip(tooltip_of(*(truncate(line, _MAX_HELP) for line in help_lines)))
+        item.setToolTip(plain_tooltip(*(truncate(line, _MAX_HELP) for line in help_lines)))
         self._entries.append(entry)
 
     def _draw_icons(self) -> None:

@@ -21,9 +21,9 @@ from apstudio.plots.labels import (
     margin_width,
     one_line,
     row_height,
-    tooltip_of,
 )
 from apstudio.plots.lazy_view import LazyView, Placeholder
+from apstudio.style import plain_tooltip
 
 SYMBOLS = ("o", "s", "t1", "d", "star")
 MAX_SERIES = 40
@@ -106,7 +106,7 @@ class Charts(LazyView):
             series.opts["useCache"] = False
             self._series.append(series)
             entry = QListWidgetItem(_icon(colour, symbol), one_line(name), self.legend)
-            entry.setToolTip(tooltip_of(name))
+            entry.setToolTip(plain_tooltip(name))
 
     def _show_unlisted(self, count: int) -> None:
         self.legend.takeItem(MAX_SERIES)

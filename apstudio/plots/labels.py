@@ -1,6 +1,5 @@
 """Text in plots: the small label font, elided labels, and the margin that names a plot and its rows."""
 
-import html
 from dataclasses import dataclass
 from functools import cache, lru_cache
 
@@ -9,6 +8,7 @@ from PySide6.QtGui import QFont, QFontMetrics, QHelpEvent, QMouseEvent, QPainter
 from PySide6.QtWidgets import QApplication, QToolTip, QWidget
 
 from apstudio import theme
+from apstudio.style import plain_tooltip
 
 PADDING = 6
 SWATCH = 5
@@ -79,7 +79,7 @@ class LaneMargin(QWidget):
             self.update()
 
     def text_widths(self) -> tuple[int, int]:
-        """Return the widths in pixels that the title column and the label column need to show all their text."""
+        """Return the widths in pixels that the title column and the label column need for all their text."""
         titles = max(label_width(self.title, bold=True), label_width(self.subtitle))
         labels = max((label_width(label.text, label.pinned) for label in self.labels), default=0)
         return titles + 2 * PADDING if titles else 0, labels + SWATCH + 2 * PADDING if labels else 0
@@ -93,7 +93,7 @@ class LaneMargin(QWidget):
             lines = [self.title, self.subtitle]
             if self.labels and event.x() >= self._title_width:
                 lines = [self.labels[event.y() * len(self.labels) // self.height()].text]
-            QToolTip.showText(event.globalPos(), tooltip_of(*lines), self)
+            QToolTip.showText(event.globalPos(), plain_tooltip(*lines), self)
             return True
         return super().event(event)
 
@@ -147,12 +147,6 @@ class LaneMargin(QWidget):
 def one_line(text: str) -> str:
     """Return the first 200 characters of the text, with line breaks replaced by spaces."""
     return " ".join(text[:200].splitlines())
-
-
-def tooltip_of(*lines: str) -> str:
-    """Return a tooltip that shows these lines as plain text, or "" if they are all empty."""
-    text = "<br>".join(html.escape(line[:2000]) for line in lines if line)
-    return text and f"<qt>{text}</qt>"
 
 
 def label_width(text: str, bold: bool = False) -> int:

@@ -11,9 +11,8 @@ from PySide6.QtWidgets import QAbstractScrollArea, QFrame, QHeaderView, QTableVi
 from apstudio import theme
 from apstudio.i18n import _
 from apstudio.networks.formal import WordDiagram
-from apstudio.networks.formal.diagrams import venn
 from apstudio.networks.formal.diagrams.results import DiagramTable, format_cell
-from apstudio.networks.formal.diagrams.svg import DiagramColours, venn_svg
+from apstudio.networks.formal.diagrams.svg import VENN_WIDTH, DiagramColours, venn_svg
 from apstudio.theme import blend
 from apstudio.widgets import ROOT, Index
 
@@ -123,7 +122,7 @@ class VennView(QAbstractScrollArea):
         """Return the rectangle to draw in, after rebuilding the SVG if the theme or columns changed."""
         # Always reserve the scroll bar's width, or showing and hiding it would change the layout.
         free_width, free_height = self.width() - self.verticalScrollBar().sizeHint().width(), self.height()
-        narrowest = venn.WIDTH * (0.36 if max(len(each.letters) for each in self.diagrams) < 3 else 0.8)
+        narrowest = VENN_WIDTH * (0.36 if max(len(each.letters) for each in self.diagrams) < 3 else 0.8)
         per_row = max(int(free_width / narrowest), 1)
         if self._svg_key != (_venn_colours(), per_row):
             self._svg_key = _venn_colours(), per_row

@@ -13,7 +13,7 @@ from apstudio import theme
 from apstudio.i18n import _
 from apstudio.networks.maps.formatting import format_number, format_range
 from apstudio.networks.maps.links import Floats
-from apstudio.networks.maps.report.figures import axis_ticks
+from apstudio.networks.maps.report import axis_ticks
 from apstudio.networks.maps.what_if import Effect
 from apstudio.plots.image_export import FigureWidget
 from apstudio.plots.labels import label_font
@@ -48,7 +48,7 @@ class BarSeries(NamedTuple):
 
     @property
     def extremes(self) -> Floats:
-        """The values and the ends of their error bars and ranges, as an array with a column for each concept."""
+        """The values and the ends of their error bars and ranges, with a column for each concept."""
         return np.array([self.values, *(self.errors or ()), *(self.ranges or ())])
 
 

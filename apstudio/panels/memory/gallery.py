@@ -10,7 +10,7 @@ from PySide6.QtWidgets import QListView
 from apstudio import theme
 from apstudio.i18n import _
 from apstudio.networks.memories.patterns import Layer, Signs
-from apstudio.panels.memory.pictures import layer_image, layer_rects
+from apstudio.panels.memory.pixel_grid import layer_image, layer_rects
 from apstudio.style import plain_tooltip
 from apstudio.widgets import Index
 

@@ -1,4 +1,4 @@
-"""Reads an image file as the share of ink in each cell of a layer, and finds a threshold for it."""
+"""Turns image files and typed letters into ±1 patterns, and previews imported images."""
 
 import math
 from collections.abc import Sequence
@@ -9,19 +9,28 @@ import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 from numpy.typing import NDArray
 from PySide6.QtCore import QRect, QSignalBlocker, Qt, Signal
-from PySide6.QtGui import QColor, QImage, QImageReader, QPainter, QPaintEvent
+from PySide6.QtGui import (
+    QColor,
+    QFont,
+    QImage,
+    QImageReader,
+    QPainter,
+    QPainterPath,
+    QPaintEvent,
+    QPen,
+    QTransform,
+)
 from PySide6.QtWidgets import QCheckBox, QGridLayout, QPushButton, QSlider, QWidget
 
 from apstudio import theme
 from apstudio.formats.files import file_error
 from apstudio.i18n import _
 from apstudio.networks.memories.patterns import Layer, Reals, Signs, signs_of
-from apstudio.panels.memory.pictures import MIN_CONTRAST, grey_levels, white_image
 from apstudio.panels.memory.pixel_grid import PixelGrid
 from apstudio.style import named, plain_label
 from apstudio.widgets import create_combo, hbox, set_combo_items
 
-MIN_THRESHOLD = 0.001
+_MIN_THRESHOLD = 0.001
 
 _THUMBNAIL_SIZE = 400
 _PAPER_PERCENTILE = 90
@@ -30,6 +39,14 @@ _PAPER_SAMPLES = 100_000
 _MIN_INK = 0.25
 # If fewer grid cells than this would lose their ink, they are taken for specks of dirt.
 _MIN_LINE_CELLS = 3
+# The slider is logarithmic, because a thin line covers only a small share of a cell.
+_STEPS_PER_DECADE = 40
+# Stretching letters to fill the grid makes them more distinct, but too much makes them unreadable.
+_MAX_STRETCH = 1.5
+_LETTER_PIXELS = 256
+# Thin strokes break up on a coarse grid, while bold letters overlap too much.
+_STROKE_WIDTH = 0.05
+_MIN_CONTRAST = 16
 
 
 @dataclass
@@ -54,12 +71,12 @@ class ImportedImage:
         lines.
         """
         ink, self.threshold = self.ink[self.inverted], 0.5
-        while self.threshold > MIN_THRESHOLD:
+        while self.threshold > _MIN_THRESHOLD:
             near_kept = sliding_window_view(np.pad(ink >= self.threshold, 1), (3, 3)).any(axis=(2, 3))
             lost = ink[~near_kept & (ink > _MIN_INK * self.pixel_width)]
             if len(lost) < _MIN_LINE_CELLS:
                 return
-            self.threshold = max(float(np.median(lost)) / 3, MIN_THRESHOLD)
+            self.threshold = max(float(np.median(lost)) / 3, _MIN_THRESHOLD)
 
 
 def image_suffixes() -> list[str]:
@@ -75,10 +92,10 @@ def read_image(path: Path, layer: Layer) -> ImportedImage:
     if image.isNull():
         message = _("This image cannot be read ({reason}). Save it as PNG.")
         raise file_error(path, message.format(reason=reader.errorString()))
-    page = white_image(image.width(), image.height())
+    page = _white_image(image.width(), image.height())
     with QPainter(page) as painter:
         painter.drawImage(page.rect(), image)
-    greys, thumbnail = grey_levels(page), page
+    greys, thumbnail = _grey_levels(page), page
     if max(greys.shape) > _THUMBNAIL_SIZE:
         mode = Qt.AspectRatioMode.KeepAspectRatio, Qt.TransformationMode.SmoothTransformation
         thumbnail = page.scaled(_THUMBNAIL_SIZE, _THUMBNAIL_SIZE, *mode)
@@ -89,11 +106,48 @@ def read_image(path: Path, layer: Layer) -> ImportedImage:
     return imported
 
 
+def render_letter(text: str, layer: Layer) -> Signs:
+    font = QFont()
+    font.setPixelSize(_LETTER_PIXELS)
+    outline = QPainterPath()
+    outline.addText(0, 0, font, text)
+    box = outline.boundingRect()
+    width = max(box.width(), box.height() * layer.columns / layer.rows / _MAX_STRETCH, 1)
+    height = max(box.height(), box.width() * layer.rows / layer.columns / _MAX_STRETCH, 1)
+    transform = QTransform.fromScale(_LETTER_PIXELS / width, _LETTER_PIXELS / height)
+    transform.translate(width / 2 - box.center().x(), height / 2 - box.center().y())
+    page = _white_image(_LETTER_PIXELS, _LETTER_PIXELS)
+    with QPainter(page) as painter:
+        painter.setPen(QPen(Qt.GlobalColor.black, _LETTER_PIXELS * _STROKE_WIDTH))
+        painter.setBrush(Qt.GlobalColor.black)
+        painter.drawPath(transform.map(outline))
+    return _binarize(page, layer)
+
+
+def _white_image(width: int, height: int) -> QImage:
+    page = QImage(width, height, QImage.Format.Format_RGB32)
+    page.fill(Qt.GlobalColor.white)
+    return page
+
+
+def _grey_levels(image: QImage) -> NDArray[np.uint8]:
+    grey = image.convertToFormat(QImage.Format.Format_Grayscale8)
+    lines = np.frombuffer(grey.constBits(), np.uint8).reshape(grey.height(), grey.bytesPerLine())
+    return lines[:, : grey.width()].copy()
+
+
+def _binarize(page: QImage, layer: Layer) -> Signs:
+    small = page.scaled(layer.columns, layer.rows, mode=Qt.TransformationMode.SmoothTransformation)
+    greys = _grey_levels(small).ravel()[: layer.size].astype(int)
+    middle = (greys.min() + greys.max()) / 2 if np.ptp(greys) >= _MIN_CONTRAST else 128
+    return signs_of(greys < middle)
+
+
 def _ink_shares(greys: NDArray[np.uint8], layer: Layer) -> Reals:
     """Return each cell's mean darkness, from 0 for the paper to 1 for the image's darkest pixel."""
     darkest, stride = int(greys.min()), math.isqrt(greys.size // _PAPER_SAMPLES) + 1
     papers = (float(np.percentile(greys[::stride, ::stride], _PAPER_PERCENTILE)), float(greys.max()))
-    paper = next((each for each in papers if each - darkest >= MIN_CONTRAST), None)
+    paper = next((each for each in papers if each - darkest >= _MIN_CONTRAST), None)
     if paper is None:
         return np.full((layer.rows, layer.columns), float(darkest < 128))
     darkness = np.clip((paper - np.arange(256)) / (paper - darkest), 0, 1)
@@ -102,10 +156,6 @@ def _ink_shares(greys: NDArray[np.uint8], layer: Layer) -> Reals:
         starts = np.arange(cells) * len(shares) // cells
         shares = np.add.reduceat(shares, starts).T / np.diff(starts, append=len(shares)).clip(1)
     return shares
-
-
-# The slider is logarithmic, because a thin line covers only a small share of a cell.
-_STEPS_PER_DECADE = 40
 
 
 class _ImageView(QWidget):
@@ -141,7 +191,7 @@ class ImagePreview(QWidget):
         self._result.unsetCursor()
         tooltip = _("A neuron is on if at least this share of its cell is dark. Lower it to keep thin lines.")
         self._slider = named(QSlider(Qt.Orientation.Horizontal), "threshold", tooltip)
-        self._slider.setRange(_to_position(MIN_THRESHOLD), -1)
+        self._slider.setRange(_to_position(_MIN_THRESHOLD), -1)
         self._threshold = named(plain_label(), "threshold_value", tooltip)
         self._invert = named(QCheckBox(_("Invert")), "invert", _("For a light drawing on a dark background."))
         self._accept = named(QPushButton(_("Import")), "accept")

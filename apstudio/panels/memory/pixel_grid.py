@@ -1,4 +1,4 @@
-"""A widget that shows a memory's layers as grids of pixels that the user can draw on."""
+"""Draws a memory's layers as grids of pixels, on which the user can also paint."""
 
 from collections.abc import Sequence
 from typing import Any
@@ -6,12 +6,17 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 from PySide6.QtCore import QLineF, QPointF, QRectF, Qt, Signal
-from PySide6.QtGui import QColor, QMouseEvent, QPainter, QPaintEvent
+from PySide6.QtGui import (
+    QColor,
+    QImage,
+    QMouseEvent,
+    QPainter,
+    QPaintEvent,
+)
 from PySide6.QtWidgets import QSizePolicy, QWidget
 
 from apstudio import theme
 from apstudio.networks.memories.patterns import Layer
-from apstudio.panels.memory.pictures import layer_image, layer_rects
 from apstudio.style import faded
 
 _GAP = 6
@@ -97,3 +102,27 @@ class PixelGrid(QWidget):
             if 0 <= place.x() < layer.columns and place.y() >= 0 and neuron < layer.size:
                 return layer.start + neuron
         return None
+
+
+def layer_image(layer: Layer, shades: NDArray[Any]) -> QImage:
+    """Return an image with a pixel for each neuron: +1 in the text colour, −1 in the background colour."""
+    colours = theme.current()
+    paper, ink = (np.array(QColor(each).getRgb()) for each in (colours.surface, colours.text))
+    share = (layer.picture(shades)[..., None] + 1) / 2
+    pixels = np.rint(paper + (ink - paper) * share).astype(np.uint8)
+    pixels.reshape(-1, 4)[layer.size :] = 0
+    return QImage(pixels.data, layer.columns, layer.rows, QImage.Format.Format_RGBA8888).copy()
+
+
+def layer_rects(layers: Sequence[Layer], area: QRectF, gap: float) -> list[QRectF]:
+    """Return a rectangle for each layer, side by side and centred in `area`, with cells of equal size."""
+    free_width = area.width() - gap * (len(layers) - 1)
+    columns = sum(layer.columns for layer in layers)
+    cell = max(min(free_width / columns, area.height() / max(layer.rows for layer in layers)), 0.001)
+    cell = int(cell) if cell >= 3 else cell
+    left, boxes = round(area.left() + (free_width - cell * columns) / 2), []
+    for layer in layers:
+        top = round(area.center().y() - cell * layer.rows / 2)
+        boxes.append(QRectF(left, top, cell * layer.columns, cell * layer.rows))
+        left = round(boxes[-1].right() + gap)
+    return boxes

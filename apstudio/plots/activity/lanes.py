@@ -11,8 +11,9 @@ from PySide6.QtWidgets import QGraphicsLineItem, QHBoxLayout, QToolTip, QWidget
 
 from apstudio import theme
 from apstudio.plots.activity.time_axis import TimePlot
-from apstudio.plots.labels import LaneMargin, tooltip_of
+from apstudio.plots.labels import LaneMargin
 from apstudio.plots.value_range import ValueRange
+from apstudio.style import plain_tooltip
 
 LONGEST_SMOOTH = 80
 """Curves over more clocks than this are not antialiased, which would be slow and barely visible."""
@@ -38,7 +39,7 @@ class Lane(QWidget):
     def eventFilter(self, watched: QObject, event: QEvent) -> bool:
         """Show the hover text as a tooltip too, because the toolbar may be too narrow for it."""
         if isinstance(event, QHelpEvent) and event.type() == QEvent.Type.ToolTip:
-            QToolTip.showText(event.globalPos(), tooltip_of(self.hover_text()), self.plot)
+            QToolTip.showText(event.globalPos(), plain_tooltip(self.hover_text()), self.plot)
             return True
         return False
 

@@ -18,7 +18,8 @@ from apstudio import theme
 from apstudio.i18n import _, ngettext
 from apstudio.model.actions import normalize_name
 from apstudio.plots.activity.time_axis import SPANS, TimeAxis
-from apstudio.plots.labels import draw_label, label_font, tooltip_of
+from apstudio.plots.labels import draw_label, label_font
+from apstudio.style import plain_tooltip
 
 
 class _ElidedLabel(QLabel):
@@ -32,7 +33,7 @@ class _ElidedLabel(QLabel):
     def show_text(self, text: str) -> None:
         if text != self.text():
             self.setText(text)
-            self.setToolTip(tooltip_of(text))
+            self.setToolTip(plain_tooltip(text))
 
     def paintEvent(self, event: QPaintEvent) -> None:
         with QPainter(self) as painter:

@@ -6,7 +6,7 @@ import pytest
 import apstudio as ap
 from apstudio.networks import formal
 from apstudio.networks.formal import Fibre, Net, Neuron, WordDiagram, fibres_from
-from apstudio.networks.formal.diagrams import venn
+from apstudio.networks.formal.diagrams.svg import ELLIPSES, venn_regions
 
 SVG = "{http://www.w3.org/2000/svg}"
 
@@ -79,8 +79,8 @@ def test_svg_is_a_venn_diagram_up_to_four_inputs_and_then_a_table(three):
 
 @pytest.mark.parametrize("sets", [1, 2, 3, 4])
 def test_each_word_is_written_inside_just_its_own_curves(sets):
-    for number, region in enumerate(venn.regions(sets)):
-        word = "".join(str(int(curve.contains(region.middle))) for curve in venn.ELLIPSES[sets])
+    for number, region in enumerate(venn_regions(sets)):
+        word = "".join(str(int(curve.contains(region.middle))) for curve in ELLIPSES[sets])
         assert (int(word, 2), region.clearance > 8) == (number, True)
 
 

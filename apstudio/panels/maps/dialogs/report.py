@@ -10,7 +10,7 @@ from apstudio.app.services.latest_task import LatestTask
 from apstudio.formats.files import write_file
 from apstudio.i18n import N_, _
 from apstudio.networks.maps.cognitive_map import natural_key
-from apstudio.networks.maps.report.document import default_targets, report_html
+from apstudio.networks.maps.report import default_targets, report_html
 from apstudio.panels.maps.controller import MapController
 from apstudio.panels.maps.controls import create_hint_label, create_spread_box
 from apstudio.style import named, plain_label

@@ -1,11 +1,13 @@
-"""Build the HTML report of a map. Every text passes through `_tag`, which escapes it."""
+"""Writes a study of a cognitive map as one self-contained HTML file, with its figures as inline SVG."""
 
+import math
+import textwrap
 from collections.abc import Container, Iterator, Sequence
 from dataclasses import replace
 from html import escape
 from importlib.metadata import version
 from itertools import combinations, islice
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -17,10 +19,10 @@ from apstudio.model.options import Choice
 from apstudio.networks.maps import expert_groups, result_tables, structure, what_if
 from apstudio.networks.maps.cognitive_map import CognitiveMap
 from apstudio.networks.maps.filtering import MapFilter, default_filter, filtered_map, visible_part
-from apstudio.networks.maps.formatting import format_cell, format_number
+from apstudio.networks.maps.formatting import describe_link, format_cell, format_number
+from apstudio.networks.maps.layout import LINE_HEIGHT, LinkCurve, lay_out
 from apstudio.networks.maps.merging import OpinionMatrix
 from apstudio.networks.maps.recipe import METHOD, Recipe
-from apstudio.networks.maps.report.figures import ChartBar, bar_chart_svg, group_fills, map_svg
 from apstudio.networks.maps.settling import settling_advice
 from apstudio.networks.progress import Progress, ignore_progress
 
@@ -43,6 +45,16 @@ th { border-color: #444 }
 .group { padding: .15em .6em; border: 1px solid #444; border-radius: 6px; print-color-adjust: exact }
 summary { cursor: pointer; color: #555 }
 """
+_RAISES, _LOWERS = "#c46a00", "#6a3fb5"
+_GROUP_FILLS = ("#dbeafe", "#dcfce7", "#fef3c7", "#fce7f3", "#e0e7ff", "#ccfbf1", "#fee2e2", "#e5e7eb")
+
+_CHART_WIDTH, _LABEL_WIDTH, _PLOT_WIDTH = 860, 300, 520
+
+
+class _ChartBar(NamedTuple):
+    label: str
+    value: float
+    interval: tuple[float, float] | None = None
 
 
 def write_report(cognitive_map: CognitiveMap, path: AnyPath, **options: Any) -> None:
@@ -57,12 +69,14 @@ def report_html(
     spread: float = what_if.SPREAD,
     progress: Progress = ignore_progress,
 ) -> str:
-    """Return an HTML page with the map, metrics, scenarios with intervals, levers, groups and the method.
+    """Return an HTML report on a map: its picture, metrics, scenarios, expert groups and method.
 
     Args:
         cognitive_map: The map, which runs by its own settings.
-        targets: The concepts whose levers are ranked. By default, the three with most incoming weight.
-        shown: The part of the map to draw. By default, its legible core. The results use the whole map.
+        targets: The concepts for which all others are ranked by their influence (as levers). By default,
+            the three with the most incoming weight.
+        shown: The part of the map to draw. By default, a large map is cut down to stay readable. The
+            results always use the whole map.
         spread: The uncertainty of each weight, as a share of it, for a map that has no experts to resample.
         progress: Receives the fraction that is done.
     """
@@ -122,8 +136,8 @@ def _map_section(cognitive_map: CognitiveMap, shown: MapFilter) -> Iterator[str]
     drawn = filtered_map(cognitive_map, shown)
     yield _tag("h2", _("Map"))
     if drawn.concepts:
-        yield map_svg(drawn, _("Map"))
-    fills = group_fills(drawn).items()
+        yield _map_svg(drawn, _("Map"))
+    fills = _group_fills(drawn).items()
     yield " ".join(_tag("span", group, f' class="group" style="background:{fill}"') for group, fill in fills)
     sentences = [
         _("A solid orange link raises its effect, and a dashed violet one lowers it. Wider is stronger.")
@@ -152,12 +166,12 @@ def _scenario_section(
         settings = cognitive_map.scenario_recipes[name]
         yield _tag("p", _("Inference settings: {settings}.").format(settings=settings))
     bars = [
-        ChartBar(cognitive_map.concepts[at], found.change[at], (found.low[at], found.high[at]))
+        _ChartBar(cognitive_map.concepts[at], found.change[at], (found.low[at], found.high[at]))
         for at in np.argsort(-np.abs(found.change), stable=True)[:_BARS]
         if found.change[at] or found.low[at] or found.high[at]
     ]
     if bars:
-        yield bar_chart_svg(bars, _("Greatest changes from the baseline, with 90% intervals"))
+        yield _bar_chart_svg(bars, _("Greatest changes from the baseline, with 90% intervals"))
     table = result_tables.intervals_table(cognitive_map, found)
     yield _table(_mark_clamped(table, cognitive_map.clamps(name)), open_rows=len(bars))
 
@@ -165,8 +179,8 @@ def _scenario_section(
 def _levers_section(cognitive_map: CognitiveMap, target: str, progress: Progress) -> Iterator[str]:
     found = what_if.influences(cognitive_map, target, progress=progress)
     yield _tag("h3", target)
-    if bars := [ChartBar(each.concept, each.effect) for each in found[:_BARS] if each.effect]:
-        yield bar_chart_svg(bars, _("Change as the lever goes from its lowest level to its highest"))
+    if bars := [_ChartBar(each.concept, each.effect) for each in found[:_BARS] if each.effect]:
+        yield _bar_chart_svg(bars, _("Change as the lever goes from its lowest level to its highest"))
     else:
         yield _tag("p", _("No lever moves this concept."))
     yield _table(result_tables.levers_table(found), open_rows=0)
@@ -277,4 +291,96 @@ def _table(table: ResultTable, open_rows: int = _OPEN_ROWS) -> str:
 
 
 def _tag(name: str, text: str, attributes: str = "") -> str:
+    """Return an HTML element with the text escaped, or "" if there is no text."""
     return text and f"<{name}{attributes}>{escape(text)}</{name}>"
+
+
+def _group_fills(cognitive_map: CognitiveMap) -> dict[str, str]:
+    """Return the fill colour of each of the first eight groups of concepts."""
+    return dict(zip(dict.fromkeys(cognitive_map.groups.values()), _GROUP_FILLS, strict=False))
+
+
+def _map_svg(cognitive_map: CognitiveMap, title: str) -> str:
+    links, fills = list(cognitive_map.named_links()), _group_fills(cognitive_map)
+    boxes, curves = lay_out(cognitive_map.concepts, (link[:2] for link in links))
+    parts, corners = [], []
+    for cause, effect, weight in links:
+        width = 0.8 + 2.4 * abs(weight) / cognitive_map.links.strongest
+        parts.append(_arrow(curves[cause, effect], weight > 0, width, describe_link(cause, effect, weight)))
+        corners += curves[cause, effect].points
+    for name, box in boxes.items():
+        x, y = box.centre
+        left, top = x - box.width / 2, y - box.height / 2
+        corners += [(left, top), (left + box.width, top + box.height)]
+        parts.append(
+            f'<rect x="{left:.1f}" y="{top:.1f}" width="{box.width}" height="{box.height}" rx="8" '
+            f'fill="{fills.get(cognitive_map.groups.get(name, ""), "#fff")}" stroke="#444"/>'
+        )
+        parts.append(_svg_text(box.lines, x, y, "middle"))
+    (left, top), (width, height) = np.min(corners, axis=0) - 8, np.ptp(corners, axis=0) + 16
+    return _svg(parts, title, left, top, width, height)
+
+
+def _bar_chart_svg(bars: Sequence[_ChartBar], title: str) -> str:
+    """Return an SVG chart of horizontal bars with wrapped labels. `title` names the axis of values."""
+    ticks = axis_ticks([0, *(end for bar in bars for end in (bar.value, *(bar.interval or ())))])
+
+    def x(value: float) -> float:
+        return round(_LABEL_WIDTH + _PLOT_WIDTH * (value - ticks[0]) / (ticks[-1] - ticks[0]), 1)
+
+    parts, bottom = [], 0.0
+    for label, value, interval in bars:
+        lines = textwrap.wrap(label, 34)
+        height = LINE_HEIGHT * len(lines) + 8
+        y, bottom = bottom + height / 2, bottom + height
+        parts.append(_svg_text(lines, _LABEL_WIDTH - 12, y, "end"))
+        parts.append(
+            f'<rect x="{x(min(value, 0))}" y="{y - 8}" width="{abs(x(value) - x(0)):.1f}" height="16" '
+            f'fill="{_RAISES if value > 0 else _LOWERS}" opacity=".7"/>'
+        )
+        if interval:
+            low, high = map(x, interval)
+            parts.append(f'<path d="M{low} {y - 5}v10m0 -5H{high}m0 -5v10" stroke="#111" fill="none"/>')
+    grid = [f'<path d="M{x(tick)} 0V{bottom + 4}" stroke="{"#ddd" if tick else "#444"}"/>' for tick in ticks]
+    grid += [_svg_text([format_number(tick)], x(tick), bottom + 16, "middle") for tick in ticks]
+    grid.append(_svg_text([title], _LABEL_WIDTH + _PLOT_WIDTH / 2, bottom + 38, "middle"))
+    return _svg(grid + parts, title, 0, 0, _CHART_WIDTH, bottom + 52)
+
+
+def axis_ticks(values: Sequence[float]) -> list[float]:
+    """Return about six round numbers that span the values."""
+    low, high = min(values), max(values) if any(values) else 1
+    unit = 10.0 ** math.floor(math.log10((high - low) / 6))
+    step = next(unit * factor for factor in (1, 2, 5, 10) if unit * factor * 6.001 >= high - low)
+    return [number * step for number in range(math.floor(low / step), math.ceil(high / step) + 1)]
+
+
+def _arrow(curve: LinkCurve, raises: bool, width: float, title: str) -> str:
+    start, *rest = (f"{x:.1f},{y:.1f}" for x, y in curve.points)
+    base, tip = complex(*curve.points[-1]), complex(*curve.tip)
+    side = (tip - base) * 0.45j
+    head = " ".join(f"{point.real:.1f},{point.imag:.1f}" for point in (tip, base + side, base - side))
+    colour, dashes = (_RAISES, "none") if raises else (_LOWERS, "7 4")
+    return (
+        f'<g><title>{escape(title)}</title><path d="M{start}C{" ".join(rest)}" fill="none" stroke="{colour}" '
+        f'stroke-width="{width:.1f}" stroke-dasharray="{dashes}"/>'
+        f'<polygon points="{head}" fill="{colour}"/></g>'
+    )
+
+
+def _svg_text(lines: Sequence[str], x: float, y: float, anchor: str) -> str:
+    """Return an SVG element with these lines of text, centred vertically on `y`."""
+    first = y - LINE_HEIGHT * (len(lines) - 1) / 2 + 5
+    spans = (
+        f'<tspan x="{x:.1f}" y="{first + LINE_HEIGHT * number:.1f}">{escape(line)}</tspan>'
+        for number, line in enumerate(lines)
+    )
+    return f'<text text-anchor="{anchor}">{" ".join(spans)}</text>'
+
+
+def _svg(parts: Sequence[str], title: str, left: float, top: float, width: float, height: float) -> str:
+    return (
+        f'<svg role="img" aria-label="{escape(title)}" '
+        f'viewBox="{left:.0f} {top:.0f} {width:.0f} {height:.0f}" '
+        f'width="{width:.0f}" font-size="14">{"".join(parts)}</svg>'
+    )
