@@ -1,7 +1,7 @@
 """Evaluate single expressions, such as watches and stop conditions, without changing the run."""
 
 import ast
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping
 from contextlib import suppress
 from functools import cache, partial
 from time import perf_counter
@@ -13,7 +13,7 @@ from apstudio.i18n import _
 from apstudio.model.renaming import PROCEDURE_START
 from apstudio.program.builtins.host import Host
 from apstudio.program.compiler import compile_program
-from apstudio.program.lowering.parser import parse
+from apstudio.program.lowering.parser import bound_names, parse
 from apstudio.program.running import freezing
 from apstudio.program.running.interpreter import Interpreter, StopReason
 
@@ -82,8 +82,9 @@ def _parse(expression: str) -> _ParsedExpression:
             parts = list(ast.walk(value))
             called = {part.func for part in parts if isinstance(part, ast.Call)}
             names = {part.id for part in parts if isinstance(part, ast.Name) and part not in called}
+            names -= set(bound_names(parts))
             has_methods = any(isinstance(part, ast.Attribute) for part in parts)
-            return _ParsedExpression(ast.unparse(value), frozenset(names - _bound_names(parts)), has_methods)
+            return _ParsedExpression(ast.unparse(value), frozenset(names), has_methods)
     raise ProgramError(_("Give one expression, such as count(Buffer) > 400."))
 
 
@@ -94,15 +95,5 @@ def _is_variable(program: str, name: str) -> bool:
         with suppress(ProgramError):
             # The walk frees a tree node by node. Freeing a long one in one go would stall the window.
             walks = (ast.walk(parse(part)) for part in parts if name in normalize("NFKC", part))
-            return any(name in _bound_names(walk) for walk in walks)
+            return any(name in bound_names(walk) for walk in walks)
     return False
-
-
-def _bound_names(parts: Iterable[ast.AST]) -> set[str]:
-    """Return every name that is assigned, or is a parameter, among these nodes of a syntax tree."""
-    names = set()
-    for part in parts:
-        match part:
-            case ast.Name(name, ast.Store()) | ast.arg(name):
-                names.add(name)
-    return names

@@ -71,13 +71,10 @@ def list_parameters(program: str, procedure: str) -> list[Parameter]:
     signature, defaults = procedure_signature(definition), default_expressions(definition)
     parameters = []
     for name in signature.names:
-        used_as = _type_from_use(program, procedure, name, {})
         value_type, default = _describe_default(defaults.get(name))
-        parameters.append(
-            Parameter(
-                name, used_as if value_type == "any" else value_type, default, name in signature.positional
-            )
-        )
+        if value_type == "any":
+            value_type = _type_from_use(program, procedure, name, {})
+        parameters.append(Parameter(name, value_type, default, name in signature.positional))
     if signature.var_positional:
         parameters.insert(
             len(signature.positional), Parameter(f"*{signature.var_positional}", "list", "", True)
@@ -134,8 +131,7 @@ def _describe_default(expression: ast.expr | None) -> tuple[ValueType, str | Non
         value = ast.literal_eval(expression)
     except (ValueError, TypeError):
         return "any", ast.unparse(expression)
-    value_type = _DEFAULT_TYPES.get(type(value), "any")
-    return value_type, format_value(value)
+    return _DEFAULT_TYPES.get(type(value), "any"), format_value(value)
 
 
 def _type_from_use(program: str, procedure: str, name: str, known: _Types) -> ValueType:

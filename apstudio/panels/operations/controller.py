@@ -160,10 +160,7 @@ class OperationsController(QObject):
         question = _("Replace the procedures that you edited?")
         details = _("Rewriting loses your edits in the procedures of {fields}. Undo brings them back.")
         details = details.format(fields=join_names(fields, _MAX_NAMED))
-        answers = {dialogs.Button.Discard: _("Rewrite")}
-        return (
-            dialogs.ask_question(self._window, question, details, answers, dialogs.Button.Cancel) in answers
-        )
+        return dialogs.confirm(self._window, question, details, _("Rewrite"))
 
     def _teach(self, wholes: Sequence[Whole], known: KnownNames) -> None:
         level = self.status.level
@@ -290,14 +287,14 @@ class OperationsController(QObject):
 
         def show(survey: WiringSurvey) -> None:
             if (field, names) == (self.field, self._chosen_names):
-                self._on_read(*survey)
+                self._on_surveyed(*survey)
 
         if field or has_generated(self._document.project.program):
             self._document.analyse(partial(survey_wiring, field_id=field, chosen_names=names), show, "wiring")
         else:
             self.changed.emit()
 
-    def _on_read(self, status: WiringStatus, written: list[str], outdated: list[str]) -> None:
+    def _on_surveyed(self, status: WiringStatus, written: list[str], outdated: list[str]) -> None:
         project = self._document.project
         new = [each for each in outdated if each not in self._outdated]
         self._outdated = set(outdated)

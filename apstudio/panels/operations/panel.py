@@ -28,6 +28,7 @@ from apstudio.widgets import (
     create_combo,
     create_popup_menu,
     hbox,
+    message_label,
     set_combo_items,
     show_text,
     tool_button,
@@ -50,13 +51,12 @@ class OperationsPanel(QScrollArea):
         for title in _TITLES.values():
             self._tabs.addTab(_(title))
         self._heading = named(plain_label(role="heading"), "field")
-        self._problem = named(plain_label(role="help", wrap=True), "problem")
+        self._problem = message_label("problem", "help")
         self._body = QWidget()
         self._body.setLayout(vbox(self._create_form(navigator), *self._create_footer(), spacing=4))
         content, top = QWidget(), hbox(self._heading, (self._tabs, 1))
         content.setLayout(vbox(top, self._problem, self._body, None, spacing=4, margins=(8, 0, 8, 4)))
         self.setWidget(content)
-        self._show_answer("", False)
         self._tabs.currentChanged.connect(self._on_operation_changed)
         controller.changed.connect(self._refresh)
         controller.operation_requested.connect(self._show_operation)
@@ -82,7 +82,7 @@ class OperationsPanel(QScrollArea):
         )
         set_combo_items(self._reading, [(_("The cells as they are"), True), (_("Column=value"), False)])
         self._reading.activated.connect(self._refresh)
-        self._preview = named(plain_label(role="help", wrap=True), "preview")
+        self._preview = message_label("preview", "help")
         self._name = self._create_box(
             "name", _("such as football"), lambda: controller.known.wholes, self._pick_name
         )
@@ -104,10 +104,10 @@ class OperationsPanel(QScrollArea):
             QCheckBox(_("Step by step")), "stepping", _("Pause before the first clock, to watch each one.")
         )
         stepping.toggled.connect(lambda checked: setattr(self.controller, "steps_through", checked))
-        self._answer = named(plain_label(role="heading", wrap=True), "answer")
+        self._answer = message_label("answer", "heading")
         self._answer.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
-        self._complaint = named(plain_label(role="refusal", wrap=True), "complaint")
-        self._offer = named(plain_label(role="notice", wrap=True), "offer")
+        self._complaint = message_label("complaint")
+        self._offer = message_label("offer", "notice")
         self._rewrite = named(QPushButton(icon("refresh"), _("Rewrite the procedures")), "rewrite")
         self._rewrite.clicked.connect(self.controller.write)
         buttons = hbox((self._button, 1), stepping, spacing=10)

@@ -50,9 +50,9 @@ class CodeEditor(QPlainTextEdit):
     def __init__(self) -> None:
         super().__init__()
         self.marked_line: int | None = None
+        self.has_failed = False
         self.menu_actions: list[QAction] = []
         """Extra actions for the context menu."""
-        self._failed = False
         self._breakpoints: frozenset[int] = frozenset()
         self._line_marks: list[QTextEdit.ExtraSelection] = []
         self._underlines: list[tuple[QTextEdit.ExtraSelection, str]] = []
@@ -92,8 +92,8 @@ class CodeEditor(QPlainTextEdit):
         self.centerCursor()
         self.setFocus()
 
-    def mark_line(self, line: int | None, failed: bool = False) -> None:
-        self.marked_line, self._failed, self._line_marks = line, failed, []
+    def mark_line(self, line: int | None, failed: bool) -> None:
+        self.marked_line, self.has_failed, self._line_marks = line, failed, []
         if line is not None:
             colours, mark = theme.current(), QTextEdit.ExtraSelection()
             mark.cursor = self._cursor_at(line)
@@ -223,6 +223,7 @@ class CodeEditor(QPlainTextEdit):
 
     def _paint_gutter(self) -> None:
         colours, area = theme.current(), self._gutter.rect()
+        marked_colour = colours.error if self.has_failed else colours.excitation
         with QPainter(self._gutter) as painter:
             painter.fillRect(area, QColor(colours.background))
             painter.setFont(self.font())
@@ -232,12 +233,10 @@ class CodeEditor(QPlainTextEdit):
                 bounds = self.blockBoundingGeometry(block).translated(self.contentOffset()).toRect()
                 if bounds.top() > area.bottom():
                     break
-                row, number = (
-                    QRect(0, bounds.top(), area.width(), self.fontMetrics().height()),
-                    block.blockNumber() + 1,
-                )
+                row = QRect(0, bounds.top(), area.width(), self.fontMetrics().height())
+                number = block.blockNumber() + 1
                 if number == self.marked_line:
-                    painter.fillRect(row, faded(colours.error if self._failed else colours.excitation, 0.45))
+                    painter.fillRect(row, faded(marked_colour, 0.45))
                 if number in self._breakpoints:
                     painter.setPen(Qt.PenStyle.NoPen)
                     painter.setBrush(QColor(colours.error))

@@ -17,9 +17,9 @@ from apstudio.panels.program.code_editor import CodeEditor
 from apstudio.panels.program.completion import CompletionPopup
 from apstudio.panels.program.highlighter import ProgramHighlighter
 from apstudio.program.editor_support import links_by_line
-from apstudio.style import named, plain_label
+from apstudio.style import plain_label
 from apstudio.texts import truncate
-from apstudio.widgets import ButtonBar, show_text, stack_vertically
+from apstudio.widgets import ButtonBar, message_label, show_text, stack_vertically
 
 _PAUSE_SECONDS = 2.0
 _MAX_ERROR_LENGTH = 400
@@ -106,10 +106,8 @@ class ProgramPanel(QWidget):
             "notice",
             wrap=True,
         )
-        self._error_label = named(plain_label(role="refusal", wrap=True), "complaint")
+        self._error_label = message_label("complaint")
         self._error_label.setContentsMargins(8, 4, 8, 4)
-        self._error_label.hide()
-        self._marked: tuple[int | None, bool] = (None, False)
         self._links: dict[int, frozenset[int]] = {}
         self._highlighted: frozenset[int] = frozenset()
         CompletionPopup(self.editor, document, run, window)
@@ -133,7 +131,7 @@ class ProgramPanel(QWidget):
             self._highlight_links()
         elif event.type() == QEvent.Type.PaletteChange:
             self._highlighter.update_colours()
-            self.editor.mark_line(*self._marked)
+            self.editor.mark_line(self.editor.marked_line, self.editor.has_failed)
             self.editor.underline(self._document.problems)
         return False
 
@@ -173,9 +171,9 @@ class ProgramPanel(QWidget):
         self._outdated.setVisible(outdated and snapshot.failure is None)
         line = None if outdated else snapshot.line
         self._update_error_label()
-        if (marked := (line, snapshot.failure is not None)) != self._marked:
-            self._marked = marked
-            self.editor.mark_line(*marked)
+        failed = snapshot.failure is not None
+        if (line, failed) != (self.editor.marked_line, self.editor.has_failed):
+            self.editor.mark_line(line, failed)
             being_read = snapshot.status == "running" and self.editor.underMouse()
             if line is not None and not being_read:
                 self.editor.scroll_to_line(line)

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Mapping, Sequence
 from functools import partial
+from itertools import count
 from typing import NamedTuple
 
 from PySide6.QtCore import QElapsedTimer, QObject, QPoint, Qt, Signal
@@ -39,7 +40,7 @@ from apstudio.program.chart.actions import (
 from apstudio.program.chart.editing import Position
 from apstudio.program.chart.reading import Chart, Span
 from apstudio.style import named, plain_label
-from apstudio.widgets import show_text
+from apstudio.widgets import message_label, show_text
 
 Typed = Mapping[str, str]
 _MAX_CHOICES = 50
@@ -72,7 +73,7 @@ class PopupForm(QFrame):
         self._accept = accept
         self._age = QElapsedTimer()
         self._edits = {each.key: named(QLineEdit(), each.key) for each in fields}
-        self._error = named(plain_label(role="refusal", wrap=True), "refusal")
+        self._error = message_label("refusal")
         self.buttons = QDialogButtonBox(
             QDialogButtonBox.StandardButton.Ok | QDialogButtonBox.StandardButton.Cancel, self
         )
@@ -84,7 +85,6 @@ class PopupForm(QFrame):
             form.addRow(plain_label(each.label), self._create_editor(each))
         form.addRow(self._error)
         form.addRow(self.buttons)
-        self._error.hide()
 
     def add_button(self, name: str, caption: str, slot: Callable[[], object]) -> None:
         button = named(self.buttons.addButton(caption, QDialogButtonBox.ButtonRole.ResetRole), name)
@@ -225,9 +225,9 @@ class ChartCommands(QObject):
     def move(self, position: Position | None) -> None:
         chart, span = self._model.current_chart(), self._model.span
         if chart and span and self._model.statement:
-            index, count = editing.insertion_index(chart, position), len(span.columns)
-            first = index if index <= span.first else max(index - count, span.first)
-            moved = Span(first, first + count - 1)
+            index, width = editing.insertion_index(chart, position), len(span.columns)
+            first = index if index <= span.first else max(index - width, span.first)
+            moved = Span(first, first + width - 1)
             self._edit(_("Move clocks"), lambda chart: editing.move(chart, span, position), moved)
 
     def move_by_one(self, forwards: bool) -> None:
@@ -243,11 +243,8 @@ class ChartCommands(QObject):
             )
 
     def edit_line(self) -> None:
-        if (
-            self._model.current_chart()
-            and (statement := self._model.statement)
-            and (span := self._model.span)
-        ):
+        chart, span, statement = self._model.current_chart(), self._model.span, self._model.statement
+        if chart and span and statement:
             self._ask_code(_("Edit the line"), statement.code, span)
 
     def edit_header(self) -> None:
@@ -272,29 +269,20 @@ class ChartCommands(QObject):
 
         def wrap(typed: Typed) -> None:
             name = None if typed["items"].isdecimal() else typed.get("name") or None
-            rewrite = partial(
-                parameters.wrap_in_loop,
-                span=span,
-                variable=typed["variable"],
-                items=typed["items"],
-                name=name,
+            self._model.edit(
+                _("Wrap in a loop"),
+                lambda chart: parameters.wrap_in_loop(chart, span, typed["variable"], typed["items"], name),
+                span._replace(block=None),
             )
-            self._model.edit(_("Wrap in a loop"), rewrite, span._replace(block=None))
 
         self._ask(_("Wrap in a loop"), fields, wrap)
 
     def make_parameter(self, name: str) -> None:
-        def make(typed: Typed) -> None:
-            rewrite = partial(parameters.make_parameter, name=name, parameter=typed["parameter"])
-            self._model.edit(_("Add a parameter"), rewrite)
-
-        self._ask_parameter(_("Make “{name}” a parameter").format(name=name), make)
+        title = _("Make “{name}” a parameter").format(name=name)
+        self._ask_parameter(title, lambda chart, parameter: parameters.make_parameter(chart, name, parameter))
 
     def add_parameter(self) -> None:
-        def add(typed: Typed) -> None:
-            self._model.edit(_("Add a parameter"), partial(parameters.add_parameter, name=typed["parameter"]))
-
-        self._ask_parameter(_("Add a parameter"), add)
+        self._ask_parameter(_("Add a parameter"), parameters.add_parameter)
 
     def add_procedure(self) -> None:
         def add(typed: Typed) -> None:
@@ -303,9 +291,8 @@ class ChartCommands(QObject):
             self.procedure_added.emit(name)
 
         taken = procedure_headers(self._document.project.program)
-        name = next(
-            each for n in range(len(taken) + 1) if (each := f"procedure_{n}" if n else "main") not in taken
-        )
+        names = (f"procedure_{number}" if number else "main" for number in count())
+        name = next(each for each in names if each not in taken)
         self._ask(_("New procedure"), [FormField("name", _("Name"), name)], add)
 
     def _action(self, signal: ControlSignal | None, column: int | None = None) -> ActionCall | None:
@@ -365,12 +352,14 @@ class ChartCommands(QObject):
         form.show_at(self._view.selection_point())
         return form
 
-    def _ask_parameter(self, title: str, accept: Callable[[Typed], object]) -> None:
+    def _ask_parameter(self, title: str, rewrite: Callable[[Chart, str], str]) -> None:
+        def add(typed: Typed) -> None:
+            self._model.edit(_("Add a parameter"), lambda chart: rewrite(chart, typed["parameter"]))
+
         if chart := self._model.current_chart():
-            free = (
-                each for n in range(1, 100) if (each := f"name{n if n > 1 else ''}") not in chart.variables
-            )
-            self._ask(title, [FormField("parameter", _("Parameter"), next(free, ""))], accept)
+            names = (f"name{number if number > 1 else ''}" for number in count(1))
+            free = next(each for each in names if each not in chart.variables)
+            self._ask(title, [FormField("parameter", _("Parameter"), free)], add)
 
     def _ask_code(self, title: str, code: str, span: Span | None) -> None:
         shown = editing.joined_lines(code)

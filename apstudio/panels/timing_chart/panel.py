@@ -34,7 +34,6 @@ class TimingChartPanel(QWidget):
         """The procedures from which calls were opened, for going back."""
         self._paused_at: tuple[int, int | None] | None = None
         self._highlighted: frozenset[int] = frozenset()
-        self._titles: list[tuple[str, str]] = []
         self.model = model = ChartModel(document, self)
         self._combo = create_combo("chart.procedure", _("The procedure that the chart shows."), 6)
         self._combo.setMaxVisibleItems(25)
@@ -134,9 +133,7 @@ class TimingChartPanel(QWidget):
         if chart:
             title = f"{name}({', '.join(chart.parameters)})"
             titles = [(title if each == name else each, each) for each in procedure_headers(chart.text)]
-            if titles != self._titles:
-                self._titles = titles
-                set_combo_items(self._combo, titles, name)
+            set_combo_items(self._combo, titles, name)
             self._combo.setToolTip(plain_tooltip(one_line(chart.header.code)))
         self._update_marks()
         self._highlight_links()

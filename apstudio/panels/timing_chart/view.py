@@ -153,16 +153,11 @@ class ChartView(QAbstractScrollArea):
             self.viewport().update()
 
     def mouseReleaseEvent(self, event: QMouseEvent) -> None:
-        hit, drag, geometry, point = (
-            self._pressed,
-            self._drag,
-            self.chart_geometry,
-            event.position().toPoint(),
-        )
+        hit, drag, geometry = self._pressed, self._drag, self.chart_geometry
         self._end_drag()
         if not (hit and geometry):
             return
-        span, columns = self._model.span, geometry.chart.columns
+        point, span, columns = event.position().toPoint(), self._model.span, geometry.chart.columns
         if drag == "move" and self._has_dragged(point):
             self.columns_dropped.emit(self._position_at(geometry, point))
         elif hit.part == "cell" and span and span.first < span.last:

@@ -17,7 +17,7 @@ from apstudio.model.signals import LINK_EFFECTS
 from apstudio.model.source_lines import mask, split_outside_brackets
 from apstudio.program.compiler import parse_line
 from apstudio.program.library.functions import FUNCTIONS
-from apstudio.program.lowering.parser import parse
+from apstudio.program.lowering.parser import bound_names, parse
 from apstudio.program.running.code import function_signature
 
 Arguments: TypeAlias = tuple[tuple[str, str], ...]
@@ -61,14 +61,10 @@ def parse_statement(code: str) -> Syntax | None:
     """Return the syntax of a simple statement or of a block's header, or None if it has a syntax error."""
     if not isinstance(statement := parse_line(code), ast.stmt):
         return None
-    called, assigned = [], []
-    for node in ast.walk(statement):
-        match node:
-            case ast.Call(ast.Name(name)):
-                called.append(name)
-            case ast.Name(name, ast.Store()) | ast.arg(name):
-                assigned.append(name)
-    return Syntax(_actions(statement, code), tuple(called), tuple(assigned))
+    nodes = list(ast.walk(statement))
+    functions = (node.func for node in nodes if isinstance(node, ast.Call))
+    called = tuple(function.id for function in functions if isinstance(function, ast.Name))
+    return Syntax(_actions(statement, code), called, tuple(bound_names(nodes)))
 
 
 def format_action(signal: ControlSignal, arguments: Arguments = ()) -> str:

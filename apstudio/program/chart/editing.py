@@ -1,9 +1,9 @@
-"""Edits of a chart's signals and columns. Each returns the program's new text or raises `ProgramError`."""
+"""Edits of a timing chart. Each rewrites only the program lines that it must, or raises `ProgramError`."""
 
 import re
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
-from itertools import takewhile
+from itertools import chain, takewhile
 from typing import NamedTuple
 
 from apstudio.errors import ProgramError
@@ -16,7 +16,7 @@ from apstudio.program.chart.actions import (
     format_action,
     parse_statement,
 )
-from apstudio.program.chart.reading import Chart, Span, Statement, read_chart
+from apstudio.program.chart.reading import Chart, Span, Statement
 
 INDENT = "    "
 
@@ -26,51 +26,55 @@ class LineRewriter:
 
     def __init__(self, chart: Chart) -> None:
         self._text = chart.text
-        self._lines = ["", *chart.text.split("\n")]
-        self._changed: dict[int, list[str]] = {}
+        self._original = ["", *chart.text.split("\n")]
+        self._lines = [[line] for line in self._original]
+        """For each line number, the lines that will stand in its place."""
         self.indent_step = chart.body_indent or INDENT
 
     def text(self) -> str:
-        lines: list[str | list[str]] = list(self._lines)
-        for number, changed in self._changed.items():
-            lines[number] = changed
-        return "\n".join(
-            each if isinstance(each, str) else "\n".join(each) for each in lines[1:] if each != []
-        )
+        return "\n".join(chain.from_iterable(self._lines[1:]))
 
     def insert_before(self, line: int, new: Sequence[str]) -> None:
-        self._changed[line] = [*new, *self._current(line)]
+        self._lines[line][:0] = new
 
     def insert_after(self, line: int, new: Sequence[str]) -> None:
-        self._changed[line] = [*self._current(line), *new]
+        self._lines[line] += new
 
     def replace(self, source: LogicalLine, *codes: str) -> None:
         """Replace the line `source` by one line for each of `codes`, keeping its indent and its comments."""
-        old = "\n".join(self._lines[source.line : source.last_line + 1])
+        old = "\n".join(self._original[source.line : source.last_line + 1])
         new = [source.indent + code for code in codes]
         if new:
             new[0] += old[len(source.indent) + len(source.code) :]
         lost = Counter(comments(old)) - Counter(comments("\n".join(new)))
         self.cut(source.line, source.last_line)
-        self._changed[source.line] = [*(source.indent + comment for comment in lost.elements()), *new]
+        self._lines[source.line] = [*(source.indent + comment for comment in lost.elements()), *new]
+
+    def replace_actions(self, statement: Statement, calls: Sequence[str]) -> None:
+        """Replace the actions on a line, or in a `with` header, by `calls`. A `with` with none is removed."""
+        if statement.kind != "with":
+            self.replace(statement.source, ", ".join(calls) or EMPTY_CLOCK)
+        elif calls:
+            self.replace(statement.source, f"with {', '.join(calls)}:")
+        else:
+            self.unwrap(statement)
 
     def cut(self, first: int, last: int) -> None:
-        self._changed |= {number: [] for number in range(first, last + 1)}
+        self._lines[first : last + 1] = [[] for _number in range(first, last + 1)]
 
     def reindented(self, first: int, last: int, old: str, new: str) -> list[str]:
         """Return these lines with the indent `old` changed to `new`. The text of strings stays as it is."""
         in_strings = lines_inside_strings(self._text)
         lines = []
         for number in range(first, last + 1):
-            is_text = number in in_strings
-            for line in self._current(number):
-                moves = line.strip() and line.startswith(old) and not is_text
+            for line in self._lines[number]:
+                moves = line.strip() and line.startswith(old) and number not in in_strings
                 lines.append(new + line.removeprefix(old) if moves else line)
         return lines
 
     def reindent(self, first: int, last: int, old: str, new: str) -> None:
         for number in range(first, last + 1):
-            self._changed[number] = self.reindented(number, number, old, new)
+            self._lines[number] = self.reindented(number, number, old, new)
 
     def wrap(self, statements: Sequence[Statement], header: str) -> None:
         first, indent = statements[0].line, statements[0].source.indent
@@ -85,24 +89,9 @@ class LineRewriter:
     def first_comment_line(self, statement: Statement) -> int:
         """Return the line at which the comments directly above a statement begin, or else its own line."""
         line, in_strings = statement.line, lines_inside_strings(self._text)
-        while self._lines[line - 1].lstrip().startswith("#") and line - 1 not in in_strings:
+        while self._original[line - 1].lstrip().startswith("#") and line - 1 not in in_strings:
             line -= 1
         return line
-
-    def split_shared_lines(self, chart: Chart, sources: Iterable[LogicalLine]) -> None:
-        """Rewrite lines that hold several statements, such as `a(); b()`, with one statement per line."""
-        codes: dict[int, list[str]] = {source.line: [] for source in sources}
-        by_line: dict[int, LogicalLine] = {}
-        for each in (chart.header, *chart.blocks, *chart.columns):
-            if each.line in codes:
-                is_inline_body = each.parent and each.parent.line == each.line
-                codes[each.line].append((self.indent_step if is_inline_body else "") + each.code)
-                by_line[each.line] = each.source
-        for line, source in by_line.items():
-            self.replace(source, *codes[line])
-
-    def _current(self, line: int) -> list[str]:
-        return self._changed.get(line, [self._lines[line]])
 
 
 class Position(NamedTuple):
@@ -123,21 +112,19 @@ def with_separate_lines(chart: Chart, statements: Iterable[Statement]) -> Chart:
     if chart.error_line:
         message = _("Line {line} has a syntax error. Correct it first.").format(line=chart.error_line)
         raise ProgramError(message, chart.error_line)
-    if not (shared := [each.source for each in statements if each.code != each.source.code]):
+    shared: dict[LogicalLine, list[str]] = {
+        each.source: [] for each in statements if each.code != each.source.code
+    }
+    if not shared:
         return chart
     rewriter = LineRewriter(chart)
-    rewriter.split_shared_lines(chart, shared)
-    return read_chart(chart.project, chart.name, rewriter.text())
-
-
-def write_actions(rewriter: LineRewriter, statement: Statement, calls: Sequence[str]) -> None:
-    """Replace the actions on a line, or in a `with` header, by `calls`. A `with` with none is removed."""
-    if statement.kind != "with":
-        rewriter.replace(statement.source, ", ".join(calls) or EMPTY_CLOCK)
-    elif calls:
-        rewriter.replace(statement.source, f"with {', '.join(calls)}:")
-    else:
-        rewriter.unwrap(statement)
+    for each in (chart.header, *chart.blocks, *chart.columns):
+        if each.source in shared:
+            is_inline_body = each.parent and each.parent.line == each.line
+            shared[each.source].append((rewriter.indent_step if is_inline_body else "") + each.code)
+    for source, codes in shared.items():
+        rewriter.replace(source, *codes)
+    return chart.with_text(rewriter.text())
 
 
 def raise_signal(chart: Chart, span: Span, signal: ControlSignal, arguments: Arguments = ()) -> str:
@@ -152,7 +139,7 @@ def raise_signal(chart: Chart, span: Span, signal: ControlSignal, arguments: Arg
     for column in (chart.columns[each.first] for each in lacking):
         holder = column if column.kind == "clock" else _outermost_wrapper(column)
         if holder.kind in ("clock", "with"):
-            write_actions(rewriter, holder, [*(action.code for action in holder.actions), call])
+            rewriter.replace_actions(holder, [*(action.code for action in holder.actions), call])
         else:
             rewriter.wrap([column], f"with {call}:")
     return rewriter.text()
@@ -172,13 +159,14 @@ def lower_signal(chart: Chart, span: Span, signal: ControlSignal) -> str:
     chart = with_separate_lines(chart, raising(chart))
     rewriter = LineRewriter(chart)
     for statement in raising(chart):
-        write_actions(rewriter, statement, [each.code for each in statement.actions if each.signal != signal])
+        kept = [each.code for each in statement.actions if each.signal != signal]
+        rewriter.replace_actions(statement, kept)
     return rewriter.text()
 
 
 def keep_signal_on(chart: Chart, span: Span, signal: ControlSignal, arguments: Arguments = ()) -> str:
     """Return the program with a signal turned on by one `with` block around these columns."""
-    lowered = read_chart(chart.project, chart.name, lower_signal(chart, span, signal))
+    lowered = chart.with_text(lower_signal(chart, span, signal))
     return wrap(lowered, span, f"with {format_action(signal, arguments)}:")
 
 
@@ -191,18 +179,16 @@ def set_arguments(chart: Chart, column: int, signal: ControlSignal, arguments: A
     holder, rewriter = chart.statement_of(span), LineRewriter(chart)
     old, call = holder.action(signal), format_action(signal, arguments)
     if old and old.arguments != arguments:
-        write_actions(rewriter, holder, [call if each is old else each.code for each in holder.actions])
+        rewriter.replace_actions(holder, [call if each is old else each.code for each in holder.actions])
     return rewriter.text()
 
 
-def insert(chart: Chart, position: Position | None, *codes: str) -> str:
+def insert(chart: Chart, position: Position | None, code: str) -> str:
     """Return the program with a simple statement inserted at `position`, as a new column of the chart."""
-    for code in codes:
-        _check_code(code, is_header=False)
+    _check_code(code, is_header=False)
     chart = with_separate_lines(chart, _statements_beside(chart, position) or [chart.header])
     rewriter = LineRewriter(chart)
-    indent = _indent_at(chart, position, rewriter)
-    _insert_lines(chart, position, rewriter, [indent + code for code in codes])
+    _insert_lines(chart, position, rewriter, [_indent_at(chart, position, rewriter) + code])
     return rewriter.text()
 
 

@@ -24,9 +24,8 @@ from apstudio.program.chart.editing import (
     replace_code,
     with_separate_lines,
     wrap,
-    write_actions,
 )
-from apstudio.program.chart.reading import Chart, Span, Statement, read_chart
+from apstudio.program.chart.reading import Chart, Span, Statement
 from apstudio.program.library.functions import FUNCTIONS
 
 
@@ -79,7 +78,7 @@ def add_parameter(chart: Chart, name: str, default: str | None = None) -> str:
 
 def make_parameter(chart: Chart, name: str, parameter: str) -> str:
     """Return the program with the literal `name` replaced by a new parameter that has it as the default."""
-    chart = _reread(chart, add_parameter(chart, parameter, literal_names(chart)[name]))
+    chart = chart.with_text(add_parameter(chart, parameter, literal_names(chart)[name]))
     return _replace_name(chart, None, name, parameter)
 
 
@@ -99,9 +98,9 @@ def wrap_in_loop(chart: Chart, span: Span, variable: str, items: str, name: str 
     if items.isidentifier() and items not in chart.variables:
         default = f"[{literal_names(chart, span)[name]}]" if name is not None else None
         needs_default = _is_called(chart) or "=" in mask(chart.header.code)
-        chart = _reread(chart, add_parameter(chart, items, default or ("[]" if needs_default else None)))
+        chart = chart.with_text(add_parameter(chart, items, default or ("[]" if needs_default else None)))
     if name is not None:
-        chart = _reread(chart, _replace_name(chart, span, name, variable))
+        chart = chart.with_text(_replace_name(chart, span, name, variable))
     return wrap(chart, span, f"for {variable} in {f'range({items})' if items.isdecimal() else items}:")
 
 
@@ -125,12 +124,8 @@ def _replace_name(chart: Chart, span: Span | None, name: str, variable: str) -> 
     chart = with_separate_lines(chart, affected(chart))
     rewriter = LineRewriter(chart)
     for statement in affected(chart):
-        write_actions(rewriter, statement, list(map(replaced, statement.actions)))
+        rewriter.replace_actions(statement, list(map(replaced, statement.actions)))
     return rewriter.text()
-
-
-def _reread(chart: Chart, text: str) -> Chart:
-    return read_chart(chart.project, chart.name, text)
 
 
 def _is_called(chart: Chart) -> bool:

@@ -131,6 +131,10 @@ class Chart:
         count = sum(1 for _line in islice(self._steps, lines))
         return lines is None or count < lines
 
+    def with_text(self, text: str) -> "Chart":
+        """Return the complete chart of the same procedure in an edited version of the program."""
+        return read_chart(self.project, self.name, text)
+
     @property
     def parameters(self) -> tuple[str, ...]:
         return self.header.assigned

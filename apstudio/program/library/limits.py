@@ -69,7 +69,7 @@ def too_deep_error() -> ProgramError:
     return ProgramError(message.format(most=MAX_VALUE_DEPTH))
 
 
-def too_large_error(most: int) -> ProgramError:
+def _too_large_error(most: int) -> ProgramError:
     message = _("This value is too large to compare, print or return: it has over {most:,} items in all.")
     return ProgramError(message.format(most=most))
 
@@ -93,10 +93,10 @@ def traversal_cost(value: Any, most: int = MAX_VALUE_CELLS) -> int:
                 if kind is dict:
                     below += item.values()
                 if total + len(below) > most:
-                    raise too_large_error(most)
+                    raise _too_large_error(most)
         total += len(below)
         if total > most:
-            raise too_large_error(most)
+            raise _too_large_error(most)
         if not below:
             return total
         level = below

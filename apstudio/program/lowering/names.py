@@ -95,7 +95,7 @@ def constant_value(node: ast.expr, builder: CodeBuilder) -> Any:
     return NOT_CONSTANT
 
 
-def compile_store(target: ast.Name, builder: CodeBuilder) -> Store:
+def _compile_store(target: ast.Name, builder: CodeBuilder) -> Store:
     name, key = target.id, builder.locals.get(target.id, "")
 
     def store_local(frame: StackFrame, value: Any) -> None:
@@ -111,7 +111,7 @@ def emit_assignment(target: ast.expr, value: Thunk, builder: CodeBuilder) -> Non
     """Emit `target = value`, evaluating the value first."""
     match target:
         case ast.Name():
-            store = compile_store(target, builder)
+            store = _compile_store(target, builder)
             builder.emit(lambda frame: store(frame, value(frame)))
         case ast.Subscript(items, index):
             new, owner, key = builder.operands([CompiledExpr(value), items, subscript_key(index)])
@@ -168,7 +168,7 @@ def _unpack(targets: list[ast.expr], value: Thunk, builder: CodeBuilder) -> None
         raise ProgramError(_("Only one of the names to fill can have a *."))
     star, count = next(iter(stars), None), len(targets)
     plain = [each.value if isinstance(each, ast.Starred) else each for each in targets]
-    stores = [compile_store(each, builder) for each in plain if isinstance(each, ast.Name)]
+    stores = [_compile_store(each, builder) for each in plain if isinstance(each, ast.Name)]
 
     def parts(frame: StackFrame) -> Any:
         return containers.unpack(frame.meter, value(frame), count, star)

@@ -4,6 +4,7 @@ import ast
 import re
 import threading
 import warnings
+from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from itertools import pairwise
 from typing import Any
@@ -104,6 +105,14 @@ def _check_depth(tree: ast.Module) -> None:
             # A chain of `elif` is compiled by a loop, so it does not count towards the depth.
             beside = elif_branch(node) if isinstance(node, ast.If) else None
             pending += [(part, depth + (part is not beside), line) for part in ast.iter_child_nodes(node)]
+
+
+def bound_names(nodes: Iterable[ast.AST]) -> Iterator[str]:
+    """Yield the name of each of these syntax tree nodes that is an assigned variable or a parameter."""
+    for node in nodes:
+        match node:
+            case ast.Name(name, ast.Store()) | ast.arg(name):
+                yield name
 
 
 def elif_branch(node: ast.If) -> ast.If | None:

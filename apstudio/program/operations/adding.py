@@ -3,7 +3,7 @@
 import ast
 import re
 import unicodedata
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, fields
 from itertools import count
 from typing import NamedTuple
 
@@ -34,10 +34,6 @@ class Operations:
     """The name of the procedure that takes an object's name, and returns its sorted parts or "unknown"."""
     teach_many: str
     """The name of the procedure that teaches a list of (name, parts) pairs."""
-
-    @classmethod
-    def with_suffix(cls, suffix: str) -> "Operations":
-        return cls(*(f"{role}_{suffix}" for role in ("teach", "recognize", "decode", "teach_many")))
 
 
 @dataclass
@@ -89,10 +85,10 @@ def add_operations(
         if plan.edited and not overwrite:
             message = _("The procedures of “{id}” were edited. Pass overwrite=True to rewrite them anyway.")
             raise ModelError(message.format(id=plan.edited[0]))
-    return Operations.with_suffix(suffix)
+    return Operations(*(f"{role.name}_{suffix}" for role in fields(Operations)))
 
 
-def plan_operations(project: Project, field: str, names: str | None) -> OperationsPlan:
+def _plan_operations(project: Project, field: str, names: str | None) -> OperationsPlan:
     """Return what generating a field's procedures would change, or raise `Error` if that cannot be done."""
     plan, copy = OperationsPlan(), project.copy()
     _add(copy, field, names, plan)
@@ -100,23 +96,23 @@ def plan_operations(project: Project, field: str, names: str | None) -> Operatio
     return plan
 
 
-def suggest_names(project: Project, field: str) -> str | None:
+def _suggest_names(project: Project, field: str) -> str | None:
     """Return the ID of the lower field that should store the names of `field`'s objects, or None.
 
     That is the one that its generated procedures use or, if there are none yet, the most likely one.
     """
-    choices = name_fields(project, field)
-    sections = find_generated(project.program)
-    if section := sections.get(field):
-        return section.names if section.names in choices else None
-    in_use = {section.names for section in sections.values()}
+    choices = _name_fields(project, field)
+    by_field = find_generated(project.program)
+    if generated := by_field.get(field):
+        return generated.names if generated.names in choices else None
+    in_use = {generated.names for generated in by_field.values()}
     likely = [
         each for each in choices if each in in_use or _NAMES_WORD.search(each + project.node(each).label)
     ]
     return (likely or choices)[-1] if choices else None
 
 
-def name_fields(project: Project, field: str) -> list[str]:
+def _name_fields(project: Project, field: str) -> list[str]:
     """Return the IDs of the lower fields that could store the names of the objects that `field` learns."""
     parts = find_level(project, field).parts
     return [lower.id for lower in parts if lower.from_coder] if len(parts) > 1 else []
@@ -133,18 +129,18 @@ def fields_with_operations(project: Project) -> list[str]:
 def outdated_fields(project: Project) -> list[str]:
     """Return the fields whose generated procedures do not match the wiring and can be regenerated."""
     outdated = []
-    sections = find_generated(project.program) if fields_with_operations(project) else {}
-    suffixes = {each: section.suffix for each, section in sections.items()}
-    for each, section in sections.items():
+    by_field = find_generated(project.program) if fields_with_operations(project) else {}
+    suffixes = {each: generated.suffix for each, generated in by_field.items()}
+    for each, generated in by_field.items():
         try:
-            is_wired = section.names in name_fields(project, each)
-            level = find_level(project, each, section.names if is_wired else None)
+            is_wired = generated.names in _name_fields(project, each)
+            level = find_level(project, each, generated.names if is_wired else None)
         except Error:
             continue
         if (
             missing_links(project, level)
             or not suffixes.keys() >= set(level.lower_levels)
-            or section.is_outdated(write_procedures(project, level, suffixes))
+            or generated.is_outdated(write_procedures(project, level, suffixes))
         ):
             outdated.append(each)
     return outdated
@@ -160,26 +156,26 @@ def _add(project: Project, field: str, names: str | None, plan: OperationsPlan) 
     suffixes = {
         lower: _add(project, lower, _names_below(project, lower, names), plan) for lower in level.lower_levels
     }
-    section = find_generated(project.program).get(field)
-    suffix = suffixes[field] = section.suffix if section else _unused_suffix(project, field)
+    generated = find_generated(project.program).get(field)
+    suffix = suffixes[field] = generated.suffix if generated else _unused_suffix(project, field)
     for link in missing_links(project, level):
         plan.links.append(project.link(link.source, link.target, effect=link.effect, shift=link.shift))
-    if section is None:
+    if generated is None:
         _set_thinning_level(project, level, below, plan)
     texts = write_procedures(project, level, suffixes)
-    if section is None or section.is_outdated(texts) or not texts.keys() <= section.texts.keys():
+    if generated is None or generated.is_outdated(texts) or not texts.keys() <= generated.texts.keys():
         _check_hidden_names(project, "".join(texts.values()))
         project.program = replace_generated(project.program, suffix, texts)
         plan.written.append(field)
-        if section and section.is_edited:
+        if generated and generated.is_edited:
             plan.edited.append(field)
     return suffix
 
 
 def _names_below(project: Project, field: str, names_above: str | None) -> str | None:
-    if field not in find_generated(project.program) and names_above in name_fields(project, field):
+    if field not in find_generated(project.program) and names_above in _name_fields(project, field):
         return names_above
-    return suggest_names(project, field)
+    return _suggest_names(project, field)
 
 
 def _unused_suffix(project: Project, field: str) -> str:
@@ -251,16 +247,16 @@ def read_status(project: Project, field_id: str, chosen_names: str | None) -> Wi
     labels, or None to choose automatically.
     """
     try:
-        choices = name_fields(project, field_id)
-        names = chosen_names if chosen_names in ("", *choices) else suggest_names(project, field_id)
-        plan = plan_operations(project, field_id, names or None)
-        section = find_generated(project.program).get(field_id)
+        choices = _name_fields(project, field_id)
+        names = chosen_names if chosen_names in ("", *choices) else _suggest_names(project, field_id)
+        plan = _plan_operations(project, field_id, names or None)
+        generated = find_generated(project.program).get(field_id)
         level = find_level(project, field_id, names or None)
     except Error as error:
         return WiringStatus(problem=str(error))
-    if section is None:
+    if generated is None:
         return WiringStatus(level, "", choices, plan)
-    return WiringStatus(level, "", choices, plan, section.suffix, section.names != (names or None))
+    return WiringStatus(level, "", choices, plan, generated.suffix, generated.names != (names or None))
 
 
 class WiringSurvey(NamedTuple):

@@ -14,11 +14,11 @@ from functools import lru_cache
 from apstudio.i18n import _
 from apstudio.model.builtins import BUILTINS
 from apstudio.model.scopes import scope_variables
+from apstudio.model.source_lines import comments
 from apstudio.program.lowering.parser import parse
 from apstudio.program.operations.writing import ROLES
 
 _MARK = re.compile(r"^ *# .*\[wiring ([0-9a-f]{6})-([0-9a-f]{4})\] *\n", re.MULTILINE)
-_COMMENT = re.compile(r"#.*")
 
 
 @dataclass(frozen=True)
@@ -41,9 +41,8 @@ class GeneratedProcedures:
         """Return whether `fresh`, the code generated from the present wiring, differs from the earlier."""
         if self.is_edited:
             return _checksums(fresh.values())[0] != self.checksums[0]
-        return ast.dump(_split_code_and_text(fresh.values())[0]) != ast.dump(
-            _split_code_and_text(self.texts.values())[0]
-        )
+        new, old = (ast.dump(_split_code_and_text(texts.values())[0]) for texts in (fresh, self.texts))
+        return new != old
 
 
 def has_generated(program: str) -> bool:
@@ -55,18 +54,18 @@ def find_generated(program: str) -> dict[str, GeneratedProcedures]:
     """Return the generated procedures of each field, by its ID. Raise `ProgramError` on a syntax error."""
     if not has_generated(program):
         return {}
-    lines, sections = program.split("\n"), {}
+    lines, by_field = program.split("\n"), {}
     definitions = _definitions(program)
     texts = {name: "\n".join(lines[_span(each)]) + "\n" for name, each in definitions.items()}
     for name, definition in definitions.items():
-        mark, lessons = _MARK.search(texts[name]), _labelled_learn_calls(definition)
-        if mark and lessons and name.startswith("teach_"):
+        mark, learn_calls = _MARK.search(texts[name]), _labelled_learn_calls(definition)
+        if mark and learn_calls and name.startswith("teach_"):
             suffix = name.removeprefix("teach_")
-            (field, label), *earlier = reversed(lessons)
+            (field, label), *earlier = reversed(learn_calls)
             names = next((node for node, other in earlier if other == label and node != field), None)
             own = {role: texts[f"{role}_{suffix}"] for role in ROLES if f"{role}_{suffix}" in texts}
-            sections[field] = GeneratedProcedures(suffix, names, own, (mark[1], mark[2]))
-    return sections
+            by_field[field] = GeneratedProcedures(suffix, names, own, (mark[1], mark[2]))
+    return by_field
 
 
 def replace_generated(program: str, suffix: str, texts: Mapping[str, str]) -> str:
@@ -99,13 +98,13 @@ def _span(definition: ast.FunctionDef) -> slice:
 
 def _labelled_learn_calls(definition: ast.FunctionDef) -> list[tuple[str, str]]:
     """Return the field and the label of each `learn` that has a label, in the order of the text."""
-    lessons = []
+    learn_calls = []
     for call in ast.walk(definition):
         match call:
             case ast.Call(ast.Name("learn"), [ast.Name(field), *_others], keywords):
                 labels = [ast.unparse(each.value) for each in keywords if each.arg == "label"]
-                lessons += [(call.lineno, field, label) for label in labels]
-    return [(field, label) for _line, field, label in sorted(lessons)]
+                learn_calls += [(call.lineno, field, label) for label in labels]
+    return [(field, label) for _line, field, label in sorted(learn_calls)]
 
 
 def _split_code_and_text(texts: Iterable[str]) -> tuple[ast.Module, list[str]]:
@@ -114,7 +113,7 @@ def _split_code_and_text(texts: Iterable[str]) -> tuple[ast.Module, list[str]]:
     Those texts are the comments and the `assert` messages, which depend on the user's language.
     """
     text = _MARK.sub("", "".join(texts))
-    tree, prose = parse(text), _COMMENT.findall(text)
+    tree, prose = parse(text), comments(text)
     for node in ast.walk(tree):
         if isinstance(node, ast.Assert) and node.msg:
             prose += [str(each.value) for each in ast.walk(node.msg) if isinstance(each, ast.Constant)]
@@ -145,5 +144,5 @@ def _checksums(texts: Iterable[str]) -> tuple[str, str]:
                 words.append(node.value)
             elif isinstance(node, ast.Attribute):
                 words.append(node.attr)
-    code, comments = (zlib.crc32(ascii(each).encode()) for each in (words, prose))
-    return f"{code:08x}"[:6], f"{comments:08x}"[:4]
+    code, wording = (zlib.crc32(ascii(each).encode()) for each in (words, prose))
+    return f"{code:08x}"[:6], f"{wording:08x}"[:4]

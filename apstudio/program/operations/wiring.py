@@ -53,11 +53,8 @@ def find_level(project: Project, field: str, names: str | None = None) -> Level:
     """Return how `field` is fed with parts, or raise a `ModelError` that says what its wiring lacks."""
     if project.node(field).kind is not ASSOCIATIVE:
         raise ModelError(_("“{id}” cannot learn. Choose an associative field.").format(id=field))
-    inlet = _find_inlet(project, field)
-    lower = [
-        LowerField(up, link if _is_from_coder(project, link := _find_inlet(project, up.source)) else None)
-        for up in _inputs(project, inlet.source, ASSOCIATIVE)
-    ]
+    input_link = _find_input_link(project, field)
+    lower = [_lower_field(project, up) for up in _inputs(project, input_link.source, ASSOCIATIVE)]
     naming = next((each for each in lower if each.id == names), None)
     if names is not None:
         project.node(names)
@@ -65,15 +62,16 @@ def find_level(project: Project, field: str, names: str | None = None) -> Level:
             message = _("“{id}” is fed by a coder alone, so it takes no field of names.")
             raise ModelError(message.format(id=field))
         if naming is None:
-            raise _missing_link_error(names, inlet.source)
+            message = _("No excitatory link is drawn from “{source}” to “{target}”. Draw it first.")
+            raise ModelError(message.format(source=names, target=input_link.source))
         if naming.from_coder is None:
             raise ModelError(
                 _("A field of names must be fed by a coder, and “{id}” is not.").format(id=names)
             )
         if len(lower) == 1:
             message = _("Only names reach “{id}”. Draw a link to it from a field of parts.")
-            raise ModelError(message.format(id=inlet.source))
-    level = Level(inlet, tuple(each for each in lower if each is not naming), naming)
+            raise ModelError(message.format(id=input_link.source))
+    level = Level(input_link, tuple(each for each in lower if each is not naming), naming)
     _check_links(project, level)
     return level
 
@@ -107,7 +105,7 @@ def buffers_below(project: Project, field: str, above: tuple[str, ...] = ()) -> 
         raise ModelError(message.format(id=field))
     buffers: set[str] = set()
     for lower in find_level(project, field).lower_levels:
-        buffers |= {_find_inlet(project, lower).source, *buffers_below(project, lower, (*above, field))}
+        buffers |= {_find_input_link(project, lower).source, *buffers_below(project, lower, (*above, field))}
     return buffers
 
 
@@ -121,27 +119,23 @@ def _inputs(project: Project, target: str, kind: Kind) -> list[Link]:
     return list(chosen.values())
 
 
-def _is_from_coder(project: Project, link: Link) -> bool:
-    return project.node(link.source).kind is CODER
+def _lower_field(project: Project, up: Link) -> LowerField:
+    link = _find_input_link(project, up.source)
+    return LowerField(up, link if project.node(link.source).kind is CODER else None)
 
 
-def _find_inlet(project: Project, field: str) -> Link:
+def _find_input_link(project: Project, field: str) -> Link:
     from_buffers = _inputs(project, field, BUFFER)
     fed = [link for link in from_buffers if _inputs(project, link.source, ASSOCIATIVE)]
-    if inlets := fed + _inputs(project, field, CODER):
-        if shift_offset(inlets[0].shift, project.neurons):
-            raise ModelError(_("Set the shift of the link {link} to 0.").format(link=inlets[0]))
-        return inlets[0]
+    if links := fed + _inputs(project, field, CODER):
+        if shift_offset(links[0].shift, project.neurons):
+            raise ModelError(_("Set the shift of the link {link} to 0.").format(link=links[0]))
+        return links[0]
     if from_buffers:
         message = _("No associative field feeds the buffer “{id}”. Draw a link to it from a field of parts.")
         raise ModelError(message.format(id=from_buffers[0].source))
     message = _("Neither a coder of names nor a buffer feeds “{id}”. Draw a link to it from one of them.")
     raise ModelError(message.format(id=field))
-
-
-def _missing_link_error(source: str, target: str) -> ModelError:
-    message = _("No excitatory link is drawn from “{source}” to “{target}”. Draw it first.")
-    return ModelError(message.format(source=source, target=target))
 
 
 def _check_links(project: Project, level: Level) -> None:

@@ -8,6 +8,7 @@ from collections.abc import Mapping
 from apstudio.i18n import _
 from apstudio.model.elements import Link
 from apstudio.model.project import Project
+from apstudio.model.signals import link_action
 from apstudio.program.operations.wiring import Level, LowerField, link_down
 
 ROLES = ("teach", "recognize", "decode", "gather", "recall", "teach_many")
@@ -74,10 +75,10 @@ class _Writer:
         return "\n".join(finished) + "\n"
 
     def opening(self, link: Link) -> str:
-        """Return the action that opens an excitatory link, with its shift only where that is needed."""
+        """Return the action that opens a link. It names the shift only to tell parallel links apart."""
         parallel = self.project.links_between(link.source, link.target)
-        is_alone = sum(each.effect == "excite" for each in parallel) == 1
-        return f"send({link.source}, {link.target}{'' if is_alone else f', shift={link.shift!r}'})"
+        shift = f", shift={link.shift!r}" if sum(each.effect == link.effect for each in parallel) > 1 else ""
+        return f"{link_action(link).verb}({link.source}, {link.target}{shift})"
 
     def presenting(self, link: Link, names: str) -> str:
         action = f"present({link.source}, {names})"
@@ -98,13 +99,13 @@ class _CodedFieldWriter(_Writer):
     """Generates the procedures for a field that a coder feeds directly, without a buffer."""
 
     def procedures(self) -> dict[str, list[str]]:
-        field, inlet, mask = self.field, self.level.input_link, self.project.assembly
+        field, input_link, mask = self.field, self.level.input_link, self.project.assembly
         most = min(self.most_parts, self.project.neurons // mask)
         teach = _block(
             "def $teach($name, $parts=[]):",
             "# " + _("Without parts, the assembly is the mask of the name."),
             f"reset({field})",
-            self.presenting(inlet, "*($parts or [$name])"),
+            self.presenting(input_link, "*($parts or [$name])"),
             f"learn({field}, label=$name), limit({field}, count({field}))",
         )
         recognize = _block(
@@ -114,7 +115,7 @@ class _CodedFieldWriter(_Writer):
             *_block(
                 f"for $size in range(len(set($parts)), {most + 1}):",
                 f"reset({field})",
-                self.presenting(inlet, "*$parts"),
+                self.presenting(input_link, "*$parts"),
                 f"limit({field}, {mask} * $size)",
                 *_block(
                     f"for $name in labels({field}):",
@@ -139,7 +140,7 @@ class _CodedFieldWriter(_Writer):
             *_block("if not $found:", f'return "{UNKNOWN}"'),
             "# " + _("Answer only if these parts make the very same whole."),
             f"reset({field})",
-            self.presenting(inlet, "*$found"),
+            self.presenting(input_link, "*$found"),
             f'return $found if overlap({field}, $name) == 1 else "{UNKNOWN}"',
         )
         return {"teach": teach, "recognize": recognize, "decode": decode, "teach_many": self.teach_many()}
@@ -181,17 +182,14 @@ class _LevelWriter(_Writer):
         parts = self.level.parts
         for lower in parts:
             if lower.from_coder:
-                lines = [
-                    *self._present(lower, "$part"),
-                    f"learn({lower.id}, label=$part)",
-                ]
+                lines = [self._present(lower, "$part"), f"learn({lower.id}, label=$part)"]
                 return _block(f"if not ({self._is_known}):", *lines) if len(parts) > 1 else lines
         message = _("“{part}” is not taught at the level below. Teach it there first.")
         return self.asserting(self._is_known, "f" + _quoted(message.format(part="{$part}")))
 
-    def _present(self, lower: LowerField, name: str) -> list[str]:
+    def _present(self, lower: LowerField, name: str) -> str:
         assert lower.from_coder
-        return [", ".join([self.presenting(lower.from_coder, name), *self._mask_limit(lower)])]
+        return ", ".join([self.presenting(lower.from_coder, name), *self._mask_limit(lower)])
 
     def _settle(self, lower: LowerField) -> list[str]:
         settling, limits = f"settle({lower.id})", self._mask_limit(lower)
@@ -205,7 +203,7 @@ class _LevelWriter(_Writer):
         has_own_size = "assembly" in self.project.node(lower.id).options
         return [f"limit({lower.id}, {self.project.assembly})"] if lower.from_coder and has_own_size else []
 
-    def _present_name(self, names: LowerField) -> list[str]:
+    def _present_name(self, names: LowerField) -> str:
         return self._present(names, 'f"{$name} (name)"')
 
     def _combine_parts(self, teaching: bool = False) -> list[str]:
@@ -218,7 +216,7 @@ class _LevelWriter(_Writer):
         lines = []
         if names:
             comment = _("The name is one more part. “(name)” tells it from a part that is spelled alike.")
-            lines += [f"# {comment}"] * teaching + self._present_name(names)
+            lines += [f"# {comment}"] * teaching + [self._present_name(names)]
             lines.append(self.opening(names.up) + f", learn({names.id}, label=$name)" * teaching)
         comment = _("The buffer keeps a few neurons of each part, and they become one assembly.")
         has_own_size = self.project.node(buffer).options.get("assembly", self.project.assembly) != self.size
@@ -229,7 +227,7 @@ class _LevelWriter(_Writer):
     def _gather(self) -> list[str]:
         def bring(lower: LowerField) -> list[str]:
             if lower.from_coder:
-                return [*self._present(lower, "$part"), self.opening(lower.up)]
+                return [self._present(lower, "$part"), self.opening(lower.up)]
             return [f"recall_{self.suffixes[lower.id]}($part)", self.opening(lower.up)]
 
         parts = self.level.parts
@@ -259,7 +257,7 @@ class _LevelWriter(_Writer):
             "def $recall($name):",
             "# " + _("The name is a part of the whole, so it is a cue for the rest."),
             f"reset({self.source}), reset({field})",
-            *self._present_name(names),
+            self._present_name(names),
             self.opening(names.up),
             self.opening(self.level.input_link),
             f"settle({field})",
@@ -308,11 +306,9 @@ class _LevelWriter(_Writer):
 
     def _decode(self) -> list[str]:
         field, buffer, names = self.field, self.source, self.level.names
-        silence = f"inhibit({buffer}, {field})"
-        if sum(link.effect == "inhibit" for link in self.project.links_between(buffer, field)) > 1:
-            silence = f"inhibit({buffer}, {field}, shift=0)"
+        silence = self.opening(self.project.draft_link(buffer, field, effect="inhibit"))
         without_name = (
-            [f"reset({buffer})", *self._present_name(names), self.opening(names.up), silence] if names else []
+            [f"reset({buffer})", self._present_name(names), self.opening(names.up), silence] if names else []
         )
         return _block(
             "def $decode($name):",

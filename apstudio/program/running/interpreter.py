@@ -36,6 +36,9 @@ PROGRAM_EXCEPTIONS = (Error, ArithmeticError, LookupError, TypeError, ValueError
 """The exceptions that a user's program can cause. Any other is a bug in apstudio and propagates."""
 
 _MAX_REASON_LENGTH = 300
+_SLICE_SECONDS = 0.005
+_WORK_BETWEEN_CHECKS = 1_000
+_MIN_WORK_BETWEEN_MEMORY_CHECKS = MAX_CELLS // 5
 
 
 def to_program_error(error: Exception, line: int | None) -> ProgramError:
@@ -68,11 +71,6 @@ def _message(error: Exception) -> str:
         case LookupError():
             return _("Something asked for is not there: {reason}.").format(reason=reason)
     return _("A value that does not fit: {reason}.").format(reason=reason)
-
-
-SLICE_SECONDS = 0.005
-_WORK_BETWEEN_CHECKS = 1_000
-_MIN_WORK_BETWEEN_MEMORY_CHECKS = MAX_CELLS // 5
 
 
 class StopReason(Enum):
@@ -203,19 +201,10 @@ class Interpreter:
             for each in self.frames
         ]
         spent = self._steps - self._steps_at_clock, self._meter.cells - self._cells_at_clock
-        return freezing.freeze(
-            (
-                (frames, self.procedure, self._arguments, self._top_level_done, self.error, spent),
-                (
-                    self.actions,
-                    self.clocks,
-                    self._multi_clock,
-                    self.at_break,
-                    self._next_memory_check - self.work,
-                ),
-                (shared.globals, shared.unfinished_line, shared.printed),
-            )
-        )
+        until_memory_check = self._next_memory_check - self.work
+        place = frames, self.procedure, self._arguments, self._top_level_done, self.error, spent
+        waiting = self.actions, self.clocks, self._multi_clock, self.at_break, until_memory_check
+        return freezing.freeze((place, waiting, (shared.globals, shared.unfinished_line, shared.printed)))
 
     def thaw(self, frozen: bytes) -> None:
         """Restore a snapshot that `freeze` took from an interpreter with the same program."""
@@ -267,7 +256,7 @@ class Interpreter:
                         # it.
                         if deadline and perf_counter() > deadline:
                             return StopReason.BUSY
-                        deadline = deadline or perf_counter() + SLICE_SECONDS
+                        deadline = deadline or perf_counter() + _SLICE_SECONDS
                     if (
                         pause
                         and not resuming
