@@ -103,7 +103,10 @@ _MAX_NAME_CHOICES = 2_000
 
 @dataclass(frozen=True)
 class TablePreview:
-    """The table and reading options that an import preview shows. After an error, it has the raw cells."""
+    """What the import preview of a table shows.
+
+    If reading failed, `table` holds the file's unparsed cells.
+    """
 
     table: Table
     options: ReadOptions

@@ -12,7 +12,7 @@ from apstudio.i18n import N_, _
 from apstudio.style import named, plain_label, plain_tooltip
 
 Choices = Sequence[tuple[str, object]]
-"""The labels and values that a control lists."""
+"""The (label, value) pairs that a drop-down list offers."""
 
 _LABELS = {
     "sheet": N_("Sheet:"),
@@ -89,9 +89,11 @@ class ReadOptionsForm(QWidget):
     def show_options(
         self, used: ReadOptions, choices: Mapping[str, Choices], doubt: AmbiguityError | None = None
     ) -> None:
-        """Show a drop-down list for each reading option that has a choice, and any `doubt` below its list.
+        """Show a drop-down list for each reading option that has alternatives, with its value in `used`
+        selected.
 
-        `choices` must list sheets, layouts and columns. The other options have standard choices.
+        `choices` gives the alternatives that depend on the file: sheets, layouts and columns. If the reader
+        raised an `AmbiguityError`, pass it as `doubt` to show its reason below the option that resolves it.
         """
         shown = []
         for name, (label, box) in self._controls.items():

@@ -15,7 +15,10 @@ from apstudio.i18n import _
 
 
 def find_project(path: Path) -> Path:
-    """Return the file that an argument names: itself, or else NAME.aps, or else the example NAME."""
+    """Return the project file that a command's argument means.
+
+    An argument with no suffix is tried as a file, then with .aps added, then as the name of an example.
+    """
     if path.suffix or not path.name:
         return path
     candidates = [path, path.with_suffix(".aps"), *(each for each in examples() if each.stem == str(path))]
@@ -51,7 +54,10 @@ def list_or_copy(
 
 
 def _find_files(name: str, files: list[Path]) -> list[Path]:
-    """Return those of `files` that belong to the example `name`: its project, its data, or both."""
+    """Return the files of the example `name`, such as NAME.aps and NAME.csv.
+
+    Raise `Error` if there are none.
+    """
     if found := [file for file in files if file.stem == Path(name).stem]:
         return found
     known = [file.stem for file in files]

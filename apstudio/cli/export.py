@@ -114,7 +114,7 @@ def export(
 
 
 def _plotted_nodes(project: Project, names: list[str] | None) -> list[Node]:
-    """Return the named nodes, or else those that the window plots at first."""
+    """Return the nodes with these names or, with no names, those that the Activity panel plots by default."""
     from apstudio.plots.activity.shown_nodes import ShownNodes
 
     nodes = list(map(project.node, dict.fromkeys(names))) if names else ShownNodes(project).nodes

@@ -1,4 +1,4 @@
-"""What `--set` and `--table` change for one run."""
+"""Parses and applies the options `--set` and `--table`, which override parts of a project for one run."""
 
 from collections.abc import Collection, Iterable, Mapping
 from pathlib import Path
@@ -33,7 +33,10 @@ def parse_assignments(option: str, given: Iterable[str]) -> dict[str, str]:
 def split_values(
     project: Project, texts: Mapping[str, str], parameters: Collection[str]
 ) -> tuple[dict[str, Any], dict[str, Any]]:
-    """Sort `--set` values into project settings and procedure arguments. An argument wins a name clash."""
+    """Parse the values of `--set`, and return them as (project settings, procedure arguments).
+
+    A name that is both a setting and one of the procedure's `parameters` counts as an argument.
+    """
     options = {option.name: option for option in SETTINGS} | project.node_options()
     settings, arguments = {}, {}
     for name, text in texts.items():
@@ -70,9 +73,10 @@ def parse_value(name: str, text: str) -> Any:
 def import_tables(
     project: Project, files: Mapping[str, str], values: Collection[object], options: ReadOptions
 ) -> None:
-    """Replace the project's tables with the files of `--table`.
+    """Read each file of `--table NAME=FILE` into the project as the table NAME.
 
-    Each name must be a table, or occur in the program or among the arguments `values`.
+    Raise `Error` unless NAME is an existing table, is quoted in the program, or is one of the procedure's
+    argument `values`.
     """
     if options != GUESS and not files:
         raise Error(_("Options for reading a table need --table NAME=FILE."))

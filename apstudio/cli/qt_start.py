@@ -54,7 +54,10 @@ def start_qt(file: Path | None, offscreen: bool = False) -> None:
 
 
 def _explain_failure(file: Path | None, platform: str, qt_message: str, can_draw: bool = True) -> str:
-    """Explain why Qt cannot start. Its own message is the last resort: it always blames libxcb-cursor."""
+    """Return a message that says why Qt cannot start, and lists the commands that work without a window.
+
+    `qt_message` is quoted only if no other cause is found, because Qt always blames libxcb-cursor.
+    """
     platforms = [platform] if platform else [name for name in _DISPLAYS if os.environ.get(_DISPLAYS[name])]
     displays = [_DISPLAYS[name] for name in platforms if name in _DISPLAYS]
     for_drawing = _missing_libraries("QtWidgets.*.so")

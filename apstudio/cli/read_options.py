@@ -32,7 +32,10 @@ _HELP = {
 
 
 def with_read_options(names: Sequence[str]) -> Callable[[Callable[..., None]], Callable[..., None]]:
-    """Give a command these options. It receives them together, as its parameter `read_options`."""
+    """Return a decorator that adds the named options for reading a file, such as `--sheet`, to a command.
+
+    The command receives their values as one `ReadOptions`, in its parameter `read_options`.
+    """
 
     def decorate(command: Callable[..., None]) -> Callable[..., None]:
         @wraps(command)

@@ -59,7 +59,10 @@ def check_size(name: AnyPath, size: int, most: int) -> None:
 
 
 def write_error(path: AnyPath, error: OSError, message: str = "") -> FileError:
-    """Convert a failed write's `OSError` to a `FileError`. `message` is a custom text with a `{reason}`."""
+    """Return a `FileError` that explains a failed write.
+
+    `message` may replace its text, and use `{reason}`.
+    """
     if held := _file_in_use(error):
         message = _("“{name}” seems to be open in another program. Close it there, and try again.")
         return FileInUseError(f"{path}: {message.format(name=held.name)}")
@@ -97,7 +100,10 @@ def write_file(path: AnyPath, content: bytes | Callable[[BinaryIO], object]) -> 
 
 @contextmanager
 def staged_file(target: Path, content: bytes | Callable[[BinaryIO], object]) -> Iterator[Path]:
-    """Write `content` to a temporary file beside `target`, yield its path, and delete it if still there."""
+    """Write `content` to a temporary file beside `target`, and yield its path for the caller to rename.
+
+    If the caller does not rename the temporary file, it is deleted on exit.
+    """
     if target.exists() and not (target.is_file() and os.access(target, os.W_OK)):
         raise file_error(target, _("It is read-only or not a plain file. Save under another name."))
     _remove_stale_temporary_files(target.parent)

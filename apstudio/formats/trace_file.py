@@ -23,7 +23,10 @@ _MAX_BYTES_WAITING = 16 * 2**20
 
 
 class SpooledArray:
-    """One array of an NPZ file that is being built. `set` gives its row, which repeats until set again."""
+    """One array of an `ArraySpool`.
+
+    Each `next_row` of the spool appends the row that was last given to `set`.
+    """
 
     def __init__(self, dtype: DTypeLike, width: int | None) -> None:
         self.dtype, self.width = np.dtype(dtype), width
@@ -91,13 +94,13 @@ class TraceTrack(NamedTuple):
     name: str
     width: int
     real_valued: bool = False
-    """Whether the port gives a value for each neuron, and not a set of firing neurons."""
+    """True if the port outputs a number for each neuron, and false if it outputs a set of firing neurons."""
     neuron_names: tuple[str, ...] = ()
 
 
 class TraceSample(NamedTuple):
     output: NDArray[Any]
-    """The indices of the firing neurons, or the value of each neuron."""
+    """The indices of the firing neurons or, for a real-valued port, the value of each neuron."""
     firing: int
     best: str | None
     overlap: float
@@ -108,7 +111,7 @@ class TraceFrame(NamedTuple):
     signals: Mapping[str, str]
     """Maps the name of each control signal of this clock, such as "present(CU)", to its arguments as text."""
     samples: Mapping[int, TraceSample]
-    """Each port's output, by its index among the tracks. After the first frame, only those that changed."""
+    """Maps a track's index to its sample. Every frame but the first lists only the tracks that changed."""
 
 
 class TraceData(NamedTuple):
@@ -140,7 +143,7 @@ def _write_csv(file: BinaryIO, trace: TraceData) -> None:
 
 
 def _csv_line(cells: Iterable[object]) -> str:
-    """Format cells as CSV. Quoting is slow, so callers reuse the result while a node is unchanged."""
+    """Return the cells as one CSV line with no line ending. This is slow, so callers reuse the result."""
     line = io.StringIO()
     csv.writer(line).writerow(cells)
     return line.getvalue().removesuffix("\r\n")

@@ -60,7 +60,8 @@ class DropHandler(QObject):
         return widget.objectName() if widget else ""
 
     def _is_learning(self) -> bool:
-        """Return whether the Learning panel is in view. If so, a table is not tried as a list of links."""
+        """Return whether the Learning panel is visible, in which case dropped tables are opened for learning.
+        """
         dock = self._window.findChild(QDockWidget, "learn")
         return dock is not None and not dock.visibleRegion().isEmpty()
 

@@ -56,14 +56,14 @@ def _recipe_options(
         bool | None, typer.Option("--freeze-drivers", help=_("Concepts without causes keep their level."))
     ] = None,
 ) -> None:
-    """Declare an option for each inference setting."""
+    """Hold, in its signature, the options for inference settings that `with_map` adds to a command."""
 
 
 def with_map(runs: bool = True, choose_settings: bool = True) -> Callable[[Command], Command]:
-    """Return a decorator that gives a command options for reading a map, which becomes its first argument.
+    """Return a decorator that adds arguments for map files to a command, and passes it the map that is read.
 
-    With `runs`, the command also gets options for the inference settings. With `choose_settings`, a map
-    without settings gets those that fit its weights, unless a rule or an activation function is given.
+    With `runs`, it also adds options for the inference settings. With `choose_settings`, a map that has no
+    settings gets those that fit its weights, unless the user gave a rule or an activation function.
     """
 
     def decorate(command: Command) -> Command:
@@ -112,7 +112,7 @@ def check_output(out: Path | None, inputs: Iterable[Path]) -> None:
 def held_clamps(
     cognitive_map: CognitiveMap, scenario: str | None, clamps: list[str] | None
 ) -> dict[str, float]:
-    """Return the clamps of `--scenario`, overridden by those of `--clamp`."""
+    """Return the level at which each concept is held: as in the named scenario, then as in each `--clamp`."""
     held = cognitive_map.clamps({} if scenario is None else scenario)
     return held | cognitive_map.clamps(dict(map(parse_clamp, clamps or ())))
 
@@ -195,9 +195,9 @@ def print_settings(recipe: Recipe) -> None:
 def output_table(
     table: ResultTable, out: Path | None, as_json: bool, save: Callable[[Path], None] | None = None
 ) -> None:
-    """Print the table as JSON if asked, and else as text unless there is a file `out` to write.
+    """Output a command's result: save it to `out` if that is given, and print it as JSON if `as_json` is set.
 
-    The file gets the table, or whatever `save` writes.
+    With neither, print it as text. If `save` is given, `save(out)` writes the file in place of the table.
     """
     if out:
         (save or table.save)(out)

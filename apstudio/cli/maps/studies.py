@@ -1,4 +1,4 @@
-"""The `apstudio map` commands that analyse a map, each giving a table, and the report."""
+"""The `apstudio map` commands that analyse or fit a cognitive map, and `apstudio map report`."""
 
 from dataclasses import replace
 from functools import partial

@@ -1,1 +1,1 @@
-"""Files of cells: delimited text and workbooks."""
+"""Reading and writing of tables as delimited text (such as CSV), ARFF and spreadsheet workbooks."""

@@ -13,7 +13,7 @@ from apstudio.i18n import _
 from apstudio.model.tables import column_values, is_yes_or_no
 
 Rows: TypeAlias = dict[int, list[str]]
-"""The rows that are not empty, by their number in the file."""
+"""The non-empty rows of a sheet, keyed by their row numbers, counted from 1."""
 
 NAME_HEADERS = frozenset(
     {"name", "id", "concept", "object", "item", "word", "имя", "название", "понятие", "объект", "слово"}
@@ -82,7 +82,7 @@ def is_units_row(row: list[str], body: Sequence[list[str]]) -> bool:
 
 
 def is_totals_row(row: list[str], body: Sequence[list[str]]) -> bool:
-    """Return whether a row is called a total and holds the sum of a column."""
+    """Return whether `row` starts with a word like Total and holds the sum of some column of `body`."""
     if row[0].casefold().rstrip(":") not in _TOTAL_NAMES:
         return False
     for index in range(1, len(row)):
@@ -128,7 +128,7 @@ def _first_cell(row: list[str]) -> str:
 
 
 def _skip_titles(rows: Rows) -> int:
-    """Return the number of the first row below any titles, which have fewer cells than the other rows."""
+    """Return the number of a table's first row, skipping title rows, which have fewer cells than is usual."""
     filled = {number: len(row) - row.count("") for number, row in rows.items()}
     usual = median_high([count for count in filled.values() if count > 1] or [1])
     first_column = used_columns([row for number, row in rows.items() if filled[number] >= usual])[0]
@@ -142,14 +142,14 @@ def _skip_titles(rows: Rows) -> int:
 
 
 def _sample_columns(width: int, body: Sequence[list[str]]) -> list[set[str]]:
-    """Return the values that occur in each column, without the missing ones."""
+    """Return the set of values in each of the first `width` columns, without blanks and marks such as NA."""
     return [{cell_at(row, index) for row in body}.difference(("", *MISSING_MARKS)) for index in range(width)]
 
 
 def _classify_row(row: list[str], body: list[list[str]]) -> Literal["header", "data", "unclear", "text"]:
-    """Judge whether a table's first row is a header, by comparing it with the rows below.
+    """Judge whether a table's first row is a header or data, by comparing it with the rows of `body`.
 
-    The answer is "unclear" if the evidence conflicts, and "text" if there is none.
+    Return "unclear" if there are signs of both, and "text" if there are signs of neither.
     """
     if _first_cell(row).casefold() in NAME_HEADERS:
         return "header"

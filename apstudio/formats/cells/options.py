@@ -1,4 +1,4 @@
-"""The options for reading a file of cells, and the error that asks for one of them."""
+"""The options for reading a table or a map from a file, and the error raised if one cannot be guessed."""
 
 from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass
@@ -36,9 +36,9 @@ class ReadOptions:
     header: int | Literal[False] | None = None
     """The number of the header row, counted from 1, or False if there is no header."""
     missing: tuple[str, ...] | None = None
-    """The marks that stand for a missing value."""
+    """The cell texts, such as NA, that stand for a missing value."""
     names: str | Literal[False] | None = None
-    """The column that names the rows, or False if there is none."""
+    """The header or number of the column that holds the rows' names, or False if there is none."""
     gather: bool | None = None
     """Whether rows with the same name are joined into one."""
     layout: str | None = None
@@ -71,7 +71,10 @@ GUESS = ReadOptions()
 
 
 class AmbiguityError(FileError):
-    """A file with more than one likely reading. Giving `option` one of `values` settles it."""
+    """Raised for a file that can be read in more than one likely way.
+
+    The caller resolves it by setting the reading option named `option` to one of `values`.
+    """
 
     def __init__(self, place: str, doubt: str, option: str, values: Sequence[object]) -> None:
         super().__init__(place, doubt, option, values)
@@ -84,7 +87,9 @@ class AmbiguityError(FileError):
         return self.format_message(lambda option, value: f"{option}={value!r}")
 
     def format_message(self, format_option: Callable[[str, object], str]) -> str:
-        """Return the error message, in which `format_option(name, value)` spells each way to settle it."""
+        """Return the error message with the option values to try, each written as `format_option(name,
+        value)`.
+        """
         remedies = _(" or ").join(format_option(self.option, value) for value in self.values)
         message = self.reason + " " + _("To settle it, give {options}.").format(options=remedies)
         return str(file_error(self.place, message))

@@ -20,9 +20,10 @@ def split_lines(lines: Iterable[str], separator: str) -> Iterator[list[str]]:
 
 
 def guess_separator(sample: list[str], source_name: str, wide: bool) -> str:
-    """Return the separator that splits the most lines most evenly.
+    """Return the character that splits the most lines of `sample` into the same number of cells.
 
-    `wide` rules out a single column. csv.Sniffer is not used because titles and decimal commas mislead it.
+    `wide` says that the text is known to have several columns. csv.Sniffer is not used because titles and
+    decimal commas mislead it.
     """
     lines = [line[: csv.field_size_limit() // 2].strip(" \n") for line in sample if line.strip()]
 

@@ -48,7 +48,7 @@ class TableReading:
     table: Table
     options: ReadOptions
     headers: tuple[str, ...]
-    """The column headers in the file's order. Any of them can be chosen as the column that names the rows."""
+    """The column headers in the file's order, before the column of row names is moved to the front."""
     kinds: dict[str, str]
     """The type that an ARFF file declares for each column."""
     notes: tuple[str, ...]
@@ -196,7 +196,7 @@ class _TableParser:
         return header[0].casefold() not in NAME_HEADERS and (is_spaced or (has_values and self._sheet.quoted))
 
     def _check_row_widths(self, header: list[str], body: Rows, used: list[int]) -> None:
-        """Refuse a row wider than the header. That suggests a split cell, a title or a list of features."""
+        """Raise `FileError` if a row has a filled cell in a column that has no header."""
         bare = [index for index in used[1:] if not cell_at(header, index)]
         if not bare or (self._options.gather and len(used) - len(bare) <= 2):
             return
@@ -239,7 +239,7 @@ class _TableParser:
                 raise file_error(self._sheet.place, message.format(header=repeated[:60]), place)
 
     def _find_names(self) -> int | Literal[False]:
-        """Return the index of the column of names, or False if there is none."""
+        """Return the index of the column that holds the rows' names, or False if there is none."""
         given = self._options.names
         if given is not None:
             return given is not False and find_column(self._headers, given, self._sheet.place)
@@ -290,9 +290,10 @@ _VALUE_HEADERS = ("value", "значение")
 
 
 def gather_rows(headers: list[str], rows: Grid, place: str) -> Table:
-    """Join rows by the name in their first cell. Each feature becomes a column of 1 and 0.
+    """Convert a long table to a wide one, with one row for each distinct name in the first column.
 
-    Rows of a name, an attribute and a value give a column of values for each attribute instead.
+    Each distinct cell of the other columns becomes a column of 1s and 0s. If the three columns are a name, an
+    attribute and Value, each attribute becomes a column of its values instead.
     """
     has_values = len(headers) == 3 and headers[2].casefold() in _VALUE_HEADERS
     is_list = not any(headers[2:])

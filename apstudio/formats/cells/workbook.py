@@ -36,7 +36,10 @@ def is_workbook(data: bytes) -> bool:
 
 
 def count_cells(data: bytes, source_name: str) -> int:
-    """Count the cells up to each sheet's last filled row and column, since calamine allocates them all."""
+    """Return how many cells, empty or not, the calamine library would allocate to load this workbook.
+
+    For each sheet that is the rectangle up to its last filled row and column.
+    """
     if data.startswith(_COMPOUND_FILE):
         extents = (struct.unpack("<IIHH", record) for record in _XLS_EXTENT.findall(data))
         return sum(rows * columns for _top, rows, _left, columns in extents)
@@ -66,7 +69,7 @@ def load_sheets(data: bytes, source_name: str) -> Iterator[tuple[str, list[list[
 
 
 def _texts(rows: Iterable[Sequence[object]]) -> list[list[str]]:
-    """Convert cells to text. Formatted numbers are cached until there are too many different ones."""
+    """Convert a sheet's cell values to text, caching the text of the first 10,000 or so distinct numbers."""
     known: dict[object, str] = {}
     grid = []
     for row in rows:

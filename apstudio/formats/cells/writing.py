@@ -31,7 +31,7 @@ def unescape_formula(cell: str) -> str:
 
 
 Row: TypeAlias = Sequence[str | float | None]
-"""None is an empty cell."""
+"""The cells of one row of a table to write, with None for an empty cell."""
 
 _NOT_IN_SHEET_NAME = re.compile(r"[\[\]:*?/\\]")
 
@@ -64,14 +64,20 @@ def write_csv(rows: Iterable[Row], file: BinaryIO) -> None:
 
 
 class _FullPrecisionFloat(float):
-    """A number written with all its digits. XlsxWriter formats numbers to 16 digits, and some need 17."""
+    """A float that always formats with all its digits.
+
+    XlsxWriter asks for 16 digits, but some floats need 17.
+    """
 
     def __format__(self, format_spec: str) -> str:
         return repr(float(self))
 
 
 def write_xlsx(sheets: Iterable[tuple[str, Iterable[Row]]], file: BinaryIO) -> None:
-    """Write a sheet for each (title, rows), with the first row and column as its headers."""
+    """Write an xlsx workbook with a sheet for each (title, rows).
+
+    The first row and column are bold and frozen.
+    """
     import xlsxwriter  # type: ignore[import-untyped]
 
     packed = io.BytesIO()

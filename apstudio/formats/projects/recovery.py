@@ -25,7 +25,7 @@ from apstudio.runtime.state import RunState
 class RecoveryOrigin:
     name: str
     path: str | None
-    """The path is None for an untitled project."""
+    """The path of the project's file, or None if it was never saved."""
     stamp: FileStamp
     """The digests of the files at `path` when the window last loaded or saved them."""
 
@@ -68,7 +68,7 @@ class RecoveryCopy:
 
     @property
     def origin(self) -> RecoveryOrigin:
-        """The project that this is a copy of. If that record is unreadable, it counts as untitled."""
+        """The project that was autosaved here. It is given as untitled if origin.json cannot be read."""
         try:
             record = json.loads(self._origin_file.read_bytes())
             return RecoveryOrigin(

@@ -28,7 +28,7 @@ MAX_MANIFEST_BYTES = 200 * 10**6
 _MANIFEST = "manifest.json"
 _CHUNK = 1 << 17
 _SPARSE_COMPRESSION = 100
-"""An array that was compressed more than this many times is taken to be nearly all zeros."""
+"""An array that compresses by more than this factor is assumed to be nearly all zeros."""
 _MAX_DIMENSIONS = 8
 _TYPES = ("|b1", "|i1", "|u1", "<i2", "<u2", "<i4", "<u4", "<i8", "<u8", "<f4", "<f8")
 _CORRUPTION_ERRORS = (

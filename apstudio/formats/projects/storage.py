@@ -47,7 +47,10 @@ class StateBackup(NamedTuple):
 
     path: Path
     nodes: list[str]
-    """The IDs of the nodes whose learning the save dropped. It is empty if the file was unreadable."""
+    """The IDs of the nodes whose learning is only in the backup.
+
+    It is empty if the old file was unreadable.
+    """
 
     def __str__(self) -> str:
         if not self.nodes:
@@ -85,7 +88,10 @@ def find_dropped_learning(path: Path, state: RunState) -> list[str] | None:
 
 
 def _same_learning(saved: NodeState, new: NodeState) -> bool:
-    """Return whether `new` holds all that `saved` has learned, as it may after a second run of a program."""
+    """Return whether a node's `new` state has the same learned arrays, labels and scales as its `saved` one.
+
+    That happens when a program is run a second time. `new` may have more labels.
+    """
     if saved.scales and saved.scales != new.scales:
         return False
     names = ["synapses"] if "synapses" in saved.arrays else list(saved.arrays)
@@ -103,7 +109,7 @@ _TAIL_BYTES = 1 << 20
 
 
 class FileStamp(NamedTuple):
-    """The digests of a project's two files. A file that is missing or unreadable has None."""
+    """The SHA-256 digests of a project file and of its state file, with None for one that cannot be read."""
 
     design: str | None = None
     state: str | None = None
@@ -132,7 +138,7 @@ def load_state(path: AnyPath) -> RunState | None:
 
 
 def saved_revisions(path: AnyPath) -> list[Revision]:
-    """Return the version of each node's saved learning, or [] if the project has no readable state file."""
+    """Return the `Revision` of each node's learning in a project's state file, or [] if it is unreadable."""
     with suppress(FileError):
         return state_file.read_revisions(_current_state_path(Path(path)))
     return []
@@ -152,7 +158,7 @@ def read_stamp(path: AnyPath) -> FileStamp:
 
 
 def changed_since(seen: FileStamp, path: AnyPath) -> list[Path]:
-    """Return the project's files that have changed since `seen`, and that a save would overwrite."""
+    """Return those of a project's two files that were changed on disk after `read_stamp` returned `seen`."""
     files = zip((Path(path), state_path(path)), read_stamp(path), seen, strict=True)
     return [file for file, now, then in files if now not in (None, then)]
 
@@ -184,7 +190,7 @@ def _replace_files(target: Path, data: bytes, state: RunState | None) -> StateBa
         moves = [] if unchanged else [(stack.enter_context(staged_file(target, data)), target)]
         if state is not None:
             check_size(apstate, state_file.state_size(state), state_file.MAX_BYTES)
-            # The state is replaced last, when a refusal would come too late to keep the old project.
+            # Check now, because the state file is replaced last, when it is too late to keep the old project.
             check_not_in_use(apstate)
             digest = _digest(unchanged or data)
             temporary = stack.enter_context(
@@ -227,7 +233,10 @@ def _same_project_on_disk(target: Path, data: bytes) -> bytes | None:
 
 
 def _tail_digest(path: Path, length: int) -> str | None:
-    """Hash the last `length` bytes of a file. A zip ends with its checksums, so its end is enough."""
+    """Return the SHA-256 of a file's last `length` bytes, or None if the file cannot be read.
+
+    A zip file ends with the checksums of its members, so its end is enough to detect a change.
+    """
     if os.path.isfile(path):  # noqa: PTH113 - Path.is_file raises in a folder that is closed to us
         with suppress(FileError), open_for_reading(path) as file:
             file.seek(max(0, file.seek(0, os.SEEK_END) - length))
@@ -249,7 +258,7 @@ def _committed_pending(path: Path) -> Path | None:
 
 
 def _encode(project: Project, path: AnyPath) -> bytes:
-    """Return the project as UTF-8 TOML, checking the limits of reading so that it can be opened again."""
+    """Return the project as UTF-8 TOML. Raise `FileError` if it is too large to be opened again."""
     text = dumps(project)
     try:
         data = text.encode()

@@ -35,9 +35,13 @@ _WORD = re.compile(r"\w+")
 @dataclass(frozen=True)
 class Comments:
     lines: Sequence[tuple[KeyPath, Side, str]]
-    """The comment lines, and the blank lines among them, in the order of the file."""
+    """Each comment line in file order, with the key path of its line of code and its side of that line.
+
+    A blank line between comments is kept as an empty comment.
+    """
     arrays: Mapping[KeyPath, Sequence[str]]
-    """The items of each array that has comments, used to find the items again after they move."""
+    """The original items of each array that has comments, so that a comment can follow its item if it moves.
+    """
 
 
 def has_comments(text: str) -> bool:
@@ -70,7 +74,10 @@ def read_comments(text: str, identities: Identities) -> Comments:
 
 
 def insert_comments(text: str, comments: Comments, identities: Identities) -> str:
-    """Put saved comments back into rewritten TOML. One whose line is gone goes above its parent key."""
+    """Insert `comments` into a newly written TOML text.
+
+    If a comment's key is gone, it goes above the parent.
+    """
     scanner = _LineScanner(identities)
     lines = list(scanner.lines(text))
     paths = {path for path, _code, _comment in lines}
@@ -99,14 +106,18 @@ def insert_comments(text: str, comments: Comments, identities: Identities) -> st
 
 
 class _LineScanner:
-    """Scans a TOML text line by line, and records the items of its arrays."""
+    """Finds the key path of each line of a TOML text, and collects the items of each array in `arrays`."""
 
     def __init__(self, identities: Identities) -> None:
         self.arrays: dict[KeyPath, list[str]] = defaultdict(list)
         self._identities = identities
 
     def lines(self, text: str) -> Iterator[tuple[KeyPath | None, str, str]]:
-        """Yield each line's path (None without code), code and comment. A multi-line string is one line."""
+        """Yield (key path, code, comment) for each line of a TOML text. A multi-line string counts as one
+        line.
+
+        The key path is None for a line that is blank or only a comment.
+        """
         table: KeyPath = ()
         key: KeyPath = ()
         depth = 0
@@ -164,7 +175,7 @@ def _match_items(old: Sequence[str], new: Sequence[str]) -> dict[int, int]:
 
 
 def _sorted_words(code: str) -> str:
-    """Return an item's sorted words, which do not depend on quotes, spaces or the order of keys."""
+    """Return the words of a TOML array item in sorted order, to compare items regardless of formatting."""
     return " ".join(sorted(_WORD.findall(code)))
 
 

@@ -13,9 +13,9 @@ from apstudio.i18n import _
 
 MAX_DEPTH = 100
 MAX_VALUES = 5_500_000
-"""This is enough for the largest table that can be imported, or for the most nodes and links."""
+"""The limit on values in a project file. It allows the largest importable table, or the largest diagram."""
 VALUES_PER_KEY = 5
-"""Parsing a key takes up to this many times as long as parsing a value."""
+"""A TOML key counts as this many values towards `MAX_VALUES`, because it is that much slower to parse."""
 MAX_DIGITS = 4_000
 MAX_BACKSLASHES = 10_000_000
 

@@ -181,7 +181,7 @@ def _read_picture(file: Path) -> tuple[NDArray[np.uint8], tuple[int, int]]:
 
 
 def _idx_pair(path: Path) -> tuple[Path, Path]:
-    """Return the file of pictures and the file of labels, given either."""
+    """Return the paths of the images and the labels of an IDX (MNIST format) data set, given either path."""
     return (
         path.with_name(path.name.replace("labels", "images").replace("idx1", "idx3")),
         path.with_name(path.name.replace("images", "labels").replace("idx3", "idx1")),

@@ -21,7 +21,10 @@ NO_TABLE = Table((), ())
 
 
 class TableModel(QAbstractTableModel):
-    """A table model. Cells are editable if `on_edit` is given, which gets the row, column and new text."""
+    """The Qt model of a `Table`.
+
+    If `on_edit` is given, cells are editable and it gets (row, column, text).
+    """
 
     def __init__(self, parent: QObject, on_edit: Callable[[int, int, str], object] | None = None) -> None:
         super().__init__(parent)

@@ -120,7 +120,7 @@ def _read_and_describe(source: ImportSource, options: ReadOptions) -> tuple[Tabl
 
 
 def _describe_first_row(table: Table) -> str:
-    """Return a sentence that says how the program will see the first row."""
+    """Return a sentence with the name and the features that a program gets for the table's first row."""
     rows = tuple(row[:SAMPLE_COLUMNS] for row in table.rows[:SAMPLE_ROWS])
     try:
         objects = Table(table.columns[:SAMPLE_COLUMNS], rows, table.named).objects()
@@ -181,7 +181,10 @@ class TableImporter(QObject):
     def offer(
         self, sources: Iterable[ImportSource], remark: str = "", receiver: _Receiver | None = None
     ) -> None:
-        """Queue the sources and show an import dialog for each in turn."""
+        """Show an import dialog for each source in turn, with the notice `remark` at its top.
+
+        `receiver` is called with the name of each table that the user imports.
+        """
         self._queue.extend((source, remark, receiver) for source in sources)
         if self._queue and self._dialog is None:
             source, remark, receiver = self._queue.popleft()
@@ -190,7 +193,10 @@ class TableImporter(QObject):
             self._dialog.open()
 
     def add(self, name: str, table: Table, title: str, receiver: _Receiver | None = None) -> None:
-        """Store the table, and show it or else give its name to `receiver`."""
+        """Add a table to the project as the undo step `title`.
+
+        Then call `receiver` with the table's name or, if there is no receiver, show it in the Tables panel.
+        """
         document = self._document
         document.finish_typing()
         with document.editor.edit(title):

@@ -18,7 +18,9 @@ _MAX_LISTED = 8
 
 
 class NotAMapError(FileError):
-    """Raised for a sheet that can be read but is not laid out as a cognitive map, such as a data table."""
+    """Raised for a sheet that is readable but holds something other than a cognitive map, such as a data
+    table.
+    """
 
     def __init__(self, place: str, reason: str) -> None:
         super().__init__(place, reason)
@@ -37,11 +39,11 @@ class ImportNote(UserWarning):
 class MapImport:
     maps: list[CognitiveMap]
     notes: list[str]
-    """All that was left out, renamed or assumed, a sentence each."""
+    """A sentence for the user about each thing in the file that was left out, renamed or assumed."""
     terms: dict[str, float]
     """The linguistic terms that the file uses, with the strength that each was given."""
     options: ReadOptions
-    """The options by which the first map was read, whether given or guessed."""
+    """The reading options, given or guessed, that were used for the file's first map."""
 
 
 @dataclass
@@ -52,9 +54,12 @@ class ImportContext:
     """The strengths that the user gave to linguistic terms, such as High."""
     options: ReadOptions = GUESS
     wanted: Collection[str] = ()
-    """The names of the maps that were asked for, if not all. Faults in other sheets are only noted."""
+    """The names of the maps that the user asked for, or () for all.
+
+    An error in another sheet becomes a note.
+    """
     used: dict[str, Any] = field(default_factory=dict)
-    """The value that each option had, whether given or guessed."""
+    """The value, given or guessed, of each reading option that the readers have used so far."""
     choices: dict[str, list[str]] = field(default_factory=dict)
     """The values that the file offers for each option, such as its columns."""
     notes: list[str] = field(default_factory=list)
@@ -62,7 +67,7 @@ class ImportContext:
     source: str = ""
     """The file's path, or a name for pasted text, with which error messages start."""
     sheet: str = ""
-    """The name of the sheet that is being read, with which its notes start."""
+    """The name of the sheet that is being read. `note` puts it in front of each note."""
 
     def record(self, **options: object) -> None:
         """Record the reading options used. If a file holds several maps, those of the first are kept."""
@@ -77,7 +82,10 @@ class ImportContext:
         self.notes.append(f"{self.sheet}: {message}" if self.sheet else message)
 
     def make_unique(self, names: Sequence[str]) -> list[str]:
-        """Return the concept names with repeated and empty ones numbered, and add a note that lists those."""
+        """Return the concept names, made unique by numbering repeated and empty ones.
+
+        Note those that changed.
+        """
         given = distinct_names(names)
         renamed = (new for old, new in zip(names, given, strict=True) if normalize_name(old) != new)
         self.note(_("Concepts with no name of their own were given one: {names}."), renamed)
@@ -119,7 +127,10 @@ class FileLink(NamedTuple):
 def map_of_links(
     given: Iterable[FileLink], source: str, context: ImportContext, concepts: Sequence[str] = ()
 ) -> CognitiveMap:
-    """Return a map of the links. Note repeats and varied spellings, and refuse conflicting weights."""
+    """Build a cognitive map from a file's links, and raise `FileError` if a link has two different weights.
+
+    Repeated links, and names that differ only in case or spacing, are merged and noted in `context`.
+    """
     by_key = {name_key(name): name for name in concepts}
     by_spelling = {"": ""}
     links: dict[tuple[str, str], FileLink] = {}

@@ -48,9 +48,10 @@ def _check_static(root: Element) -> None:
 
 
 def _normalize(root: Element) -> set[str]:
-    """Rewrite the document in the one form that networkx reads whole, and return the undirected edges' ids.
+    """Rewrite a GEXF tree in place so that networkx reads all of it. Return the IDs of its undirected edges.
 
-    networkx knows only some versions, refuses mixed directions and lists, and ignores an edge's `kind`.
+    networkx knows only some versions of GEXF, rejects mixed edge directions and list attributes, and ignores
+    an edge's `kind`.
     """
     undirected = set()
     for graph in root.findall("graph"):

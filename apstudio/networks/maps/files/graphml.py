@@ -1,7 +1,7 @@
-"""Read and write GraphML.
+"""Reads and writes cognitive maps as GraphML.
 
-The reader walks the XML itself, because networkx drops yEd's arrowheads, generic edges and closed groups,
-defaults for all elements, and the direction of single edges.
+The reader walks the XML itself, because networkx loses the arrowheads, generic edges and closed groups of the
+yEd editor, as well as defaults declared for all elements and directions set on single edges.
 """
 
 import json
@@ -101,7 +101,7 @@ class _Keys:
 
 
 def _read_graph(top: Element, keys: _Keys) -> FileGraph:
-    """Read a graph, with the graphs nested in its nodes as groups."""
+    """Read a GraphML <graph> element. A node that contains a nested graph becomes the group of its nodes."""
     graph = FileGraph()
     for node in top.iter("node"):
         node_id = node.get("id", "")

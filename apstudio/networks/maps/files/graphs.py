@@ -41,7 +41,7 @@ _ROUNDING = 0.0501
 class EdgeWeights:
     """Chooses the edge attributes that hold a graph file's weights and signs, and reads each edge's weight.
 
-    The constructor raises `AmbiguityError` if another attribute could hold different ones.
+    The constructor raises `AmbiguityError` if a second attribute is just as likely to hold weights or signs.
     """
 
     def __init__(self, edges: Sequence[Attributes], context: ImportContext) -> None:
@@ -138,7 +138,8 @@ class EdgeWeights:
         return self._label if is_weight else ""
 
     def _value(self, edge: Attributes, name: str) -> float | None:
-        """Return the attribute as a number: 1 if the edge lacks it, and None if it is no weight."""
+        """Return the edge's attribute `name` as a weight: 1 if it is absent, and None if it cannot be parsed.
+        """
         if name not in edge:
             return 1.0
         if name not in self._values:
@@ -146,7 +147,10 @@ class EdgeWeights:
         return self._values[name].get(_to_cell(edge[name]))
 
     def _check_unused(self, name: str, edges: Sequence[Attributes], ask_weight: bool, ask_sign: bool) -> None:
-        """Raise `AmbiguityError` if the attribute could hold other weights or signs than the chosen ones."""
+        """Raise `AmbiguityError` if the unused attribute `name` may hold the edges' real weights or signs.
+
+        `ask_weight` and `ask_sign` are false if the user has already chosen that attribute.
+        """
         cells = self._cells[name]
         if self._is_all_ones(name) or (cells <= {"true", "false"} and not are_signs([name])):
             return
@@ -272,9 +276,9 @@ def _note_assumptions(
 
 
 def _by_role(attributes: Attributes, roles: Iterable[str], unused: dict[str, None]) -> Attributes:
-    """Return the attributes with these `roles`, keyed by role, so that Comment is found under "notes".
+    """Return the attributes whose names stand for one of `roles`, keyed by role, such as "notes" for Comment.
 
-    Add the other names to `unused`.
+    The names of the remaining attributes are added to `unused`.
     """
     known: Attributes = {}
     for name in sorted(attributes, key=lambda name: name.casefold() != "label"):

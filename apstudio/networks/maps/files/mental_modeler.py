@@ -117,7 +117,8 @@ def read_mental_modeler(tree: Any, context: ImportContext) -> CognitiveMap:
 
 
 def _scenario_recipe(scenario: Record, links: list[FileLink]) -> Recipe:
-    """Return Mental Modeler's inference settings, changed by the scenario's `settings`."""
+    """Return a scenario's inference settings: Mental Modeler's defaults, overridden by its `settings` entry.
+    """
     settings = scenario["settings"] if isinstance(scenario.get("settings"), dict) else {}
     noise = parse_float(_text(settings, "noiseThreshold")) or 0
     if any(0 < abs(link.weight) <= noise for link in links):
@@ -149,7 +150,8 @@ def _influence(entry: Record) -> str:
 
 
 def _group(tree: Record, number: str) -> str:
-    """Return the name of a group. Group 0 is the default, and counts only if it has a name."""
+    """Return the name of a Mental Modeler file's group with this number, or "" for the unnamed default group.
+    """
     titles = tree.get("groupNames")
     if isinstance(titles, list):
         titles = {str(index): title for index, title in enumerate(titles)}
@@ -210,7 +212,7 @@ def write_mmp(cognitive_map: CognitiveMap, file: BinaryIO) -> None:
 
 
 def dropped_by_mmp(cognitive_map: CognitiveMap) -> dict[str, object]:
-    """Return a description of each thing that an `.mmp` file cannot hold, with whether the map has it."""
+    """Map the name of each feature that an `.mmp` file cannot hold to whether this cognitive map uses it."""
     levels = [level for clamps in cognitive_map.scenarios.values() for level in clamps.values()]
     recipes = {cognitive_map.recipe, *cognitive_map.scenario_recipes.values()}
     return {
@@ -226,7 +228,8 @@ def scaling_note(cognitive_map: CognitiveMap) -> str:
 
 
 def _positions(cognitive_map: CognitiveMap) -> list[Point]:
-    """Return a position for every concept, since Mental Modeler does no layout. None may be negative."""
+    """Return non-negative coordinates for every concept, because Mental Modeler cannot lay out a map itself.
+    """
     names = cognitive_map.concepts
     if len(cognitive_map.positions) == len(names):
         points = np.array([cognitive_map.positions[name] for name in names])

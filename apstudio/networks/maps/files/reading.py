@@ -78,7 +78,10 @@ def import_pasted(
 
 
 def import_source(content: Path | str, context: ImportContext, transpose: bool = False) -> MapImport:
-    """Read the maps in a file or pasted text. Even if that fails, `context` has the options guessed."""
+    """Read the cognitive maps in a file (a `Path`) or in pasted text (a `str`).
+
+    The options that the reader guesses are recorded in `context`, even if it then raises `FileError`.
+    """
     context.source = str(content) if isinstance(content, Path) else _("Pasted cells")
     try:
         if (layout := context.options.layout) not in (None, *LAYOUTS):

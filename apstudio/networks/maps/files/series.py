@@ -1,4 +1,4 @@
-"""Read observed series, to which a map's weights are fitted, from a table with a column for each concept."""
+"""Reads the observed time series to which a cognitive map's weights are fitted."""
 
 import re
 from collections.abc import Sequence
@@ -28,10 +28,11 @@ _MARGIN = 0.1
 class Series:
     concepts: list[str]
     runs: list[Floats]
-    """An array for each run, with a row for each step. NaN is a missing value."""
+    """An array for each observed run, with a row per time step and a column per concept. NaN is missing."""
 
     def normalized(self, lowest: float = 0) -> "Series":
-        """Return the series with each concept scaled linearly to the middle 80% of `lowest` to 1."""
+        """Return a copy with each concept scaled linearly to fill the middle 80% of the range [`lowest`, 1].
+        """
         rows = np.vstack(self.runs)
         least, most = np.nanmin(rows, axis=0), np.nanmax(rows, axis=0)
         gain = (1 - lowest) * (1 - 2 * _MARGIN) / np.where(most > least, most - least, 1)
@@ -39,10 +40,11 @@ class Series:
 
 
 def read_series(path: AnyPath, concepts: Sequence[str] | None = None, options: ReadOptions = GUESS) -> Series:
-    """Read observed levels from a table with a row per time step. Take the columns `concepts`, or all.
+    """Read time series of concept levels from a table with a row per time step and a column per concept.
 
-    A column such as Run divides the rows into runs. One such as Year or Step is no concept, and orders the
-    rows of a run if it holds numbers or ISO dates.
+    Only the columns named in `concepts` are read, if it is given. A column headed Run, Trial or the like
+    divides the rows into runs. A column headed Year, Step or the like orders each run's rows, if it holds
+    numbers or ISO dates.
     """
     sheet = select_sheet(read_sheets(Path(path), replace(options, names=False, gather=False)), options.sheet)
     table = parse_table(sheet).table

@@ -1,4 +1,4 @@
-"""Reading a cell as the weight of a link: a number, a sign or a linguistic term such as High."""
+"""Parses a cell as the weight of a link: a number, a sign or a linguistic term such as High."""
 
 import math
 import re
@@ -43,7 +43,7 @@ YES_NO |= dict.fromkeys(("false", "no", "нет", "ложь"), 0.0)
 SIGN_LETTERS = {"s": "+", "o": "-"}
 """Causal loop diagrams mark links with S (same direction) and O (opposite direction)."""
 _MISSING = {"na", "n/a", "<na>"}
-"""The marks that R writes for an empty cell."""
+"""The texts, in lower case, that R and pandas write for a missing value."""
 _NO_LINK = {*_MISSING, "none", "zero", "z", "no causality", "нет связи", "не влияет"}
 _UNSURE = {"unsure", "unknown", "don't know", "?", "не знаю"}
 _LONGEST = 60
@@ -61,7 +61,7 @@ def validate_scale(scale: Mapping[str, float] | None) -> dict[str, float]:
 
 
 class WeightReader:
-    """Reads the cells of one sheet as link weights. The meaning of a cell can depend on the other cells."""
+    """Parses cells as link weights: numbers, signs, or linguistic terms such as High."""
 
     def __init__(self, context: ImportContext, usual: Mapping[str, float] = SCALE) -> None:
         self._context = context
@@ -74,7 +74,9 @@ class WeightReader:
         return (self._read(cell, graded=True)[0] or 0) < 0
 
     def is_term(self, cell: str) -> bool:
-        """Return whether the cell is a linguistic term, or an answer such as NA or Unsure."""
+        """Return whether the cell is a word for a strength, such as High, or a non-answer, such as NA or
+        Unsure.
+        """
         return bool(self._read(cell)[1]) or _fold(cell) in _NO_LINK | _UNSURE
 
     def are_weights(self, cells: Collection[str]) -> bool:
@@ -83,9 +85,10 @@ class WeightReader:
         return 2 * sum(self.is_weight(cell) or self.is_term(cell) for cell in filled) >= len(filled)
 
     def read_all(self, cells: Collection[str], in_terms: bool = False) -> dict[str, float]:
-        """Return the weight for each distinct cell, leaving out the cells that cannot be read as weights.
+        """Return a mapping from each cell's text to its weight, leaving out the cells that are not weights.
 
-        Words such as “unsure” mean no link only among linguistic terms, or with `in_terms`.
+        The cells are read together because they affect each other. For example, “unsure” means 0 only if some
+        cell is a linguistic term such as High, or if `in_terms` is set.
         """
         weights, others = {"": 0.0}, []
         for cell in cells:
@@ -119,9 +122,10 @@ class WeightReader:
         return weights
 
     def _read(self, cell: str, graded: bool = False) -> tuple[float | None, str]:
-        """Return a cell's weight, or None if it holds none, and any term, such as High, that gave it.
+        """Return (weight, term) for a cell, such as (0.75, "H") for High, or (None, "") if it is not a
+        weight.
 
-        With `graded`, the signs +, ++ and +++ stand for Low, Medium and High.
+        The term is "" for a number or a sign. With `graded`, +, ++ and +++ stand for Low, Medium and High.
         """
         text = _fold(cell)
         if not text or len(text) > _LONGEST:
@@ -179,7 +183,7 @@ def parse_floats(rows: Iterable[list[str]]) -> Floats | None:
 
 
 def is_numeric_cell(cell: str) -> bool:
-    """Return whether the cell is a number with either decimal mark, a percentage or a missing mark."""
+    """Return whether the cell holds a number, such as 0.5, 0,5 or 50%, or NA for a missing number."""
     return _fold(cell) in _MISSING or _parse_decimal(cell.removesuffix("%")) is not None
 
 

@@ -40,12 +40,14 @@ from apstudio.widgets import CheckList
 
 @dataclass
 class ImportBatch:
-    """What was read from all the files of one import, with these term strengths and reading options."""
+    """The maps, notes and errors from all the files of one import, and the options that they were read with.
+    """
 
     scale: Mapping[str, float]
     options: ReadOptions
     context: ImportContext
-    """The guessed reading options of the first ambiguous file, or else of the first file."""
+    """The reader's guesses that the dialog shows: those for the first ambiguous file, or else the first file.
+    """
     doubt: AmbiguityError | None = None
     maps: list[CognitiveMap] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)
@@ -274,7 +276,8 @@ class ImportDialog(PreviewDialog):
 
 
 def _used_options(batch: ImportBatch) -> ReadOptions:
-    """Return the reading options to show, with defaults for those that a failed reading never guessed."""
+    """Return the reading options that were used for the batch, with defaults for any that were never guessed.
+    """
     context = batch.context
     defaults = ReadOptions(sheet="", missing=(), layout="matrix", header=False)
     return replace(defaults if "layout" in context.choices else context.options, **context.used)

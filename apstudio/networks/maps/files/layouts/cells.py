@@ -1,4 +1,4 @@
-"""The filled part of a sheet, and the column headers recognised in it, such as From, To and Weight."""
+"""Holds the non-empty rows of a sheet, and recognises column headers such as From, To and Weight."""
 
 import re
 from collections.abc import Collection, Iterator, Mapping, Sequence
@@ -12,7 +12,7 @@ from apstudio.i18n import _
 from apstudio.networks.maps.files.context import NotAMapError
 
 HEADER_DEPTH = 30
-"""How many filled rows of titles may stand above a header."""
+"""A header is looked for among this many non-empty rows at the top of a sheet."""
 
 _CONCEPT = r"(node|concept|factor|variable|component|vertex|id|name|label|концепт|фактор|вершина)?s?"
 _ROLES = {
@@ -72,7 +72,7 @@ class Cells:
         return zip(self.numbers, self.rows, strict=True)
 
     def with_rows(self, rows: Mapping[int, list[str]]) -> "Cells":
-        """Return cells of the same sheet with these rows, which are keyed by their numbers."""
+        """Return a copy whose rows are `rows`, a mapping from each row's number in the sheet to its cells."""
         return Cells(self.place, list(rows.values()), list(rows))
 
     def below(self, index: int) -> "Cells":
@@ -83,7 +83,7 @@ class Cells:
         return Cells(self.place, rows, self.numbers)
 
     def blocks(self) -> list["Cells"]:
-        """Split the cells at empty rows."""
+        """Return the groups of consecutive rows that empty rows separate in the sheet."""
         gaps = (at for at in range(1, len(self)) if self.numbers[at] > self.numbers[at - 1] + 1)
         cuts = pairwise((0, *gaps, len(self)))
         return [Cells(self.place, self.rows[start:end], self.numbers[start:end]) for start, end in cuts]
@@ -106,12 +106,18 @@ class Cells:
             raise NotAMapError(self.place, str(error)) from None
 
     def find_label_column(self, name: str) -> int:
-        """Return the index of a matrix's column of row labels, which `name` gives by number or by header."""
+        """Return the index of the column that `name` gives, by its number from 1 or by a cell in the first
+        rows.
+        """
         headers = (row for row in self.rows[:HEADER_DEPTH] if not name.isdecimal() and name in row)
         return self.find_column(next(headers, [""] * len(self.rows[0])), name)
 
     def header_candidates(self, header: int | None) -> Sequence[int]:
-        """Return the indexes of the rows to try as the header: row `header`, or for None the first rows."""
+        """Return the indexes of the rows that may be the header.
+
+        `header` is the user's choice: a row's number in the sheet, False for no header, or None to try the
+        first rows.
+        """
         if header is None:
             return range(min(len(self), HEADER_DEPTH))
         if header and header not in self.numbers:
@@ -120,7 +126,10 @@ class Cells:
         return [self.numbers.index(header)] if header else []
 
     def headers(self) -> Iterator[tuple[int, dict[str, int]]]:
-        """Yield each possible header row's index, and its first column for each role, such as "cause"."""
+        """Yield (row index, columns) for each of the first rows, read as if it were the header.
+
+        `columns` maps each role that the row names, such as "cause" for From, to the first column with it.
+        """
         for index, row in enumerate(self.rows[:HEADER_DEPTH]):
             roles = [(role_of(cell), column) for column, cell in enumerate(row[:HEADER_DEPTH]) if cell]
             yield index, {role: column for role, column in reversed(roles) if role}

@@ -1,4 +1,4 @@
-"""Finding the header of a list of links, and which of its columns is which."""
+"""Finds a list of links in a sheet, and decides which columns hold the causes, effects, weights and signs."""
 
 import re
 from dataclasses import dataclass, replace
@@ -37,7 +37,7 @@ class LinkTable:
     """A list of links in a sheet. `roles` gives the column for "cause", "effect", "weight" and so on."""
 
     header: list[str]
-    """The header row. If the list has none, its columns are known by their numbers."""
+    """The cells of the header row, or the columns' numbers as text if the list has no header."""
     body: Cells
     roles: dict[str, int]
     header_row: int = 0
@@ -81,9 +81,9 @@ def find_headed_list(cells: Cells, context: ImportContext) -> LinkTable | None:
 
 
 def find_headerless_list(cells: Cells, context: ImportContext, required: bool) -> LinkTable | None:
-    """Return a list of links with no known header, taking its columns as cause, effect and perhaps weight.
+    """Read cells with no From and To header as links, with the columns cause, effect and perhaps weight.
 
-    Unless a list is `required`, cells that look more like a matrix or a table give None.
+    Return None if the cells look more like a matrix or a data table, unless a list of links is `required`.
     """
     weights, has_header = WeightReader(context), context.options.header
     starts = cells.header_candidates(has_header or None)
@@ -195,7 +195,7 @@ def apply_column_options(table: LinkTable, context: ImportContext) -> LinkTable:
 
 
 def assign_weight_columns(table: LinkTable, context: ImportContext) -> LinkTable:
-    """Choose the columns of weights and signs. Raise `AmbiguityError` if another could hold either."""
+    """Return the table with its columns of weights and signs chosen. Raise `AmbiguityError` if in doubt."""
     options, reader, header, body = context.options, WeightReader(context), table.header, table.body
     roles = dict(table.roles)
     if any(notes := table.column("notes")) and all(map(reader.is_weight, notes)):
@@ -249,7 +249,10 @@ def _column_error(table: LinkTable, message: str, option: str, columns: list[int
 
 
 def _holds_signs(header: str, cells: list[str]) -> bool:
-    """Return whether the column holds the links' signs. Dashes alone count only under a header like Type."""
+    """Return whether a column holds the signs of links, such as + and −.
+
+    A column of dashes alone may be just blanks, so it counts only under a header such as Type.
+    """
     has_more_than_dashes = any(cell.strip("-–—") for cell in cells)
     return are_signs(spell_out_signs(cells)) and (has_more_than_dashes or role_of(header) == "group")
 
@@ -278,7 +281,7 @@ def _has_negatives(cells: list[str], reader: WeightReader) -> bool:
 
 
 def _could_hold_signs(header: str, cells: list[str], has_weights: bool) -> bool:
-    """Return whether a column may give the links' signs in other words, such as “helps” and “hinders”."""
+    """Return whether a column may mark links as positive or negative in unknown words, such as “hinders”."""
     kinds = {cell.casefold() for cell in cells} - _NO_SIGNS
     if any(are_signs([kind]) for kind in kinds):
         return True

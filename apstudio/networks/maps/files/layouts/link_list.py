@@ -1,4 +1,4 @@
-"""Reading a list of links with a row for each, or a survey with a column for each."""
+"""Reads cognitive maps from a list with a row for each link, or a survey with a column for each link."""
 
 from collections import Counter, defaultdict
 from dataclasses import replace
@@ -128,7 +128,10 @@ def _read_rows(table: LinkTable, context: ImportContext) -> list[CognitiveMap]:
 
 
 def _row_weights(table: LinkTable, context: ImportContext) -> list[float]:
-    """Return each link's weight, from the columns of weights and signs or a tick under a term like High."""
+    """Return the signed weight of each row in a list of links.
+
+    It comes from the columns of weights and signs, or from a tick in a column headed by a term such as High.
+    """
     reader, header, body = WeightReader(context), table.header, table.body
     terms = [at for at in table.unassigned() if reader.is_term(header[at])]
     # Low, Medium and High may also head the three numbers of a fuzzy weight.

@@ -79,7 +79,7 @@ def read_stacked_matrices(cells: Cells, context: ImportContext) -> list[Cognitiv
 
 
 def _has_matching_labels(block: Cells, top: int, side: int) -> bool:
-    """Return whether a block of cells has the same labels in its row `top` and in its column `side`."""
+    """Return whether the column labels in row `top` are the same set as the row labels in column `side`."""
     across, down = (
         {_loose_key(label) for label in labels if label and not is_summary(label)}
         for labels in (block.rows[top][side + 1 :], block.below(top).column(side))
@@ -100,7 +100,10 @@ def _spelled_as_rows(header: list[str], labels: list[str]) -> list[str]:
 
 
 def _find_corner(cells: Cells, context: ImportContext) -> tuple[int, int] | None:
-    """Return the indexes of the header row and the label column that have most labels in common, if any."""
+    """Locate a labelled matrix: return (header row, label column) as indexes, or None if there is no matrix.
+
+    The pair that has the most labels in common is chosen.
+    """
     weights, names, counts = WeightReader(context), context.options.names, {}
     if names is False:
         return None
@@ -111,15 +114,15 @@ def _find_corner(cells: Cells, context: ImportContext) -> tuple[int, int] | None
             labels = [cell for cell in row[side + 1 :] if cell]
             shared = [cell for cell in dict.fromkeys(labels) if last_seen.get(_loose_key(cell), 0) > top]
             if len(shared) == 1 and any(filled_count(each) >= filled_count(row) for each in cells.rows[:top]):
-                # A single shared label in the middle of a table is a coincidence.
+                # One label that is repeated in the middle of a table is a coincidence, not a matrix.
                 continue
             if shared and _is_header_row(labels, shared, row[: side + 1], len(cells) - top - 1, weights):
                 counts[top, side] = len(shared) + _lacks_corner(row, cells.below(top))
     if not counts:
         return None
     top, side = max(counts, key=counts.__getitem__)
-    # The names may have a row and a column of numbers outside them, and a partly filled template has more
-    # numbers than names.
+    # A template may number its rows and columns outside the names. If it is only partly filled in, the
+    # numbers match better than the names, but the names are the labels.
     if counts.get((top + 1, side + 1), 0) > 1 and are_codes(list(filter(None, cells.rows[top][side + 2 :]))):
         return top + 1, side + 1
     return top, side
@@ -128,9 +131,10 @@ def _find_corner(cells: Cells, context: ImportContext) -> tuple[int, int] | None
 def _is_header_row(
     labels: list[str], shared: list[str], before: list[str], rows: int, weights: WeightReader
 ) -> bool:
-    """Return whether a row's `labels` head a matrix, given that the `shared` ones also label its rows.
+    """Return whether the cells `labels` of a row look like the column labels of a matrix.
 
-    `before` are the row's cells to their left, and `rows` is the number of rows below it.
+    `shared` are the labels that also appear as row labels, `before` are the row's cells to the left of the
+    labels, and `rows` is the number of rows below it.
     """
     if not all(map(weights.is_weight, shared)):
         return len(shared) > 2 or (
@@ -149,7 +153,7 @@ def _is_header_row(
 
 
 def _lacks_corner(header: list[str], body: Cells) -> bool:
-    """Return whether the header has no cell above the row labels, as in files from R and aligned text."""
+    """Return whether a matrix's header row starts one cell early, above the row labels, as R writes it."""
     if header[-1] or not header[0]:
         return False
     return name_key(header[0]) in map(name_key, body.column(0)) and (
@@ -182,7 +186,7 @@ def _read_by_labels(header: list[str], body: Cells, side: int, context: ImportCo
 
 
 def _column_of_names(rows: Cells, side: int, weights: WeightReader) -> int | None:
-    """Return the column of full names beside labels that are codes such as C1, if there is one."""
+    """If the row labels in column `side` are codes such as C1, return the adjacent column of full names."""
     if len(rows) > 1 and all(_CODE.fullmatch(name_key(label)) for label in rows.column(side)):
         for column in (side + 1, side - 1)[: 1 + (side > 0)]:
             cells = rows.column(column)
@@ -248,7 +252,7 @@ def _concept_columns(
 
 
 def _is_concept_column(label: str, cells: list[str], weights: WeightReader) -> bool:
-    """Return whether a matrix's column whose label no row has is a concept, and not totals or remarks."""
+    """Return whether a matrix column that has no matching row is a concept, and not totals or remarks."""
     if is_summary(label) or role_of(label) in ("notes", "group", "id"):
         return False
     words = [cell for cell in cells if cell.isalpha() and not weights.is_term(cell)]

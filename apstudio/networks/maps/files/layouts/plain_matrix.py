@@ -62,7 +62,8 @@ def read_plain_matrix(cells: Cells, context: ImportContext) -> CognitiveMap:
 
 
 def _split_matrix(cells: Cells, context: ImportContext) -> tuple[list[str], Cells, int | None]:
-    """Split a matrix into its possible header row, its rows of weights and the index of its label column."""
+    """Return a matrix's header row (or []), its rows of weights, and the index of its label column (or None).
+    """
     weights, options = WeightReader(context), context.options
     start = cells.header_candidates(options.header)[0] + 1 if options.header else 0
     top = next((at for at in range(start, len(cells)) if _has_weights(cells.rows[at], weights)), None)
@@ -102,7 +103,7 @@ def _split_matrix(cells: Cells, context: ImportContext) -> tuple[list[str], Cell
 
 
 def _without_stray_columns(body: Cells, context: ImportContext) -> Cells:
-    """Drop the cells that an empty column separates from a square matrix with no blank cells."""
+    """Return just the square matrix, without any extra columns that an empty column separates from it."""
     used = body.used_columns()
     if not _has_zeros(body):
         return body
@@ -123,12 +124,12 @@ def _without_stray_columns(body: Cells, context: ImportContext) -> Cells:
 
 
 def _has_zeros(body: Cells) -> bool:
-    """Return whether the matrix writes out its zeros, beyond the diagonal, instead of leaving blanks."""
+    """Return whether a matrix writes 0 for an absent link, as opposed to leaving the cell blank."""
     return sum(row.count("0") + row.count("0.0") for row in body.rows) > len(body)
 
 
 def _has_weights(row: list[str], weights: WeightReader) -> bool:
-    """Return whether the row holds weights, perhaps after a label."""
+    """Return whether most of a row's filled cells are weights, not counting a label at its start."""
     filled = [cell for cell in row if cell]
     return weights.are_weights(filled if weights.is_weight(filled[0]) else filled[1:] or filled)
 
@@ -136,7 +137,10 @@ def _has_weights(row: list[str], weights: WeightReader) -> bool:
 def _match_rows_to_columns(
     above: list[str], beside: list[str], cells: Cells, context: ImportContext
 ) -> list[int]:
-    """Return each column's matching row, where one side has “C1” and the other “C1: Rain” or “Rain”."""
+    """Return the index of the matrix row for each column, matching labels such as “C1” and “C1: Rain”.
+
+    `above` holds the column labels and `beside` the row labels.
+    """
     for short, full in ((above, beside), (beside, above)):
         number_of = {name_key(label): number for number, label in enumerate(short)}
         found = [
@@ -157,7 +161,10 @@ def _outer_words(label: str) -> list[str]:
 
 
 def _with_empty_rows(header_number: int | None, body: Cells) -> Cells:
-    """Restore the empty rows of concepts that cause nothing, in a matrix with blanks for zeros."""
+    """Put a sheet's empty rows back into a matrix that has blanks for zeros, if that makes it square.
+
+    Such rows belong to concepts that cause nothing.
+    """
     width = len(body.rows[0])
     numbers = range(body.numbers[0] if header_number is None else header_number + 1, body.numbers[-1] + 1)
     if len(numbers) != width:

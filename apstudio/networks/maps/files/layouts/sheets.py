@@ -28,7 +28,10 @@ _UNNAMED_SHEET = re.compile(r"(sheet|лист|tabelle|feuil|hoja)\d*|edges?|link
 
 
 def maps_in_sheets(sheets: list[Sheet], context: ImportContext) -> list[CognitiveMap]:
-    """Read the maps of every sheet, or of the sheet that the options name. Other sheets get a note."""
+    """Read the cognitive maps in every visible sheet, or only in the sheet that `context.options` names.
+
+    Each sheet that is hidden or holds no map is reported in `context.notes`.
+    """
     options, wanted = context.options, context.wanted
     context.choices |= {"sheet": [sheet.name for sheet in sheets if sheet.name], "layout": list(LAYOUTS)}
     shown = [sheet for sheet in sheets if not sheet.hidden] or sheets
@@ -89,7 +92,7 @@ def maps_in_sheets(sheets: list[Sheet], context: ImportContext) -> list[Cognitiv
 
 
 def _read_labelled(cells: Cells, context: ImportContext) -> list[CognitiveMap]:
-    """Read a sheet whose layout is given by the options or shown by its headers. Otherwise return []."""
+    """Return the maps in a sheet whose layout is clear from its headers or from the options, or else []."""
     options = context.options
     layout = options.layout or ("links" if options.source or options.target else None)
     if not cells:
@@ -185,7 +188,7 @@ class _ConceptList:
         )
 
     def _keys(self, cognitive_map: CognitiveMap) -> dict[str, None]:
-        """Return the listed concepts' codes or their names, whichever matches more of the map's concepts."""
+        """Return the keys by which the map refers to the listed concepts: either their IDs or their names."""
         used = set(map(name_key, cognitive_map.concepts))
         choices = (
             [name_key(record.get(first) or record.get(second, "")) for record in self.records]
