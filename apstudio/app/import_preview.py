@@ -1,4 +1,4 @@
-"""The base dialog and the table helpers that the import previews of tables and of cognitive maps share."""
+"""Previews of imports: a base dialog, helpers for table views, and the reading of a table to preview."""
 
 from collections.abc import Callable
 from dataclasses import dataclass, replace
@@ -19,6 +19,9 @@ from apstudio.model.tables import Table
 from apstudio.style import named, plain_label
 
 Answer = TypeVar("Answer")
+SAMPLE_ROWS = 1_000
+SAMPLE_COLUMNS = 100
+_MAX_NAME_CHOICES = 2_000
 
 
 class PreviewDialog(QDialog):
@@ -96,17 +99,9 @@ def fit_columns(view: QTableView) -> None:
         header.resizeSection(column, max(width, header.sectionSizeHint(column)))
 
 
-SAMPLE_ROWS = 1_000
-SAMPLE_COLUMNS = 100
-_MAX_NAME_CHOICES = 2_000
-
-
 @dataclass(frozen=True)
 class TablePreview:
-    """What the import preview of a table shows.
-
-    If reading failed, `table` holds the file's unparsed cells.
-    """
+    """What the import preview of a table shows. If reading failed, `table` has the unparsed cells."""
 
     table: Table
     options: ReadOptions

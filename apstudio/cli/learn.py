@@ -164,9 +164,7 @@ def predict(
 
 
 def _data_reference(source: Path, out: Path | None) -> str:
-    """Return how the saved project refers to the data file: by a relative path if it is inside the project's
-    folder, or else by its name alone.
-    """
+    """Return the data file's path relative to the saved project's folder, or its name if it is outside."""
     path, folder = source.resolve(), (out or source).resolve().parent
     return path.relative_to(folder).as_posix() if folder in path.parents else path.name
 

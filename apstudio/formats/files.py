@@ -59,10 +59,7 @@ def check_size(name: AnyPath, size: int, most: int) -> None:
 
 
 def write_error(path: AnyPath, error: OSError, message: str = "") -> FileError:
-    """Return a `FileError` that explains a failed write.
-
-    `message` may replace its text, and use `{reason}`.
-    """
+    """Return a `FileError` for a failed write. `message` is an optional text with a `{reason}` field."""
     if held := _file_in_use(error):
         message = _("“{name}” seems to be open in another program. Close it there, and try again.")
         return FileInUseError(f"{path}: {message.format(name=held.name)}")

@@ -20,71 +20,6 @@ from apstudio.formats.files import AnyPath, file_error, write_file
 from apstudio.i18n import _
 
 _MAX_BYTES_WAITING = 16 * 2**20
-
-
-class SpooledArray:
-    """One array of an `ArraySpool`.
-
-    Each `next_row` of the spool appends the row that was last given to `set`.
-    """
-
-    def __init__(self, dtype: DTypeLike, width: int | None) -> None:
-        self.dtype, self.width = np.dtype(dtype), width
-        self.items = b""
-        self.buffer = bytearray()
-        self.blocks: list[tuple[int, int]] = []
-        """The offset and length of each part of the array that was moved to the temporary file."""
-
-    def set(self, items: Any) -> None:
-        self.items = np.asarray(items, self.dtype).tobytes()
-
-
-class ArraySpool:
-    """Collects arrays a row at a time in the temporary file `scratch`, and then writes them as NPZ."""
-
-    def __init__(self, scratch: IO[bytes]) -> None:
-        self._scratch = scratch
-        self._arrays: dict[str, SpooledArray] = {}
-        self._rows = self._buffered_bytes = 0
-
-    def array(self, name: str, dtype: DTypeLike, width: int | None = None) -> SpooledArray:
-        """Create an array with `width` columns, or a flat array if `width` is None."""
-        self._arrays[name] = SpooledArray(dtype, width)
-        return self._arrays[name]
-
-    def next_row(self) -> None:
-        self._rows += 1
-        for array in self._arrays.values():
-            array.buffer += array.items
-            self._buffered_bytes += len(array.items)
-        if self._buffered_bytes > _MAX_BYTES_WAITING:
-            self._spill()
-
-    def write(self, file: BinaryIO, others: Mapping[str, NDArray[Any]]) -> None:
-        self._spill()
-        with ZipFile(file, "w", ZIP_DEFLATED, compresslevel=1) as archive:
-            for name, array in self._arrays.items():
-                with archive.open(f"{name}.npy", "w", force_zip64=True) as member:
-                    self._copy(array, member)
-            for name, whole in others.items():
-                with archive.open(f"{name}.npy", "w", force_zip64=True) as member:
-                    np.save(member, whole)
-
-    def _spill(self) -> None:
-        for array in self._arrays.values():
-            array.blocks.append((self._scratch.tell(), self._scratch.write(array.buffer)))
-            array.buffer.clear()
-        self._buffered_bytes = 0
-
-    def _copy(self, array: SpooledArray, member: IO[bytes]) -> None:
-        items = sum(length for _start, length in array.blocks) // array.dtype.itemsize
-        shape = (items,) if array.width is None else (self._rows, array.width)
-        npy.write_array_header_1_0(member, {"descr": array.dtype.str, "fortran_order": False, "shape": shape})
-        for start, length in array.blocks:
-            self._scratch.seek(start)
-            member.write(self._scratch.read(length))
-
-
 _MAX_VCD_WIDTH = 1024
 
 
@@ -166,7 +101,7 @@ def _csv_cells(track: TraceTrack, sample: TraceSample) -> list[object]:
 def _write_npz(file: BinaryIO, trace: TraceData) -> None:
     # The scratch file goes beside the trace, since the usual temporary folder may be in memory.
     with TemporaryFile(dir=Path(file.name).parent) as scratch:
-        spool, tracks = ArraySpool(scratch), trace.tracks
+        spool, tracks = _ArraySpool(scratch), trace.tracks
         clocks = spool.array("clock", np.int64)
         signals = spool.array("signals", np.bool_, len(trace.signals))
         columns = [
@@ -197,6 +132,66 @@ def _write_npz(file: BinaryIO, trace: TraceData) -> None:
         texts = {"signal_names": trace.signals, "names": list(names)}
         texts |= {f"{track.name}.names": track.neuron_names for track in tracks if track.neuron_names}
         spool.write(file, {name: np.array(listed, np.str_) for name, listed in texts.items()})
+
+
+class _SpooledArray:
+    """One array of an `_ArraySpool`, whose `next_row` appends the row that was last given to `set`."""
+
+    def __init__(self, dtype: DTypeLike, width: int | None) -> None:
+        self.dtype, self.width = np.dtype(dtype), width
+        self.items = b""
+        self.buffer = bytearray()
+        self.blocks: list[tuple[int, int]] = []
+        """The offset and length of each part of the array that was moved to the temporary file."""
+
+    def set(self, items: Any) -> None:
+        self.items = np.asarray(items, self.dtype).tobytes()
+
+
+class _ArraySpool:
+    """Collects arrays a row at a time in the temporary file `scratch`, and then writes them as NPZ."""
+
+    def __init__(self, scratch: IO[bytes]) -> None:
+        self._scratch = scratch
+        self._arrays: dict[str, _SpooledArray] = {}
+        self._rows = self._buffered_bytes = 0
+
+    def array(self, name: str, dtype: DTypeLike, width: int | None = None) -> _SpooledArray:
+        """Create an array with `width` columns, or a flat array if `width` is None."""
+        self._arrays[name] = _SpooledArray(dtype, width)
+        return self._arrays[name]
+
+    def next_row(self) -> None:
+        self._rows += 1
+        for array in self._arrays.values():
+            array.buffer += array.items
+            self._buffered_bytes += len(array.items)
+        if self._buffered_bytes > _MAX_BYTES_WAITING:
+            self._spill()
+
+    def write(self, file: BinaryIO, others: Mapping[str, NDArray[Any]]) -> None:
+        self._spill()
+        with ZipFile(file, "w", ZIP_DEFLATED, compresslevel=1) as archive:
+            for name, array in self._arrays.items():
+                with archive.open(f"{name}.npy", "w", force_zip64=True) as member:
+                    self._copy(array, member)
+            for name, whole in others.items():
+                with archive.open(f"{name}.npy", "w", force_zip64=True) as member:
+                    np.save(member, whole)
+
+    def _spill(self) -> None:
+        for array in self._arrays.values():
+            array.blocks.append((self._scratch.tell(), self._scratch.write(array.buffer)))
+            array.buffer.clear()
+        self._buffered_bytes = 0
+
+    def _copy(self, array: _SpooledArray, member: IO[bytes]) -> None:
+        items = sum(length for _start, length in array.blocks) // array.dtype.itemsize
+        shape = (items,) if array.width is None else (self._rows, array.width)
+        npy.write_array_header_1_0(member, {"descr": array.dtype.str, "fortran_order": False, "shape": shape})
+        for start, length in array.blocks:
+            self._scratch.seek(start)
+            member.write(self._scratch.read(length))
 
 
 def _write_vcd(file: BinaryIO, trace: TraceData) -> None:

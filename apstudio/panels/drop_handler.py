@@ -60,8 +60,7 @@ class DropHandler(QObject):
         return widget.objectName() if widget else ""
 
     def _is_learning(self) -> bool:
-        """Return whether the Learning panel is visible, in which case dropped tables are opened for learning.
-        """
+        """Return whether the Learning panel is visible, in which case dropped tables open in it."""
         dock = self._window.findChild(QDockWidget, "learn")
         return dock is not None and not dock.visibleRegion().isEmpty()
 

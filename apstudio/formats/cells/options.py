@@ -87,9 +87,7 @@ class AmbiguityError(FileError):
         return self.format_message(lambda option, value: f"{option}={value!r}")
 
     def format_message(self, format_option: Callable[[str, object], str]) -> str:
-        """Return the error message with the option values to try, each written as `format_option(name,
-        value)`.
-        """
+        """Return the error message, with each option value to try written by `format_option`."""
         remedies = _(" or ").join(format_option(self.option, value) for value in self.values)
         message = self.reason + " " + _("To settle it, give {options}.").format(options=remedies)
         return str(file_error(self.place, message))

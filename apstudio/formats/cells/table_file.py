@@ -39,6 +39,7 @@ _OTHER_FORMATS = {
     "JSON": re.compile(r'\[? ?\{ ?"|[\[{]$'),
     "XML": re.compile(r"<\?xml|<!doctype|<html", re.I),
 }
+_VALUE_HEADERS = ("value", "значение")
 
 
 @dataclass(frozen=True)
@@ -120,7 +121,7 @@ class _TableParser:
         elif names is False:
             raise file_error(sheet.place, _("Rows are gathered by name. Choose a column of names."))
         else:
-            table = gather_rows(self._headers, self._rows, sheet.place)
+            table = _gather_rows(self._headers, self._rows, sheet.place)
         # Freeing all the rows in one go would hold the GIL, and so stall the window.
         while self._rows:
             self._rows.pop()
@@ -286,10 +287,7 @@ def _holds_values(column: Iterable[str]) -> bool:
     return all(is_number(cell) or is_yes_or_no(cell) or cell in MISSING_MARKS for cell in column)
 
 
-_VALUE_HEADERS = ("value", "значение")
-
-
-def gather_rows(headers: list[str], rows: Grid, place: str) -> Table:
+def _gather_rows(headers: list[str], rows: Grid, place: str) -> Table:
     """Convert a long table to a wide one, with one row for each distinct name in the first column.
 
     Each distinct cell of the other columns becomes a column of 1s and 0s. If the three columns are a name, an

@@ -1,4 +1,4 @@
-"""Keeping a name in a CSV file from being run as a formula by a spreadsheet."""
+"""Writes tables as CSV or xlsx, keeping spreadsheets from running any of their text as a formula."""
 
 import csv
 import io
@@ -13,7 +13,11 @@ from apstudio.formats.cells.headers import is_number
 from apstudio.formats.files import AnyPath, file_error, write_file
 from apstudio.i18n import _
 
+Row: TypeAlias = Sequence[str | float | None]
+"""The cells of one row of a table to write, with None for an empty cell."""
+
 _FORMULA = re.compile(r"'*\s*[=+\-@]")
+_NOT_IN_SHEET_NAME = re.compile(r"[\[\]:*?/\\]")
 
 
 def escape_formula(name: str) -> str:
@@ -28,12 +32,6 @@ def escape_cell(cell: str) -> str:
 
 def unescape_formula(cell: str) -> str:
     return cell[1:] if cell.startswith("'") and _FORMULA.match(cell) else cell
-
-
-Row: TypeAlias = Sequence[str | float | None]
-"""The cells of one row of a table to write, with None for an empty cell."""
-
-_NOT_IN_SHEET_NAME = re.compile(r"[\[\]:*?/\\]")
 
 
 @dataclass(frozen=True)
@@ -64,20 +62,14 @@ def write_csv(rows: Iterable[Row], file: BinaryIO) -> None:
 
 
 class _FullPrecisionFloat(float):
-    """A float that always formats with all its digits.
-
-    XlsxWriter asks for 16 digits, but some floats need 17.
-    """
+    """A float that formats with all its digits. XlsxWriter asks for 16, but some floats need 17."""
 
     def __format__(self, format_spec: str) -> str:
         return repr(float(self))
 
 
 def write_xlsx(sheets: Iterable[tuple[str, Iterable[Row]]], file: BinaryIO) -> None:
-    """Write an xlsx workbook with a sheet for each (title, rows).
-
-    The first row and column are bold and frozen.
-    """
+    """Write a workbook with a sheet for each (title, rows). Its first row and column are made headers."""
     import xlsxwriter  # type: ignore[import-untyped]
 
     packed = io.BytesIO()

@@ -40,6 +40,9 @@ from apstudio.runtime.state import NodeState, RunState
 from apstudio.texts import join_names
 
 _MAX_NAMED = 8
+MAX_BYTES = 200 * 10**6
+
+_TAIL_BYTES = 1 << 20
 
 
 class StateBackup(NamedTuple):
@@ -47,10 +50,7 @@ class StateBackup(NamedTuple):
 
     path: Path
     nodes: list[str]
-    """The IDs of the nodes whose learning is only in the backup.
-
-    It is empty if the old file was unreadable.
-    """
+    """The IDs of the nodes whose learning is only in the backup, or [] if the old file was unreadable."""
 
     def __str__(self) -> str:
         if not self.nodes:
@@ -61,51 +61,6 @@ class StateBackup(NamedTuple):
         if (design := self.path.with_suffix(".aps")).exists():
             text += " " + _("To get it back, open “{file}”.").format(file=design.name)
         return text
-
-
-def find_dropped_learning(path: Path, state: RunState) -> list[str] | None:
-    """Return the IDs of the nodes that lose learning if `state` replaces this file.
-
-    The result is None if the file needs no backup, and an empty list if it is unreadable.
-    """
-    if not path.is_file():
-        return None
-    revisions = state.revisions
-    try:
-        if all(any_includes(saved.id, revisions) for saved in state_file.read_revisions(path)):
-            return None
-        on_disk = state_file.read_state(path)
-    except FileError:
-        return []
-    successors = {node.state_key: node for node in state.nodes}
-    dropped = [
-        saved.id
-        for saved in on_disk.nodes
-        if saved.revision and not any_includes(saved.revision.id, revisions)
-        if not (saved.state_key in successors and _same_learning(saved, successors[saved.state_key]))
-    ]
-    return dropped or None
-
-
-def _same_learning(saved: NodeState, new: NodeState) -> bool:
-    """Return whether a node's `new` state has the same learned arrays, labels and scales as its `saved` one.
-
-    That happens when a program is run a second time. `new` may have more labels.
-    """
-    if saved.scales and saved.scales != new.scales:
-        return False
-    names = ["synapses"] if "synapses" in saved.arrays else list(saved.arrays)
-    return all(
-        name in new.arrays and np.array_equal(saved.arrays[name], new.arrays[name]) for name in names
-    ) and all(
-        label in new.labels and np.array_equal(neurons, new.labels[label])
-        for label, neurons in saved.labels.items()
-    )
-
-
-MAX_BYTES = 200 * 10**6
-
-_TAIL_BYTES = 1 << 20
 
 
 class FileStamp(NamedTuple):
@@ -197,7 +152,7 @@ def _replace_files(target: Path, data: bytes, state: RunState | None) -> StateBa
                 staged_file(apstate, lambda file: state_file.write_state(file, state, digest))
             )
             moves = [(temporary, _pending_path(apstate)), *moves, (_pending_path(apstate), apstate)]
-            if (dropped := find_dropped_learning(apstate, state)) is not None:
+            if (dropped := _find_dropped_learning(apstate, state)) is not None:
                 old = StateBackup(_unused_backup_path(apstate), dropped)
                 # Copy instead of renaming, so that the old project is never without its state.
                 for source, name in ((target, old.path.with_suffix(".aps")), (apstate, old.path)):
@@ -210,6 +165,46 @@ def _replace_files(target: Path, data: bytes, state: RunState | None) -> StateBa
         for source, destination in moves:
             durable_rename(source, destination)
     return old
+
+
+def _find_dropped_learning(path: Path, state: RunState) -> list[str] | None:
+    """Return the IDs of the nodes that lose learning if `state` replaces this file.
+
+    The result is None if the file needs no backup, and an empty list if it is unreadable.
+    """
+    if not path.is_file():
+        return None
+    revisions = state.revisions
+    try:
+        if all(any_includes(saved.id, revisions) for saved in state_file.read_revisions(path)):
+            return None
+        on_disk = state_file.read_state(path)
+    except FileError:
+        return []
+    successors = {node.state_key: node for node in state.nodes}
+    dropped = [
+        saved.id
+        for saved in on_disk.nodes
+        if saved.revision and not any_includes(saved.revision.id, revisions)
+        if not (saved.state_key in successors and _same_learning(saved, successors[saved.state_key]))
+    ]
+    return dropped or None
+
+
+def _same_learning(saved: NodeState, new: NodeState) -> bool:
+    """Return whether a node's `new` state has the same learned arrays, labels and scales as its `saved` one.
+
+    That happens when a program is run a second time. `new` may have more labels.
+    """
+    if saved.scales and saved.scales != new.scales:
+        return False
+    names = ["synapses"] if "synapses" in saved.arrays else list(saved.arrays)
+    return all(
+        name in new.arrays and np.array_equal(saved.arrays[name], new.arrays[name]) for name in names
+    ) and all(
+        label in new.labels and np.array_equal(neurons, new.labels[label])
+        for label, neurons in saved.labels.items()
+    )
 
 
 def _unused_backup_path(apstate: Path) -> Path:

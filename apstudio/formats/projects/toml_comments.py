@@ -40,8 +40,7 @@ class Comments:
     A blank line between comments is kept as an empty comment.
     """
     arrays: Mapping[KeyPath, Sequence[str]]
-    """The original items of each array that has comments, so that a comment can follow its item if it moves.
-    """
+    """The original items of each array with comments, so that a comment can follow an item that moves."""
 
 
 def has_comments(text: str) -> bool:
@@ -74,10 +73,7 @@ def read_comments(text: str, identities: Identities) -> Comments:
 
 
 def insert_comments(text: str, comments: Comments, identities: Identities) -> str:
-    """Insert `comments` into a newly written TOML text.
-
-    If a comment's key is gone, it goes above the parent.
-    """
+    """Insert `comments` into newly written TOML. A comment whose key is gone goes above the parent key."""
     scanner = _LineScanner(identities)
     lines = list(scanner.lines(text))
     paths = {path for path, _code, _comment in lines}

@@ -1,4 +1,7 @@
-"""Parses TOML, first rejecting input that would take too much time or memory."""
+"""Parses TOML within limits on time and memory, and writes TOML that gives small diffs.
+
+Each row of a nested list is written on its own line, and long text is not escaped.
+"""
 
 import re
 from collections.abc import Mapping
@@ -36,6 +39,7 @@ _TOKEN = re.compile(
     re.VERBOSE,
 )
 _WORDS = re.compile(_WORD, re.VERBOSE)
+_CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f]")
 
 
 def parse(text: str) -> dict[str, Any]:
@@ -78,9 +82,6 @@ def check_limits(text: str) -> None:
 
 def _nesting_error() -> ModelError:
     return ModelError(_("Its keys or values are nested too deeply for a project."))
-
-
-_CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f]")
 
 
 def format_section(name: str, values: Mapping[str, Any]) -> str:

@@ -1,4 +1,7 @@
-"""Reads examples from folders of pictures and from IDX and NPZ files."""
+"""Reads examples from folders of pictures, IDX (MNIST's format) and NPZ (NumPy's) files.
+
+Pictures are also converted to and from tables of pixels, the form in which a program or a sweep gets them.
+"""
 
 import gzip
 import math

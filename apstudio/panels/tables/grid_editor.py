@@ -18,13 +18,14 @@ from apstudio.style import icon
 from apstudio.widgets import ROOT, Index, copy_cells
 
 NO_TABLE = Table((), ())
+_TEXT_ROLES = (Qt.ItemDataRole.DisplayRole, Qt.ItemDataRole.EditRole)
+_READ_ONLY = Qt.ItemFlag.ItemIsEnabled | Qt.ItemFlag.ItemIsSelectable
+_EDITABLE = _READ_ONLY | Qt.ItemFlag.ItemIsEditable
+Keys = QKeySequence.StandardKey
 
 
 class TableModel(QAbstractTableModel):
-    """The Qt model of a `Table`.
-
-    If `on_edit` is given, cells are editable and it gets (row, column, text).
-    """
+    """The Qt model of a `Table`. It is editable if given `on_edit`, which takes (row, column, text)."""
 
     def __init__(self, parent: QObject, on_edit: Callable[[int, int, str], object] | None = None) -> None:
         super().__init__(parent)
@@ -66,20 +67,12 @@ class TableModel(QAbstractTableModel):
         return bool(self._on_edit)
 
 
-_TEXT_ROLES = (Qt.ItemDataRole.DisplayRole, Qt.ItemDataRole.EditRole)
-_READ_ONLY = Qt.ItemFlag.ItemIsEnabled | Qt.ItemFlag.ItemIsSelectable
-_EDITABLE = _READ_ONLY | Qt.ItemFlag.ItemIsEditable
-
-
 def size_text(table: Table) -> str:
     rows, columns = len(table.rows), len(table.columns)
     return _("{rows}, {columns}").format(
         rows=ngettext("{count:,} row", "{count:,} rows", rows).format(count=rows),
         columns=ngettext("{count:,} column", "{count:,} columns", columns).format(count=columns),
     )
-
-
-Keys = QKeySequence.StandardKey
 
 
 def create_action(owner: QObject, name: str, title: str, icon_name: str) -> QAction:

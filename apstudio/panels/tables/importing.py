@@ -1,4 +1,4 @@
-"""The commands that import a table from a file or the clipboard."""
+"""The commands that import a table from a file or the clipboard, and their preview dialog."""
 
 from collections import deque
 from collections.abc import Callable, Iterable
@@ -36,6 +36,21 @@ from apstudio.style import named, plain_label
 from apstudio.widgets import hbox, vbox
 
 _SAMPLE_FEATURES = 8
+IMPORT = Command(
+    "file.import_table",
+    N_("&Import a table…"),
+    N_("Keep a CSV file or a workbook's sheet in the project, for the program to read."),
+    "table-arrow-left",
+    group=4,
+)
+PASTE = Command(
+    "file.paste_table",
+    N_("&Paste a table…"),
+    N_("Make a table of the cells on the clipboard."),
+    "content-paste",
+    group=4,
+)
+_Receiver = Callable[[str], object]
 
 
 class TableImportDialog(PreviewDialog):
@@ -136,23 +151,6 @@ def _describe_first_row(table: Table) -> str:
     else:
         message = _("The rows are named by their numbers: “{name}” has {features}")
     return message.format(name=name[:60], features=shown + more)
-
-
-IMPORT = Command(
-    "file.import_table",
-    N_("&Import a table…"),
-    N_("Keep a CSV file or a workbook's sheet in the project, for the program to read."),
-    "table-arrow-left",
-    group=4,
-)
-PASTE = Command(
-    "file.paste_table",
-    N_("&Paste a table…"),
-    N_("Make a table of the cells on the clipboard."),
-    "content-paste",
-    group=4,
-)
-_Receiver = Callable[[str], object]
 
 
 class TableImporter(QObject):

@@ -18,9 +18,7 @@ _MAX_LISTED = 8
 
 
 class NotAMapError(FileError):
-    """Raised for a sheet that is readable but holds something other than a cognitive map, such as a data
-    table.
-    """
+    """Raised for a readable sheet that holds no cognitive map, but for example a table of data."""
 
     def __init__(self, place: str, reason: str) -> None:
         super().__init__(place, reason)
@@ -54,10 +52,7 @@ class ImportContext:
     """The strengths that the user gave to linguistic terms, such as High."""
     options: ReadOptions = GUESS
     wanted: Collection[str] = ()
-    """The names of the maps that the user asked for, or () for all.
-
-    An error in another sheet becomes a note.
-    """
+    """The names of the maps that the user asked for, or () for all. Errors in other sheets become notes."""
     used: dict[str, Any] = field(default_factory=dict)
     """The value, given or guessed, of each reading option that the readers have used so far."""
     choices: dict[str, list[str]] = field(default_factory=dict)
@@ -82,10 +77,7 @@ class ImportContext:
         self.notes.append(f"{self.sheet}: {message}" if self.sheet else message)
 
     def make_unique(self, names: Sequence[str]) -> list[str]:
-        """Return the concept names, made unique by numbering repeated and empty ones.
-
-        Note those that changed.
-        """
+        """Return the concept names with repeated and empty ones numbered, and tell the user in a note."""
         given = distinct_names(names)
         renamed = (new for old, new in zip(names, given, strict=True) if normalize_name(old) != new)
         self.note(_("Concepts with no name of their own were given one: {names}."), renamed)

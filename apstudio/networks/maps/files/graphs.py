@@ -1,4 +1,4 @@
-"""Turn the graphs of a GraphML, GEXF or Pajek file into maps."""
+"""Converts the graphs of GraphML, GEXF and Pajek files to cognitive maps, finding the edges' weights."""
 
 import re
 from collections import defaultdict
@@ -38,7 +38,7 @@ _SIGNED_TEXT = re.compile(r"(?<![\w)] )(?<!\w)[-−–](?![->])")
 _ROUNDING = 0.0501
 
 
-class EdgeWeights:
+class _EdgeWeights:
     """Chooses the edge attributes that hold a graph file's weights and signs, and reads each edge's weight.
 
     The constructor raises `AmbiguityError` if a second attribute is just as likely to hold weights or signs.
@@ -138,8 +138,7 @@ class EdgeWeights:
         return self._label if is_weight else ""
 
     def _value(self, edge: Attributes, name: str) -> float | None:
-        """Return the edge's attribute `name` as a weight: 1 if it is absent, and None if it cannot be parsed.
-        """
+        """Return the edge's attribute `name` as a weight: 1 if it is absent, None if it is invalid."""
         if name not in edge:
             return 1.0
         if name not in self._values:
@@ -222,7 +221,7 @@ def maps_from_graphs(graphs: list[FileGraph], context: ImportContext) -> list[Co
     if not graphs:
         raise ModelError(_("The graph has no nodes. A map needs one for each concept."))
     check_counts(context.source, maps=len(graphs))
-    weights = EdgeWeights([edge.attributes for graph in graphs for edge in graph.edges], context)
+    weights = _EdgeWeights([edge.attributes for graph in graphs for edge in graph.edges], context)
     unused: dict[str, None] = {}
     maps = [_map_from_graph(graph, weights, unused, context) for graph in graphs]
     # A GraphML default for all elements puts the edges' attributes on the nodes too.
@@ -232,7 +231,7 @@ def maps_from_graphs(graphs: list[FileGraph], context: ImportContext) -> list[Co
 
 
 def _map_from_graph(
-    graph: FileGraph, weights: EdgeWeights, unused: dict[str, None], context: ImportContext
+    graph: FileGraph, weights: _EdgeWeights, unused: dict[str, None], context: ImportContext
 ) -> CognitiveMap:
     linked = dict.fromkeys(end for edge in graph.edges for end in (edge.source, edge.target))
     groups = set(graph.parents.values()) - linked.keys()
@@ -264,7 +263,7 @@ def _map_from_graph(
 
 
 def _note_assumptions(
-    links: list[tuple[FileEdge, FileLink]], weights: EdgeWeights, context: ImportContext
+    links: list[tuple[FileEdge, FileLink]], weights: _EdgeWeights, context: ImportContext
 ) -> None:
     unweighted = (link.title for edge, link in links if weights.is_blank(edge.attributes))
     context.note(_("Links without a weight were given the weight 1: {names}."), unweighted)

@@ -117,8 +117,7 @@ def read_mental_modeler(tree: Any, context: ImportContext) -> CognitiveMap:
 
 
 def _scenario_recipe(scenario: Record, links: list[FileLink]) -> Recipe:
-    """Return a scenario's inference settings: Mental Modeler's defaults, overridden by its `settings` entry.
-    """
+    """Return a scenario's inference settings: its `settings` entry on top of Mental Modeler's defaults."""
     settings = scenario["settings"] if isinstance(scenario.get("settings"), dict) else {}
     noise = parse_float(_text(settings, "noiseThreshold")) or 0
     if any(0 < abs(link.weight) <= noise for link in links):
@@ -150,8 +149,7 @@ def _influence(entry: Record) -> str:
 
 
 def _group(tree: Record, number: str) -> str:
-    """Return the name of a Mental Modeler file's group with this number, or "" for the unnamed default group.
-    """
+    """Return the name of the file's concept group with this number, or "" for the unnamed default group."""
     titles = tree.get("groupNames")
     if isinstance(titles, list):
         titles = {str(index): title for index, title in enumerate(titles)}
@@ -228,8 +226,7 @@ def scaling_note(cognitive_map: CognitiveMap) -> str:
 
 
 def _positions(cognitive_map: CognitiveMap) -> list[Point]:
-    """Return non-negative coordinates for every concept, because Mental Modeler cannot lay out a map itself.
-    """
+    """Return non-negative coordinates for every concept, since Mental Modeler cannot lay out a map."""
     names = cognitive_map.concepts
     if len(cognitive_map.positions) == len(names):
         points = np.array([cognitive_map.positions[name] for name in names])

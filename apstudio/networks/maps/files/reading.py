@@ -1,4 +1,4 @@
-"""Reading maps from a file or from pasted text. The content decides the format."""
+"""Reads cognitive maps from a file or from pasted text, detecting the format from the content."""
 
 import io
 import json
@@ -45,6 +45,36 @@ Scale = Mapping[str, float]
 
 _NEXT_BRACKET = re.compile(r"(?<=[\d.][])}]), ?(?=[\[({])")
 _LEADING_COMMENTS = re.compile(r"(?:[#%] [^\n,;\t]*\n)+")
+_HEAD_LENGTH = 4096
+_XML_DECLARATION = re.compile(r"^<\?xml[^>]*>")
+_XML = r"<(\?xml|!--|!DOCTYPE|html|mentalmodeler|graphml|gexf|xmile|mxfile|[\w:]+\s[^>]*xmlns)"
+_JSON = r'\{\s*("[^"\n]*"\s*:|\})|\[\s*\{\s*"[^"\n]*"\s*:'
+_PAJEK = r"((%|\*network)[^\r\n]*[\r\n]\s*)*\*vertices\s"
+_OTHER_TOOLS_KEYS = {"links", "edges", "connections", "relations", "relationships", "weights", "matrix"}
+_RETYPE = N_("List its links in a spreadsheet, under the headers From, To and Weight, and import that.")
+_EXPORT = N_("Open it in a graph editor such as Gephi, yEd or Cytoscape, and export it as GraphML.")
+# Each unsupported format has a name, a pattern for the start of its text, and advice on converting it.
+_UNSUPPORTED_TEXTS = (
+    ("Vensim", r"\{UTF-8\}|(?s:.*?)^\\\\\\---///|[^~]*=[^~]*^\t~[^~]*~[^~|]*\|", _RETYPE),
+    ("Loopy", r'(https?://\S*loopy\S*data=)?\[\[\[\d+(,-?[\d.]+){3},("|%22)', _RETYPE),
+    ("GML", r"((Creator|Version|#)[^\n]*\n\s*)*graph\s*\[", _EXPORT),
+    ("Graphviz DOT", r'((//|#)[^\n]*\n\s*)*(strict\s+)?(di)?graph(\s+(\w+|"[^"]*"))?\s*\{', _EXPORT),
+    ("UCINET DL", r"dl[\s,]+n[rc]?\s*=", _EXPORT),
+    ("Netdraw VNA", r"\*node data", _EXPORT),
+    ("GDF", r"nodedef>", _EXPORT),
+    ("Tulip", r"\(tlp\s", _EXPORT),
+    ("Mermaid", r"(flowchart|graph) +(TB|TD|BT|LR|RL)\s*[\n;]", _RETYPE),
+)
+_UNSUPPORTED_XML_ROOTS = {
+    "xmile": ("Stella (XMILE)", _RETYPE),
+    "insightmakermodel": ("Insight Maker", _RETYPE),
+    "mxfile": ("draw.io", _RETYPE),
+    "mxgraphmodel": ("draw.io", _RETYPE),
+    "cmap": ("CmapTools (CXL)", _RETYPE),
+    "svg": ("SVG", _RETYPE),
+    "html": ("HTML", _RETYPE),
+    "graph": ("XGMML", _EXPORT),
+}
 
 
 def read_maps(
@@ -105,7 +135,7 @@ def import_source(content: Path | str, context: ImportContext, transpose: bool =
 
 def _maps_in_bytes(data: bytes, context: ImportContext) -> list[CognitiveMap]:
     if data.startswith(MAGIC_PREFIX):
-        return read_array(data, context)
+        return _read_array(data, context)
     if is_workbook(data):
         return maps_in_sheets(grid.parse_sheets(data, context.source), context)
     encoding = context.options.encoding or grid.detect_encoding(data, context.source)
@@ -114,7 +144,7 @@ def _maps_in_bytes(data: bytes, context: ImportContext) -> list[CognitiveMap]:
 
 
 def _maps_in_text(text: str, context: ImportContext) -> list[CognitiveMap]:
-    if maps := read_text_format(text, context):
+    if maps := _read_text_format(text, context):
         return maps
     if text.lstrip().startswith(("[", "(", "{")):
         text = _NEXT_BRACKET.sub("\n", text)
@@ -132,43 +162,8 @@ def _maps_in_text(text: str, context: ImportContext) -> list[CognitiveMap]:
     return maps_in_sheets([sheet], context)
 
 
-_HEAD_LENGTH = 4096
-_XML_DECLARATION = re.compile(r"^<\?xml[^>]*>")
-_XML = r"<(\?xml|!--|!DOCTYPE|html|mentalmodeler|graphml|gexf|xmile|mxfile|[\w:]+\s[^>]*xmlns)"
-_JSON = r'\{\s*("[^"\n]*"\s*:|\})|\[\s*\{\s*"[^"\n]*"\s*:'
-_PAJEK = r"((%|\*network)[^\r\n]*[\r\n]\s*)*\*vertices\s"
-_OTHER_TOOLS_KEYS = {"links", "edges", "connections", "relations", "relationships", "weights", "matrix"}
-_RETYPE = N_("List its links in a spreadsheet, under the headers From, To and Weight, and import that.")
-_EXPORT = N_("Open it in a graph editor such as Gephi, yEd or Cytoscape, and export it as GraphML.")
-# Each unsupported format has a name, a pattern for the start of its text, and advice on converting it.
-_UNSUPPORTED_TEXTS = (
-    ("Vensim", r"\{UTF-8\}|(?s:.*?)^\\\\\\---///|[^~]*=[^~]*^\t~[^~]*~[^~|]*\|", _RETYPE),
-    ("Loopy", r'(https?://\S*loopy\S*data=)?\[\[\[\d+(,-?[\d.]+){3},("|%22)', _RETYPE),
-    ("GML", r"((Creator|Version|#)[^\n]*\n\s*)*graph\s*\[", _EXPORT),
-    ("Graphviz DOT", r'((//|#)[^\n]*\n\s*)*(strict\s+)?(di)?graph(\s+(\w+|"[^"]*"))?\s*\{', _EXPORT),
-    ("UCINET DL", r"dl[\s,]+n[rc]?\s*=", _EXPORT),
-    ("Netdraw VNA", r"\*node data", _EXPORT),
-    ("GDF", r"nodedef>", _EXPORT),
-    ("Tulip", r"\(tlp\s", _EXPORT),
-    ("Mermaid", r"(flowchart|graph) +(TB|TD|BT|LR|RL)\s*[\n;]", _RETYPE),
-)
-_UNSUPPORTED_XML_ROOTS = {
-    "xmile": ("Stella (XMILE)", _RETYPE),
-    "insightmakermodel": ("Insight Maker", _RETYPE),
-    "mxfile": ("draw.io", _RETYPE),
-    "mxgraphmodel": ("draw.io", _RETYPE),
-    "cmap": ("CmapTools (CXL)", _RETYPE),
-    "svg": ("SVG", _RETYPE),
-    "html": ("HTML", _RETYPE),
-    "graph": ("XGMML", _EXPORT),
-}
-
-
-def read_text_format(text: str, context: ImportContext) -> list[CognitiveMap] | None:
-    """Read a text in a known map format, or refuse an unsupported one.
-
-    Return None for other text, which is read as a table.
-    """
+def _read_text_format(text: str, context: ImportContext) -> list[CognitiveMap] | None:
+    """Read the maps in XML, JSON or Pajek text. Return None for text that should be read as a table."""
     text = text.lstrip()
     head = text[:_HEAD_LENGTH]
     for pattern, read in ((_XML, _read_xml), (_JSON, _read_json), (_PAJEK, read_pajek)):
@@ -212,7 +207,7 @@ def _read_json(text: str, context: ImportContext) -> list[CognitiveMap]:
     return [read_mental_modeler(tree, context)]
 
 
-def read_array(data: bytes, context: ImportContext) -> list[CognitiveMap]:
+def _read_array(data: bytes, context: ImportContext) -> list[CognitiveMap]:
     """Read a NumPy .npy file that holds one square matrix, or a stack of them with one for each expert."""
     file, npy = io.BytesIO(data), np.lib.format
     try:

@@ -31,8 +31,7 @@ class Series:
     """An array for each observed run, with a row per time step and a column per concept. NaN is missing."""
 
     def normalized(self, lowest: float = 0) -> "Series":
-        """Return a copy with each concept scaled linearly to fill the middle 80% of the range [`lowest`, 1].
-        """
+        """Return a copy with each concept scaled linearly to fill the middle 80% of [`lowest`, 1]."""
         rows = np.vstack(self.runs)
         least, most = np.nanmin(rows, axis=0), np.nanmax(rows, axis=0)
         gain = (1 - lowest) * (1 - 2 * _MARGIN) / np.where(most > least, most - least, 1)

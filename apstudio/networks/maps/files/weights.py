@@ -74,9 +74,7 @@ class WeightReader:
         return (self._read(cell, graded=True)[0] or 0) < 0
 
     def is_term(self, cell: str) -> bool:
-        """Return whether the cell is a word for a strength, such as High, or a non-answer, such as NA or
-        Unsure.
-        """
+        """Return whether the cell is a word for a strength, such as High, or for none, such as Unsure."""
         return bool(self._read(cell)[1]) or _fold(cell) in _NO_LINK | _UNSURE
 
     def are_weights(self, cells: Collection[str]) -> bool:

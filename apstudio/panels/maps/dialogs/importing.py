@@ -37,17 +37,18 @@ from apstudio.panels.maps.weight_matrix import MatrixModel
 from apstudio.style import named, plain_label
 from apstudio.widgets import CheckList
 
+_MAX_ERRORS = 4
+_MAX_COLUMNS = 200
+
 
 @dataclass
 class ImportBatch:
-    """The maps, notes and errors from all the files of one import, and the options that they were read with.
-    """
+    """The maps, notes and errors from all the files of one import, with the options used to read them."""
 
     scale: Mapping[str, float]
     options: ReadOptions
     context: ImportContext
-    """The reader's guesses that the dialog shows: those for the first ambiguous file, or else the first file.
-    """
+    """The reader's guesses to show in the dialog: for the first ambiguous file, or else the first file."""
     doubt: AmbiguityError | None = None
     maps: list[CognitiveMap] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)
@@ -89,10 +90,6 @@ def read_batch(
     names = distinct_names(each.name for each in batch.maps)
     batch.maps = [each.replace(name=name) for each, name in zip(batch.maps, names, strict=True)]
     return batch
-
-
-_MAX_ERRORS = 4
-_MAX_COLUMNS = 200
 
 
 class TermWeightsRow(QWidget):
@@ -276,8 +273,7 @@ class ImportDialog(PreviewDialog):
 
 
 def _used_options(batch: ImportBatch) -> ReadOptions:
-    """Return the reading options that were used for the batch, with defaults for any that were never guessed.
-    """
+    """Return the options used to read the batch, with defaults for any that were never guessed."""
     context = batch.context
     defaults = ReadOptions(sheet="", missing=(), layout="matrix", header=False)
     return replace(defaults if "layout" in context.choices else context.options, **context.used)

@@ -106,9 +106,7 @@ class Cells:
             raise NotAMapError(self.place, str(error)) from None
 
     def find_label_column(self, name: str) -> int:
-        """Return the index of the column that `name` gives, by its number from 1 or by a cell in the first
-        rows.
-        """
+        """Return the index of a column, given its number from 1 or the text of a cell near its top."""
         headers = (row for row in self.rows[:HEADER_DEPTH] if not name.isdecimal() and name in row)
         return self.find_column(next(headers, [""] * len(self.rows[0])), name)
 

@@ -62,8 +62,7 @@ def read_plain_matrix(cells: Cells, context: ImportContext) -> CognitiveMap:
 
 
 def _split_matrix(cells: Cells, context: ImportContext) -> tuple[list[str], Cells, int | None]:
-    """Return a matrix's header row (or []), its rows of weights, and the index of its label column (or None).
-    """
+    """Return a matrix's header row (or []), its rows of weights, and its label column's index (or None)."""
     weights, options = WeightReader(context), context.options
     start = cells.header_candidates(options.header)[0] + 1 if options.header else 0
     top = next((at for at in range(start, len(cells)) if _has_weights(cells.rows[at], weights)), None)
