@@ -1,13 +1,18 @@
 """Console output and exit statuses. Results go to stdout and everything else to stderr."""
 
+import codecs
 import errno
 import io
+import json
 import os
 import sys
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from pathlib import Path
 from typing import TextIO
 
 from apstudio.errors import AssertError, Error, FileError
+from apstudio.formats.json_values import to_json_value
 from apstudio.i18n import _
 from apstudio.model.problems import Problem
 
@@ -31,6 +36,21 @@ def print_error(line: str) -> None:
     _write(line, sys.stderr)
 
 
+def print_json(value: object, ascii_only: bool = False) -> None:
+    """Print a value as one line of JSON, with null for NaN and infinity, which JSON lacks."""
+    ascii_only |= codecs.lookup(sys.stdout.encoding or "ascii").name != "utf-8"
+    finite = json.loads(json.dumps(value, default=to_json_value), parse_constant=lambda _name: None)
+    print_result(json.dumps(finite, ensure_ascii=ascii_only))
+
+
+def format_columns(rows: Sequence[Sequence[str]], align_right: bool = False) -> str:
+    """Return the rows as text in aligned columns. `align_right` applies to all but the first column."""
+    first, *widths = (max(map(len, column)) for column in zip(*rows, strict=True))
+    pad = str.rjust if align_right else str.ljust
+    lines = ("  ".join((name.ljust(first), *map(pad, cells, widths))) for name, *cells in rows)
+    return "\n".join(map(str.rstrip, lines))
+
+
 def _write(line: str, stream: TextIO) -> None:
     try:
         print(line, file=stream, flush=True)
@@ -49,10 +69,14 @@ def format_error(file: Path, error: Error) -> str:
     return str(error) if isinstance(error, FileError) else f"{file}: {error}"
 
 
-def report_failure(file: Path, error: Error) -> SystemExit:
-    """Print the error, and return a `SystemExit` with the matching status for the caller to raise."""
-    print_error(format_error(file, error))
-    return SystemExit(FAILED if isinstance(error, AssertError) else BAD_INPUT)
+@contextmanager
+def exit_on_error(file: Path) -> Iterator[None]:
+    """Print any `Error` from the `with` block under the project's name `file`, and exit with its status."""
+    try:
+        yield
+    except Error as error:
+        print_error(format_error(file, error))
+        sys.exit(FAILED if isinstance(error, AssertError) else BAD_INPUT)
 
 
 def format_problem(file: Path, problem: Problem) -> str:

@@ -11,10 +11,10 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from apstudio.cli import console
-from apstudio.cli.check import raise_if_invalid
+from apstudio.cli.arguments import Resume, RunFirst
 from apstudio.cli.examples import ProjectFile
 from apstudio.cli.qt_start import start_qt
-from apstudio.cli.run import create_simulation, load_saved_state
+from apstudio.cli.run import create_simulation
 from apstudio.errors import Error, ModelError
 from apstudio.formats.files import file_error
 from apstudio.formats.projects.storage import load
@@ -46,24 +46,20 @@ def export(
         bool, typer.Option("--black-and-white", "--bw", help=_("Use no colour and no grey."))
     ] = False,
     inside: Annotated[
-        str | None, typer.Option("--inside", metavar="NODE", help=_("Draw the graph inside this map or net."))
+        str | None, typer.Option(metavar="NODE", help=_("Draw the graph inside this map or net."))
     ] = None,
-    procedure: Annotated[
-        str | None, typer.Option("--run", metavar="PROCEDURE", help=_("Run this procedure first."))
-    ] = None,
+    procedure: RunFirst = None,
     clock: Annotated[
-        str | None,
-        typer.Option("--clock", metavar="N|FIRST:LAST", help=_("The clock to draw, or a stretch of clocks.")),
+        str | None, typer.Option(metavar="N|FIRST:LAST", help=_("The clock to draw, or a stretch of clocks."))
     ] = None,
-    show: Annotated[FigureParts | None, typer.Option("--show", help=_("What to draw."))] = None,
+    show: Annotated[FigureParts | None, typer.Option(help=_("What to draw."))] = None,
     lanes: Annotated[
-        list[str] | None,
-        typer.Option("--lane", metavar="NODE", help=_("Plot this node. May be repeated.")),
+        list[str] | None, typer.Option("--lane", metavar="NODE", help=_("Plot this node. May be repeated."))
     ] = None,
     fps: Annotated[
-        float, typer.Option("--fps", metavar="N", min=0.1, max=50, help=_("Clocks a second in a GIF."))
+        float, typer.Option(metavar="N", min=0.1, max=50, help=_("Clocks a second in a GIF."))
     ] = 4,
-    resume: Annotated[bool, typer.Option("--resume", help=_("Start from the saved state."))] = False,
+    resume: Resume = False,
 ) -> None:
     suffix, is_stretch = out.suffix.lower(), ":" in (clock or "")
     if suffix not in (".svg", ".pdf", ".png", ".gif"):
@@ -84,7 +80,7 @@ def export(
     from apstudio.simulation.live.snapshot import read_snapshots
 
     project = load(file)
-    try:
+    with console.exit_on_error(file):
         outer = None if inside is None else project.node(inside)
         graph, outer_key = (create_interior(outer), outer.key) if outer else (project, None)
         diagram = None if show == FigureParts.PLOTS else DiagramFigure(graph, black_and_white)
@@ -92,7 +88,9 @@ def export(
             save_figure(diagram, out)
             return
         nodes = [] if show == FigureParts.DIAGRAM else _plotted_nodes(project, lanes)
-        sim = _run_to(file, project, procedure or "main", last, resume)
+        sim = create_simulation(file, project, lambda _line: None, resume)
+        sim.start(procedure or "main")
+        sim.proceed(None if last is None else max(last - sim.clock, 0))
         last = sim.latest if last is None else last
         first = sim.earliest if first is None else first
         check_recorded((last, first), sim.earliest, sim.latest)
@@ -109,8 +107,6 @@ def export(
         else:
             figure.show_snapshot(read_snapshots(sim, clocks[-1:])[0])
             save_figure(figure, out)
-    except Error as error:
-        raise console.report_failure(file, error) from None
 
 
 def _plotted_nodes(project: Project, names: list[str] | None) -> list[Node]:
@@ -148,12 +144,3 @@ def _parse_clocks(text: str | None) -> tuple[int | None, int | None]:
             return first, last
     message = _("--clock takes a number, or a stretch such as 20:60, and not “{text}”.")
     raise Error(message.format(text=text))
-
-
-def _run_to(file: Path, project: Project, procedure: str, clock: int | None, resume: bool) -> Simulation:
-    """Run the procedure up to `clock`, or to its end if that is None, and return the simulation."""
-    raise_if_invalid(file, project)
-    sim = create_simulation(file, project, lambda _line: None, load_saved_state(file) if resume else None)
-    sim.start(procedure)
-    sim.proceed(None if clock is None else max(clock - sim.clock, 0))
-    return sim

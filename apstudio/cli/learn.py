@@ -1,9 +1,8 @@
 """The commands `apstudio learn` and `apstudio predict`."""
 
-import json
 import math
 import sys
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import replace
 from pathlib import Path
@@ -12,11 +11,13 @@ from typing import TYPE_CHECKING, Annotated, Any
 import typer
 
 import apstudio
-from apstudio.cli import console, overrides
+from apstudio.cli import console
+from apstudio.cli.arguments import check_output, is_project, parse_assignments, parse_value
 from apstudio.cli.read_options import with_read_options
 from apstudio.errors import Error
-from apstudio.formats.cells.options import GUESS, ReadOptions
+from apstudio.formats.cells.options import DATA_OPTIONS, GUESS, ReadOptions
 from apstudio.formats.cells.table_file import TableReading, read_table_file
+from apstudio.formats.cells.writing import format_csv
 from apstudio.formats.files import file_error
 from apstudio.i18n import _
 from apstudio.model.project import Project
@@ -30,7 +31,6 @@ from apstudio.texts import join_names, truncate
 if TYPE_CHECKING:
     from apstudio.networks.learning.evaluation import Evaluation
 
-_READ_OPTIONS = ("sheet", "encoding", "separator", "header", "missing")
 _PROJECT_SETTINGS = ("neurons", "assembly", "seed")
 _MAX_CLASSES_IN_MATRIX = 30
 _MAX_NAME_WIDTH = 24
@@ -40,7 +40,7 @@ def _columns_option(flag: str, help_text: str) -> Any:
     return typer.Option(flag, metavar="COLUMN", help=help_text)
 
 
-@with_read_options(_READ_OPTIONS)
+@with_read_options(DATA_OPTIONS)
 def learn(
     source: Annotated[
         Path,
@@ -57,14 +57,13 @@ def learn(
         list[str] | None, _columns_option("--category", _("Read this column as categories."))
     ] = None,
     test: Annotated[
-        Path | None,
-        typer.Option("--test", metavar="FILE", help=_("Measure on these examples, not on folds.")),
+        Path | None, typer.Option(metavar="FILE", help=_("Measure on these examples, not on folds."))
     ] = None,
     folds: Annotated[
-        int | None, typer.Option("--folds", metavar="K", help=_("Measure on K stratified folds, not 4."))
+        int | None, typer.Option(metavar="K", help=_("Measure on K stratified folds, not 4."))
     ] = None,
     seed: Annotated[
-        int, typer.Option("--seed", metavar="N", help=_("The seed of the codes, the folds and the order."))
+        int, typer.Option(metavar="N", help=_("The seed of the codes, the folds and the order."))
     ] = 1,
     values: Annotated[
         list[str] | None,
@@ -81,16 +80,13 @@ def learn(
 ) -> None:
     if test and folds is not None:
         raise Error(_("Give either --test or --folds, not both."))
-    if out and out.suffix.casefold() != ".aps":
+    if out and not is_project(out):
         raise file_error(out, _("The name of a project must end in .aps."))
     given = {"number": numbers, "category": categories, "ignored": ignored}
     kinds = {name: kind for kind, names in given.items() for name in names or ()}
     dataset = _read_examples(source, target, kinds, read_options)
     held_out = _read_test(test, dataset, read_options) if test else None
-    options = {
-        name: overrides.parse_value(name, text)
-        for name, text in overrides.parse_assignments("--set", values or []).items()
-    }
+    options = {name: parse_value(name, text) for name, text in parse_assignments("--set", values).items()}
     settings = {name: options.pop(name) for name in _PROJECT_SETTINGS if name in options}
     project = Project(**{"title": source.stem, "seed": seed, **settings})
     configure_nodes(
@@ -107,7 +103,10 @@ def learn(
             )
         else:
             result = evaluate(project, dataset, folds=count, test=held_out, progress=progress)
-    console.print_result(json.dumps(_as_json(result), ensure_ascii=False) if as_json else _as_text(result))
+    if as_json:
+        console.print_json(_as_json(result))
+    else:
+        console.print_result(_as_text(result))
     if out:
         simulation = apstudio.Simulation(project)
         model.install(simulation)
@@ -115,7 +114,7 @@ def learn(
             console.print_error(str(backup))
 
 
-@with_read_options(_READ_OPTIONS)
+@with_read_options(DATA_OPTIONS)
 def predict(
     file: Annotated[Path, typer.Argument(metavar="FILE", help=_("A project with a trained classifier."))],
     source: Annotated[
@@ -131,19 +130,16 @@ def predict(
         ),
     ] = None,
     classifier: Annotated[
-        str | None, typer.Option("--classifier", metavar="ID", help=_("Choose among several classifiers."))
+        str | None, typer.Option(metavar="ID", help=_("Choose among several classifiers."))
     ] = None,
     read_options: ReadOptions = GUESS,
 ) -> None:
-    if out and out.resolve() in (file.resolve(), source.resolve()):
-        raise file_error(out, _("The answers would replace an input. Choose another name."))
+    check_output(out, file, source)
     console.compile_once()
     from apstudio.networks.learning.model import Model
 
-    try:
+    with console.exit_on_error(file):
         model = Model.of(apstudio.resume(file), classifier)
-    except Error as error:
-        raise console.report_failure(file, error) from None
     with _file_name_in_errors(source), _progress_line() as progress:
         if picture_files.holds_pictures(source):
             inputs, names = picture_files.read_pictures(source)
@@ -159,8 +155,8 @@ def predict(
     if out:
         prediction_files.write_predictions(out, table, predicted)
     else:
-        text = prediction_files.format_predictions(table, predicted)
-        console.print_result(text.replace("\r\n", "\n").removesuffix("\n"))
+        text = format_csv(prediction_files.add_predictions(table, predicted))
+        console.print_result(text.removesuffix("\n"))
 
 
 def _data_reference(source: Path, out: Path | None) -> str:
@@ -195,9 +191,8 @@ def _read_examples(path: Path, target: str | None, kinds: dict[str, str], option
                 )
                 console.print_error(message.format(columns=join_names(guessed, 10)))
             if unlabelled := len(table.rows) - len(dataset):
-                console.print_error(
-                    _("Rows left out for lack of a class: {count:,}.").format(count=unlabelled)
-                )
+                message = _("Rows left out for lack of a class: {count:,}.")
+                console.print_error(message.format(count=unlabelled))
         dataset.check_learnable()
     return dataset
 
@@ -236,17 +231,14 @@ def _progress_line() -> Iterator[Progress]:
 
 
 def _as_json(result: "Evaluation") -> dict[str, Any]:
-    def numbers(shares: Any) -> list[float | None]:
-        return [None if math.isnan(share) else share for share in shares.tolist()]
-
     return {
         "accuracy": result.accuracy,
         "baseline": result.baseline,
         "rows": len(result.dataset),
         "classes": result.classes,
-        "confusion": result.confusion.tolist(),
-        "precision": numbers(result.precision),
-        "recall": numbers(result.recall),
+        "confusion": result.confusion,
+        "precision": result.precision,
+        "recall": result.recall,
         "errors_by_pass": result.errors_by_pass,
     }
 
@@ -264,9 +256,4 @@ def _as_text(result: "Evaluation") -> str:
     for name, counts, *shares in zip(names, result.confusion, result.precision, result.recall, strict=True):
         rows.append([name, *map(str, counts[:shown]), *map(share, shares)])
     passes = _("Errors by pass: {errors}").format(errors=" ".join(map(share, result.errors_by_pass)))
-    return "\n".join((summary, "", *_aligned(rows), "", passes))
-
-
-def _aligned(rows: Sequence[Sequence[str]]) -> list[str]:
-    first, *widths = (max(map(len, column)) for column in zip(*rows, strict=True))
-    return ["  ".join((name.ljust(first), *map(str.rjust, cells, widths))) for name, *cells in rows]
+    return "\n".join((summary, "", console.format_columns(rows, align_right=True), "", passes))

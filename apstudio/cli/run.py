@@ -1,8 +1,5 @@
 """The command `apstudio run`, which runs a procedure without a window."""
 
-import codecs
-import json
-import sys
 from collections.abc import Callable
 from pathlib import Path
 from typing import Annotated, Any
@@ -10,7 +7,15 @@ from typing import Annotated, Any
 import typer
 
 import apstudio
-from apstudio.cli import console, overrides
+from apstudio.cli import console
+from apstudio.cli.arguments import (
+    Procedure,
+    Resume,
+    TableFiles,
+    import_tables,
+    parse_assignments,
+    parse_override,
+)
 from apstudio.cli.check import raise_if_invalid
 from apstudio.cli.examples import PROJECT_HELP, find_project
 from apstudio.cli.read_options import with_read_options
@@ -22,7 +27,6 @@ from apstudio.formats.projects import storage
 from apstudio.i18n import _
 from apstudio.model.project import Project
 from apstudio.program.compiler import find_procedure
-from apstudio.runtime.state import RunState
 from apstudio.simulation.files import save_without_warning
 from apstudio.simulation.simulation import Simulation
 
@@ -30,8 +34,8 @@ from apstudio.simulation.simulation import Simulation
 @with_read_options(TABLE_OPTIONS)
 def run(
     name: Annotated[Path, typer.Argument(metavar="FILE", help=PROJECT_HELP)],
-    procedure: Annotated[str, typer.Argument(metavar="PROCEDURE", help=_("What to run."))] = "main",
-    resume: Annotated[bool, typer.Option("--resume", help=_("Start from the saved state."))] = False,
+    procedure: Procedure = "main",
+    resume: Resume = False,
     save: Annotated[
         bool,
         typer.Option("--save", help=_("Keep what was learned, with the settings and tables of this run.")),
@@ -40,16 +44,10 @@ def run(
         list[str] | None,
         typer.Option("--set", metavar="NAME=VALUE", help=_("An argument of the procedure, or a setting.")),
     ] = None,
-    seed: Annotated[int | None, typer.Option("--seed", metavar="N", help=_("Use this seed."))] = None,
-    tables: Annotated[
-        list[str] | None,
-        typer.Option(
-            "--table", metavar="NAME=FILE", help=_("Take this table from a text, ARFF or workbook file.")
-        ),
-    ] = None,
+    seed: Annotated[int | None, typer.Option(metavar="N", help=_("Use this seed."))] = None,
+    tables: TableFiles = None,
     trace: Annotated[
-        Path | None,
-        typer.Option("--trace", metavar="OUT", help=_("Write every clock to a .csv, .npz or .vcd file.")),
+        Path | None, typer.Option(metavar="OUT", help=_("Write every clock to a .csv, .npz or .vcd file."))
     ] = None,
     as_json: Annotated[
         bool, typer.Option("--json", help=_("Print one object with the result, the clocks and the output."))
@@ -58,36 +56,43 @@ def run(
 ) -> None:
     file = find_project(name)
     report: dict[str, Any] = {"result": None, "clocks": 0, "output": []}
-    try:
-        if save and file != name and file.parent == examples_folder():
-            message = _("An example cannot be changed. Copy it here first: apstudio examples {name}")
-            raise Error(message.format(name=name))
-        project = apstudio.load(file)
-        arguments = _prepare(file, project, procedure, values or [], seed, tables or [], read_options)
-        on_print = report["output"].append if as_json else console.print_result
-        sim = create_simulation(file, project, on_print, load_saved_state(file) if resume else None)
-        start = sim.clock
+    with console.exit_on_error(file):
         try:
-            report["result"] = _run(sim, procedure, arguments, trace)
-        finally:
-            report["clocks"] = sim.clock - start
-        if save and (old := save_without_warning(sim, file)):
-            console.print_error(f"{file}: {old}")
-    except Error as error:
-        if as_json:
-            _print_json(report | {"error": console.format_error(file, error)})
-        raise console.report_failure(file, error) from None
-    if as_json:
-        _print_json(report)
-    elif isinstance(report["result"], str):
-        console.print_result(report["result"])
-    elif report["result"] is not None:
-        _print_json(report["result"])
+            if save and file != name and file.parent == examples_folder():
+                message = _("An example cannot be changed. Copy it here first: apstudio examples {name}")
+                raise Error(message.format(name=name))
+            project = apstudio.load(file)
+            arguments = _apply_values(project, procedure, values, seed)
+            import_tables(project, tables, arguments.values(), read_options)
+            on_print = report["output"].append if as_json else console.print_result
+            sim = create_simulation(file, project, on_print, resume)
+            start = sim.clock
+            try:
+                report["result"] = _run(sim, procedure, arguments, trace)
+            finally:
+                report["clocks"] = sim.clock - start
+            if save and (old := save_without_warning(sim, file)):
+                console.print_error(f"{file}: {old}")
+        except Error as error:
+            if as_json:
+                console.print_json(to_json_value(report | {"error": console.format_error(file, error)}))
+            raise
+    shown = report if as_json else report["result"]
+    if isinstance(shown, str):
+        console.print_result(shown)
+    elif shown is not None:
+        console.print_json(to_json_value(shown))
 
 
 def create_simulation(
-    file: Path, project: Project, on_print: Callable[[str], None], state: RunState | None
+    file: Path, project: Project, on_print: Callable[[str], None], resume: bool
 ) -> Simulation:
+    """Validate the project, and return its simulation, which with `resume` starts from the saved state."""
+    raise_if_invalid(file, project)
+    state = storage.load_state(file) if resume else None
+    if resume and state is None:
+        message = _("There is no saved state to resume in {path}. Run with --save first.")
+        raise Error(message.format(path=storage.state_path(file).name))
     console.compile_once()
     sim = Simulation(
         project,
@@ -110,42 +115,17 @@ def _run(sim: Simulation, procedure: str, arguments: dict[str, Any], trace: Path
     return sim.result
 
 
-def _prepare(
-    file: Path,
-    project: Project,
-    procedure: str,
-    values: list[str],
-    seed: int | None,
-    tables: list[str],
-    read_options: ReadOptions,
+def _apply_values(
+    project: Project, procedure: str, values: list[str] | None, seed: int | None
 ) -> dict[str, Any]:
-    """Apply the command's options to the project, validate it, and return the procedure's arguments."""
+    """Apply `--seed` and the settings of `--set` to the project, and return the procedure's arguments."""
     called = find_procedure(project, procedure)
-    settings, arguments = overrides.split_values(
-        project, overrides.parse_assignments("--set", values), called.parameters
-    )
+    texts = parse_assignments("--set", values)
+    settings = {name: parse_override(project, called.parameters, name, text) for name, text in texts.items()}
+    arguments = {name: settings.pop(name) for name in texts if name in called.parameters}
     for name in called.required:
         if name not in arguments:
             message = _("“{procedure}” needs a value for “{name}”. Add --set {name}=VALUE.")
             raise Error(message.format(procedure=procedure, name=name))
     project.configure(**(settings if seed is None else settings | {"seed": seed}))
-    overrides.import_tables(
-        project, overrides.parse_assignments("--table", tables), arguments.values(), read_options
-    )
-    raise_if_invalid(file, project)
     return arguments
-
-
-def load_saved_state(file: Path) -> RunState:
-    state = storage.load_state(file)
-    if state is None:
-        message = _("There is no saved state to resume in {path}. Run with --save first.")
-        raise Error(message.format(path=storage.state_path(file).name))
-    return state
-
-
-def _print_json(value: object) -> None:
-    is_utf8 = codecs.lookup(sys.stdout.encoding or "ascii").name == "utf-8"
-    # JSON has no NaN or infinity, so they become null.
-    finite = json.loads(json.dumps(to_json_value(value)), parse_constant=lambda _name: None)
-    console.print_result(json.dumps(finite, ensure_ascii=not is_utf8))

@@ -1,7 +1,5 @@
 """`apstudio table`, which shows how a file is read."""
 
-import csv
-import io
 import json
 from pathlib import Path
 from typing import Annotated
@@ -12,7 +10,7 @@ from apstudio.cli import console
 from apstudio.cli.read_options import format_option, with_read_options
 from apstudio.formats.cells.options import GUESS, TABLE_OPTIONS, ReadOptions
 from apstudio.formats.cells.table_file import read_table_file
-from apstudio.formats.cells.writing import escape_cell
+from apstudio.formats.cells.writing import format_csv
 from apstudio.i18n import _
 
 
@@ -35,8 +33,4 @@ def show_table(
     flags = " ".join(format_option(name, value) for name, value in used.items())
     for line in (_("Read with {options}").format(options=flags), *reading.notes):
         console.print_error(line)
-    text = io.StringIO()
-    csv.writer(text, lineterminator="\n").writerows(
-        map(escape_cell, row) for row in (table.columns, *table.rows)
-    )
-    console.print_result(text.getvalue().removesuffix("\n"))
+    console.print_result(format_csv((table.columns, *table.rows)).removesuffix("\n"))

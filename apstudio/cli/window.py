@@ -6,9 +6,9 @@ from typing import Annotated
 import typer
 
 from apstudio.cli import console
+from apstudio.cli.arguments import RunFirst
 from apstudio.cli.examples import PROJECT_HELP, ProjectFile, find_project
 from apstudio.cli.qt_start import start_qt
-from apstudio.errors import Error
 from apstudio.formats.projects.storage import load
 from apstudio.i18n import _
 
@@ -29,12 +29,9 @@ def open_file(
 def screenshot(
     file: ProjectFile,
     out: Annotated[Path, typer.Argument(metavar="OUT.png", help=_("The picture to write."))],
-    procedure: Annotated[
-        str | None, typer.Option("--run", metavar="PROCEDURE", help=_("Run this procedure first."))
-    ] = None,
+    procedure: RunFirst = None,
     clock: Annotated[
-        int | None,
-        typer.Option("--clock", metavar="N", min=0, help=_("Stop the procedure, or main, at this clock.")),
+        int | None, typer.Option(metavar="N", min=0, help=_("Stop the procedure, or main, at this clock."))
     ] = None,
 ) -> None:
     start_qt(file, offscreen=True)
@@ -44,7 +41,5 @@ def screenshot(
 
     if procedure is None and clock is not None:
         procedure = "main"
-    try:
+    with console.exit_on_error(file):
         take_screenshot(file, out, procedure, EXTENSION, clock)
-    except Error as error:
-        raise console.report_failure(file, error) from None

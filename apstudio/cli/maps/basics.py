@@ -8,6 +8,7 @@ import typer
 
 import apstudio
 from apstudio.cli import console
+from apstudio.cli.arguments import check_output
 from apstudio.cli.maps.shared import (
     AsJson,
     ClampTexts,
@@ -18,7 +19,6 @@ from apstudio.cli.maps.shared import (
     TableFile,
     Transpose,
     app,
-    check_output,
     held_clamps,
     parse_pair,
     print_json,
@@ -125,9 +125,8 @@ def merge(
     read_options: ReadOptions = GUESS,
 ) -> None:
     maps = read_inputs(files, only, transpose, read_options)
-    for written in (out, save_recoding):
-        check_output(written, [*files, *filter(None, [groups])])
-    check_output(out, filter(None, [recoding]))
+    check_output(out, *files, groups, recoding)
+    check_output(save_recoding, *files, groups)
     loaded = read_recoding(recoding) if recoding else {}
     names = resolve_recoding(apstudio.merge_maps(maps), loaded) if loaded else {}
     names |= dict(map(parse_pair, joins or ()))

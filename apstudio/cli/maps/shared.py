@@ -1,7 +1,6 @@
 """The arguments, input and output that the `apstudio map` commands share."""
 
 import inspect
-import json
 from collections.abc import Callable, Iterable, Sequence
 from functools import update_wrapper
 from pathlib import Path
@@ -11,6 +10,7 @@ import typer
 
 import apstudio
 from apstudio.cli import console
+from apstudio.cli.arguments import check_output, is_project
 from apstudio.cli.examples import find_projects
 from apstudio.cli.read_options import with_read_options
 from apstudio.errors import Error, did_you_mean
@@ -75,7 +75,7 @@ def with_map(runs: bool = True, choose_settings: bool = True) -> Callable[[Comma
             read_options: ReadOptions = GUESS,
             **arguments: Any,
         ) -> None:
-            check_output(arguments.get("out"), files)
+            check_output(arguments.get("out"), *files)
             cognitive_map, *others = maps = read_inputs(files, only, transpose, read_options)
             if others:
                 cognitive_map = apstudio.merge_maps(maps, method)
@@ -102,11 +102,6 @@ def with_map(runs: bool = True, choose_settings: bool = True) -> Callable[[Comma
         return with_read_options(MAP_OPTIONS)(wrapper)
 
     return decorate
-
-
-def check_output(out: Path | None, inputs: Iterable[Path]) -> None:
-    if out and (out.resolve() in {file.resolve() for file in inputs} or (is_project(out) and out.exists())):
-        raise file_error(out, _("Writing the result here would destroy this file. Give another name."))
 
 
 def held_clamps(
@@ -158,10 +153,6 @@ def write_output(merged: CognitiveMap, out: Path) -> None:
     write_map(merged, out, warn=False)
 
 
-def is_project(file: Path) -> bool:
-    return file.suffix.casefold() == ".aps"
-
-
 def parse_pair(text: str) -> tuple[str, str]:
     name, sign, value = text.rpartition("=")
     if not sign:
@@ -178,14 +169,12 @@ def parse_clamp(text: str) -> tuple[str, float]:
 
 
 def print_json(report: dict[str, Any]) -> None:
-    console.print_result(json.dumps(report, default=lambda array: array.tolist()))
+    console.print_json(report, ascii_only=True)
 
 
 def print_table(headers: Sequence[str], rows: Iterable[Row]) -> None:
     if len(table := [headers, *(list(map(format_cell, row)) for row in rows)]) > 1:
-        widths = [max(map(len, column)) for column in zip(*table, strict=True)]
-        lines = ("  ".join(map(str.ljust, row, widths)).rstrip() for row in table)
-        console.print_result("\n" + "\n".join(lines))
+        console.print_result("\n" + console.format_columns(table))
 
 
 def print_settings(recipe: Recipe) -> None:

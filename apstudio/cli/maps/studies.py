@@ -8,13 +8,13 @@ from typing import Annotated
 import typer
 
 from apstudio.cli import console
+from apstudio.cli.arguments import check_output
 from apstudio.cli.maps.shared import (
     AsJson,
     ClampTexts,
     Scenario,
     TableFile,
     app,
-    check_output,
     held_clamps,
     output_table,
     parse_clamp,
@@ -25,7 +25,7 @@ from apstudio.cli.maps.shared import (
 )
 from apstudio.cli.read_options import with_read_options
 from apstudio.errors import Error, did_you_mean
-from apstudio.formats.cells.options import GUESS, ReadOptions
+from apstudio.formats.cells.options import DATA_OPTIONS, GUESS, ReadOptions
 from apstudio.formats.files import file_error
 from apstudio.i18n import _
 from apstudio.networks.maps import CognitiveMap, Recipe, expert_groups, fitting, propagation, what_if
@@ -216,7 +216,7 @@ def consonance(
 
 
 @app.command(help=_("Fit a map's weights to observed series."))
-@with_read_options(("sheet", "encoding", "separator", "header", "missing"))
+@with_read_options(DATA_OPTIONS)
 def fit(
     file: Annotated[
         Path, typer.Argument(help=_("A table with a row for each step and a column for each concept."))
@@ -237,7 +237,7 @@ def fit(
 ) -> None:
     from apstudio.networks.maps.files.series import read_series
 
-    check_output(out, filter(None, [file, links]))
+    check_output(out, file, links)
     drawn = merge_maps(read_inputs([links], None, False, GUESS)) if links else None
     series = read_series(file, drawn.concepts if drawn else None, read_options)
     if normalize:

@@ -8,20 +8,12 @@ from apstudio.errors import FileError, did_you_mean
 from apstudio.formats.files import file_error
 from apstudio.i18n import _
 
-TABLE_OPTIONS = ("sheet", "encoding", "separator", "header", "missing", "names", "gather")
-MAP_OPTIONS = (
-    "sheet",
-    "encoding",
-    "separator",
-    "missing",
-    "layout",
-    "header",
-    "names",
-    "source",
-    "target",
-    "weight",
-    "sign",
-)
+DATA_OPTIONS = ("sheet", "encoding", "separator", "header", "missing")
+"""The reading options for a table of observations, whose rows need no names."""
+TABLE_OPTIONS = (*DATA_OPTIONS, "names", "gather")
+_LAYOUT_OPTIONS = ("layout", "header", "names", "source", "target", "weight", "sign")
+MAP_OPTIONS = ("sheet", "encoding", "separator", "missing", *_LAYOUT_OPTIONS)
+
 MISSING_MARKS = ("NA", "?", "N/A", "NaN", "#N/A", "n/a", "nan", "<NA>", "#Н/Д")
 SEPARATOR_NAMES = {"tab": "\t", "space": " ", "comma": ",", "semicolon": ";"}
 

@@ -53,7 +53,17 @@ class ResultTable:
             raise file_error(path, _("End the name with .csv or .xlsx."))
 
 
+def format_csv(rows: Iterable[Iterable[str]], delimiter: str = ",", newline: str = "\n") -> str:
+    """Return rows of text as CSV, with an apostrophe before each cell that would run as a formula."""
+    text = io.StringIO()
+    csv.writer(text, delimiter=delimiter, lineterminator=newline).writerows(
+        map(escape_cell, row) for row in rows
+    )
+    return text.getvalue()
+
+
 def write_csv(rows: Iterable[Row], file: BinaryIO) -> None:
+    """Write CSV with every text in quotes, so that it stays distinct from the numbers."""
     text = io.StringIO()
     escaped = ([escape_formula(cell) if isinstance(cell, str) else cell for cell in row] for row in rows)
     csv.writer(text, quoting=csv.QUOTE_NONNUMERIC).writerows(escaped)
@@ -81,13 +91,12 @@ def write_xlsx(sheets: Iterable[tuple[str, Iterable[Row]]], file: BinaryIO) -> N
             widths: dict[int, int] = {}
             for down, row in enumerate(rows):
                 for across, cell in enumerate(row):
-                    if isinstance(cell, str):
+                    if isinstance(cell, str) and cell:
                         sheet.write_string(down, across, cell, None if down and across else bold)
                         widths[across] = max(widths.get(across, 8), len(cell))
-                    elif cell is not None and math.isfinite(cell):
-                        sheet.write_number(
-                            down, across, _FullPrecisionFloat(cell) if isinstance(cell, float) else cell
-                        )
+                    elif not isinstance(cell, str | None) and math.isfinite(cell):
+                        number = _FullPrecisionFloat(cell) if isinstance(cell, float) else cell
+                        sheet.write_number(down, across, number)
             for across, width in widths.items():
                 sheet.set_column(across, across, min(width + 2, 50))
     file.write(packed.getvalue())

@@ -1,13 +1,16 @@
-"""Parses and applies the options `--set` and `--table`, which override parts of a project for one run."""
+"""Arguments that several commands share, such as `--set` and `--table`, and their parsing and checks."""
 
-from collections.abc import Collection, Iterable, Mapping
+from collections.abc import Collection, Iterable
 from pathlib import Path
-from typing import Any
+from typing import Annotated, Any
+
+import typer
 
 from apstudio.cli.read_options import flags_in_errors
 from apstudio.errors import Error, ProgramError, did_you_mean
 from apstudio.formats.cells.options import GUESS, ReadOptions
 from apstudio.formats.cells.table_file import read_table_file
+from apstudio.formats.files import file_error
 from apstudio.i18n import _
 from apstudio.model.options import Text
 from apstudio.model.project import SETTINGS, Project
@@ -15,13 +18,36 @@ from apstudio.networks.learning.picture_files import is_picture_dataset, read_as
 from apstudio.program.compiler import parse_arguments
 from apstudio.texts import join_names
 
+Procedure = Annotated[str, typer.Argument(metavar="PROCEDURE", help=_("What to run."))]
+RunFirst = Annotated[
+    str | None, typer.Option("--run", metavar="PROCEDURE", help=_("Run this procedure first."))
+]
+Resume = Annotated[bool, typer.Option("--resume", help=_("Start from the saved state."))]
+TableFiles = Annotated[
+    list[str] | None,
+    typer.Option(
+        "--table", metavar="NAME=FILE", help=_("Take this table from a text, ARFF or workbook file.")
+    ),
+]
+
 _BOOLEANS = {"true": True, "false": False}
 
 
-def parse_assignments(option: str, given: Iterable[str]) -> dict[str, str]:
+def is_project(file: Path) -> bool:
+    return file.suffix.casefold() == ".aps"
+
+
+def check_output(out: Path | None, *inputs: Path | None) -> None:
+    """Raise `FileError` if the output file `out` is one of the command's inputs or an existing project."""
+    taken = {file.resolve() for file in inputs if file}
+    if out and (out.resolve() in taken or (is_project(out) and out.exists())):
+        raise file_error(out, _("This would replace an input or destroy a project. Give another name."))
+
+
+def parse_assignments(option: str, given: Iterable[str] | None) -> dict[str, str]:
     """Parse the NAME=VALUE arguments of an option that may be repeated."""
     texts = {}
-    for word in given:
+    for word in given or ():
         name, sign, text = word.partition("=")
         if not (name.strip() and sign):
             message = _("“{option} {word}” needs a name, then “=”, then a value, with no spaces between.")
@@ -30,27 +56,16 @@ def parse_assignments(option: str, given: Iterable[str]) -> dict[str, str]:
     return texts
 
 
-def split_values(
-    project: Project, texts: Mapping[str, str], parameters: Collection[str]
-) -> tuple[dict[str, Any], dict[str, Any]]:
-    """Parse the values of `--set`, and return them as (project settings, procedure arguments).
-
-    A name that is both a setting and one of the procedure's `parameters` counts as an argument.
-    """
+def parse_override(project: Project, parameters: Collection[str], name: str, text: str) -> Any:
+    """Parse the value of `--set`, for one of the procedure's `parameters` or else for a project setting."""
+    if name in parameters:
+        return parse_value(name, text)
     options = {option.name: option for option in SETTINGS} | project.node_options()
-    settings, arguments = {}, {}
-    for name, text in texts.items():
-        if name in parameters:
-            arguments[name] = parse_value(name, text)
-        elif name in options:
-            settings[name] = text if isinstance(options[name], Text) else parse_value(name, text)
-        else:
-            known = [*parameters, *options]
-            message = _(
-                "“{name}” is neither an argument of the procedure nor a setting. --set takes {known}."
-            )
-            raise Error(message.format(name=name, known=join_names(known, 20)) + did_you_mean(name, known))
-    return settings, arguments
+    if name not in options:
+        known = [*parameters, *options]
+        message = _("“{name}” is neither an argument of the procedure nor a setting. --set takes {known}.")
+        raise Error(message.format(name=name, known=join_names(known, 20)) + did_you_mean(name, known))
+    return text if isinstance(options[name], Text) else parse_value(name, text)
 
 
 def parse_value(name: str, text: str) -> Any:
@@ -71,13 +86,14 @@ def parse_value(name: str, text: str) -> Any:
 
 
 def import_tables(
-    project: Project, files: Mapping[str, str], values: Collection[object], options: ReadOptions
+    project: Project, tables: list[str] | None, values: Collection[object], options: ReadOptions
 ) -> None:
     """Read each file of `--table NAME=FILE` into the project as the table NAME.
 
     Raise `Error` unless NAME is an existing table, is quoted in the program, or is one of the procedure's
     argument `values`.
     """
+    files = parse_assignments("--table", tables)
     if options != GUESS and not files:
         raise Error(_("Options for reading a table need --table NAME=FILE."))
     for name, file in files.items():
