@@ -1,4 +1,4 @@
-"""The actions that control one clock. Each validates its own arguments; `signals` checks them together."""
+"""The actions, such as `learn` and `send`, that tell nodes what to do in one clock (time step)."""
 
 import unicodedata
 from collections.abc import Iterable
@@ -23,7 +23,7 @@ _REAL = int | float | np.integer | np.floating
 
 
 class Action(NamedTuple):
-    """A command to one node for one clock. It is hashable, so that a repeated clock is compiled once."""
+    """A command to one node for one clock, such as `learn("AF")`. `details` holds its other arguments."""
 
     verb: str
     node: str
@@ -35,7 +35,7 @@ class Action(NamedTuple):
 
 
 def normalize_name(name: object) -> str:
-    """Return a name as NFC text. A number is converted to its digits."""
+    """Return a name as Unicode text in NFC form. A number is converted to its digits."""
     if isinstance(name, str):
         return unicodedata.normalize("NFC", str(name))
     if isinstance(name, _REAL) and not isinstance(name, bool):
@@ -73,7 +73,7 @@ def _is_binary(array: NDArray[Any]) -> bool:
 
 
 def _pack_pattern(pattern: Any) -> tuple[bytes, np.dtype[Any]]:
-    """Return a pattern as hashable arguments for `np.frombuffer`. The run checks its length later."""
+    """Return a pattern's bytes and dtype, which are hashable and which `np.frombuffer` turns back."""
     array = _as_array(pattern)
     is_row = array.dtype.kind not in "iu" and _is_binary(array)
     array = array.astype(bool) if is_row else validate_indices(array, MAX_NEURONS)
@@ -167,7 +167,10 @@ def send(a: str, b: str, shift: int | str | None = None) -> Action:
 
 @builtin("action", N_("Open the inhibitory link from a to b. The shift chooses among several."))
 def inhibit(a: str, b: str, shift: int | str | None = None) -> Action:
-    """Return an action that opens an inhibitory link. The arguments and errors are those of `send`."""
+    """Return an action that opens the inhibitory link from node `a` to node `b` for one clock.
+
+    `shift` chooses among several links. Raises `ActionError` unless it is a whole number or "cross".
+    """
     return _link_action("inhibit", a, b, shift)
 
 
@@ -187,19 +190,22 @@ def force(field: str, neurons: Iterable[int]) -> Action:
 
 @builtin("action", N_("Inhibit these neurons directly."), combinable=True)
 def suppress(field: str, neurons: Iterable[int]) -> Action:
-    """Return an action that inhibits neurons directly. The arguments and errors are those of `force`."""
+    """Return an action that inhibits these neurons of the field with this ID.
+
+    `neurons` lists their indices, or has a 0 or 1 for each neuron. Anything else raises `ActionError`.
+    """
     return Action("suppress", validate_node_id(field), _pack_pattern(neurons))
 
 
 @builtin("action", N_("Silence the whole field, and whatever arrives in this clock."))
 def reset(field: str) -> Action:
-    """Return an action that silences the field with this ID, and whatever reaches it in the clock."""
+    """Return an action that silences the field with this ID, whatever input it gets in that clock."""
     return Action("reset", validate_node_id(field))
 
 
 @builtin("action", N_("Keep the present output and add what arrives, as a buffer does. There is no recall."))
 def hold(field: str) -> Action:
-    """Return an action that stops recall in a field: its neurons keep firing, and excited ones join them."""
+    """Return an action that suspends recall in a field for a clock, so its firing neurons keep firing."""
     return Action("hold", validate_node_id(field))
 
 

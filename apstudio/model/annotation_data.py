@@ -1,4 +1,4 @@
-"""Notes and groups as plain data, for the project file and the clipboard."""
+"""Converts a diagram's notes and groups to and from plain data, for files and the clipboard."""
 
 from collections.abc import Iterable, Mapping
 from typing import Any

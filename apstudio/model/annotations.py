@@ -28,7 +28,7 @@ class Group:
     number: int
     title: str
     members: frozenset[str]
-    """The keys of the group's nodes, with those of the groups inside it. There is at least one."""
+    """The keys of all the nodes in the group, including those in nested groups. It is never empty."""
     collapsed: bool = False
 
 
@@ -36,7 +36,7 @@ class Group:
 class Annotations:
     notes: tuple[Note, ...] = ()
     groups: tuple[Group, ...] = ()
-    """Two groups share nodes only if one is inside the other. Of two equal ones, the later is outside."""
+    """The groups, which overlap only by nesting. Of two with the same members, the later is the outer."""
 
     def outermost_first(self) -> list[Group]:
         """Return the groups in an order in which each precedes those inside it."""
@@ -58,7 +58,7 @@ class Annotations:
     def with_annotation(self, item: Note | Group) -> "Annotations":
         """Return a copy with this note or group added or replaced.
 
-        A new group nests with those that it contains or lies in, and takes its nodes from any other.
+        If a new group partly overlaps an existing one, the shared nodes leave the existing group.
         """
         if isinstance(item, Note):
             notes = {each.number: each for each in (*self.notes, item)}
@@ -95,7 +95,7 @@ class Annotations:
         )
 
     def rename_members(self, names: Mapping[str, str]) -> "Annotations":
-        """Return a copy with group members renamed by `names`, dropping those that it lacks."""
+        """Return a copy with each group member renamed by `names`. Members not in `names` are dropped."""
         return self._with_groups(
             replace(each, members=frozenset(names[member] for member in each.members if member in names))
             for each in self.groups

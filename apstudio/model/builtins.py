@@ -13,14 +13,14 @@ Function = TypeVar("Function", bound=Callable[..., Any])
 
 
 class NodeName(str):
-    """A node ID that a program wrote as an identifier, as distinct from a string in quotes."""
+    """A node's ID that a program wrote without quotes, such as `AF` in `learn(AF)`."""
 
     __slots__ = ()
 
 
 @dataclass(frozen=True)
 class Builtin:
-    """A registered function. An action returns an `Action`; a query takes the run as its first argument."""
+    """A function that control programs can call, such as the action `learn` or the query `count`."""
 
     name: str
     role: Role
@@ -30,15 +30,13 @@ class Builtin:
     """Whether one node can take this action several times in a clock, with different arguments."""
     teaches: bool
     check_name: Callable[[Node, str], None] | None
-    """A function that raises an error if a name given literally in the call, such as a concept, is unknown to
-    the node.
-    """
+    """Raises an error at compile time if the call quotes a name that the node does not know."""
     view: Callable[..., Any] | None
-    """A version of the query that does not copy its result, for a caller that takes only a length or part."""
+    """A faster variant of the query that returns its array uncopied, for code that only reads it."""
 
     @cached_property
     def signature(self) -> inspect.Signature:
-        """The signature as a program sees it, without annotations or a query's first parameter."""
+        """The signature as control programs see it, without annotations or a query's `self` parameter."""
         parameters = list(inspect.signature(self.function).parameters.values())
         shown = parameters[1:] if self.role == "query" else parameters
         return inspect.Signature([each.replace(annotation=each.empty) for each in shown])

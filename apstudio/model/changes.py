@@ -1,4 +1,4 @@
-"""Atomic changes. Every edit of a diagram is a list of these, and is undone by applying their inverses."""
+"""The changes that every edit of a diagram is made of. Undo applies their inverses in reverse order."""
 
 from dataclasses import dataclass, replace
 from typing import Any, TypeAlias
@@ -8,7 +8,7 @@ from apstudio.model.elements import Link, Node
 
 @dataclass(frozen=True)
 class NodeChange:
-    """Adds a node (`before` is None), removes it (`after` is None) or edits it. Links follow a new ID."""
+    """Adds a node (`before` is None), removes it (`after` is None) or replaces it with an edited one."""
 
     before: Node | None
     after: Node | None
@@ -22,7 +22,7 @@ class LinkChange:
 
 @dataclass(frozen=True)
 class SettingChange:
-    """Replaces the attribute `name`: a setting, the program, the tables, the watches or the annotations."""
+    """Sets a diagram's attribute `name`, such as "seed" or "program", from `before` to `after`."""
 
     name: str
     before: Any
@@ -51,7 +51,7 @@ def is_arrangement(change: Change) -> bool:
 
 
 def alters_structure(change: Change) -> bool:
-    """Return whether the run must be rebuilt after this change. Moves and edits of text do not count."""
+    """Return whether the change edits the nodes, links, sizes or seed, so that a run must be rebuilt."""
     match change:
         case NodeChange(Node() as before, Node() as after):
             return before.runtime_value() != after.runtime_value()
@@ -61,7 +61,7 @@ def alters_structure(change: Change) -> bool:
 
 
 def alters_live_values(change: Change) -> bool:
-    """Return whether the change edits data that a run reads while it runs, such as a map's scenarios."""
+    """Return whether the change edits data that a run uses without restarting, such as map scenarios."""
     match change:
         case NodeChange(Node() as before, Node() as after) if before.kind is after.kind:
             old, new = before.all_options(), after.all_options()

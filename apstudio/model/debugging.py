@@ -1,4 +1,4 @@
-"""Breakpoints, which are line numbers of the program that follow their lines through edits."""
+"""The debugger's watch expressions and breakpoints, which are saved with the project."""
 
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
@@ -53,7 +53,7 @@ def _by_diff(before: list[str], after: list[str], indices: list[int]) -> Iterato
 
 
 def _by_text(before: list[str], after: list[str], indices: list[int]) -> Iterator[int]:
-    """Match the nth line of a text with the nth such line after the edit, or else by its position."""
+    """Yield the index in `after` of each of these lines of `before`, matching lines by their text."""
     for index in indices:
         same = [place for place, line in enumerate(after) if line == before[index]]
         if len(same) == before.count(before[index]):

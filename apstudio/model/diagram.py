@@ -38,7 +38,7 @@ class Diagram:
         self._view = self._graph.copy(as_view=True)
         self.listeners: list[Callable[[Change], None]] = []
         self.batch_listeners: list[Callable[[], None]] = []
-        """These are called after each `batch`, and after each change that is made outside one."""
+        """Functions to call after each `batch` of changes, and after each change made outside a batch."""
         self._in_batch = False
         self.annotations = Annotations()
         # networkx finds a vertex only by ID and an edge only by its ends. These indexes point to the graph's
@@ -146,7 +146,7 @@ class Diagram:
         return []
 
     def link_style(self, link: Link) -> LinkStyle | None:
-        """Return the style of a link drawn as a single line, or None if it is drawn as a double line."""
+        """Return how to draw a link as a single line, or None for the double line that joins fields."""
         return None
 
     def link_values(self, link: Link) -> dict[str, Any]:
@@ -220,7 +220,7 @@ class Diagram:
         return self.node(node_id)
 
     def draft_link(self, source: str, target: str, **options: object) -> Link:
-        """Return the `Link` that `link` would add, without adding it or calling `validate_link`."""
+        """Return a new `Link` between these nodes, without adding it or checking that it is allowed."""
         if len(self._edge_by_serial) >= MAX_LINKS:
             raise ModelError(_("A diagram can hold at most {most:,} links.").format(most=MAX_LINKS))
         source_id, _dot, source_port = str(source).partition(".")
@@ -255,12 +255,18 @@ class Diagram:
         return self._commit_link(None, self.draft_link(source, target, **options))
 
     def edit_link(self, link: Link, **options: object) -> Link:
-        """Change a link's options and return the new `Link`. The options and errors are those of `link`."""
+        """Change a link's options, such as `effect`, `shift` or `open`, and return the new `Link`.
+
+        Raises `ModelError` if an option is invalid, or if the link would duplicate another.
+        """
         before = self.link_by_serial(link.serial)
         return self._commit_link(before, self.with_link_options(before, options))
 
     def draft_move(self, link: Link, source: str, target: str) -> Link:
-        """Return a copy of the link with new ends. A default `open` becomes the new source's default."""
+        """Return a copy of the link with these ends, without changing the diagram.
+
+        If the link's `open` option was its old source's default, it becomes the new source's default.
+        """
         ends = self.draft_link(source, target)
         is_default = link.open == self.draft_link(*link.ends).open
         moved = self.with_link_options(replace(ends, serial=link.serial), self.link_values(link))
@@ -271,7 +277,7 @@ class Diagram:
         return self._commit_link(before, self.draft_move(before, source, target))
 
     def unlink(self, link: Link) -> None:
-        """Remove a link, given as `link` or `links` returned it."""
+        """Remove a link, which is a `Link` from `links` or the result of `link`."""
         self.apply(LinkChange(self.link_by_serial(link.serial), None))
 
     @contextmanager

@@ -26,7 +26,7 @@ class Node:
     options: Mapping[str, Any] = field(default_factory=dict)
     """Holds only the options that differ from their defaults."""
     annotations: Annotations = field(default_factory=Annotations)
-    """The notes and groups of the graph inside the node. Members are given by `Interior.name`."""
+    """The notes and groups of the diagram inside the node, such as a map. Groups list nodes by name."""
 
     def serialize_options(self) -> dict[str, Any]:
         """Return the options that differ from their defaults, as plain data for a file."""
@@ -60,7 +60,7 @@ class Link:
     """The name of the source's output port. Like `target_port`, it is empty if the node has only one."""
     target_port: str = ""
     options: Mapping[str, Any] = field(default_factory=dict, hash=False)
-    """For a link inside a node, the value of each of `Interior.link_options`."""
+    """The option values of a link in a diagram inside a node, such as its weight in a cognitive map."""
 
     @property
     def ends(self) -> tuple[str, str]:
@@ -78,12 +78,12 @@ class Link:
 
 class LinkStyle(NamedTuple):
     width: float = 1.6
-    """The line's width ranges from 1 to about 6."""
+    """The width of the line in canvas units, from 1 to about 6."""
     head: Literal["arrow", "circle", "bar"] = "arrow"
     tag: str = ""
     """A short text drawn on the line, such as the weight."""
     sign: int = 0
-    """A link with the sign 1 or −1 is drawn in that sign's colour. A negative arrow is also dashed."""
+    """1 or −1 for a positive or negative link, which sets its colour and dashes. 0 is neutral."""
 
 
 def shift_offset(shift: int | str, neurons: int) -> int:

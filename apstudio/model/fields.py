@@ -180,5 +180,5 @@ def synapse_bits(field: Node) -> int:
 
 
 def has_assemblies(node: Node) -> bool:
-    """Return whether the node is a plain coder or field, whose output consists of named assemblies."""
+    """Return whether the node is a coder or a field, and not a classifier, a map or another network."""
     return not (node.kind.behaviour or node.kind.driver)

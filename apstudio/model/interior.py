@@ -41,22 +41,26 @@ def create_inner_kind(
     takes: bool = True,
     gives: bool = True,
 ) -> Kind:
-    """Return a kind for `Interior.kinds`. The IDs of new nodes start with the abbreviation."""
+    """Return a kind of node for a diagram inside a node, such as a cognitive map's concept.
+
+    New nodes' IDs start with `abbreviation`. `takes` and `gives` say if they have an input and an output.
+    """
     inputs, outputs = (Port("in", "", lambda options: 1),), (Port("out", "", lambda options: 1),)
     return Kind(name, abbreviation, title, help_text, shape, inputs * takes, outputs * gives, (), options)
 
 
 class NameOption(Text):
-    """The option that holds a node's label when the label serves as its name."""
+    """The inspector's "Name" field, for a node that users know by its label and not by its ID."""
 
 
 class Interior(Diagram):
     kinds: tuple[Kind, ...] = ()
-    """The kinds in this graph's palette. They are not registered in `KINDS`."""
+    """The kinds of node that the palette offers for this diagram."""
     link_options: tuple[Option, ...] = ()
-    """The options of every link. The "Next link" bar shows the choices, flags and numbers among them.
+    """The options that every link of this diagram has, such as its weight.
 
-    While a link is drawn, I or a right click cycles the first choice or else negates the first number.
+    The "Next link" bar shows them. While a link is drawn, the I key or a right click cycles the first
+    `Choice`, or else negates the first number.
     """
     labelled = False
     """Whether users see labels in place of IDs. Labels must then be unique and not empty."""
@@ -69,20 +73,16 @@ class Interior(Diagram):
         self._by_label: dict[str, Node] = {}
 
     def to_options(self) -> dict[str, object]:
-        """Return this graph as options of the outer node, in the form that `Diagram.edit` takes."""
+        """Return this diagram as options of the node that contains it, for `Diagram.edit`."""
         raise NotImplementedError
 
     def update_from(self, fresh: Self) -> None:
-        """Copy any data other than nodes and links from `fresh`, an inner graph built after the outer node
-        changed.
-
-        `fresh` has the same nodes and links as this graph. The caller updates their values afterwards.
-        """
+        """Copy any data other than nodes and links from `fresh`, a rebuilt version of this diagram."""
 
     def activations(self, state: Mapping[str, Any]) -> Mapping[str, float]:
-        """Return activations by inner node ID, given the outer node's entry in `Snapshot.states`.
+        """Return the activation of each of this diagram's nodes by ID, from the outer node's run `state`.
 
-        Values from −1 to 1 also fill the node. Return {} if the state predates an edit of the graph.
+        Return {} if the state is older than an edit of the diagram.
         """
         return {}
 

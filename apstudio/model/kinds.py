@@ -18,7 +18,7 @@ class Port:
     name: str
     signal: str
     width: Callable[[Mapping[str, Any]], int]
-    """Computes the width from `Project.node_settings`."""
+    """A function that returns the port's number of values, given the node's settings."""
 
 
 @dataclass(frozen=True)
@@ -35,15 +35,15 @@ class Kind:
     actions: tuple[str, ...]
     options: tuple[Option, ...] = ()
     default_open: str = "gated"
-    """The default `open` option of the links that start at such a node."""
+    """Whether new links from such a node are "gated" (open only on command) or "always" open."""
     behaviour: str | None = None
-    """The `module:Class` that steps such a node, imported on demand. Fields share a kernel and have none."""
+    """The `Behaviour` subclass that runs such nodes, as "module:Class". Fields and coders have none."""
     driver: str | None = None
-    """The `module:Class` that computes the output of a node that is otherwise a field or a coder."""
+    """The `Driver` subclass, as "module:Class", if Python code computes which of its neurons fire."""
     footprint: Callable[[Mapping[str, Any]], int] | None = None
-    """Estimates the bytes that a node needs before learning, from `Project.node_settings`."""
+    """A function that estimates the bytes that a node needs before learning, given its settings."""
     interior: str | None = None
-    """The `module:Class` of the `Interior`: the graph inside such a node, which a double click opens."""
+    """The `Interior` subclass, as "module:Class", if such a node contains a diagram of its own."""
 
 
 KINDS: dict[str, Kind] = {}

@@ -1,4 +1,4 @@
-"""Checks that a project fits in memory. Allocation is lazy, so it would not fail until too late."""
+"""Checks that a project will fit in memory before it runs and starts to fill its synapses."""
 
 from collections.abc import Iterable
 

@@ -33,13 +33,14 @@ class Option:
         return None
 
     def runtime_value(self, value: Any) -> object:
-        """Return the part of the value that affects a run. Edits that keep it equal keep the history."""
+        """Return the part of the value that affects a run.
+
+        An edit of that part restarts the run's history.
+        """
         return value
 
     def live_value(self, value: Any) -> object:
-        """Return the part of the value that a run reads while it runs, and that can be edited without
-        clearing the history.
-        """
+        """Return the part of the value that can be edited during a run and takes effect at once, or None."""
         return None
 
     def invalid_value_error(self, value: object, allowed: str, hint: str = "") -> ModelError:
@@ -96,7 +97,10 @@ class Flag(Option):
 
 @dataclass(frozen=True)
 class DataOption(Option):
-    """An option that the inspector does not show, such as a graph. Values are immutable and comparable."""
+    """An option that holds structured data, such as a map's graph, and that the inspector hides.
+
+    Its values must be immutable and comparable.
+    """
 
 
 @dataclass(frozen=True)

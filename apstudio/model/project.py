@@ -71,7 +71,7 @@ class Project(Diagram):
     tables: Mapping[str, Table]
     watches: tuple[Watch, ...]
     breakpoints: tuple[int, ...]
-    """The lines of the program before which the window pauses. They follow edits of the program."""
+    """The numbers of the program's lines before which a run in the window pauses."""
 
     def __init__(self, **settings: object) -> None:
         super().__init__()
@@ -79,7 +79,7 @@ class Project(Diagram):
             {option.name: option.default for option in ALL_SETTINGS}, tables={}, watches=(), breakpoints=()
         )
         self.file_stamps: dict[Path, Any] = {}
-        """The digests of each file when this project, or a copy of it, was last loaded or saved there."""
+        """The hashes of each file that the project was loaded from or saved to, to detect outside edits."""
         self.comments: Any = None
         """The comments of the file that the project was loaded from. Saving writes them back."""
         self.configure(**settings)
@@ -91,9 +91,9 @@ class Project(Diagram):
             super().__setattr__(name, value)
 
     def configure(self, **settings: object) -> None:
-        """Change several settings at once. The arguments and errors are those of `Project`.
+        """Change settings, such as `neurons`, `seed` or `program`. "node.option" sets a node's option.
 
-        A name such as "Class.margin" sets an option of a node.
+        Raises `ModelError` if a setting is unknown or invalid, or if `assembly` exceeds `neurons`.
         """
         options = (*ALL_SETTINGS, *(self.node_options().values() if "." in "".join(settings) else ()))
         accepted = validate_options(options, settings, _("A project"))
@@ -112,7 +112,7 @@ class Project(Diagram):
                     self.set_breakpoints(remap_lines(before, value, self.breakpoints))
 
     def node_options(self) -> dict[str, Option]:
-        """Return the nodes' options that hold a number or a choice, renamed like "Class.margin"."""
+        """Return every numeric or choice option of the nodes, under a name of the form "node.option"."""
         renamed = (
             replace(option, name=f"{node.id}.{option.name}")
             for node in self.nodes

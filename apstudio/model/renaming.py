@@ -57,10 +57,10 @@ def rename_in_program(program: str, old_id: str, new_id: str) -> str:
 
 
 def _split_off_arguments(program: str, old_id: str, new_id: str) -> tuple[list[re.Match[str]], str]:
-    """Find the procedures that use `old_id` only as an argument, and never `new_id`, and so need no parsing.
+    """Find the procedures in which `old_id` can be renamed without parsing, which is slow.
 
-    Return its occurrences in them, and the program with those procedures blanked out by comments. Parsing
-    all of a long program would stall the window.
+    Those use `old_id` only as a call's argument, and never use `new_id`. Return the occurrences in them, and
+    the program with those procedures replaced by comments of the same length.
     """
     if not unicodedata.is_normalized("NFKC", masked := mask(program)):
         return [], program
@@ -90,7 +90,7 @@ def _split_off_arguments(program: str, old_id: str, new_id: str) -> tuple[list[r
 
 
 def rename_globals(program: str, names: Mapping[str, str], procedures: Mapping[str, str]) -> str:
-    """Return a valid program with nodes and global variables (`names`) and procedures renamed at once.
+    """Rename nodes and global variables by `names`, and procedures by `procedures`, in a valid program.
 
     The caller must make sure that no local variable hides a new name.
     """
@@ -110,7 +110,7 @@ def rename_globals(program: str, names: Mapping[str, str], procedures: Mapping[s
 
 
 def rename_quoted_nodes(program: str, ids: Mapping[str, str]) -> str:
-    """Return a valid program with new IDs in the quoted nodes of calls such as `send("A", "B.a")`."""
+    """Rename nodes by `ids` where a valid program quotes them in a call, as in `send("A", "B.a")`."""
     occurrences = [word for word in _QUOTED_ID.finditer(program) if word[0] in ids]
     tree, _broken = _parse_leniently(_tag(program, occurrences))
     chosen = {int(tag[1]) for text in quoted_nodes(tree) if (tag := _TAG.search(text))}
@@ -163,7 +163,7 @@ def _tag(program: str, occurrences: list[re.Match[str]]) -> str:
 
 
 def _names_with_variables(tree: ast.Module) -> Iterator[tuple[ast.Name, tuple[set[str], ...]]]:
-    """Yield each name that is not used as a function, with the variables of its enclosing scopes."""
+    """Yield each name that is not a function's, with the variables of each scope around it."""
     pending: list[tuple[ast.AST, tuple[set[str], ...]]] = [(tree, (scope_variables(tree),))]
     functions: set[ast.AST] = set()
     while pending:
@@ -186,7 +186,7 @@ def _names_with_variables(tree: ast.Module) -> Iterator[tuple[ast.Name, tuple[se
 
 
 def _function_parts(call: ast.Call) -> list[ast.expr]:
-    """Return the parts of a call that name functions, which have a namespace of their own."""
+    """Return the expressions in a call that name functions: the callee, and any function passed to it."""
     match call.func:
         case ast.Name("sorted" | "min" | "max") | ast.Attribute(attr="sort"):
             return [call.func, *(each.value for each in call.keywords if each.arg == "key")]
@@ -230,9 +230,7 @@ def _untag(tree: ast.Module) -> dict[ast.AST, int]:
 
 
 def _guess_nodes(text: str) -> Iterator[int]:
-    """In text that does not parse, yield the number of each word that may be a node: any but attributes,
-    keywords and functions.
-    """
+    """Yield the tag number of each tagged word that looks like a node's ID in code that does not parse."""
     from pygments.lexers.python import PythonLexer
     from pygments.token import Name, is_token_subtype
 

@@ -7,7 +7,7 @@ MAX_CHARACTERS = 500_000
 
 
 def scope_variables(scope: ast.Module | ast.FunctionDef | ast.Lambda) -> set[str]:
-    """Return the variables of a scope, by Python's rules. A variable hides a node of the same name."""
+    """Return the names of the variables that belong to a module or function, by Python's rules."""
     if isinstance(scope, ast.Module):
         names = _assigned_and_global(scope.body)[0]
         for procedure in scope.body:

@@ -1,4 +1,4 @@
-"""Validation of one clock's actions against the project, used by both the compiler and the runtime."""
+"""Checks that one clock's actions suit the project's nodes and links, and describes them as text."""
 
 from collections.abc import Iterable
 from typing import NamedTuple

@@ -58,7 +58,7 @@ def lines_inside_strings(text: str) -> dict[int, str]:
 
 
 def logical_lines(text: str, offset: int = 0, line: int = 1) -> Iterator[LogicalLine]:
-    """Yield the logical lines from `offset`, where the line with this number begins."""
+    """Yield a program's statements and block headers from position `offset`, which starts line `line`."""
     masked = mask(text)
     while offset < len(text):
         end = _end_of_logical_line(masked, offset)

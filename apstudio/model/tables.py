@@ -1,4 +1,4 @@
-"""A table that is stored in a project. A program reads its rows as objects with features, or as dicts."""
+"""Data tables that are stored in a project, and how their cells are read as features or numbers."""
 
 import re
 from collections import Counter
@@ -34,7 +34,10 @@ def fold_case(cell: str) -> str:
 
 
 def column_features(header: str, cells: Sequence[str]) -> dict[str, str]:
-    """Map the cells of a column to their features. Empty cells and those that mean no are left out."""
+    """Map each cell to the feature it stands for: "header=value", or `header` in a yes/no column.
+
+    Empty cells, and those that mean no, stand for no feature and are left out.
+    """
     folded = {cell: cell.casefold() for cell in set(cells)}
     spellings = set(folded.values())
     # A column of only x, or only y, holds ticks that mean yes. A column with both holds two categories.
@@ -60,7 +63,7 @@ def column_values(cells: Sequence[str]) -> Sequence[Value]:
 
 
 def _numerals(cells: Sequence[str]) -> dict[str, str]:
-    """Map each filled cell to a Python numeral. Return nothing unless all are certainly numbers."""
+    """Map each non-empty cell to its number in Python's syntax, or return {} unless all are numbers."""
     filled = set(cells) - {""}
     doubtful = set(filter(_THOUSANDS_OR_FRACTION.fullmatch, filled))
     numerals, decimal_marks = {}, set()

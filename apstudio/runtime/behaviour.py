@@ -1,4 +1,4 @@
-"""The base class for running a node kind that is not a field. `Kind.behaviour` names the subclass."""
+"""`Behaviour`, the base class that runs a node other than a field, such as a Hopfield net or a map."""
 
 from abc import ABC, abstractmethod
 from collections.abc import Iterable, Mapping, Sequence
@@ -21,14 +21,17 @@ State: TypeAlias = Mapping[str, NDArray[Any]]
 class LinkInput(NamedTuple):
     link: Link
     values: NDArray[Any]
-    """The source's output before this clock, already shifted."""
+    """The output of the link's source before this clock, rotated by the link's shift."""
 
 
 class Behaviour(ABC):
-    """Defines a kind by pure functions of its state, which gives it stepping back, settling and saving."""
+    """Runs one node, such as a Hopfield net, as pure functions from one immutable state to the next.
+
+    The engine keeps those states, so a subclass needs no code for stepping back or saving.
+    """
 
     memory: ClassVar[frozenset[str]] = frozenset()
-    """The names of the state's arrays that hold learning. The others hold transient activity."""
+    """The names of the state's arrays that hold what the node has learned, such as its weights."""
 
     def __init__(self, project: Project, node: Node) -> None:
         self.node = node
@@ -41,10 +44,10 @@ class Behaviour(ABC):
     def step(
         self, state: State, link_inputs: Sequence[LinkInput], actions: Sequence[Action], clock: int
     ) -> State:
-        """Return the state after clock number `clock`. Raising `ActionError` leaves the run unchanged.
+        """Return the node's next state, for clock number `clock`, or raise `ActionError`.
 
-        Returning `state` itself in a clock without actions means that the node rests. It is then skipped
-        until an action or a change of its inputs, so a node that uses the clock must return a new state.
+        If there are no actions and this returns `state` itself, the engine skips the node until it gets an
+        action or a new input. So a node that changes with time alone must always return a new state.
         """
 
     @abstractmethod
@@ -61,7 +64,7 @@ class Behaviour(ABC):
         clock: int,
         neuron: int,
     ) -> Explanation:
-        """Explain a neuron's value at the first port, given the arguments and the result of `step`."""
+        """Explain a neuron's output in the clock that took the node from state `before` to `after`."""
 
     def neuron_names(self) -> Sequence[str]:
         """Return the names of the neurons at the first output port, if they have any.

@@ -1,4 +1,4 @@
-"""The cache of compiled kernels, and the first compile that fills it. It does not import numba."""
+"""Compiles the numba kernels in subprocesses on first use, and manages their cache on disk."""
 
 import hashlib
 import os
@@ -22,7 +22,10 @@ _POLL_SECONDS = 0.05
 
 @cache
 def cache_folder() -> Path:
-    """Return a folder that changes with any kernel's source: numba checks only a function's own file."""
+    """Return the cache folder for compiled kernels. Its name changes when any kernel's source does.
+
+    numba itself notices a change only in a function's own file.
+    """
     numba = find_spec("numba")
     sources = [*sorted(_KERNELS.glob("*.py")), Path(str(numba and numba.origin))]
     stamps = [(str(path), path.stat().st_mtime_ns, path.stat().st_size) for path in sources]
@@ -55,7 +58,7 @@ def compile_now() -> None:
 
 
 def compile_group(group: str) -> None:
-    """Compile one group of modules and mark it complete. Each subprocess runs this."""
+    """Compile the kernels of one group of modules by importing them, then write a marker file."""
     for module in _module_groups()[group]:
         import_module(module)
     # The folder is missing if numba could not write there and used another.

@@ -1,4 +1,4 @@
-"""Components: the nodes that are run by a `Behaviour`, under the same clock as the fields."""
+"""Runs the components: the nodes other than fields and coders, such as Hopfield nets and maps."""
 
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Sequence
@@ -31,7 +31,7 @@ class ComponentState:
 
 
 class Components:
-    """The `Unit` that runs every node whose kind has a `Behaviour`."""
+    """Holds the state of each node that has a `Behaviour`, such as a Hopfield net, and steps it."""
 
     graded = True
 
@@ -50,7 +50,7 @@ class Components:
         """The components that a clock without signals may change. The others are skipped."""
         self._order = {node: number for number, node in enumerate(self.behaviours)}
         self._followers: dict[str, set[str]] = defaultdict(set)
-        """For each component, those that always receive its output."""
+        """For each component, the IDs of the targets of its links that are always open."""
         for link in self._always_open:
             self._followers[link.source].add(link.target)
 
@@ -60,7 +60,7 @@ class Components:
             behaviour.node = project.node(node_id)
 
     def compute(self, signals: ClockSignals, clock: int) -> dict[str, State]:
-        """Return the next state of each component that may change, without changing anything."""
+        """Return the next state of each node that may change in this clock. `commit` applies them."""
         if not (nodes := self.awake | self._signalled(signals)):
             return {}
         link_inputs = self._inputs(signals, lambda node: self.states[node].state)
@@ -72,7 +72,7 @@ class Components:
         }
 
     def commit(self, states: dict[str, State], signals: ClockSignals, history: History) -> list[str]:
-        """Make these the nodes' present states, and return the IDs of those whose learned arrays changed."""
+        """Apply and record the states that `compute` returned. Return the IDs of the nodes that learned."""
         taught = []
         self.awake = {node for node, state in states.items() if state is not self.states[node].state}
         self.awake |= self._signalled(signals)
@@ -186,7 +186,7 @@ class Components:
         self.awake |= self._followers[node]
 
     def _signalled(self, signals: ClockSignals) -> set[str]:
-        """Return the components that these signals act on or send to."""
+        """Return the IDs of the components that get an action, or an opened link's input, in a clock."""
         nodes = [action.node for action in signals.on_nodes] + [link.target for link in signals.opened]
         return self.behaviours.keys() & nodes
 

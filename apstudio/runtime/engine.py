@@ -34,7 +34,10 @@ _MAX_COMPILED_BYTES = 32 * 2**20
 
 
 class Engine:
-    """Runs a project, which must not be edited afterwards. It takes ownership of the arrays of `state`."""
+    """Advances all of a project's nodes clock by clock, and records a history for stepping back.
+
+    The project must not be edited afterwards, and the arrays of `state` are used without copying.
+    """
 
     def __init__(self, project: Project, state: RunState | None = None, budget: int = DEFAULT_BUDGET) -> None:
         if errors := structure_errors(project):
@@ -67,7 +70,7 @@ class Engine:
     def fingerprints(self, node: str, clocks: int) -> list[int]:
         """Return a hash of the node's state for each of the last `clocks` clocks.
 
-        More than one is known only for the node that the last kernel call watched.
+        `clocks` may exceed 1 only for the `watched` node of the last `advance_block`.
         """
         output_hashes: list[int] = self.fields.output_hashes[:clocks].tolist()
         return output_hashes if clocks > 1 else [self.unit(node).fingerprint(node)]
@@ -79,16 +82,17 @@ class Engine:
         self.fields.driver_steps(commands, self.state)
 
     def advance(self, actions: tuple[Action, ...], clocks: int = 1) -> None:
-        """Take that many clocks with these actions, given manually. An error changes nothing."""
+        """Run that many clocks, each with these actions from the user. An error leaves the run unchanged."""
         while clocks > 0:
             clocks -= self.advance_block(actions, clocks, by_hand=True)
 
     def advance_block(
         self, actions: tuple[Action, ...], most: int, watched: str | None = None, by_hand: bool = False
     ) -> int:
-        """Take up to `most` clocks in one kernel call, and return how many were taken.
+        """Run up to `most` clocks with these actions, in one kernel call. Return how many were run.
 
-        The call ends early if the `watched` node repeats a state that it had during the call.
+        It stops early if the node `watched` returns to a state that it had during the call. `by_hand` marks
+        any learning as the user's, which rerunning the program would not repeat.
         """
         commands = self._compiled.get(actions) or self._compile(actions)
         clocks = most if most < MAX_BLOCK_CLOCKS else MAX_BLOCK_CLOCKS
@@ -105,7 +109,10 @@ class Engine:
         return self.fields.advance(commands, 1 if watched else clocks, -1, self.history)
 
     def _prepare(self, commands: ClockCommands, clocks: int, by_hand: bool) -> int:
-        """Do the next clock's work that needs Python. Return how many clocks the kernel may then take."""
+        """Do the work of the next clock that the kernel cannot, such as stepping the components.
+
+        Return how many of the `clocks` the kernel may then run before Python is needed again.
+        """
         states = self.components.behaviours and self.components.compute(commands.signals, self.clock + 1)
         self.fields.prepare(commands, self.history)
         for node in self.components.commit(states, commands.signals, self.history) if states else ():
@@ -121,9 +128,9 @@ class Engine:
     def _prepare_with_drivers(
         self, commands: ClockCommands, clocks: int, by_hand: bool
     ) -> tuple[ClockCommands, int]:
-        """Do what `_prepare` does and step each `Driver`, such as a classifier.
+        """Step the classifiers and other `Driver` nodes, and do the rest of the next clock's Python work.
 
-        Also return the commands with the drivers' outputs added.
+        Return the commands with the drivers' outputs added, and how many clocks the kernel may then run.
         """
         fields, steps = self.fields, self.fields.driver_steps(commands, self.state)
         clocks = self._prepare(commands, clocks, by_hand)
@@ -146,7 +153,7 @@ class Engine:
         return fields.compiler.with_outputs(commands, outputs) if outputs else commands, clocks
 
     def seek(self, clock: int) -> None:
-        """Go to a recorded clock. The clocks after it stay recorded until `drop_future`."""
+        """Go to a recorded clock. Later clocks stay in the history until `drop_future` is called."""
         history = self.history
         if not isinstance(clock, int | np.integer) or not history.earliest <= clock <= history.latest:
             raise ActionError(_("Clock {clock} is not in the history.").format(clock=clock))
@@ -209,7 +216,7 @@ class Engine:
         self._start_history(self.history.budget)
 
     def set_memories(self, memories: Mapping[str, Any]) -> None:
-        """Replace the learned state of these `Driver` nodes, such as classifiers, and start a new history."""
+        """Replace what classifiers and their coders have learned, by node ID, and start a new history."""
         self.revisions.drop_future()
         for node, memory in memories.items():
             self.fields.drivers.set_memory(node, memory)

@@ -8,7 +8,7 @@ from apstudio.model.elements import Link
 
 @dataclass(frozen=True)
 class Cause:
-    """One cause of an output. If it names a node and a clock, it can be explained in turn."""
+    """One line of an explanation. Its `node`, `neuron` and `clock` say what the user can explain next."""
 
     text: str
     node: str | None = None
@@ -20,7 +20,7 @@ class Cause:
 @dataclass(frozen=True)
 class Explanation:
     reason: str
-    """A code for programs to test, such as `forced` or `lost_tie`."""
+    """A short code for why the neuron fired or stayed silent, such as "forced" or "lost_tie"."""
     text: str
     causes: tuple[Cause, ...] = ()
     sum: float | None = None
@@ -44,7 +44,7 @@ class CueSource:
 
     link: Link | None
     clock: int
-    """The clock at which the link's source had the output that it sent."""
+    """The clock at which the link's source fired the neurons that the link then carried."""
     assembly: str | None
     """The name of the assembly that was active in the link's source when it sent, or None."""
     neurons: int
@@ -59,18 +59,16 @@ class AssemblyExplanation:
     node: str
     clock: int
     name: str | None
-    """The assembly that is explained. It is None if the winner was asked for and there is none."""
+    """The name of the assembly that is explained, or None if none was named and none won."""
     winner: str | None
     rival: str | None
-    """The assembly that `name` competed with: the winner or, if `name` won, the other one with most neurons
-    in the cue.
-    """
+    """The explained assembly's main competitor: the winner or, if it won itself, the runner-up."""
     text: str
     causes: tuple[Cause, ...]
     cue_clock: int | None
     cue_size: int
     overlaps: Mapping[str, int]
-    """How many neurons of the cue belong to `name`, to `rival` and to the next best assemblies."""
+    """The number of the cue's neurons in the explained assembly and in its closest competitors."""
     sources: tuple[CueSource, ...]
 
     @property
@@ -79,7 +77,7 @@ class AssemblyExplanation:
 
     @property
     def margin(self) -> int:
-        """How many more neurons of the cue belong to `name` than to `rival`. It is negative if fewer do."""
+        """How many more of the cue's neurons are in the explained assembly than in its rival."""
         return self.overlaps.get(self.name or "", 0) - self.overlaps.get(self.rival or "", 0)
 
     def __str__(self) -> str:

@@ -26,7 +26,7 @@ class LogPage:
     log: NDArray[np.int64]
     used: int = 0
     charged: int = 0
-    """The bytes of Python objects, outside the log, that are kept in memory for this page's clocks."""
+    """The bytes that this page's clocks keep alive outside `log`, which count towards the budget."""
 
     @property
     def entries(self) -> NDArray[np.int64]:
@@ -46,7 +46,10 @@ _clock = attrgetter("clock")
 
 
 class History:
-    """Records clocks. The kernel logs outputs and synapse flips; any other change goes through `change`."""
+    """The record of a run's past clocks, for stepping back and forward.
+
+    The kernel writes outputs and synapse changes to `pages`. Python code records its changes with `change`.
+    """
 
     def __init__(self, budget: int) -> None:
         self.budget = budget
@@ -74,7 +77,7 @@ class History:
         return self.signals[clock - self.earliest - 1] if self.earliest < clock <= self.latest else None
 
     def change(self, put: Setter, key: Any, before: Any, after: Any, size: int = 0) -> None:
-        """Call `put(key, after)` as part of the next clock. Stepping back calls `put(key, before)`."""
+        """Call `put(key, after)`, and record it so that undoing the next clock calls `put(key, before)`."""
         put(key, after)
         self._changes.append(_Change(self.latest + 1, put, key, before, after))
         self.charge(size + _CHANGE_BYTES)
@@ -83,7 +86,7 @@ class History:
         self.pages[-1].charged += size
 
     def replay_changes(self, origin: int, goal: int) -> None:
-        """Undo or redo the changes between two clocks."""
+        """Undo or redo the changes that Python code recorded, to get from clock `origin` to clock `goal`."""
         first, stop = (bisect_right(self._changes, clock, key=_clock) for clock in sorted((origin, goal)))
         changes = self._changes[first:stop]
         for change in changes if goal > origin else reversed(changes):
@@ -92,7 +95,10 @@ class History:
     def values_between(
         self, put: Setter, key: Any, present: Any, now: int, first: int, last: int
     ) -> list[Any]:
-        """Return the key's value at each clock from `first` to `last`, given its `present` value at `now`."""
+        """Return the value that `put` had given `key` at each clock from `first` to `last`.
+
+        `present` is its value at the clock `now`, where the run stands.
+        """
         begin, stop = (
             bisect_right(self._changes, clock, key=_clock) for clock in (min(first, now), max(last, now))
         )
@@ -120,7 +126,7 @@ class History:
         return page
 
     def drop_future(self, clock: int, used: int) -> None:
-        """Discard the clocks after `clock`. Their entries begin at offset `used` of that clock's page."""
+        """Discard the clocks after `clock`, keeping the first `used` words of the log page that holds it."""
         del self.pages[bisect_right(self.pages, clock, key=_start) :]
         del self.signals[clock - self.earliest :]
         del self._changes[bisect_right(self._changes, clock, key=_clock) :]

@@ -1,4 +1,4 @@
-"""Revisions identify what a node has learned, and show whether one learned state descends from another."""
+"""Version numbers for what each node has learned, which show whether any learning is unsaved."""
 
 import secrets
 from collections.abc import Iterable
@@ -7,20 +7,21 @@ from typing import NamedTuple, TypeAlias
 from apstudio.runtime.history import History
 
 RevisionId: TypeAlias = tuple[str, int]
-"""One act of learning, identified by its branch (an unbroken line of learning in one run) and its number on
-that branch.
-"""
+"""Identifies a revision of a node's learning by its branch and its number on that branch."""
 
 
 class Revision(NamedTuple):
-    """A version of a node's learned state, identified by the last lesson that led to it."""
+    """A version of what a node has learned. Like a commit, it lies on a branch and has ancestors.
+
+    Each time the node learns, `number` grows. A new branch starts in each run, and after stepping back.
+    """
 
     branch: str
     number: int = 1
     ancestors: tuple[RevisionId, ...] = ()
-    """The last act of learning on each earlier branch that this revision descends from."""
+    """The last revision on each of the earlier branches that this revision descends from."""
     by_hand: RevisionId | None = None
-    """The last act of learning that the user did by hand, which rerunning the program cannot repeat."""
+    """The last revision that the user taught manually, which rerunning the program would not restore."""
 
     @property
     def id(self) -> RevisionId:
@@ -43,19 +44,13 @@ class Revisions:
         self.latest: dict[str, Revision] = {}
         """The revisions at the last recorded clock. They differ from `present` only after stepping back."""
         self._branches: dict[str, str] = {}
-        """The ID of the branch of revisions that each node may extend in this run.
-
-        Another run may have continued any other.
-        """
+        """The branch that this run started for each node. Only that one may be extended."""
 
     def load_state(self, node: str, revision: Revision | None) -> None:
         self.present[node] = self.latest[node] = revision or self._next_revision(node, None)
 
     def advance(self, node: str, history: History | None, by_hand: bool, anew: bool = False) -> None:
-        """Give the node a new revision, because it learns in the next clock.
-
-        With `anew`, the revision has no ancestors.
-        """
+        """Give a node that is about to learn its next revision. With `anew`, it starts from scratch."""
         after = self._next_revision(node, None if anew else self.present.get(node))
         if by_hand:
             after = Revision(after.branch, after.number, after.ancestors, after.id)

@@ -1,4 +1,4 @@
-"""Masks and all other random draws. They use SHAKE-256, so they do not depend on numpy's version."""
+"""Seeded random draws, such as names' masks. SHAKE-256 keeps them the same in every numpy version."""
 
 import hashlib
 from functools import lru_cache
@@ -44,7 +44,7 @@ def part_of(key: str, neurons: Neurons, share: float) -> Neurons:
 
 
 def with_noise(key: str, neurons: Neurons, share: float, size: int) -> Neurons:
-    """Replace that share of the distinct `neurons` with others below `size`, as far as there are any."""
+    """Return the pattern with that share of its neurons replaced by random others below `size`."""
     moved = min(round(share * len(neurons)), size - len(neurons))
     kept = np.delete(neurons, draws(f"{key}:from", max(len(neurons), 1), moved))
     candidates = draws(f"{key}:to", size, len(neurons) + moved)

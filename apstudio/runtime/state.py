@@ -22,7 +22,7 @@ _HUGE_PAGE = 2**21
 
 @dataclass(frozen=True)
 class StateKey:
-    """What a node must have in common with a saved state in order to use it."""
+    """The node key, kind, sizes and seed that a saved state was learned with, and that it needs to load."""
 
     key: str
     kind: str
@@ -37,7 +37,10 @@ class StateKey:
 
 
 class Calibration(NamedTuple):
-    """The range and `spans` that determine a number coder's masks, and the widest range that it has had."""
+    """A number coder's scale: the range `lowest` to `highest`, cut into `spans` parts.
+
+    `least` and `greatest` are the widest range that the coder has had, which the scale was extended to cover.
+    """
 
     lowest: float
     highest: float
@@ -65,11 +68,11 @@ class NodeState:
     id: str
     state_key: StateKey
     learned: bool
-    """Whether the state holds learning, and not just transient activity."""
+    """Whether the node had learned anything."""
     arrays: Mapping[str, NDArray[Any]]
     labels: Mapping[str, Neurons] = field(default_factory=dict)
     scales: Mapping[str, Calibration] | None = None
-    """The number coders' calibrations that the state depends on, by key. None if they were not saved."""
+    """The scale of each number coder that the state was learned with, by node key, or None if unknown."""
     revision: Revision | None = None
 
 

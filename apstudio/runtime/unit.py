@@ -1,4 +1,4 @@
-"""The interface of whatever runs nodes: `FieldUnit` for coders and fields, `Components` for the rest."""
+"""`Unit`, the interface through which the engine queries any node, whether a field or a network."""
 
 from collections.abc import Iterable, Sequence
 from typing import Any, Protocol
@@ -15,7 +15,7 @@ from apstudio.runtime.state import NodeState
 
 class Unit(Protocol):
     graded: bool
-    """True if outputs are a number for each neuron, and False if they are spikes."""
+    """Whether a neuron's output is a number, as in a cognitive map, and not just firing or silent."""
 
     def width(self, node: str, port: str = "") -> int:
         """Return the number of neurons at an output port, by default the first."""
@@ -23,10 +23,10 @@ class Unit(Protocol):
     def neuron_names(self, node: str) -> Sequence[str]: ...
 
     def sample(self, node: str, port: str) -> tuple[NDArray[Any], int]:
-        """Return a port's output as a trace file stores it, and the number of neurons that fire."""
+        """Return a port's output (a field's firing neurons, or a network's values) and how many fire."""
 
     def version(self, node: str) -> object:
-        """Return a value that compares equal to an earlier one only if the node's outputs are the same."""
+        """Return a value that changes whenever the node's outputs do, to detect changes cheaply."""
 
     def explain(
         self, node: str, neuron: int, history: History, now: int, signals: ClockSignals

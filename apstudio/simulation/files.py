@@ -1,4 +1,4 @@
-"""The public `load`, `save` and `resume`."""
+"""The public functions that load and save a project, and resume its simulation from saved state."""
 
 import warnings
 from itertools import count
@@ -41,7 +41,7 @@ def save(work: Project | Simulation, path: AnyPath, overwrite: bool = False) -> 
 def save_without_warning(
     work: Project | Simulation, path: AnyPath, overwrite: bool = False
 ) -> StateBackup | None:
-    """Do what `save` does, but return the backup of the old state, if any, instead of warning of it."""
+    """Save a project or a simulation, and return the backup made of any learning that it replaces."""
     if not isinstance(work, Project | Simulation):
         raise FileError(_("Give what to save first and the path second: apstudio.save(project, path)."))
     if overwrite or not _changed_on_disk(work, path):

@@ -1,4 +1,4 @@
-"""The read-only methods of `Simulation`. Each kind's queries are declared in its own `builtins` module."""
+"""The methods of `Simulation` that read a run without changing it."""
 
 from collections.abc import Iterable
 
@@ -17,7 +17,7 @@ from apstudio.runtime.state import StoredAssembly
 
 
 class Queries(Host):
-    """The methods of `Simulation` that read a run: the queries of every node kind, and the debugger's."""
+    """The base class of `Simulation` that holds its queries, such as `energy`, `explain` and `fill`."""
 
     willshaw = formulas.willshaw
     level = maps.level
@@ -53,7 +53,10 @@ class Queries(Host):
         return self.engine.explain_assembly(field, name, self.engine.clock if clock is None else clock)
 
     def sums(self, field: str) -> NDArray[np.int64]:
-        """Return each neuron's sum in the last clock, or zeros at the first clock of the history."""
+        """Return the input that each neuron got through the field's own synapses in the last clock.
+
+        It is all zeros at the first clock of the history.
+        """
         return self.engine.fields.last_sums(field, self.engine.history)
 
     def assemblies(self, field: str) -> list[StoredAssembly]:

@@ -28,7 +28,7 @@ _MAX_SHARES_LISTED = 8
 
 class QueryResult(NamedTuple):
     query: str
-    """The text of a query, with a `{}` for each argument."""
+    """A query as a format string, such as "best({})", with a `{}` for each argument."""
     arguments: tuple[str, ...]
     answer: object
 
@@ -38,10 +38,10 @@ class ClockRecording:
     """A copy of some clocks of a run. It shares nothing with the run, so any thread may use it."""
 
     first: int
-    """The clock before the first recorded one."""
+    """The number of the clock at which the recording starts, before any of its actions."""
     clocks: tuple[ClockSignals, ...]
     outcome: tuple[QueryResult, ...]
-    """Queries that describe the nodes' outputs after the last clock, with their results."""
+    """The queries, with their answers, that a test should check after the last clock."""
 
 
 @dataclass(frozen=True)
@@ -53,7 +53,7 @@ class GeneratedProcedure:
 
 
 def record(run: Simulation, since: int = 0) -> ClockRecording:
-    """Return the clocks after `since` up to the present one, as far as the history holds them."""
+    """Return the actions of the recorded clocks after `since`, and the nodes' outputs at present."""
     history = run.engine.history
     first = min(max(since, history.earliest), run.clock)
     clocks = history.signals[first - history.earliest : run.clock - history.earliest]
@@ -67,10 +67,10 @@ def as_procedure(project: Project, recording: ClockRecording) -> GeneratedProced
 
 
 def as_test(project: Project, recording: ClockRecording, calls: Iterable[str] = ()) -> GeneratedProcedure:
-    """Return the program with a new test of the outcome, which has passed on a new simulation.
+    """Return the program with a new test that repeats the recorded clocks and checks their outcome.
 
-    If one of the `calls`, such as `main()`, reaches the same clock and outcome, the test uses it instead of
-    listing the clocks. Raises `ActionError` if no passing test can be written.
+    If one of the `calls`, such as "main()", reaches the same clock and outcome, the test uses it instead of
+    listing the clocks. The test is run once, and `ActionError` is raised if it does not pass.
     """
     writer = _ProgramWriter(project)
     if not recording.outcome:

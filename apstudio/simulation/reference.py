@@ -1,4 +1,4 @@
-"""A run that is kept as a reference, and the first clock at which another run differs from it."""
+"""Keeps a run as a reference, repeats it on an edited project, and finds where the two first differ."""
 
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
@@ -38,7 +38,7 @@ _SLICE_SECONDS = 0.05
 
 class _ProgramClocks(NamedTuple):
     clocks: float
-    """It is infinite if the procedure ran to its end."""
+    """How many clocks the procedure ran, or infinity if it ran to its end."""
 
 
 class _ManualClocks(NamedTuple):
@@ -50,7 +50,7 @@ _Step: TypeAlias = StartedCall | _ProgramClocks | _ManualClocks
 
 
 class Replay:
-    """The state at the beginning of a run's history, and the calls and manual clocks up to its end."""
+    """A run's starting state with the procedures and manual clocks that followed, to repeat them later."""
 
     def __init__(self, sim: Simulation) -> None:
         calls = [call for call in sim.scheduler.calls if call.clock >= sim.earliest]
@@ -71,13 +71,13 @@ class Replay:
         self._steps = list(self._read_steps(sim, deepcopy(calls), spans))
 
     def new_run(self, project: Project) -> Simulation:
-        """Return a run of the project from the state at the first clock."""
+        """Return a new simulation of the project, in the state in which the recorded run began."""
         return Simulation(project, deepcopy(self._state), on_print=None, on_warning=None)
 
     def repeat(self, sim: Simulation) -> Iterator[None]:
-        """Repeat the recorded calls and manual clocks in `sim`, yielding after each short slice.
+        """Repeat the recorded procedure calls and manual clocks in `sim`, yielding between short slices.
 
-        Raise any error that the original run did not have.
+        A procedure's error is raised, unless that call failed in the recorded run too.
         """
         by_key = {node.key: node.id for node in sim.project.nodes}
         ids = {old: by_key.get(key, old) for old, key in self._keys.items()}
@@ -137,17 +137,17 @@ _MAX_NAMED = 8
 
 @dataclass(frozen=True)
 class Departure:
-    """Where a run first differs from the reference."""
+    """The first clock at which a new run differs from a reference run, with a description of how."""
 
     clock: int
     nodes: tuple[str, ...]
-    """The nodes whose outputs differ. There are none if one run merely ends, or fails, before the other."""
+    """The IDs of the nodes whose outputs differ. It is empty if one run just ends or fails sooner."""
     line: int | None
-    """The line of the new run's program that took this clock, or failed."""
+    """The number of the program's line that ran the differing clock, or that failed, in the new run."""
     text: str
     details: tuple[str, ...]
     run: Simulation | None = field(repr=False, compare=False)
-    """The new run. Its `seek(clock)` goes to the first difference."""
+    """The simulation that was compared with the reference. `run.seek(clock)` shows the difference."""
 
     @property
     def node(self) -> str | None:
@@ -162,7 +162,7 @@ class _Track(NamedTuple):
 
     outputs: "PatternBatch | list[NDArray[Any]]"
     indices: NDArray[np.int64]
-    """Each clock's index into `outputs`."""
+    """For each clock, the index of its output in `outputs`, which holds no repeats."""
     hashes: NDArray[np.int64]
     """The hash of each clock's output."""
 
@@ -172,7 +172,7 @@ class _Track(NamedTuple):
 
 
 class Reference:
-    """A copy of a run's history: its outputs, and the calls and manual clocks that led to them.
+    """A record of a simulation's history, to find where a later run first differs from it.
 
     Raises `ActionError` if the history holds no clocks.
     """
@@ -189,10 +189,11 @@ class Reference:
             self._labels = {node.key: dict(engine.fields.labels(node.id)) for node in nodes}
 
     def compare(self, other: Project | Simulation) -> Departure | None:
-        """Return where another run first departs from this one, or None if it does not.
+        """Return where another run first differs from the reference, or None if it never does.
 
-        Given a project, repeat this run's calls and manual clocks on it, from the same learned state. Given a
-        simulation, compare the clocks of its history with those of the same numbers.
+        Given a project, repeat the reference's procedure calls and manual clocks on it, from the same learned
+        state. Given a simulation, compare the clocks of its history, or raise `ActionError` if it has none in
+        common.
         """
         if isinstance(other, Project):
             return next(filter(None, self.search(other)), None)
@@ -203,7 +204,10 @@ class Reference:
         return self._compare_outputs(other, first) or self._compare_lengths(other)
 
     def search(self, project: Project) -> Iterator[Departure | None]:
-        """Do what `compare` does for a project in short slices, yielding None after each but the last."""
+        """Repeat the reference run on a project, yielding None between short slices of the work.
+
+        The last value yielded is the first difference, or None if there is none.
+        """
         run, compared = self._replay.new_run(project), self.first
         try:
             for _slice in self._replay.repeat(run):
@@ -289,7 +293,7 @@ def _read_track(sim: Simulation, node: str, first: int, last: int) -> _Track:
 
 
 def _describe_output(neurons: Neurons, assemblies: Mapping[str, Neurons]) -> str:
-    """Return the number of neurons, with the name of the assembly that they make up most fully."""
+    """Describe an output by its size and its best matching assembly, as in "128 (95% of “cat”)"."""
     firing = set(neurons.tolist())
     shares = {name: len(firing.intersection(each.tolist())) / len(each) for name, each in assemblies.items()}
     best = max(shares, key=shares.__getitem__, default=None)

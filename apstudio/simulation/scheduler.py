@@ -58,17 +58,14 @@ class CheckpointList:
         self.last = first
 
     def add(self, checkpoint: Checkpoint, earliest: int) -> None:
-        """Add a checkpoint, replacing any at or after its clock.
-
-        Drop the old ones that no clock from `earliest` on needs.
-        """
+        """Add a checkpoint, dropping any later ones and those too old for the clocks from `earliest` on."""
         del self._checkpoints[self._position(checkpoint.clock - 1) + 1 :]
         self._checkpoints.append(checkpoint)
         self.last = checkpoint
         del self._checkpoints[: max(self._position(earliest), 0)]
 
     def program_spans(self, latest: int) -> list[range]:
-        """Return the ranges of clocks at which the program, rather than the user, took the next clock."""
+        """Return the ranges of clocks during which a procedure, and not the user, was driving the run."""
         ends = pairwise([*map(_clock, self._checkpoints), latest])
         return [range(*span) for each, span in zip(self._checkpoints, ends, strict=True) if each.by_program]
 
@@ -79,9 +76,9 @@ class CheckpointList:
         return self._checkpoints[self._position(checkpoint.clock) + 1]
 
     def earliest(self, recorded_from: int, latest: int) -> int:
-        """Return the first clock that can be restored.
+        """Return the first clock that the run can step back to, given the clocks in the history.
 
-        The program can be rerun only from a checkpoint whose clock is still in the history.
+        A procedure can be rerun only from a checkpoint whose clock is still in the history.
         """
         checkpoint = self.before(recorded_from)
         if checkpoint.clock == recorded_from or not checkpoint.by_program:
@@ -93,7 +90,10 @@ class CheckpointList:
 
 
 class ProgramScheduler:
-    """Interleaves the program with the engine's clocks, and keeps checkpoints for stepping back."""
+    """Runs the control program, and has the engine take each clock that the program asks for.
+
+    To step back, it restores a checkpoint of the interpreter and reruns the program up to the wanted clock.
+    """
 
     def __init__(self, host: Host, on_warnings: Callable[[int | None, int], None]) -> None:
         self._host, self._on_warnings = host, on_warnings
@@ -107,7 +107,7 @@ class ProgramScheduler:
         self._latest_output: tuple[list[str], list[tuple[str, float, float]]] | None = None
         """The printed lines and plotted points as of the latest clock. It is None unless stepped back."""
         self._counts_as_manual = False
-        """Whether what procedures teach counts as taught by hand, because one Run would not repeat it."""
+        """Whether procedures' learning counts as manual, because a single Run could not reproduce it."""
         self._last_call: tuple[str, str] | None = None
         """The program's text and the procedure that was started last."""
         self.reset_checkpoints()
@@ -127,7 +127,7 @@ class ProgramScheduler:
 
     @property
     def at_end(self) -> bool:
-        """Whether there is neither a recorded clock nor a procedure to go on with."""
+        """Whether the run is at its latest clock with no procedure in progress."""
         return not self.running_interpreter and self.clock == self._host.engine.history.latest
 
     @property
@@ -175,7 +175,10 @@ class ProgramScheduler:
             self._on_warnings(None, self.clock)
 
     def proceed(self, goal: float, deadline: float, pause: PausePredicate | None) -> bool:
-        """Run to clock `goal`, replaying recorded clocks first. Return False if the deadline came first."""
+        """Redo any clocks that were stepped back, then go on with the procedure, up to clock `goal`.
+
+        Return False if `deadline`, a `perf_counter` value, came first.
+        """
         while self._latest_output:
             following = self._checkpoints.after(self._last_checkpoint)
             if self._replay(int(min(goal, following.clock)), pause) is StopReason.BREAK:
@@ -269,7 +272,10 @@ class ProgramScheduler:
         self._on_warnings(None, self.clock)
 
     def _replay(self, goal: int, pause: PausePredicate | None) -> StopReason:
-        """Rerun the program over recorded clocks up to `goal`, which must not pass the next checkpoint."""
+        """Rerun the program up to the recorded clock `goal`, taking the nodes' states from the history.
+
+        `goal` must not be past the next checkpoint.
+        """
         engine, interpreter = self._host.engine, self.interpreter
         if interpreter is None or not self._last_checkpoint.by_program:
             engine.seek(goal)

@@ -28,9 +28,7 @@ if TYPE_CHECKING:
     from apstudio.runtime.engine import Engine
 
 _MAX_WARNING_DELAY = 1000
-"""A warning about a cue to a field that has learned nothing waits for the procedure's end, but at most this
-many clocks.
-"""
+"""The most clocks for which the warning about a cue to an untaught field is held back."""
 
 
 def _warn(problem: Problem) -> None:
@@ -38,14 +36,14 @@ def _warn(problem: Problem) -> None:
 
 
 def _create_engine(project: Project, state: RunState | None, budget: int) -> "Engine":
-    # Imported here, so that numba loads only when something runs.
+    # The import is here so that numba loads only when something runs.
     from apstudio.runtime.engine import Engine
 
     return Engine(project, state, budget)
 
 
 class Simulation(Queries):
-    """A run of its own copy of `project`, from clock 0 or from a saved `state`.
+    """Runs a copy of `project`, from clock 0 or from a saved `state`, and can step back through its clocks.
 
     `on_print` gets each line that the program prints and `on_warning` each warning; None turns either off.
     `history_bytes` is the memory for stepping back. Raises `ModelError` if the structure has errors.
@@ -71,10 +69,7 @@ class Simulation(Queries):
         super().__init__(project, _create_engine(project, state, history_bytes))
         self.warnings: list[Problem] = []
         self._provisional: dict[str, Problem] = {}
-        """Warnings about cues to untaught fields, by node.
-
-        They wait for the procedure's end, since it may teach the field and cue it again.
-        """
+        """Held-back warnings of cues to untaught fields, by node. The procedure may yet teach them."""
         self.incompatible = [describe_incompatible(saved, project) for saved in self.engine.incompatible]
         """A message for each part of `state` that did not match the project and was left out."""
         self.breakpoints: set[int] = set()
@@ -102,7 +97,7 @@ class Simulation(Queries):
 
     @property
     def unmatched_state(self) -> RunState:
-        """The learned state that matches no node since an edit. Undoing that edit restores it."""
+        """The learning of nodes that an edit deleted or resized, which is kept so that Undo restores it."""
         return RunState(nodes=tuple(saved for saved in self.engine.incompatible if saved.learned))
 
     @property
@@ -183,10 +178,11 @@ class Simulation(Queries):
     def proceed(
         self, clocks: int | None = None, *, deadline: float = math.inf, to: LineStop | None = None
     ) -> bool:
-        """Take that many clocks, or all: first any that were stepped back, then the procedure's.
+        """Continue the run for that many clocks, or to the end of the procedure.
 
-        It pauses early at a breakpoint or at the line `to`. Returns False if `deadline`, a value of
-        `time.perf_counter`, came first, and otherwise True. Raises `ProgramError` if the procedure fails.
+        Clocks that were stepped back are redone first. It pauses early at a breakpoint or at the line `to`.
+        Returns False if `deadline`, a `time.perf_counter` value, came first. Raises `ProgramError` if the
+        procedure fails.
         """
         goal = math.inf if clocks is None else self.clock + validate_integer("clocks", clocks, 0)
         on_time = self.scheduler.proceed(
@@ -197,7 +193,7 @@ class Simulation(Queries):
         return on_time
 
     def step(self, how: stepping.Step = "over") -> None:
-        """Run to the next line, stepping "into", "over" or "out" of a call. Raises as `proceed` does."""
+        """Run to the next line, stepping "into", "over" or "out" of a call. Raises `ProgramError`."""
         self.proceed(to=stepping.line_stop(self.scheduler.interpreter, how))
 
     def run_until(self, expression: str, backwards: bool = False, limit: int = 100_000) -> bool:
@@ -208,7 +204,10 @@ class Simulation(Queries):
         return any(self.search(expression, backwards, limit))
 
     def search(self, expression: str, backwards: bool, limit: int) -> Iterator[bool]:
-        """Do what `run_until` does in short steps, yielding after each whether the clock has been found."""
+        """Move towards the clock at which the expression turns true, yielding True on reaching it.
+
+        It yields False between short steps, so that the caller can pause or abandon the search.
+        """
         condition = stepping.Condition(self.evaluate, expression)
         if backwards:
             return stepping.search_backward(self.scheduler, condition, limit)

@@ -1,4 +1,4 @@
-"""Decides which edits of a project rebuild a run, and which learned state survives them."""
+"""Decides which edits of a project restart its simulation, and which learning survives them."""
 
 from collections.abc import Sequence, Set
 

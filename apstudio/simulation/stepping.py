@@ -1,4 +1,4 @@
-"""Line stepping and breakpoints, and the call stack and variables of a paused program."""
+"""Where a run pauses (at lines, or when an expression turns true), and its call stack and variables."""
 
 import math
 from collections.abc import Callable, Iterator, Mapping, Set
@@ -16,7 +16,7 @@ Step: TypeAlias = Literal["into", "over", "out"]
 
 
 class LineStop(NamedTuple):
-    """Where to pause: before `line`, or before any line that is at most `depth` calls deep."""
+    """Where a debugger step ends: before `line`, or before any line at most `depth` calls deep."""
 
     line: int | None = None
     depth: float = 0
@@ -76,7 +76,7 @@ _CLOCKS_SEARCHED_AT_ONCE = 400
 
 
 class Condition:
-    """Tracks an expression from clock to clock. Where it has no value, it counts as false."""
+    """Detects the clocks at which an expression turns from false to true. No value counts as false."""
 
     def __init__(self, evaluate: Callable[[str], object], expression: str) -> None:
         self._evaluate, self.expression = evaluate, expression
@@ -97,9 +97,10 @@ class Condition:
 def search_forward(
     scheduler: ProgramScheduler, condition: Condition, limit: int, tick: Callable[[], None]
 ) -> Iterator[bool]:
-    """Step through the recorded clocks and then the procedure's, yielding whether the condition turned true.
+    """Run up to `limit` clocks one by one, and after each yield whether the condition turned true.
 
-    If there are no such clocks at the start, `tick` is called to take idle ones.
+    The clocks are those that were stepped back, then the procedure's. If there are none, `tick` runs idle
+    ones.
     """
     idling = scheduler.at_end
     for _clock in range(limit):
@@ -115,7 +116,10 @@ def search_forward(
 
 
 def search_backward(scheduler: ProgramScheduler, condition: Condition, limit: int) -> Iterator[bool]:
-    """Search the earlier clocks, and return to the starting clock if none is found."""
+    """Go back to the last clock at which the condition turned true, yielding True once it is found.
+
+    It yields False between batches of clocks. If none is found within `limit`, it returns to where it began.
+    """
     origin = scheduler.clock
     last, earliest = origin - 1, max(scheduler.earliest, origin - limit - 1)
     while last > earliest:

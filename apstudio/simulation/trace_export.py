@@ -82,7 +82,7 @@ class _FrameReader:
 
 
 class HistoryReader(_FrameReader):
-    """Reads the whole history in batches. The run must stay paused until the last batch."""
+    """Reads a run's history in batches, for a trace file. The run must stay paused until the last one."""
 
     def __init__(self, sim: Simulation) -> None:
         super().__init__(sim.engine)

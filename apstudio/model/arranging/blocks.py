@@ -1,7 +1,7 @@
-"""Blocks: groups of nodes with their procedures and the links that join them to the rest.
+"""Blocks: reusable parts of a diagram, with their procedures and their links to neighbouring nodes.
 
-A block is kept as a project. Its group has the project's title, and the nodes outside that group stand for
-whatever the block is joined to. A project without such a group is a block as a whole.
+A block is saved as a project. The group that has the project's title holds the block's own nodes, and the
+other nodes are placeholders for its neighbours. Without such a group, all the nodes are the block's own.
 """
 
 from collections.abc import Collection, Mapping, Sequence
@@ -41,7 +41,7 @@ class Block:
 
     @classmethod
     def from_project(cls, project: Project, title: str, help_text: str) -> "Block":
-        """Return a block made from a project, which is how a block is stored in a file."""
+        """Return the reusable block that is stored in a project."""
         project = project.copy()
         keys = frozenset(node.key for node in project.nodes)
         group = _block_group(project) or Group(project.annotations.next_number(), "", keys)
@@ -87,9 +87,10 @@ class Block:
         return bound
 
     def span(self, bound: Mapping[str, str]) -> Box:
-        """Return the bounding box of the centres of the nodes that inserting the block adds.
+        """Return the bounding box of the centres of the nodes that inserting the block would add.
 
-        It is relative to the middle of the existing nodes in `bound`, which is the result of `bind`.
+        `bound` maps the block's neighbours to existing nodes. The box is relative to those neighbours'
+        centre.
         """
         outline = ProgramOutline(self.fragment["program"], node_kinds(self.fragment))
         created, _used = nodes_to_create(self.fragment, outline, bound)
@@ -124,9 +125,9 @@ def create_block_project(
     note_numbers: Collection[int] = (),
     places: Mapping[str, Point] | None = None,
 ) -> Project:
-    """Return a new project that stores these nodes as a reusable block.
+    """Return a new project that stores these nodes, procedures and notes as a reusable block.
 
-    `procedures`, `note_numbers` and `places` are passed to `fragment.extract`.
+    `procedures` defaults to those that belong to the nodes. `places` positions nodes that have no position.
     """
     fragment = extract(project, node_ids, note_numbers, places, procedures, all_links=True)
     block = Project(
@@ -183,9 +184,9 @@ def _block_group(project: Project) -> Group | None:
 
 
 def _vary_thinning(project: Project, added: Sequence[str], bases: Collection[str]) -> None:
-    """Give each added buffer a `level` option that no buffer upstream has.
+    """Give each added buffer a thinning `level` that differs from those of the buffers upstream.
 
-    Thinning twice in the same way would make similar objects indistinguishable.
+    The level chooses which neurons survive thinning. Using it twice would make similar objects identical.
     """
 
     def buffer_levels(node_ids: Collection[str]) -> dict[str, int]:

@@ -1,7 +1,7 @@
-"""Copy and paste: a fragment is a part of a diagram, with its procedures, as plain data.
+"""Copy and paste. A fragment is a copied part of a diagram, with its procedures, as plain data.
 
-Besides its own nodes, a fragment may hold *outer* nodes, which its procedures use or its links lead to. On
-insertion, each is bound to a node of the diagram, or else is added if the fragment needs it.
+A fragment may also list *outer* nodes: neighbours that were not selected, but that its links or procedures
+refer to. Pasting matches each with a node of the diagram, or else adds it if it is needed.
 """
 
 from collections.abc import Collection, Iterator, Mapping
@@ -104,7 +104,7 @@ def extract(
 def paste(
     diagram: Diagram, fragment: Fragment, centre: Point, taken: Collection[Point] = ()
 ) -> InsertedItems:
-    """Insert copied nodes. They are linked to their outside neighbours if the diagram has all of those."""
+    """Insert copied nodes, and link them to their original neighbours if the diagram has all of those."""
     with _refusing_bad_data():
         kinds, outer = node_kinds(fragment), fragment["outer"]
         is_home = all(each in diagram and diagram.node(each).kind.name == kinds[each] for each in outer)
@@ -112,7 +112,7 @@ def paste(
 
 
 def is_large(fragment: object) -> bool:
-    """Return whether pasting this would pause the window. It may be any data from the clipboard."""
+    """Return whether clipboard data has so many nodes and links that pasting it would stall the window."""
     match fragment:
         case {"nodes": list(nodes), "links": list(links)}:
             return len(nodes) + len(links) > _LARGE_FRAGMENT
@@ -122,7 +122,7 @@ def is_large(fragment: object) -> bool:
 def plan_paste(
     fragment: Fragment, centre: Point, taken: Collection[Point], project: Project
 ) -> tuple[list[Change], InsertedItems]:
-    """Paste into a copy of a project, and return the changes to apply to the original, with what they add."""
+    """Paste into `project`, a scratch copy, and return the changes made and the items that they add."""
     with project.transaction() as changes:
         inserted = paste(project, fragment, centre, taken)
     return changes, inserted
@@ -136,10 +136,11 @@ def insert(
     bound: Mapping[str, str],
     numbered: bool = False,
 ) -> InsertedItems:
-    """Add copied nodes as near to `centre` as the `taken` positions allow. The caller rolls back errors.
+    """Add a fragment's nodes, links and procedures near `centre`, clear of the `taken` positions.
 
-    `bound` maps the copied nodes' outside neighbours to existing nodes. Names are kept if they are free. With
-    `numbered`, a number at the end of a name is kept only if no name in the diagram ends in it.
+    `bound` maps the IDs of the fragment's neighbours to those of existing nodes. IDs that are in use are
+    renumbered. With `numbered`, so is any ID that ends in the same number as an existing one. If this raises,
+    the caller must roll back.
     """
     outline = ProgramOutline(fragment["program"], node_kinds(fragment))
     created, used = nodes_to_create(fragment, outline, bound)
@@ -212,11 +213,7 @@ def _refusing_bad_data() -> Iterator[None]:
 def _extract_program(
     project: Project, own: set[str], procedures: Collection[str], all_links: bool
 ) -> tuple[set[str], str, set[str]]:
-    """Return what a copy of the nodes `own` needs, besides those nodes.
-
-    That is the IDs of other nodes, the text of the procedures with their dependencies, and the string
-    literals in that text.
-    """
+    """Return what copied procedures need: the IDs of nodes outside `own`, the code, and its strings."""
     outline = ProgramOutline(project.program, project.graph)
     outer = outline.nodes_used_by(procedures) - own
     if outer or all_links:
@@ -230,7 +227,7 @@ def _extract_program(
 def nodes_to_create(
     fragment: Fragment, outline: ProgramOutline, bound: Mapping[str, str]
 ) -> tuple[set[str], set[str]]:
-    """Return the IDs of the nodes that inserting the fragment adds, and of those that its procedures use."""
+    """Return the IDs of the nodes that inserting a fragment adds, and those that its procedures use."""
     own = node_kinds(fragment).keys() - fragment["outer"]
     used = outline.nodes_used_by(outline.procedures_using(own))
     if not fragment["outer"]:
@@ -241,7 +238,7 @@ def nodes_to_create(
 
 
 def _add_annotations(diagram: Diagram, added: Annotations) -> list[int]:
-    """Add notes and groups, with free titles for the outermost groups, and return their numbers."""
+    """Add notes and groups to a diagram, renumbering titles that are in use, and return their numbers."""
     outermost = set(added.outermost_groups().values())
     annotations = replace(diagram.annotations, notes=diagram.annotations.notes + added.notes)
     for group in added.groups:

@@ -55,9 +55,9 @@ def grouped_layout(
     hidden_links: Collection[int] = (),
     annotations: Annotations | None = None,
 ) -> dict[str, Point]:
-    """Return positions like `lay_out`, but keep the nodes of each group together, with space for its frame.
+    """Return positions for the nodes, keeping each group's nodes together with room for its frame.
 
-    The groups are those of `annotations`, or by default the diagram's. The outermost are laid out first.
+    The groups are those of `annotations`, or by default the diagram's.
     """
     annotations = diagram.annotations if annotations is None else annotations
     dx, dy = node_spacing(diagram)
@@ -238,14 +238,14 @@ def _layers(edges: list[Edge], inputs: Collection[int], cell_aspect: float) -> C
 
 
 def _close_gaps(cells: Cells) -> Cells:
-    """Remove the empty rows that Graphviz leaves for its own links, and shift the layout to (0, 0)."""
+    """Return a layout without its empty rows, shifted so that it starts at (0, 0)."""
     rows = sorted({cell.imag for cell in cells.values()})
     closed = dict(zip(rows, np.minimum(1, np.diff(rows, prepend=rows[0])).cumsum().tolist(), strict=True))
     return _from_origin({node: complex(cell.real, closed[cell.imag]) for node, cell in cells.items()})
 
 
 def _spread(values: NDArray[np.float64], length: float) -> NDArray[np.float64]:
-    """Scale coordinates to a length, and move each halfway to even spacing, to open up a crowded centre."""
+    """Scale coordinates to `length`, and move each halfway to even spacing to open up crowded parts."""
     ranks = values.argsort(kind="stable").argsort() / (len(values) - 1)
     spread: NDArray[np.float64] = max(1, length) * (ranks + (values - values.min()) / np.ptp(values)) / 2
     return spread
@@ -291,10 +291,7 @@ def _fold(cells: Cells, cell_aspect: float) -> Cells:
 
 
 def shear_to_height(points: dict[K, complex], columns: Mapping[K, float], height: float) -> dict[K, complex]:
-    """Shear the points downward from left to right, just enough for them to span `height`.
-
-    `columns` gives the x of each point's column.
-    """
+    """Lower each point in proportion to its x in `columns`, just enough for all to span `height`."""
     ys, xs = np.array([(point.imag, columns[key]) for key, point in points.items()]).T
     slopes = np.linspace(0, 2 * max(height, 0) / (np.ptp(xs) or 1), 41).tolist()
     slope = next((slope for slope in slopes if np.ptp(ys + slope * xs) >= height), 0)

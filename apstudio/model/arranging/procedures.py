@@ -40,14 +40,14 @@ class TopLevelStatement:
     """The statement's lines, with the comment directly above them."""
     procedure: str | None
     names: frozenset[str]
-    """The nodes and global variables that it mentions."""
+    """The IDs of the nodes and the names of the global variables that the statement mentions."""
     calls: frozenset[str]
     changes: frozenset[str]
-    """The global variables that it assigns or changes in place. For a procedure there are none."""
+    """The global variables that the statement assigns or modifies. It is empty for a `def`."""
     strings: frozenset[str]
 
     def defines(self, variables: frozenset[str]) -> set[str]:
-        """Return the procedure that it defines, or else those of the program's variables that it changes."""
+        """Return `{"name()"}` for a `def`, and for another statement those `variables` that it changes."""
         return {_call(self.procedure)} if self.procedure else set(variables & self.changes)
 
 
@@ -58,7 +58,7 @@ class ParsedProgram(NamedTuple):
     variables: frozenset[str]
     words: frozenset[str]
     uses: "nx.DiGraph[str]"
-    """Each name leads to the names that its definition uses. Procedures have a namespace of their own."""
+    """A graph with an edge from each variable, and each procedure as "name()", to the names it uses."""
 
 
 # Duplicating nodes reads the same program several times, and the text of the copied procedures between.
@@ -66,7 +66,10 @@ _cache: deque[ParsedProgram] = deque(maxlen=4)
 
 
 class ProgramOutline:
-    """The top-level statements of a program, and what each uses. Those that do not parse are left out."""
+    """Tells which nodes, variables and procedures each top-level statement of a program uses.
+
+    Statements with syntax errors are left out.
+    """
 
     def __init__(self, program: str, node_ids: Iterable[str]) -> None:
         _text, _is_valid, self.statements, self.variables, self.words, self._uses = _parse_program(program)
@@ -98,7 +101,7 @@ class ProgramOutline:
     def statements_affected(
         self, statements: Iterable[TopLevelStatement], names: Iterable[str]
     ) -> set[TopLevelStatement]:
-        """Return these statements and all that depend on them, or on these nodes and variables."""
+        """Return these statements and every statement that depends on one of them or on one of `names`."""
         changed = upstream(
             self._uses, set(names).union(*(each.defines(self.variables) for each in statements))
         )
@@ -106,7 +109,7 @@ class ProgramOutline:
 
     @staticmethod
     def join(statements: Iterable[TopLevelStatement]) -> str:
-        """Return the statements as a program, with a blank line round each procedure."""
+        """Return the text of the statements, with a blank line before and after each procedure."""
         pieces, was_procedure = [], False
         for each in statements:
             pieces += ["\n" * (was_procedure or bool(each.procedure)), each.text, "\n"]
@@ -115,7 +118,7 @@ class ProgramOutline:
 
 
 class ProgramCopy:
-    """Chooses the names of copied nodes, procedures and variables, and writes the copied procedures.
+    """Plans the pasting of procedures into another program, with new names where the old are in use.
 
     A statement that the target already has, and that would do the same there, is not copied. So a copy shares
     helper procedures with its original, and nodes that are cut and pasted find their procedures again.
@@ -165,7 +168,7 @@ class ProgramCopy:
         self._procedures = {each: renamed[each] for each in procedures}
 
     def append_to(self, project: Project, tables: Mapping[str, Table]) -> None:
-        """Append the copied procedures to the program, and add the tables that they name. Add nodes first."""
+        """Append the copied procedures and their tables to a project that already has the copied nodes."""
         if not self._statements:
             return
         text = ProgramOutline.join(self._statements)
@@ -198,7 +201,10 @@ def _call(procedure: str) -> str:
 
 
 def parse_program(project: Project) -> ParsedProgram:
-    """Parse a project's program. For a long one, call this in the background and then `cache_program`."""
+    """Return the project's program split into top-level statements, with the names that each uses.
+
+    A long program can be parsed in the background, and the result passed to `cache_program`.
+    """
     return _parse_program(project.program)
 
 
@@ -287,7 +293,6 @@ def _base_name(expression: ast.expr) -> set[str]:
 
 
 def number_of(name: str) -> str:
-    """Return the digits at the end of a name."""
     return name[len(name.rstrip(digits)) :]
 
 

@@ -1,4 +1,4 @@
-"""Keeping rectangles apart. Points and sizes are complex numbers, x + yj."""
+"""Moves overlapping nodes apart. Points and sizes are complex numbers, x + yj."""
 
 import numpy as np
 from numpy.typing import NDArray
@@ -13,9 +13,9 @@ _MAX_SEPARATED = 500
 
 
 def nearest_free_point(wish: complex, centres: Points, reaches: Points, grid: float = 1) -> complex:
-    """Return the point nearest to `wish` that lies outside all the rectangles.
+    """Return the point nearest to `wish`, in whole steps of `grid`, that is outside every rectangle.
 
-    `reaches` holds half the width and height of each. The point differs from `wish` by whole steps of `grid`.
+    The rectangles are given by `centres` and by `reaches`, half of each width and height as x + yj.
     """
     gaps = centres - wish
     distances = np.maximum(abs(gaps.real) - reaches.real, abs(gaps.imag) - reaches.imag)
@@ -40,7 +40,7 @@ def nearest_free_point(wish: complex, centres: Points, reaches: Points, grid: fl
 
 
 def separate(points: Points, reach: complex) -> Points:
-    """Move points outward as little as needed, until no two are within `reach` on both axes."""
+    """Move points apart until every two differ by `reach.real` in x or by `reach.imag` in y."""
     order = np.argsort(abs(points - points.mean()), kind="stable")
     placed, reaches = points[order], np.full(len(points), reach)
     for number in range(1, len(placed)):
@@ -55,7 +55,7 @@ def _count_close_pairs(points: Points, reach: complex) -> int:
 
 
 def separate_concepts(diagram: Diagram) -> dict[tuple[str, tuple[float, float] | None], tuple[float, float]]:
-    """Return positions that keep a map's concepts from overlapping, by node key and stored position.
+    """Return new positions, by node key and old position, for a cognitive map whose concepts overlap.
 
     Other programs draw concepts smaller, so their files may put them too close.
     """

@@ -1,4 +1,4 @@
-"""The coders and fields of a project as arrays, with the queries that read them."""
+"""Holds the coders and fields of a project as arrays, and answers queries about their outputs."""
 
 from collections.abc import Iterable, Sequence
 from typing import Any
@@ -33,10 +33,7 @@ _ROLES = {
 _REGULATORS = {"exact": layout.EXACT, "nearest": layout.NEAREST, "fixed": layout.FIXED}
 _MAX_ASSEMBLIES_IN_PATTERN = 2
 _FIELDS_IN_HUGE_PAGES = 4
-"""This many fields, the first to learn, keep their synapses in huge pages, which are faster.
-
-The rest allocate only what they write.
-"""
+"""How many fields get faster huge memory pages for their synapses. Those pages can waste memory."""
 _OVERSIZED = N_(
     "“{id}” learned a pattern of more than twice its m neurons, so it cannot recall it whole. "
     "Teach the names one by one, or normalize the pattern in a buffer first."
@@ -48,7 +45,7 @@ _SPANS_IGNORED = N_(
 
 
 class Fields:
-    """The state of all coders and fields. A node has row `index_of[node]` of `table` and of `outputs`."""
+    """Holds the outputs, settings and synapses of all coders and fields, in arrays for the kernels."""
 
     graded = False
 
@@ -72,7 +69,7 @@ class Fields:
         self._outputs_outdated = False
 
     def resume(self, state: RunState) -> None:
-        """Restore the clock, the names and the number scales of a saved run, before its nodes' states."""
+        """Restore a saved run's clock, known names and number scales. Call it before `load_state`."""
         keys = {StateKey.of(self.project, node) for node in self.project.nodes}
         matching = [saved for saved in state.nodes if saved.state_key in keys]
         self.clock = state.clock
@@ -147,7 +144,7 @@ class Fields:
         return common / self.count(other) if common else 0.0
 
     def peaks(self, node: str, patterns: PatternBatch, at_least: float, at_most: float) -> Peaks:
-        """Return, for each known name and label, its greatest overlap with any of these outputs."""
+        """Map each name that the node knows to its best overlap with the patterns, and that one's index."""
         peaks = self.masks.known.peaks(patterns, at_least, at_most)
         if labels := self.labels(node):
             masks = {name: peak for name, peak in peaks.items() if name not in labels}
@@ -163,7 +160,7 @@ class Fields:
         return best_matches
 
     def stored_assemblies(self, node: str) -> list[StoredAssembly]:
-        """Return the assemblies that the field learned, each named by its label, its mask or its clock."""
+        """Return the assemblies that a field learned. One without a name is named after its clock."""
         self.associative_index(node)
         if (memory := self.memories.get(node)) is None:
             return []
@@ -208,7 +205,7 @@ class Fields:
         self.warn_if_oversized(node, np.diff(given.starts).max(initial=0))
 
     def warn_if_oversized(self, node: str, neurons: int, limit: int = 0) -> None:
-        """Warn if a learned pattern has far more neurons than the field's activity regulator lets fire."""
+        """Warn if a learned pattern of this many neurons is too large for the field to recall whole."""
         index = self.index_of[node]
         most = _MAX_ASSEMBLIES_IN_PATTERN * max(limit, self.table["assembly"].item(index))
         if neurons > most and self.table["regulator"][index] != layout.FIXED:

@@ -1,4 +1,4 @@
-"""Explains why an assembly won in a field, or why it did not, by the cue that the field was given."""
+"""Explains why an assembly won or lost in a field, by tracing the field's cue back through the history."""
 
 from collections.abc import Iterator, Mapping, Sequence
 from typing import NamedTuple
@@ -37,7 +37,7 @@ class PastClock(NamedTuple):
 
 
 class InputReader:
-    """Reads the clocks up to the present one, at most `MAX_CLOCKS_BACK` of them."""
+    """Reads from the history what fields fired and received in the last `MAX_CLOCKS_BACK` clocks."""
 
     def __init__(self, fields: FieldUnit, history: History) -> None:
         self._fields, self._history = fields, history
@@ -45,7 +45,7 @@ class InputReader:
         self._outputs: dict[str, tuple[PatternBatch, NDArray[np.int64]]] = {}
 
     def outputs(self, node: str) -> tuple[PatternBatch, NDArray[np.int64]]:
-        """Return the node's distinct outputs, and which of them it had at each clock from `first` on."""
+        """Return a node's recent distinct outputs, and for each clock from `first` the index of its own."""
         if node not in self._outputs:
             self._outputs[node] = self._fields.outputs_between(
                 node, self._history, self.first, self._fields.clock
@@ -57,9 +57,7 @@ class InputReader:
         return patterns.pattern(indices[clock - self.first])
 
     def back_to_reset(self, node: str, last: int) -> Iterator[PastClock]:
-        """Yield what reached the node in each clock from `last` backwards, ending with the clock that reset
-        it, if any.
-        """
+        """Yield the node's inputs for each clock from `last` backwards, ending at its last reset."""
         fields, project = self._fields, self._fields.project
         always = [link for link in project.always_open if link.target == node]
         for clock in range(last, self.first, -1):
@@ -96,7 +94,7 @@ _MAX_LISTED = 12
 
 
 class AssemblyExplainer:
-    """Explains one field at the present clock."""
+    """Explains why an assembly won or lost the recall in one field, as of the present clock."""
 
     def __init__(self, fields: FieldUnit, history: History, node: str) -> None:
         self._fields, self._node, self._inputs = fields, node, InputReader(fields, history)
@@ -140,8 +138,7 @@ class AssemblyExplainer:
         )
 
     def _find_cue(self) -> tuple[list[PastClock], list[FieldInput]]:
-        """Return the clocks from the present back to the field's last cue, and the inputs that made up that
-        cue.
+        """Return the clocks from now back to the field's last cue, and the inputs that made up the cue.
 
         A buffer's cue is everything that it received since its last reset.
         """
@@ -180,7 +177,7 @@ class AssemblyExplainer:
     def _trace(
         self, given: FieldInput, neurons: Neurons, pair: Mapping[str, Neurons], depth: int
     ) -> CueSource:
-        """Describe where an input's `neurons` came from, tracing them back through up to `depth` buffers."""
+        """Return which link brought these neurons, and where they came from through up to `depth` buffers."""
         link, inputs, overlaps = given.link, self._inputs, self._count_in(neurons, pair)
         if link is None:
             return CueSource(None, given.clock, None, len(neurons), overlaps)
@@ -201,9 +198,7 @@ class AssemblyExplainer:
         return CueSource(link, given.sent_at, held, len(neurons), overlaps, tuple(reversed(sources)))
 
     def _name_at(self, node: str, clock: int) -> str | None:
-        """Return the name of the best matching assembly in a node at a clock, or None unless nearly all the
-        firing neurons belong to it.
-        """
+        """Return the name of the assembly that held nearly all of a node's firing neurons at a clock."""
         output = self._inputs.output(node, clock)
         peaks = self._fields.peaks(node, PatternBatch.single(output), 0.1, 1)
         for name, share in sort_by_overlap((name, share) for name, (share, _last) in peaks.items())[:1]:
@@ -280,9 +275,7 @@ class AssemblyExplainer:
             yield Cause(text.format(name=last[0], clock=last[1]), node, None, last[1], last[0])
 
     def _inhibitions(self, name: str | None) -> Iterator[Cause]:
-        """Yield a cause for each inhibition since the cue that silenced neurons of the named assembly, or any
-        neurons if `name` is None.
-        """
+        """Yield a `Cause` for each inhibition of the named assembly, or of any neurons, since the cue."""
         inhibitions = [each for past in self._clocks for each in past.inputs if each.inhibits]
         reported = NO_NEURONS
         for given in reversed(inhibitions[:_MAX_LISTED]):
@@ -326,9 +319,7 @@ class AssemblyExplainer:
         return "hold" not in later[-1].verbs and not any(past.verbs & {"learn", "forget"} for past in later)
 
     def _last_full_firing(self, name: str | None) -> tuple[str, int] | None:
-        """Return the named assembly, or with None any, that last fired in full before the present clock, and
-        the clock when it did.
-        """
+        """Return the name and clock of the last earlier time that this assembly, or any, fired in full."""
         patterns, indices = self._inputs.outputs(self._node)
         peaks = self._fields.peaks(self._node, patterns, _WHOLE_OVERLAP, _WHOLE_OVERLAP)
         found = [(int(last), each) for each, (_share, last) in peaks.items() if name in (None, each)]
@@ -340,6 +331,6 @@ class AssemblyExplainer:
 
 
 def _with_overlaps(text: str, overlaps: Mapping[str, int]) -> str:
-    """Return the text as a sentence that ends in the number of neurons in each assembly."""
+    """Append the overlaps to a sentence, as in "Some text (12 in “cat”, 3 in “dog”)." """
     counts = [_("{count} in “{name}”").format(count=count, name=name) for name, count in overlaps.items()]
     return f"{text} ({', '.join(counts)})." if counts else f"{text}."

@@ -16,7 +16,7 @@ _MAX_CACHED_LENGTH = 16
 
 
 Peaks: TypeAlias = dict[str, tuple[float, float]]
-"""For each name, its greatest overlap and the index of the last pattern that has that overlap."""
+"""For each assembly, its best overlap with a batch of patterns, and the last such pattern's index."""
 
 
 class AssemblyIndex:
@@ -37,9 +37,7 @@ class AssemblyIndex:
             self.assemblies[name] = self._unindexed[name] = neurons
 
     def peaks(self, patterns: PatternBatch, at_least: float, at_most: float = 1) -> Peaks:
-        """Return the assemblies whose overlap with some pattern is `at_least` or more, with overlaps capped
-        at `at_most`.
-        """
+        """Find the assemblies that overlap some pattern by `at_least`. Overlaps are capped at `at_most`."""
         if not self.assemblies:
             return {}
         if self._unindexed:

@@ -23,7 +23,7 @@ class BandLayout(NamedTuple):
 
     names: list[str]
     members: list[Neurons]
-    """The neurons of each name, followed by the neurons that belong to none."""
+    """The neurons of each band: an array for each of `names`, then one for all the other neurons."""
     joined: PatternBatch
     tops: NDArray[np.int64]
 
@@ -49,10 +49,9 @@ class BandLayout(NamedTuple):
 
 
 def _band_names(fields: Fields, request: RasterRequest, outputs: PatternBatch) -> list[str]:
-    """Return the assemblies that get a strip in the raster: the pinned ones, then the best matches that the
-    field has learned, then others.
+    """Return the names of the assemblies to show in a raster: pinned ones first, then the best matches.
 
-    Within each group they are in the order first seen, so that the strips do not swap places.
+    Learned assemblies come before others, each in the order first seen so that the bands do not swap places.
     """
     peaks = fields.peaks(request.node, outputs, _MIN_OVERLAP, _FULL_OVERLAP)
     for name in request.pinned:
@@ -65,7 +64,7 @@ def _band_names(fields: Fields, request: RasterRequest, outputs: PatternBatch) -
 
 
 def _is_learned(fields: Fields, node: str, name: str) -> bool:
-    """Return whether the field has learned an assembly with this label, or has learned this name's mask."""
+    """Return whether the field has learned the assembly with this name."""
     if (memory := fields.memories.get(node)) is None:
         return False
     return name in memory.labels.assemblies or fields.assembly(node, name).tobytes() in memory.taught

@@ -23,7 +23,7 @@ _MAX_BYTES_CACHED = 2**26
 
 
 class PatternBatch(NamedTuple):
-    """Pattern `k` is `neurons[starts[k]:starts[k + 1]]`."""
+    """Many patterns in one array. Pattern `k` has the neurons `neurons[starts[k]:starts[k + 1]]`."""
 
     neurons: Neurons
     starts: NDArray[np.int64]
@@ -64,12 +64,12 @@ class PatternBatch(NamedTuple):
 
 
 def _lists_numbers(table: NDArray[Any]) -> bool:
-    """Return True if every row surely lists neuron numbers, not 0s and 1s, judging by its first three."""
+    """Return True if a quick look shows that every row lists neuron numbers, and not 0s and 1s."""
     return table.dtype.kind in "iu" and bool((table[:, :3] > 1).any(axis=1).all())
 
 
 def _is_plainly_numbers(row: Any) -> bool:
-    """Return True if the row surely lists neuron numbers, not 0s and 1s, judging by its last element."""
+    """Return True if a quick look shows that the row lists neuron numbers, and not 0s and 1s."""
     return (
         isinstance(row, np.ndarray)
         and row.ndim == 1
@@ -96,7 +96,10 @@ def store(synapses: Matrix, patterns: PatternBatch) -> None:
 def recall(
     table: FieldTable, index: int, neurons: int, cues: PatternBatch, clocks: int, width: int
 ) -> list[Neurons]:
-    """Return the pattern recalled from each cue. `width` is a guess at the length of the longest."""
+    """Return the pattern that the field `table[index]` recalls from each cue in that many clocks.
+
+    `width` is the expected number of neurons in a result. If it is too small, the work is done again.
+    """
     total, words = len(cues.starts) - 1, words_for(neurons)
     results, counts = np.empty((total, width), np.int32), np.empty(total, np.int64)
 

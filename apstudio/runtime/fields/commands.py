@@ -1,4 +1,4 @@
-"""Compiles a clock's signals into the arrays that the clock kernel takes."""
+"""Translates one clock's actions into the integer arrays that the clock kernel takes."""
 
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, replace
@@ -37,7 +37,7 @@ Row = tuple[int, int, int, int]
 
 @dataclass
 class ClockCommands:
-    """One clock's signals as rows for the clock kernel, with what Python must do for that clock."""
+    """One clock's actions as integer arrays for the kernel, with notes on the work left for Python."""
 
     signals: ClockSignals
     presented: NDArray[np.int64]
@@ -45,19 +45,15 @@ class ClockCommands:
     neurons: Neurons
     names: tuple[str, ...]
     learning_actions: tuple[Action, ...]
-    """The `learn` and `forget` actions, which also need work in Python outside the kernel."""
+    """The clock's `learn` and `forget` actions, for which Python allocates synapses and keeps labels."""
     limits: dict[str, int]
     normalizes: bool
     is_random: bool
-    """Whether the clock presents a random part of a mask or noise, so that these commands cannot be reused
-    for another clock.
-    """
+    """Whether a name is presented in part or with noise, so that the next clock needs a new draw."""
     needs_python: bool
-    """Whether a part of the clock is done outside the kernel, even if all components rest."""
+    """Whether the clock has work that the kernel cannot do, such as recording a new name or a label."""
     may_warn: bool
-    """Whether these signals alone can trigger a warning about a mistake in their order, whatever the earlier
-    clocks were.
-    """
+    """Whether the clock is idle or opens an inhibitory link, and so must be checked for mistakes."""
 
     @cached_property
     def summary(self) -> SignalSummary:
@@ -68,7 +64,7 @@ class CommandCompiler:
     def __init__(self, project: Project, index_of: dict[str, int], masks: Masks) -> None:
         self._project, self._index_of, self._masks = project, index_of, masks
         self._driven = {node.id: bool(node.kind.inputs) for node in project.nodes if node.kind.driver}
-        """Maps each node that a `Driver` computes to whether it has inputs. The kernel gets only outputs."""
+        """For each node that has a `Driver`, whether the node has inputs."""
 
     def always_open(self) -> NDArray[np.int64]:
         return _table(self._link_rows(self._project.always_open))
@@ -123,7 +119,7 @@ class CommandCompiler:
         )
 
     def with_outputs(self, commands: ClockCommands, outputs: Mapping[str, Neurons]) -> ClockCommands:
-        """Return the commands plus a `FORCE` for each node in `outputs`, which sets its output."""
+        """Return a copy of the commands that also makes each node in `outputs` fire the given neurons."""
         presented, others, filled = (
             commands.presented.tolist(),
             commands.others.tolist(),

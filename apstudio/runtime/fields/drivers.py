@@ -1,6 +1,6 @@
-"""Nodes that link to fields like any other, but whose output is computed by a class in Python.
+"""Drivers: Python classes that compute the output of classifiers and of table and picture coders.
 
-The kernel holds and logs such a node's output. Before each clock its `Driver` says what that will be.
+Such nodes link to fields. Before each clock a driver gives its output to the kernel, which logs it.
 """
 
 from abc import ABC, abstractmethod
@@ -23,18 +23,18 @@ from apstudio.runtime.state import RunState
 
 
 class ClockContext(NamedTuple):
-    """The functions by which a `Driver` reads the run during a clock: a name's mask, and the whole state."""
+    """What a `Driver` may call during a clock: `mask` for a name's neurons, `state` for the run's."""
 
     mask: Callable[[str], Neurons]
     state: Callable[[], RunState]
 
 
 class LinkSource(NamedTuple):
-    """The neurons that one open link carries to a node that a `Driver` computes."""
+    """The neurons that one open link carries to its target in one clock."""
 
     link: Link
     clock: int
-    """The clock at which the source had this output."""
+    """The clock at which the link's source fired these neurons."""
     neurons: Neurons
     arriving: Neurons
     """The source's active neurons as they arrive, after the link's shift."""
@@ -42,18 +42,18 @@ class LinkSource(NamedTuple):
 
 @dataclass(slots=True)
 class DriverStep:
-    """What a clock will do to a node that a `Driver` computes. Nothing changes until all steps are known."""
+    """The result of `Driver.step`: the node's next output, and any change to what it has learned."""
 
     output: Neurons
     activity: Any = None
     names: tuple[str, ...] = ()
-    """The names whose masks are in the output."""
+    """The names that the output encodes, such as a class, so that queries can recognize them."""
     memories: dict[str, Any] = field(default_factory=dict)
-    """The new learned state by node ID. It may include other nodes, such as a classifier's coders."""
+    """What each node will have learned after the clock, by ID. A classifier also trains its coders."""
     update: Callable[[int], None] | None = None
-    """A function that changes the learned state in place when called with 1, and undoes that with −1."""
+    """A function that applies the clock's learning in place when called with 1, and undoes it with −1."""
     anew: bool = False
-    """Whether `memories` were trained from scratch, and so do not descend from the earlier learned state."""
+    """Whether the clock trains from scratch, discarding what the nodes had learned before."""
     warning: str | None = None
 
     @property
@@ -71,7 +71,10 @@ class Driver(ABC):
         self.project, self.node = project, node
         self.settings = project.node_settings(node)
         self.memory: Any = None
-        """What the node has learned, or None. Its method `arrays` returns what `load` takes."""
+        """What the node has learned, or None.
+
+        It has an `arrays()` method, whose result `load` can restore.
+        """
         self.activity: Any = None
         """What the node keeps from the last clock for queries and explanations. It is not saved."""
 
@@ -89,7 +92,7 @@ class Driver(ABC):
 
 
 class Drivers:
-    """The `Driver` of each node, such as a classifier, whose output is computed in Python."""
+    """Holds and steps the `Driver` of each classifier, table coder and picture coder of a project."""
 
     def __init__(self, project: Project) -> None:
         self._project = project
@@ -122,7 +125,7 @@ class Drivers:
         output_at: Callable[[str, int], Neurons],
         context: ClockContext,
     ) -> dict[str, DriverStep]:
-        """Return each driver's step for the clock, without changing anything."""
+        """Return each driver's output and learning in the given clock, by node ID. `commit` applies them."""
         steps: dict[str, DriverStep] = {}
 
         def output(node: str, at: int) -> Neurons:
@@ -134,9 +137,9 @@ class Drivers:
         return steps
 
     def commit(self, steps: Mapping[str, DriverStep], history: History) -> dict[str, bool]:
-        """Apply the steps and record them in the history.
+        """Apply the drivers' steps, and record them in the history.
 
-        Map each node that learned to whether it was trained from scratch.
+        Return a dict from the ID of each node that learned to whether it was trained from scratch.
         """
         taught = {}
         for node, step in steps.items():
@@ -156,7 +159,7 @@ class Drivers:
         return taught
 
     def load(self, node: str, arrays: Mapping[str, NDArray[Any]]) -> bool:
-        """Load a node's memory, and return False if the arrays do not suit it."""
+        """Restore what a node had learned from saved arrays. Return False if they do not suit the node."""
         try:
             self.by_node[node].load(arrays)
         except (Error, ValueError, LookupError, TypeError, AttributeError):
@@ -179,7 +182,7 @@ def _apply_update(update: Callable[[int], None], direction: int) -> None:
 
 
 def _combine(sources: Sequence[LinkSource]) -> Neurons:
-    """Return the neurons that are excited and not inhibited."""
+    """Return the neurons that some excitatory link carries and no inhibitory link does."""
     if len(sources) == 1 and sources[0].link.effect == "excite":
         return sources[0].arriving
     excited, inhibited = (

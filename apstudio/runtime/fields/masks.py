@@ -1,6 +1,4 @@
-"""Maps names and numbers to their masks, the random sets of neurons that encode them, and tracks the names
-that a run has seen.
-"""
+"""Maps each name or number to its mask: the fixed random set of neurons that encodes it."""
 
 import math
 from collections.abc import Iterable, Mapping, Sequence
@@ -21,7 +19,7 @@ _MAX_CACHED_NEURONS = 2**23
 
 class Masks:
     def __init__(self, project: Project, learned: Sequence[NodeState] = ()) -> None:
-        """Set up the mapping to neurons. Number coders reuse the scales saved in the `learned` states."""
+        """Create the masks. Number coders keep any scale that the `learned` states were trained with."""
         self._project = project
         recorded = [saved.scales for saved in learned if saved.scales]
         self.scales = {
@@ -41,7 +39,7 @@ class Masks:
                 history.change(self.known.put, name, None, self.of(name))
 
     def restore(self, names: Iterable[str], nodes: Iterable[NodeState]) -> None:
-        """Register the names of a saved run, updating those of numbers whose coder was renamed."""
+        """Register the names that a saved run knew. In "Coder=5", a renamed coder gets its new ID."""
         ids = {scale.key: coder for coder, scale in self.scales.items()}
         renamed = {saved.id: ids[saved.state_key.key] for saved in nodes if saved.state_key.key in ids}
         for name in names:
@@ -65,9 +63,9 @@ class Masks:
         )
 
     def detect_changed_scale(self, patterns: Iterable[Neurons]) -> bool:
-        """Return whether a taught pattern contains the full mask of a number that was never presented.
+        """Guess whether patterns that were saved without a number scale were learned with another one.
 
-        This detects a changed scale in a saved state that does not record its scales.
+        The sign of that is a pattern that contains the whole mask of a number that was never presented.
         """
         presented = {name.partition("=")[0] for name in self.known.assemblies if "=" in name}
         coders = presented & self.scales.keys()

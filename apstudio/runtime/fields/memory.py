@@ -21,7 +21,7 @@ _MAX_SYNAPSES_COUNTED = 2**28
 @dataclass(frozen=True)
 class FieldMemory:
     synapses: NDArray[np.uint64]
-    """`synapses[d, j]` is bit `d` of the synapses from neuron `j`."""
+    """The synapses as bit planes: `synapses[d, j]` packs bit `d` of each synapse from neuron `j`."""
     labels: AssemblyIndex
     taught: dict[bytes, int] = field(default_factory=dict)
     """The clock at which each of the first `MAX_LISTED` patterns was learned, by the pattern's bytes."""

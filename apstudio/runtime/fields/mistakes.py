@@ -1,4 +1,4 @@
-"""Warnings for the usual mistakes in the order of signals."""
+"""Warns of common mistakes in driving fields, such as a cue to a field that has learned nothing."""
 
 from collections.abc import Iterator
 from itertools import islice
@@ -31,12 +31,12 @@ _UNNORMALIZED_SIZE = 1.8
 
 
 class SignalSummary(NamedTuple):
-    """The signals of one clock that matter for detecting mistakes, classified once for speed."""
+    """The facts about one clock's actions that `MistakeDetector` needs, computed once for speed."""
 
     is_empty: bool
     held: frozenset[str]
     renewed: frozenset[str]
-    """The nodes that are reset, forced, or excited through a gated link in this clock."""
+    """The IDs of the nodes that get a fresh start in this clock: a reset, a `force` or a `send`."""
     inhibiting: tuple[Link, ...]
 
     @classmethod
@@ -52,9 +52,7 @@ class SignalSummary(NamedTuple):
 
 
 def is_unnormalized(fields: Fields, node: str, history: History) -> bool:
-    """Return whether the field's output is larger than an assembly because it came from a buffer that was not
-    normalized.
-    """
+    """Return whether the field's pattern came from a buffer that held too many neurons, unnormalized."""
     if fields.table["regulator"].item(fields.index_of[node]) == layout.FIXED:
         return False
     for signals in _recent_signals(history):
@@ -95,11 +93,9 @@ class MistakeDetector:
         self._recalling = self._associative - relays
         self._closes_loop: dict[int, bool] = {}
         self.decoding: set[str] = set()
-        """The fields that are being decoded: a part was inhibited in them under `hold`, and they have been
-        held ever since.
-        """
+        """The fields being decoded: those held in every clock since a part of them was inhibited."""
         self._released: set[str] = set()
-        """The fields that were being decoded when `hold` ended. It is a mistake only if decoding goes on."""
+        """The fields whose `hold` ended during decoding. That is a mistake if decoding then goes on."""
         self.cued_untaught: set[str] = set()
         """The fields that got a cue before learning anything, and have not recalled since they learned."""
 
@@ -139,8 +135,9 @@ class MistakeDetector:
             self._fields.warnings.append((node, NOTHING_LEARNED))
 
     def _is_for_decoding(self, link: Link) -> bool:
-        """Return whether the link inhibits an associative field from a node that the field itself excites, as
-        in decoding.
+        """Return whether an inhibitory link leads back to an associative field that excites its source.
+
+        Such a loop decodes a composite pattern, by silencing each part once it is recognized.
         """
         if link.serial not in self._closes_loop:
             links = self._fields.project.links
@@ -168,9 +165,9 @@ class MistakeDetector:
             self._fields.warnings.append((node, FADING))
 
     def _silences_a_part(self, link: Link) -> bool:
-        """Return whether the link inhibits some neurons but not the target's whole output.
+        """Return whether an inhibitory link silences only a part of its target's output.
 
-        Silencing it all is a way to get the next best assembly.
+        Silencing all of it is not decoding, but a way to get the next best assembly.
         """
         fields, size = self._fields, self._fields.project.neurons
         silenced = (fields.active(link.source) + shift_offset(link.shift, size)) % size
@@ -178,7 +175,7 @@ class MistakeDetector:
 
 
 def _since_cue(node: str, history: History) -> Iterator[SignalSummary]:
-    """Yield the signals of the recent clocks since the field was last reset or cued, the latest first."""
+    """Yield a summary of each clock since the field was last reset or cued, the latest first."""
     for signals in map(SignalSummary.of, _recent_signals(history)):
         if node in signals.renewed:
             return
@@ -186,7 +183,7 @@ def _since_cue(node: str, history: History) -> Iterator[SignalSummary]:
 
 
 def _was_sent_on(node: str, history: History) -> bool:
-    """Return whether the field has sent its output to another since it was last reset or cued."""
+    """Return whether `send` has passed the field's output on since the field was last reset or cued."""
     for signals, _sorted in zip(_recent_signals(history), _since_cue(node, history), strict=False):
         if any(link.source == node and link.effect == "excite" for link in signals.opened):
             return True

@@ -20,7 +20,7 @@ _MAX_ASSEMBLIES_NAMED = 4
 
 
 def synaptic_sums(fields: Fields, node: str, firing: Neurons) -> NDArray[np.int64]:
-    """Return the sum that each neuron of the field gets from the `firing` neurons."""
+    """Return each neuron's input from the `firing` neurons through the field's own synapses."""
     size = fields.project.neurons
     sums = np.zeros(size, np.int64)
     if node in fields.memories:
@@ -103,7 +103,7 @@ class NeuronExplainer:
         return Explanation("presented", _("It fires because it is a part of what was presented."), causes)
 
     def _input_causes(self) -> tuple[list[Cause], list[Cause]]:
-        """Return what excited the neuron and what inhibited it, by delivering each signal separately."""
+        """Return two lists: the links and actions that excited the neuron, and those that inhibited it."""
         found: tuple[list[Cause], list[Cause]] = [], []
         for link in dict.fromkeys((*self._fields.project.always_open, *self._signals.opened)):
             if link.target == self._node and self._reaches(ClockSignals((link,), ()), link.source):

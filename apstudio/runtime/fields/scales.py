@@ -1,4 +1,4 @@
-"""Encodes numbers: a value's mask is a window that slides along a random sequence of neurons, the ribbon."""
+"""Encodes a number as a window on a random sequence of neurons, so near numbers share neurons."""
 
 from collections.abc import Sequence
 from dataclasses import replace
@@ -17,9 +17,9 @@ from apstudio.texts import normalize_number
 
 
 class NumberScale:
-    """Gives the masks of a number coder.
+    """Converts between numbers and the sets of neurons that encode them, for one number coder.
 
-    It uses the coder's options, unless `learned` shows that fields were trained with others.
+    If fields have `learned` with an earlier calibration of the coder, that one is kept despite its options.
     """
 
     def __init__(self, project: Project, node: Node, learned: Sequence[Calibration] = ()) -> None:
@@ -54,9 +54,7 @@ class NumberScale:
         return mask
 
     def mask_or_none(self, number: float) -> Neurons | None:
-        """Return a number's mask, even outside the coder's range, or None if the coder's sequence of neurons
-        does not reach that far.
-        """
+        """Return the neurons that encode a number, or None if the number is beyond the scale's reach."""
         place = self._place_of(number)
         if not self._first <= place <= self._last:
             return None
@@ -74,9 +72,9 @@ class NumberScale:
         return self._value_at(self._first + float(best[best <= best[0] + self._assembly].mean()))
 
     def _create_ribbon(self, project: Project) -> None:
-        """Draw the random sequence of neurons from which masks are cut.
+        """Draw the random sequence of neurons on which each number's mask is a window.
 
-        It grows at both ends in turn, so widening the range changes no mask.
+        The draws extend it at both ends in turn, so widening the range changes no existing mask.
         """
         core = self._travel + self._assembly
         room = (project.neurons - core) // 2
@@ -89,9 +87,7 @@ class NumberScale:
         self._first, self._last = -below, self._travel + above
 
     def _place_of(self, number: float) -> float:
-        """Return where a number's mask starts in the coder's sequence of neurons, counted from the lowest
-        value's. It may be infinite.
-        """
+        """Return how many neurons a number's mask is shifted from the lowest number's. It may be infinite."""
         lowest, highest = self.calibration[:2]
         return round((number - lowest) / (highest - lowest) * self._travel, 0)
 
@@ -115,7 +111,7 @@ def lacks_scales(state: RunState) -> bool:
 
 
 def fill_missing_scales(project: Project, state: RunState) -> RunState:
-    """Return the state with any missing scales taken from the project that it was saved with."""
+    """Return the state with the project's number scales added to each node that was saved without them."""
     scales = {node.key: _calibration_of(node) for node in project.nodes if node.kind is NUMBER_CODER}
     nodes = (replace(saved, scales=scales) if saved.scales is None else saved for saved in state.nodes)
     return replace(state, nodes=tuple(nodes))

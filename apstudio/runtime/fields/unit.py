@@ -1,4 +1,4 @@
-"""Advances the fields by the clock kernel, and restores them to any recorded clock from the log."""
+"""Runs the clock kernel on the coders and fields, and restores them to any recorded clock."""
 
 from collections.abc import Callable
 from functools import partial
@@ -45,9 +45,10 @@ _WARNINGS = {
 
 
 class FieldUnit(Fields):
-    """The `Unit` that runs all coders and fields together, in one kernel.
+    """Runs all of a project's coders and fields, and steps them back and forth through the history.
 
-    It keeps no reference to the history, which refers to it: a cycle would delay freeing the synapses.
+    The history is passed to each method and not kept, because a reference cycle would delay freeing the
+    synapses.
     """
 
     def start_history(self, history: History) -> None:
@@ -66,7 +67,7 @@ class FieldUnit(Fields):
         self._start_page(0, history)
 
     def driver_steps(self, commands: ClockCommands, state: Callable[[], RunState]) -> dict[str, DriverStep]:
-        """Return what each driver would do in the next clock, without changing anything."""
+        """Return the next clock's result for each classifier or other `Driver` node, without applying it."""
 
         def output_at(node: str, clock: int) -> Neurons:
             if clock == self.clock:
@@ -83,7 +84,7 @@ class FieldUnit(Fields):
         return bool(np.where(table["role"] == layout.CODER, table["count"] == 0, table["resting"]).all())
 
     def prepare(self, commands: ClockCommands, history: History) -> None:
-        """Do the Python part of the next clock: allocate memories, and record labels and new names."""
+        """Before a clock, allocate synapses for fields that start to learn, and record names and labels."""
         if commands.learning_actions:
             # Allocating can fail, so it comes before any change.
             first = [action.node for action in commands.learning_actions if self._is_first_lesson(action)]
@@ -98,7 +99,10 @@ class FieldUnit(Fields):
             self._shifts = np.array([rng.thinning_shifts(seed, level, neurons) for level in self.levels])
 
     def advance(self, commands: ClockCommands, clocks: int, watched: int, history: History) -> int:
-        """Take and record from 1 to `clocks` clocks with these commands. Return how many were taken."""
+        """Run and record at least one and at most `clocks` clocks with these commands. Return how many.
+
+        It stops early if the field with index `watched`, unless that is −1, repeats an output.
+        """
         start, taken = self.clock, 0
         while not taken:
             page = history.pages[-1]
@@ -159,7 +163,10 @@ class FieldUnit(Fields):
         return NeuronExplainer(self, self.compiler, output_before, node, neuron, signals).explain()
 
     def last_sums(self, node: str, history: History) -> NDArray[np.int64]:
-        """Return each neuron's sum in the last clock, or zeros at the first clock of the history."""
+        """Return the input that each neuron got through the field's own synapses in the last clock.
+
+        It is all zeros at the first clock of the history.
+        """
         self.associative_index(node)
         known = self.clock > history.earliest
         return synaptic_sums(self, node, self._output_before(history, node) if known else NO_NEURONS)

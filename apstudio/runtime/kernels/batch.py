@@ -1,4 +1,4 @@
-"""Storing and recalling many patterns at once. Pattern `k` is `neurons[starts[k]:starts[k + 1]]`."""
+"""Kernels that store and recall many patterns. Pattern `k` is `neurons[starts[k]:starts[k + 1]]`."""
 
 import numpy as np
 
@@ -45,7 +45,10 @@ def store_all(
     numbers: Int32Array,
     packed: Bits,
 ) -> None:
-    """Store the patterns in the rows from `lowest` to `stop` only, so threads can share the matrix."""
+    """Set the synapses among each pattern's neurons, but only those from neurons `lowest` to `stop`.
+
+    Threads with different ranges can therefore share the matrix.
+    """
     matrix, source, row_bytes = np.int64(synapses.ctypes.data), np.int64(packed.ctypes.data), 8 * len(packed)
     for index in range(len(starts) - 1):
         pattern = neurons[starts[index] : starts[index + 1]]
@@ -68,7 +71,10 @@ def store_all(
 
 @kernel
 def store_by_rows(synapses: Matrix, neurons: Int32Array, starts: Int64Array, lowest: int, stop: int) -> None:
-    """Store as `store_all` does, but row by row, which is faster for a large binary matrix."""
+    """Store patterns in rows `lowest` to `stop` of a binary matrix, one row at a time.
+
+    That order is faster than pattern by pattern if the matrix does not fit in the CPU's cache.
+    """
     # For each row of the matrix, a linked list holds the positions in `neurons` at which that neuron occurs.
     last, earlier = np.empty(stop - lowest, np.int64), np.empty((len(neurons), 2), np.int64)
     for row in range(len(last)):
@@ -97,7 +103,10 @@ def recall_all(
     numbers: Int32Array,
     workspace: BitRows,
 ) -> None:
-    """Recall each cue into a row of `results`, cut to fit, and write its full length to `counts`."""
+    """Recall from each cue, writing the neurons to a row of `results` and their number to `counts`.
+
+    A result with more neurons than the row holds is cut short.
+    """
     output, previous, nothing, scratch = workspace[0], workspace[1], workspace[2], workspace[3:]
     for index in range(len(starts) - 1):
         bits.clear(output)

@@ -1,4 +1,4 @@
-"""The one kernel that advances the fields, by one clock or by many, and records each."""
+"""The kernel that advances all coders and fields by one or more clocks, and logs their changes."""
 
 from typing import Annotated, TypeAlias
 
@@ -33,8 +33,9 @@ def deliver(
     inboxes: BitRows,
     neurons: int,
 ) -> None:
-    """Apply a clock's commands to the input buffers `inboxes`: excitation goes to row `2 * field`, inhibition
-    to the next row.
+    """Gather each field's input for a clock from the commands, and set its `command_flags`.
+
+    Field `i` gets its excited neurons in `inboxes[2 * i]`, and its inhibited ones in the next row.
     """
     for row in range(len(commands)):
         verb, index, first, second = commands[row, 0], commands[row, 1], commands[row, 2], commands[row, 3]
@@ -97,7 +98,7 @@ def _compute_output(
     numbers: Int32Array,
     scratch: BitRows,
 ) -> int:
-    """Turn `excited` into the field's next output, in place. Return the threshold that was used."""
+    """Overwrite `excited`, the field's input, with its next output. Return the recall threshold, or 0."""
     field = table[index]
     if field["command_flags"] & layout.RESET:
         bits.clear(excited)
@@ -125,7 +126,7 @@ def _commit_output(
     at: int,
     clock: int,
 ) -> int:
-    """Make `new` the field's output, log it if it changed, and clear `new`. Return the end of the log."""
+    """Move `new` into the field's output, logging any change at `page[at]`. Return the next offset."""
     field = table[index]
     count = bits.count(new)
     changed = count != field["count"] or bits.count_common(new, output) != count
@@ -178,10 +179,11 @@ def advance(
     watched: int,
     hashes: Int64Array,
 ) -> tuple[int, int, int]:
-    """Repeat one clock's commands from `clock` until `last`, logging from `page[at]` on.
+    """Run the same commands in every clock after `clock` up to `last`, logging from `page[at]` on.
 
-    Unless `watched` is −1, write that field's output hashes to `hashes` and stop when one repeats. Return the
-    clock reached, the end of the log, and the words that the next clock needs if the page is full, or 0.
+    Unless `watched` is −1, write that field's output hashes to `hashes`, and stop when one repeats. Return
+    the clock reached, the next offset in `page`, and the words that the next clock needs if `page` is full,
+    or 0.
     """
     neurons, words, first = len(numbers), outputs.shape[1], clock + 1
     while clock < last:

@@ -1,4 +1,4 @@
-"""The decorators that compile kernels with numba, and the array types that kernels take."""
+"""What kernels need from numba: decorators that compile them, array types and LLVM intrinsics."""
 
 import inspect
 from collections.abc import Callable
@@ -16,10 +16,10 @@ from apstudio.runtime.compiling import cache_folder
 Function = TypeVar("Function", bound=Callable[..., Any])
 
 Bits: TypeAlias = Annotated[NDArray[np.uint64], numba.uint64[::1]]
-"""Neuron `i` is bit `i % 64` of word `i // 64`. It is padded with zeros to whole cache lines."""
+"""A packed pattern, padded to whole cache lines. Neuron `i` is bit `i % 64` of word `i // 64`."""
 BitRows: TypeAlias = Annotated[NDArray[np.uint64], numba.uint64[:, ::1]]
 Matrix: TypeAlias = Annotated[NDArray[np.uint64], numba.uint64[:, :, ::1]]
-"""`matrix[d, j]` is bit `d` of the synapses from neuron `j`."""
+"""A field's synapses as bit planes: `matrix[d, j]` packs bit `d` of each synapse from neuron `j`."""
 Int32Array: TypeAlias = Annotated[NDArray[np.int32], numba.int32[::1]]
 Int32Matrix: TypeAlias = Annotated[NDArray[np.int32], numba.int32[:, ::1]]
 Int64Array: TypeAlias = Annotated[NDArray[np.int64], numba.int64[::1]]
@@ -34,21 +34,21 @@ _SCALARS = {int: numba.int64, float: numba.float64}
 
 
 def inner(function: Function, **options: object) -> Function:
-    """Compile a function that only kernels call. It can neither allocate an array nor return one.
+    """Compile a helper that only kernels call. It cannot allocate an array or return one.
 
-    That is the price of turning off numba's runtime (NRT), whose reference counts take half of a short clock.
+    The reason is that numba's reference counting is turned off, since it takes half of a short clock's time.
     """
     defaults = {"_nrt": False, "error_model": "numpy", "no_cpython_wrapper": True, "no_cfunc_wrapper": True}
     return cast(Function, numba.njit(**defaults | options)(function))
 
 
 def inlined(function: Function) -> Function:
-    """Compile an `inner` function into each of its callers, which lets it return a view of an array."""
+    """Compile a helper that numba inlines into the kernels that call it, so it may return an array view."""
     return inner(function, inline="always")
 
 
 def kernel(function: Function, **options: object) -> Function:
-    """Compile a function that Python calls, at import and for its annotated types only."""
+    """Compile a function with numba at import, for its annotated types only, for Python to call."""
     defaults = {"cache": True, "nogil": True, "error_model": "numpy", "no_cfunc_wrapper": True}
     annotations = [parameter.annotation for parameter in inspect.signature(function).parameters.values()]
     signature = tuple(_SCALARS.get(each) or each.__metadata__[0] for each in annotations)
@@ -63,7 +63,7 @@ def kernel(function: Function, **options: object) -> Function:
 
 
 def kernel_without_nrt(function: Function) -> Function:
-    """Compile a kernel that allocates no arrays, and so is spared counting references to its arguments."""
+    """Compile a kernel without numba's reference counting. It is faster, but cannot allocate arrays."""
     return kernel(function, _nrt=False)
 
 
@@ -73,7 +73,7 @@ def kernel_with_gil(function: Function) -> Function:
 
 
 def unchecked(compiled: Function) -> Function:
-    """Return the kernel without numba's check of argument types, which costs more than an idle clock."""
+    """Return a compiled kernel's entry point that skips numba's slow check of the argument types."""
     dispatcher: Any = compiled
     return cast(Function, dispatcher.get_overload(dispatcher.signatures[0]))
 

@@ -1,4 +1,4 @@
-"""The table of fields that Python fills and the kernels read, and the commands of a clock."""
+"""The data that Python and the kernels share: the table with a row for each field, and command codes."""
 
 from functools import partial
 from typing import Annotated, Any, TypeAlias

@@ -1,6 +1,6 @@
-"""The learning kernels.
+"""The kernels of Hebbian learning.
 
-A lesson is stored as "flips": a bit for each synapse among the active neurons that steps up or down.
+They first mark the synapses that change, in a bit mask called `flips`. The history keeps it to undo them.
 """
 
 from typing import Any
@@ -33,7 +33,10 @@ def _gather(row: Bits, targets: Int32Array) -> Any:
 def choose_flips(
     flips: Bits, synapses: Matrix, pattern: Bits, active: Int32Array, probability: int, salt: Any
 ) -> bool:
-    """Mark the synapses to raise, or to lower if `probability` is negative. Return whether there are any."""
+    """Set a bit in `flips` for each synapse among the `active` neurons that learning will change.
+
+    A negative `probability` weakens synapses, and a positive one strengthens them. Return whether any is set.
+    """
     saturated = ALL if probability > 0 else NONE
     width = (len(active) + 63) >> 6
     any_flip = NONE
@@ -69,7 +72,10 @@ def choose_flips(
 
 @inner
 def apply_flips(flips: Bits, synapses: Matrix, active: Int32Array, upwards: bool) -> None:
-    """Step the marked synapses up or down. Steps wrap around, so they can be undone in any order."""
+    """Add 1 to each synapse marked in `flips`, or subtract 1 unless `upwards`.
+
+    Values wrap around, so that such changes can be undone in any order.
+    """
     width = (len(active) + 63) >> 6
     for index in range(len(active)):
         for word in range(width):

@@ -1,5 +1,4 @@
-"""The log of past clocks. Each entry holds a field's changed output, or the synapses that one `learn`
-changed.
+"""Kernels that write and read the log of past clocks: fields' changed outputs and changed synapses.
 
 A page of the log opens with every field's output, so it can be read without those before it.
 """
@@ -34,7 +33,7 @@ def _packed(log: Int64Array, at: int) -> Any:
 
 @inner
 def _is_listed(count: int, words: int) -> bool:
-    """Return whether an output is logged as neuron numbers, which are used when shorter than bits."""
+    """Return whether an output is logged as a list of neurons, because that is shorter than its bits."""
     return count < 2 * words
 
 
@@ -82,7 +81,7 @@ def open_page(log: Int64Array, clock: int, table: FieldTable, outputs: BitRows) 
 
 @kernel
 def flip_between(log: Int64Array, origin: int, goal: int, neurons: int, words: int) -> int:
-    """Redo or undo the synapse changes logged between two clocks. Return the number of `learn` entries."""
+    """Redo or undo the synapse changes that were logged between the clocks `origin` and `goal`."""
     after, until = min(origin, goal), max(origin, goal)
     at = lessons = 0
     while at < len(log) and log[at + _CLOCK] <= until:
@@ -97,7 +96,7 @@ def flip_between(log: Int64Array, origin: int, goal: int, neurons: int, words: i
 
 @kernel
 def restore_outputs(log: Int64Array, until: int, table: FieldTable, outputs: BitRows) -> int:
-    """Restore the outputs as of clock `until`. Return the offset of the first later entry."""
+    """Set all fields' outputs from the log as of clock `until`. Return the next entry's offset."""
     at = 0
     while at < len(log) and log[at + _CLOCK] <= until:
         index = log[at + _FIELD]
@@ -118,7 +117,7 @@ def restore_outputs(log: Int64Array, until: int, table: FieldTable, outputs: Bit
 
 @kernel
 def find_outputs(log: Int64Array, index: int, first: int, entries: Int64Array, counts: Int64Array) -> None:
-    """For each clock from `first` on, write the offset and the count of the field's output at that clock."""
+    """For each clock from `first` on, find the log entry with a field's output, and its neuron count."""
     at = column = current = 0
     while at < len(log) and log[at + _CLOCK] < first + len(entries):
         if log[at + _FIELD] == index:

@@ -1,4 +1,4 @@
-"""Counting the overlaps of patterns with named assemblies.
+"""Kernels that count how many neurons patterns share with named assemblies.
 
 Pattern `k` is `neurons[starts[k]:starts[k + 1]]`.
 """
@@ -9,12 +9,15 @@ from apstudio.runtime.kernels.jit import FloatArray, FloatMatrix, Int32Array, In
 
 END = -1
 REMOVED = np.inf
-"""The size given to an assembly that was removed but is still in the linked lists."""
+"""The size that marks an assembly as deleted, so that it need not be unlinked from the index."""
 
 
 @kernel
 def index_assembly(heads: Int32Array, chain: Int32Matrix, used: int, slot: int, neurons: Int32Array) -> None:
-    """Add an assembly to the linked list of each of its neurons. A row of `chain` is (slot, next)."""
+    """Add assembly number `slot` to an index that lists, for each neuron, the assemblies that hold it.
+
+    `heads[neuron]` starts a linked list in `chain`, whose rows are (slot, next row). `used` rows are taken.
+    """
     for neuron in neurons:
         chain[used, 0], chain[used, 1] = slot, heads[neuron]
         heads[neuron] = used
@@ -34,7 +37,8 @@ def peak_overlaps(
 ) -> int:
     """Find the assemblies that overlap some pattern by `at_least`, and return how many there are.
 
-    Each gets a row of `found`: its slot, its greatest overlap up to `at_most`, and the last pattern with it.
+    Each gets a row of `found`: its number, its best overlap (capped at `at_most`), and the index of the last
+    pattern with that overlap. `heads` and `chain` are the index that `index_assembly` builds.
     """
     hits, most = np.zeros(len(sizes), np.int32), np.zeros(len(sizes), np.int32)
     latest, links = np.zeros(len(sizes), np.int32), np.empty(len(neurons) + 1, np.int32)

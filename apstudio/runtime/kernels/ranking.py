@@ -1,4 +1,4 @@
-"""Choosing the highest-ranked neurons, one bit plane at a time. Recall and normalization both do it."""
+"""Kernels that choose the neurons with the highest scores, for recall and for thinning."""
 
 from apstudio.runtime.kernels.bits import (
     NONE,
@@ -15,10 +15,10 @@ from apstudio.runtime.kernels.jit import BitRows, Bits, Int32Array, inner
 
 @inner
 def narrow(chosen: Bits, tied: Bits, vacancies: int, plane: Bits) -> tuple[int, bool]:
-    """Rank the `tied` neurons by one more bit of their sums, with `vacancies` places left to fill.
+    """Do one step of choosing the `vacancies` best of the `tied` neurons, by one bit of their scores.
 
-    If those with the bit set can fill all places, only they stay tied. Otherwise they are chosen and the rest
-    stay tied. Return the places left, and whether the neurons still tied have the bit.
+    `plane` holds that bit for every neuron. If enough tied neurons have it, only they stay tied. Otherwise
+    they move to `chosen`. Return the vacancies left, and whether the neurons still tied have the bit.
     """
     ahead = count_common(tied, plane)
     if ahead >= vacancies:

@@ -1,4 +1,4 @@
-"""Drawing rasters: patterns into bands of spikes, and a band into pixels."""
+"""Kernels that draw spike rasters: they sort firing neurons into rows, and turn rows into pixels."""
 
 import numpy as np
 
@@ -26,10 +26,10 @@ def draw_bands(
     spikes: BoolMatrix,
     overlaps: FloatMatrix,
 ) -> None:
-    """Divide each band's members among its rows, and set `spikes[row, k]` for those in pattern `k`.
+    """Fill in a raster: set `spikes[row, k]` if pattern `k` has one of the neurons of that row.
 
-    Band `b` has `members[bands[b]:bands[b + 1]]` and the rows from `tops[b]` to `tops[b + 1]`. `row_of` is
-    scratch space that holds −1 for each neuron before and after the call.
+    Band `b` spreads the neurons `members[bands[b]:bands[b + 1]]` over the rows from `tops[b]` to `tops[b +
+    1]`, and `overlaps[b, k]` gets the share of them that fire. `row_of` is scratch space, all −1.
     """
     for band in range(len(bands) - 1):
         own = members[bands[band] : bands[band + 1]]
@@ -60,10 +60,10 @@ def shade_band(
     unlit: int,
     pixels: Pixels,
 ) -> None:
-    """Draw a band's spikes into `pixels`, stretching or merging rows to fit.
+    """Draw one strip of a spike raster into `pixels`, stretching or merging its rows to fit.
 
-    Any one neuron lights its row, so half an assembly can light every row. To make up for that, each column
-    is shaded in proportion to its overlap.
+    A row is lit if any of its neurons fires, so half an assembly can light every row. To show the difference,
+    each clock's column is shaded by `overlap`, the share of the neurons that fire.
     """
     rows, clocks = spikes.shape
     lit_rows, ink = np.zeros(clocks, np.int32), np.empty(clocks, np.uint32)

@@ -1,6 +1,4 @@
-"""One clock of recall: the neurons with the greatest sums join those that the input forces, up to the field's
-activity.
-"""
+"""The kernels of recall: they sum each neuron's synaptic input, and fire those with the greatest sums."""
 
 from typing import Any
 
@@ -36,12 +34,12 @@ from apstudio.runtime.kernels.ranking import choose_lowest, narrow
 
 _GROUP = 16
 MAX_PLANES = 28
-"""Enough for a million neurons with synapses of eight bits."""
+"""The most bits in a neuron's input sum: enough for a million neurons with 8-bit synapses."""
 
 
 @inner
 def _add_three(one: Any, two: Any, three: Any) -> tuple[Any, Any]:
-    """Add three bits for each of 512 neurons with a carry-save adder. Return the carry and the sum."""
+    """Add three 512-bit vectors bit by bit (a carry-save adder). Return the carry and the sum bits."""
     odd = line_xor(one, two)
     return line_or(line_and(one, two), line_and(odd, three)), line_xor(odd, three)
 
@@ -56,7 +54,7 @@ def _add_four(ones: Any, twos: Any, rows: tuple[int, int, int, int], offset: int
 
 @inner
 def _four_rows(synapses: BitRows, active: Int32Array, first: int, zeros: int) -> tuple[int, int, int, int]:
-    """Return the addresses of four active neurons' rows, using `zeros` past the last neuron."""
+    """Return the addresses of the synapse rows of `active[first:first + 4]`, padded with `zeros`."""
     base, stride, last = _address(synapses), synapses.strides[0], len(active)
     return (
         base + active[first] * stride if first < last else zeros,
@@ -100,9 +98,9 @@ def _add_rows(synapses: BitRows, active: Int32Array, sums: BitRows, zeros: int) 
 
 @kernel_without_nrt
 def sum_synapses(synapses: Matrix, output: Bits, numbers: Int32Array, scratch: BitRows) -> int:
-    """Write bit `d` of every neuron's sum to `scratch[d]`, and return the number of planes.
+    """Sum each neuron's synapses from the neurons in `output`, and return the bits in a sum.
 
-    The scratch space needs one more row than that.
+    Bit `d` of all the sums is written to `scratch[d]`. `scratch` needs one more row than the result.
     """
     active = numbers[: list_neurons(output, numbers)]
     depth = 4
@@ -122,7 +120,7 @@ _TIED, _CHOSEN, _NEIGHBOURS, SCRATCH_ROWS = range(MAX_PLANES + 1, MAX_PLANES + 5
 
 @inner
 def _choose_from(chosen: Bits, tied: Bits, sums: BitRows, threshold: int) -> None:
-    """Add to `chosen` the neurons of `tied` whose sum reaches the threshold."""
+    """Add to `chosen` those neurons of `tied` whose input reaches the threshold. `sums` is bit planes."""
     if threshold >> len(sums):
         return
     for plane in range(len(sums) - 1, -1, -1):
@@ -154,9 +152,9 @@ def recall(
     numbers: Int32Array,
     scratch: BitRows,
 ) -> int:
-    """Add the recalled neurons to the forced ones in `output`.
+    """Add to `output` the neurons with the most input from the `previous` output, up to `assembly`.
 
-    Return the threshold, or 0 if the forced ones left no room.
+    `output` starts as the externally excited neurons. Return the threshold, or 0 if those left no room.
     """
     field, neurons = table[index], len(numbers)
     fixed, vacancies = field["regulator"] == layout.FIXED, assembly - count(output)

@@ -52,7 +52,7 @@ def _load_kernels() -> None:
 def queued(
     method: Callable[Concatenate[Loop, Arguments], None],
 ) -> Callable[Concatenate[Loop, Arguments], None]:
-    """Make a method return at once and run later on the loop's thread, once the kernels are loaded."""
+    """Decorate a method so that a call returns at once, and the method runs on the simulation's thread."""
 
     @wraps(method)
     def queue(self: Loop, /, *args: Arguments.args, **kwargs: Arguments.kwargs) -> None:
@@ -182,9 +182,7 @@ class CommandLoop(ABC):
         return command
 
     def _drop_waiting_clocks(self) -> None:
-        """While the kernels compile, drop the queued commands that would advance the run, since the next
-        command supersedes them.
-        """
+        """Drop the queued commands that would run clocks, if they are still waiting for the first compile."""
         with self._changed:
             if self.snapshot.status == "compiling":
                 for command in [
@@ -193,7 +191,10 @@ class CommandLoop(ABC):
                     self._commands.remove(command)
 
     def _wait_for_kernels(self) -> None:
-        """Wait for the first compile, running meanwhile the commands that need no kernels."""
+        """Compile the numba kernels if needed, and load them.
+
+        Meanwhile, run commands that do not need them.
+        """
         if not compiling.is_compiled():
             self.snapshot = Snapshot(status="compiling")
             with compiling.compilers() as is_running:

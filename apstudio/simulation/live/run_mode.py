@@ -1,4 +1,4 @@
-"""The ways in which the window's simulation runs. Each works in short slices, between commands."""
+"""The ways in which the window runs a simulation: at a set speed, until a condition, or to the end."""
 
 import math
 from collections.abc import Callable

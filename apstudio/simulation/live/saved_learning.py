@@ -1,4 +1,4 @@
-"""Finds unsaved learning, by comparing a run's revisions with those that were saved."""
+"""Tells whether a simulation has learned anything that is not saved."""
 
 from collections.abc import Iterable, Mapping
 
@@ -10,10 +10,7 @@ class SavedLearning:
     def __init__(self, in_file: Iterable[Revision] = ()) -> None:
         self._in_file = set(in_file)
         self._latest_at_save: set[Revision] = set()
-        """The revisions at the last recorded clock when the run was saved.
-
-        The file lacks them if the run was stepped back then.
-        """
+        """The revisions at the last recorded clock, as of the last save. They may be ahead of the file's."""
         self._written = set(self._in_file)
         """Every revision ever saved. Each is still on disk, because a save backs up what it replaces."""
 
@@ -23,9 +20,9 @@ class SavedLearning:
         self._latest_at_save = set(run.engine.revisions.latest.values()) if run else set()
 
     def differs_from(self, present: Iterable[Revision], displaced_state: Iterable[Revision] = ()) -> bool:
-        """Return whether anything was learned or forgotten since the save.
+        """Return whether anything was learned or forgotten since the last save.
 
-        Learning that is kept for Undo does not count as forgotten.
+        `unmatched` is the learning of deleted or resized nodes. Undo can restore it, so it is not forgotten.
         """
         held = set(present)
         return bool(held - self._in_file or self._in_file.difference(held, displaced_state))
@@ -44,9 +41,7 @@ class SavedLearning:
         return self._unsaved_by_hand(run.engine.revisions.present) | self.unsaved_future_nodes(run)
 
     def unsaved_future_nodes(self, run: Simulation) -> frozenset[str]:
-        """Return the IDs of the nodes with unsaved manual teaching in clocks after the present one, which
-        were stepped back.
-        """
+        """Return the IDs of the nodes whose unsaved manual teaching was undone by stepping back."""
         present, latest = run.engine.revisions.present, run.engine.revisions.latest
         return self._unsaved_by_hand(
             {

@@ -26,7 +26,7 @@ from apstudio.simulation.stepping import LineStop, Step, line_stop
 
 
 class SimulationThread(CommandLoop):
-    """Runs an open document's simulation through edits, invalid structures and saves.
+    """Runs the open project's simulation on a background thread, so that the window never waits for it.
 
     Public methods queue their work and return at once. Private ones run only on the simulation's thread.
     """
@@ -75,7 +75,7 @@ class SimulationThread(CommandLoop):
         return self._submit(answer, needs_kernels=False, updates_snapshot=False)
 
     def mark_recovered(self, original: Path | None) -> None:
-        """Treat what was opened as a recovery copy: only what the original file holds counts as saved."""
+        """Note that the project came from an autosave, so only the `original` file's learning is saved."""
 
         def count() -> None:
             self._saved = SavedLearning(storage.saved_revisions(original) if original else ())
@@ -90,10 +90,9 @@ class SimulationThread(CommandLoop):
         kwargs: Mapping[str, object] = {},
         clocks: int | None = 0,
     ) -> None:
-        """Start a procedure and take that many of its clocks, or with None run until paused.
+        """Start a procedure and run `clocks` of its clocks: none with 0, or until paused with None.
 
-        With 0 clocks no line runs, so that a line step can follow. Pass the clocks here rather than to a
-        later `run`, by which time the procedure may have failed or ended.
+        Pass the clocks here and not to a later `run`, by which time the procedure may have failed or ended.
         """
         self._pause()
         self._runnable.start(procedure, args, kwargs)
@@ -101,9 +100,10 @@ class SimulationThread(CommandLoop):
             self._run(clocks, ())
 
     def run(self, clocks: int | None = None, held: Sequence[Action] = ()) -> None:
-        """Take that many clocks, or run until paused.
+        """Run that many clocks, or until paused.
 
-        Recorded clocks come first, then the procedure's. With neither, each clock takes the `held` actions.
+        Clocks that were stepped back are redone first, then the procedure goes on. If there are neither, the
+        `held` actions are repeated in each clock.
         """
         self._queue(partial(self._run, clocks, tuple(held)))
 
@@ -131,7 +131,7 @@ class SimulationThread(CommandLoop):
         self._mode = RunUntil(self._runnable, expression, backwards)
 
     def tick_manually(self, *clocks: Sequence[Action]) -> None:
-        """Take one clock for each of these lists of actions."""
+        """Run one clock for each argument, which lists the actions of that clock."""
         self._queue(partial(self._tick_each, [tuple(actions) for actions in clocks]))
 
     def pause(self) -> None:

@@ -1,4 +1,4 @@
-"""Immutable snapshots of a simulation, which its thread makes and the window draws."""
+"""Immutable snapshots of a simulation, which its thread builds and the window draws."""
 
 import math
 from collections import defaultdict
@@ -85,9 +85,7 @@ class WatchValue:
 @dataclass(frozen=True)
 class Snapshot:
     status: Literal["compiling", "loading", "paused", "running", "invalid"] = "loading"
-    """The run's status. It is `invalid` while the structure has errors; the run then keeps its learning and
-    takes no clocks.
-    """
+    """The run's status. "invalid" means that the diagram has errors, so no clock can be run."""
     clock: int = 0
     earliest: int = 0
     """The first clock of the history. The last is `latest`, which exceeds `clock` after stepping back."""
@@ -105,13 +103,14 @@ class Snapshot:
     watches: tuple[WatchValue, ...] = ()
     """The value of each of the project's watches."""
     states: Mapping[str, Mapping[str, NDArray[Any]]] = field(default_factory=dict)
-    """The present state of each node that a `Behaviour` runs, such as a map, by `Node.key`. IDs would not do:
-    an edit that the run has not yet seen may have given an ID to a node of another kind.
+    """The state of each Hopfield net, map or other node that has a `Behaviour`, by `Node.key`.
+
+    It is not keyed by ID, because a later edit may have given that ID to a node of another kind.
     """
     names: tuple[str, ...] = ()
     """Every name that was presented in this run."""
     output: tuple[str, ...] = ()
-    """The last lines printed; `lines_printed` counts them all."""
+    """The most recent lines that the program printed."""
     lines_printed: int = 0
     warnings: tuple[Problem, ...] = ()
     charts: Mapping[str, tuple[tuple[float, float], ...]] = field(default_factory=dict)
@@ -122,7 +121,7 @@ class Snapshot:
     unsaved_manual_nodes: frozenset[str] = frozenset()
     """The IDs of the nodes that were taught manually since the last save."""
     unsaved_future_nodes: frozenset[str] = frozenset()
-    """The IDs of the nodes with unsaved manual teaching in later clocks, which were stepped back."""
+    """The IDs of the nodes whose unsaved manual teaching was undone by stepping back."""
     unsaved_learning: bool = False
     """Whether anything was learned or forgotten since the last save, by hand or by program."""
     trace: Trace = Trace()
@@ -164,7 +163,7 @@ class SnapshotBuilder:
 
 
 def activity_snapshot(engine: "Engine") -> Snapshot:
-    """Return a snapshot of only what the diagram shows at the engine's clock."""
+    """Return a snapshot with only the nodes' activity and the open links, at the engine's clock."""
     signals = engine.history.signals_at(engine.clock)
     verbs: dict[str, dict[str, None]] = defaultdict(dict)
     for action in signals.on_nodes if signals else ():
@@ -193,7 +192,7 @@ def read_snapshots(simulation: Simulation, clocks: range) -> list[Snapshot]:
 
 
 def read_trace(simulation: Simulation, request: TraceRequest) -> Trace:
-    """Return the requested trace, with the names that are known at its last clock."""
+    """Return the data of the activity plots for the requested rasters and range of clocks."""
     engine, (first, last) = simulation.engine, _clock_range(simulation, request)
     trace = TraceBuilder().trace(simulation, replace(request, rasters=()), running=False)
     with engine.visiting(last):
@@ -218,8 +217,9 @@ def _activity(unit: Unit, node: str, verbs: tuple[str, ...]) -> NodeActivity:
 
 
 class TraceBuilder:
-    """Builds a `Trace`. In a fast run it keeps each raster's choice of assemblies for a moment, so that the
-    labels stay readable.
+    """Builds the data of the activity plots.
+
+    In a fast run it keeps each raster's choice of assemblies for a moment, so that the labels stay readable.
     """
 
     def __init__(self) -> None:
