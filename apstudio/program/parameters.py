@@ -41,6 +41,8 @@ class Parameter:
     default: str | None
     """The default as it would be typed, or its expression. It is None if a value must be given."""
     is_positional: bool
+    default_literal: str | None = None
+    """The source text of the default, if that is a literal."""
 
     def read(self, text: str) -> Any:
         """Return the value that the typed text stands for, or raise `ProgramError`."""
@@ -71,10 +73,10 @@ def list_parameters(program: str, procedure: str) -> list[Parameter]:
     signature, defaults = procedure_signature(definition), default_expressions(definition)
     parameters = []
     for name in signature.names:
-        value_type, default = _describe_default(defaults.get(name))
+        value_type, default, literal = _describe_default(defaults.get(name))
         if value_type == "any":
             value_type = _type_from_use(program, procedure, name, {})
-        parameters.append(Parameter(name, value_type, default, name in signature.positional))
+        parameters.append(Parameter(name, value_type, default, name in signature.positional, literal))
     if signature.var_positional:
         parameters.insert(
             len(signature.positional), Parameter(f"*{signature.var_positional}", "list", "", True)
@@ -86,15 +88,21 @@ def list_parameters(program: str, procedure: str) -> list[Parameter]:
 
 def format_arguments(parameters: list[Parameter], typed: Mapping[str, str]) -> str:
     """Return the typed values as the arguments of a call. Raise `ProgramError` for a missing or bad one."""
-    arguments, skipped = [], None
-    has_starred = any(re.match(r"\*\w", name) and text.strip() for name, text in typed.items())
+    arguments, skipped = [], False
+    starred = next((name for name, text in typed.items() if re.match(r"\*\w", name) and text.strip()), None)
     for parameter in parameters:
         name, text = parameter.name, typed.get(parameter.name, "").strip() or parameter.default
         if text is None:
             raise ProgramError(_("Fill in “{name}”.").format(name=name))
         # Defaults are normally omitted, but not before `*args`, where arguments must be given by position.
-        if text == parameter.default and not (has_starred and parameter.is_positional):
-            skipped = skipped or name
+        if text == parameter.default:
+            if not (starred and parameter.is_positional):
+                skipped = True
+            elif parameter.default_literal:
+                arguments.append(parameter.default_literal)
+            else:
+                message = _("Type a value for “{name}”. Its default cannot be used together with “{other}”.")
+                raise ProgramError(message.format(name=name, other=starred))
             continue
         value = parameter.read(text)
         if name.startswith("**"):
@@ -102,8 +110,6 @@ def format_arguments(parameters: list[Parameter], typed: Mapping[str, str]) -> s
                 raise ProgramError(_("Check the brackets and quotes in “{name}”.").format(name=name))
             arguments += [f"{key}={each!r}" for key, each in value.items()]
         elif name.startswith("*"):
-            if skipped:
-                raise ProgramError(_("Fill in “{name}”.").format(name=skipped))
             arguments += map(repr, value if isinstance(value, list | tuple) else [value])
         else:
             arguments.append(repr(value) if parameter.is_positional and not skipped else f"{name}={value!r}")
@@ -124,14 +130,15 @@ def _number_or_text(text: str) -> str | int | float:
     return int(numeral) if numeral.lstrip("+-").isdigit() else float(numeral)
 
 
-def _describe_default(expression: ast.expr | None) -> tuple[ValueType, str | None]:
+def _describe_default(expression: ast.expr | None) -> tuple[ValueType, str | None, str | None]:
+    """Return a default's type, its text for a form, and its source text if it is a literal."""
     if expression is None:
-        return "any", None
+        return "any", None, None
     try:
         value = ast.literal_eval(expression)
     except (ValueError, TypeError):
-        return "any", ast.unparse(expression)
-    return _DEFAULT_TYPES.get(type(value), "any"), format_value(value)
+        return "any", ast.unparse(expression), None
+    return _DEFAULT_TYPES.get(type(value), "any"), format_value(value), ast.unparse(expression)
 
 
 def _type_from_use(program: str, procedure: str, name: str, known: _Types) -> ValueType:

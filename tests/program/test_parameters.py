@@ -12,6 +12,8 @@ def plain(name, features, share=0.5, label="7", loud=False, things=THINGS, shape
     inner(features)
 def starred(first=1, *rest, last, **more):
     pass
+def computed(codes=["1", 2], things=THINGS, *rest):
+    pass
 """
 
 
@@ -38,6 +40,12 @@ def test_typed_text_becomes_values():
     assert arguments("plain", typed) == ([-2, ["мяч"]], {"label": "8", "things": {"a": [1]}})
     typed = {"*rest": "a, b", "last": '"3"', "**more": '{"x": 1}'}
     assert arguments("starred", typed) == ([1, "a", "b"], {"last": "3", "x": 1})
+
+
+def test_defaults_before_starred_values_keep_their_values():
+    assert arguments("computed", {"things": "5", "*rest": "a"}) == ([["1", 2], 5, "a"], {})
+    with pytest.raises(ap.Error, match="Type a value for “things”"):
+        arguments("computed", {"*rest": "a"})
 
 
 @pytest.mark.parametrize(
