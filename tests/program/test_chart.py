@@ -264,6 +264,7 @@ def test_a_recording_becomes_a_procedure_with_parameters():
         ('name, "name", *rest', ["name", '"name"', "*rest"]),
         ("t-shirt, it's, C#, 007, 1.5, -2", ['"t-shirt"', '"it\'s"', '"C#"', '"007"', "1.5", "-2"]),
         ('rest[0], "a, b", мяч, None', ["rest[0]", '"a, b"', '"мяч"', '"None"']),
+        ("*sorted(rest, key=lambda n: n[1])", ["*sorted(rest, key=lambda n: n[1])"]),
     ],
 )
 def test_typed_words_are_names_unless_they_are_variables(typed, codes):

@@ -211,7 +211,7 @@ def _is_code(text: str, variables: Collection[str]) -> bool:
     nodes = list(ast.walk(item))
     functions = {node.func for node in nodes if isinstance(node, ast.Call)}
     names = [node for node in nodes if isinstance(node, ast.Name)]
-    known = {*variables, *(name.id for name in names if isinstance(name.ctx, ast.Store))}
+    known = {*variables, *bound_names(nodes)}
     return bool(names or isinstance(item, ast.List | ast.Dict)) and all(
         name.id in known or (name in functions and (name.id in BUILTINS or name.id in FUNCTIONS))
         for name in names
