@@ -28,6 +28,8 @@ class NoValueError(ProgramError):
 class _ParsedExpression(NamedTuple):
     source: str
     names: frozenset[str]
+    bound: frozenset[str]
+    """The variables that the expression assigns itself, such as those of a comprehension."""
     may_mutate: bool
 
 
@@ -44,7 +46,7 @@ class ExpressionEvaluator:
         """Return the expression's value. Each variable is read from the first scope that has it."""
         parsed = self._parsed.get(expression) or self._parsed.setdefault(expression, _parse(expression))
         given = {name: scope[name] for scope in reversed(scopes) for name in parsed.names if name in scope}
-        for name in parsed.names.difference(given):
+        for name in parsed.names.difference(given, parsed.bound):
             if name not in self._host.project and self._is_variable(name):
                 raise NoValueError(_("“{name}” has no value here.").format(name=name))
         key = (parsed.source, *sorted(given))
@@ -82,9 +84,10 @@ def _parse(expression: str) -> _ParsedExpression:
             parts = list(ast.walk(value))
             called = {part.func for part in parts if isinstance(part, ast.Call)}
             names = {part.id for part in parts if isinstance(part, ast.Name) and part not in called}
-            names -= set(bound_names(parts))
             has_methods = any(isinstance(part, ast.Attribute) for part in parts)
-            return _ParsedExpression(ast.unparse(value), frozenset(names), has_methods)
+            return _ParsedExpression(
+                ast.unparse(value), frozenset(names), frozenset(bound_names(parts)), has_methods
+            )
     raise ProgramError(_("Give one expression, such as count(Buffer) > 400."))
 
 

@@ -171,6 +171,13 @@ def test_words_take_iterators(simulation_of, as_main):
     assert simulation_of(program).run() == ([1, 2], [5])
 
 
+def test_a_watch_can_read_a_variable_that_its_comprehension_shadows(simulation_of, as_main):
+    simulation = simulation_of(as_main("for n in [3]:\n    idle(2)"))
+    simulation.start()
+    simulation.run_until("clock() == 1")
+    assert simulation.evaluate("n + sum(n for n in range(n))") == 6
+
+
 def test_a_watched_iterator_is_not_used_up(simulation_of, as_main):
     simulation = simulation_of(as_main("pairs = zip('ab', 'cd')\nidle(2)\nreturn dict(pairs)"))
     simulation.start()
