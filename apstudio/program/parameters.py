@@ -1,4 +1,4 @@
-"""The parameters of a procedure as the fields of a form: what each takes, and what typed text means."""
+"""Describes a procedure's parameters for a form, and converts the typed texts to a call's arguments."""
 
 import ast
 import re

@@ -37,7 +37,7 @@ _CLICKS = (QEvent.Type.MouseButtonPress, QEvent.Type.MouseButtonDblClick)
 
 
 def _error_span(line: str, message: str) -> tuple[int, int]:
-    """Return the span of the line that the message quotes, or else of the line without its indent."""
+    """Return the start and end of the text to underline: what the message quotes, or the whole line."""
     for quoted in re.findall("[“«](.+?)[”»]", message):
         if found := re.search(rf"(?<!\w){re.escape(quoted)}(?!\w)", line):
             return found.span()

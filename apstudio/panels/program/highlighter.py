@@ -42,7 +42,7 @@ class ProgramHighlighter(QObject):
         self._open_quotes: dict[int, str] = {}
         self._style_version = 0
         self._timer = QTimer(self, singleShot=True, interval=1)
-        """Continues after the window's events when the lines in view take too long to colour at once."""
+        """Resumes the colouring, after pending events, when the visible lines take too long at once."""
         self._timer.timeout.connect(self._colour_visible_lines)
         self.update_colours()
         editor.textChanged.connect(self._on_text_changed)

@@ -289,7 +289,7 @@ def _walk(statement: Statement) -> Iterator[Statement]:
 
 
 def _clauses(statement: Statement) -> list[Statement]:
-    """Return all branches of the `if`/`elif`/`else` chain that holds `statement`, or just `[statement]`."""
+    """Return all branches of the `if` chain of which `statement` is one, or else just `[statement]`."""
     if not (statement.body and statement.parent):
         return [statement]
     siblings = statement.parent.body

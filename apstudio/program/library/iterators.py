@@ -1,4 +1,4 @@
-"""Copyable iterators and dict views. Stepping back copies all values, and Python's cannot all be copied.
+"""The language's iterators and dict views. Unlike Python's, they can be copied, which stepping back needs.
 
 A loop holds a sequence and an index. These sequences compute an item only when the loop asks for it, so the
 loop sees changes to the underlying collections, as it does in Python.

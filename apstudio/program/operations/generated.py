@@ -38,7 +38,7 @@ class GeneratedProcedures:
         return _checksums(self.texts.values()) != self.checksums
 
     def is_outdated(self, fresh: Mapping[str, str]) -> bool:
-        """Return whether `fresh`, the code generated from the present wiring, differs from the earlier."""
+        """Return whether these procedures' generated code differs from `fresh`, generated just now."""
         if self.is_edited:
             return _checksums(fresh.values())[0] != self.checksums[0]
         new, old = (ast.dump(_split_code_and_text(texts.values())[0]) for texts in (fresh, self.texts))
