@@ -16,7 +16,8 @@ from apstudio.formats.cells.options import AmbiguityError, ReadOptions
 from apstudio.formats.cells.table_file import TableReading, parse_table, select_sheet
 from apstudio.i18n import _
 from apstudio.model.tables import Table
-from apstudio.style import named, plain_label
+from apstudio.style import named
+from apstudio.widgets import message_label, show_text
 
 Answer = TypeVar("Answer")
 SAMPLE_ROWS = 1_000
@@ -36,9 +37,8 @@ class PreviewDialog(QDialog):
         self.setObjectName(name)
         self.setWindowTitle(title)
         self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
-        self.refusal = named(plain_label(role="refusal", wrap=True), "refusal")
+        self.refusal = message_label("refusal")
         self.refusal.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
-        self.refusal.hide()
         self.buttons = QDialogButtonBox(QDialogButtonBox.StandardButton.Cancel, self)
         self.accept_button = self.buttons.addButton(_("Import"), QDialogButtonBox.ButtonRole.AcceptRole)
         named(self.accept_button, "import").setDefault(True)
@@ -60,8 +60,7 @@ class PreviewDialog(QDialog):
 
     def fail(self, message: str) -> None:
         """Show an error message in the dialog, or hide the last one if `message` is empty."""
-        self.refusal.setText(message)
-        self.refusal.setVisible(bool(message))
+        show_text(self.refusal, message)
 
     def done(self, result: int) -> None:
         self._awaited = None

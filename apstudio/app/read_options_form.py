@@ -10,6 +10,7 @@ from PySide6.QtWidgets import QComboBox, QCompleter, QGridLayout, QLabel, QLineE
 from apstudio.formats.cells.options import MISSING_MARKS, AmbiguityError, ReadOptions
 from apstudio.i18n import N_, _
 from apstudio.style import named, plain_label, plain_tooltip
+from apstudio.widgets import message_label, show_text
 
 Choices = Sequence[tuple[str, object]]
 """The (label, value) pairs that a drop-down list offers."""
@@ -60,9 +61,8 @@ class ReadOptionsForm(QWidget):
         self._chosen: dict[str, Any] = {}
         self._choices: dict[str, Choices] = {}
         self._controls: dict[str, tuple[QLabel, QComboBox]] = {}
-        self._doubt = named(plain_label(role="notice", wrap=True), "doubt")
+        self._doubt = message_label("doubt", "notice")
         self._doubt.setParent(self)
-        self._doubt.hide()
         self._grid = QGridLayout(self)
         self._grid.setContentsMargins(0, 0, 0, 0)
         for position in range(_CONTROLS_PER_ROW):
@@ -123,9 +123,8 @@ class ReadOptionsForm(QWidget):
             self._grid.addWidget(label, 2 * row, 2 * position)
             self._grid.addWidget(box, 2 * row, 2 * position + 1)
             if doubt and doubt.option == name:
-                self._doubt.setText(doubt.reason)
                 self._grid.addWidget(self._doubt, 2 * row + 1, 0, 1, 2 * _CONTROLS_PER_ROW)
-                self._doubt.show()
+                show_text(self._doubt, doubt.reason)
                 box.setFocus()
 
     def _allow_typing_marks(self, box: QComboBox) -> None:

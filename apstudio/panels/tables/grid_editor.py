@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from typing import Any
 
-from PySide6.QtCore import QAbstractTableModel, QItemSelectionModel, QObject, Qt, Signal
+from PySide6.QtCore import QItemSelectionModel, QObject, Qt, Signal
 from PySide6.QtGui import QAction, QFocusEvent, QKeyEvent, QKeySequence
 from PySide6.QtWidgets import QAbstractItemDelegate, QApplication, QHeaderView, QLineEdit, QTableView, QWidget
 
@@ -15,16 +15,16 @@ from apstudio.formats.cells.writing import unescape_formula
 from apstudio.i18n import _, ngettext
 from apstudio.model.tables import Table
 from apstudio.style import icon
-from apstudio.widgets import ROOT, Index, copy_cells
+from apstudio.widgets import HeadedTableModel, Index, Role, copy_cells
 
 NO_TABLE = Table((), ())
-_TEXT_ROLES = (Qt.ItemDataRole.DisplayRole, Qt.ItemDataRole.EditRole)
+_TEXT_ROLES = (Role.DisplayRole, Role.EditRole)
 _READ_ONLY = Qt.ItemFlag.ItemIsEnabled | Qt.ItemFlag.ItemIsSelectable
 _EDITABLE = _READ_ONLY | Qt.ItemFlag.ItemIsEditable
 Keys = QKeySequence.StandardKey
 
 
-class TableModel(QAbstractTableModel):
+class TableModel(HeadedTableModel):
     """The Qt model of a `Table`. It is editable if given `on_edit`, which takes (row, column, text)."""
 
     def __init__(self, parent: QObject, on_edit: Callable[[int, int, str], object] | None = None) -> None:
@@ -34,34 +34,25 @@ class TableModel(QAbstractTableModel):
 
     def show(self, table: Table) -> None:
         """Set the table. If its columns and row count are unchanged, the view keeps its selection."""
-        if table.columns == self.table.columns and len(table.rows) == len(self.table.rows) > 0:
-            self.table = table
+        before, self.table = self.table, table
+        if table.columns == before.columns and len(table.rows) == len(before.rows) > 0:
+            self.rows = table.rows
             self.dataChanged.emit(self.index(0, 0), self.index(len(table.rows) - 1, len(table.columns) - 1))
         else:
-            self.beginResetModel()
-            self.table = table
-            self.endResetModel()
+            self.reset(table.columns, table.rows)
 
-    def rowCount(self, parent: Index = ROOT) -> int:
-        return len(self.table.rows)
+    def data(self, index: Index, role: int = Role.DisplayRole) -> Any:
+        return self.rows[index.row()][index.column()] if role in _TEXT_ROLES else None
 
-    def columnCount(self, parent: Index = ROOT) -> int:
-        return len(self.table.columns)
-
-    def data(self, index: Index, role: int = Qt.ItemDataRole.DisplayRole) -> Any:
-        return self.table.rows[index.row()][index.column()] if role in _TEXT_ROLES else None
-
-    def headerData(
-        self, section: int, orientation: Qt.Orientation, role: int = Qt.ItemDataRole.DisplayRole
-    ) -> Any:
-        if role not in _TEXT_ROLES:
-            return None
-        return self.table.columns[section] if orientation == Qt.Orientation.Horizontal else section + 1
+    def headerData(self, section: int, orientation: Qt.Orientation, role: int = Role.DisplayRole) -> Any:
+        if orientation == Qt.Orientation.Horizontal:
+            return super().headerData(section, orientation, role)
+        return section + 1 if role == Role.DisplayRole else None
 
     def flags(self, index: Index) -> Qt.ItemFlag:
         return _EDITABLE if self._on_edit else _READ_ONLY
 
-    def setData(self, index: Index, value: Any, role: int = Qt.ItemDataRole.EditRole) -> bool:
+    def setData(self, index: Index, value: Any, role: int = Role.EditRole) -> bool:
         if self._on_edit:
             self._on_edit(index.row(), index.column(), str(value))
         return bool(self._on_edit)
@@ -73,12 +64,6 @@ def size_text(table: Table) -> str:
         rows=ngettext("{count:,} row", "{count:,} rows", rows).format(count=rows),
         columns=ngettext("{count:,} column", "{count:,} columns", columns).format(count=columns),
     )
-
-
-def create_action(owner: QObject, name: str, title: str, icon_name: str) -> QAction:
-    action = QAction(icon(icon_name), title, owner)
-    action.setObjectName(name)
-    return action
 
 
 class GridEditor(QTableView):
@@ -143,7 +128,8 @@ class GridEditor(QTableView):
     def _add_action(
         self, name: str, title: str, icon_name: str, run: Callable[[], object], keys: Keys | None = None
     ) -> QAction:
-        action = create_action(self, name, title, icon_name)
+        action = QAction(icon(icon_name), title, self)
+        action.setObjectName(name)
         action.triggered.connect(lambda: self.finish_typing())
         action.triggered.connect(lambda: run())
         if keys is not None:

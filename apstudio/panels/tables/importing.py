@@ -33,7 +33,7 @@ from apstudio.i18n import N_, _
 from apstudio.model.tables import Table, unused_names
 from apstudio.panels.tables.grid_editor import TableModel, size_text
 from apstudio.style import named, plain_label
-from apstudio.widgets import hbox, vbox
+from apstudio.widgets import hbox, message_label, show_text, vbox
 
 _SAMPLE_FEATURES = 8
 IMPORT = Command(
@@ -75,7 +75,7 @@ class TableImportDialog(PreviewDialog):
         self._size = named(plain_label(_("Reading…"), "help"), "size")
         self._view = named(configure_table_view(QTableView(), self._model), "cells")
         self._sample = named(plain_label(role="help", wrap=True), "sample")
-        self._replacing = named(plain_label(role="notice", wrap=True), "replacing")
+        self._replacing = message_label("replacing", "notice")
         top = hbox(plain_label(_("Table name:")), self._name, None, self._size)
         column = QVBoxLayout(self)
         if remark:
@@ -123,8 +123,7 @@ class TableImportDialog(PreviewDialog):
     def _update_import_button(self) -> None:
         replacing = self.name in self._document.project.tables
         message = _("The project has a table “{name}”. This one will take its place.")
-        self._replacing.setText(message.format(name=self.name))
-        self._replacing.setVisible(replacing)
+        show_text(self._replacing, message.format(name=self.name) if replacing else "")
         self.accept_button.setText(_("Replace") if replacing else _("Import"))
         self.accept_button.setEnabled(bool(self.name) and self._is_ready)
 

@@ -1,19 +1,16 @@
 """The Tables panel, which lists the project's tables and edits the selected one."""
 
 from PySide6.QtCore import QSignalBlocker, Qt
-from PySide6.QtGui import QAction
-from PySide6.QtWidgets import QHBoxLayout, QListWidget, QListWidgetItem, QToolButton, QWidget
+from PySide6.QtWidgets import QListWidget, QListWidgetItem, QWidget
 
 from apstudio.app.services import CommandRegistry, Document, Navigator, Notifier
 from apstudio.i18n import _
 from apstudio.model.tables import Table, rename_table_in_program, unused_names
 from apstudio.networks.learning.structure import rename_source
-from apstudio.panels.tables.grid_editor import GridEditor, create_action, size_text
+from apstudio.panels.tables.grid_editor import GridEditor, size_text
 from apstudio.panels.tables.importing import IMPORT, PASTE, TableImporter
 from apstudio.style import named, plain_label
-from apstudio.widgets import hbox, vbox
-
-Style = Qt.ToolButtonStyle
+from apstudio.widgets import ButtonBar, hbox, placeholder_label, vbox
 
 _LIST_WIDTH = 170
 
@@ -36,29 +33,26 @@ class TablesPanel(QWidget):
         self._list.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self.grid = named(GridEditor(document, notifier), "cells")
         self._size = named(plain_label(role="help"), "size")
-        self._empty = plain_label(
-            _("No tables yet. Import a CSV file or a workbook, paste cells, or drop a file on the window."),
-            "help",
-            wrap=True,
+        self._empty = placeholder_label(
+            _("No tables yet. Import a CSV file or a workbook, paste cells, or drop a file on the window.")
         )
-        self._empty.setAlignment(Qt.AlignmentFlag.AlignCenter)
-        new = create_action(self, "new_table", _("New table"), "table-plus")
-        rename = create_action(self, "rename_table", _("Rename the table"), "rename-box")
-        delete = create_action(self, "delete_table", _("Delete the table"), "delete-outline")
-        learn = create_action(self, "learn_from_table", _("Learn from this table"), "school-outline")
+        left_bar, right_bar = ButtonBar(), ButtonBar()
+        for command in (IMPORT, PASTE):
+            left_bar.add(commands[command.id])
+        left_bar.add_button("new_table", "table-plus", _("New table"), self._add_new)
+        rename = left_bar.add_button("rename_table", "rename-box", _("Rename the table"), self._edit_name)
+        delete = left_bar.add_button("delete_table", "delete-outline", _("Delete the table"), self._delete)
+        for action in self.grid.shape_actions:
+            right_bar.add(action, caption=True)
+        title = _("Learn from this table")
+        learn = right_bar.add_button("learn_from_table", "school-outline", title, self._learn, title)
         self._table_actions = [rename, delete, learn, *self.grid.shape_actions]
         self._list.addActions([rename, delete])
         self._list.setContextMenuPolicy(Qt.ContextMenuPolicy.ActionsContextMenu)
-        list_actions = [commands[IMPORT.id], commands[PASTE.id], new, rename, delete]
-        left_bar = _create_button_row(list_actions, Style.ToolButtonIconOnly)
-        right_bar = _create_button_row([*self.grid.shape_actions, learn], Style.ToolButtonTextBesideIcon)
-        right_bar.addWidget(self._size)
-        left, right = vbox(left_bar, self._list), vbox(right_bar, (self.grid, 1), (self._empty, 1))
-        self.setLayout(hbox(left, (right, 1), spacing=4, margins=(4, 2, 6, 4)))
-        learn.triggered.connect(self._learn)
-        new.triggered.connect(self._add_new)
-        rename.triggered.connect(lambda: self._list.editItem(self._list.currentItem()))
-        delete.triggered.connect(self._delete)
+
+        right = vbox(hbox((right_bar, 1), self._size), (self.grid, 1), (self._empty, 1))
+        self.setLayout(hbox(vbox(left_bar, self._list), (right, 1), spacing=4, margins=(4, 2, 6, 4)))
+
         self._list.currentRowChanged.connect(self._show_current)
         self._list.itemDelegate().closeEditor.connect(self._on_name_edited)
         document.opened.connect(self._update_from_project)
@@ -118,6 +112,9 @@ class TablesPanel(QWidget):
             with document.editor.edit(_("Delete a table")):
                 document.project.set_table(name, None)
 
+    def _edit_name(self) -> None:
+        self._list.editItem(self._list.currentItem())
+
     def _on_name_edited(self) -> None:
         for row, name in enumerate(self._names):
             if (typed := self._list.item(row).text()) != name:
@@ -137,14 +134,3 @@ class TablesPanel(QWidget):
             project.set_table(old_name, None)
             project.program = rename_table_in_program(project.program, old_name, new_name)
             rename_source(project, old_name, new_name)
-
-
-def _create_button_row(actions: list[QAction], style: Style) -> QHBoxLayout:
-    bar = hbox(spacing=2)
-    for action in actions:
-        button = named(QToolButton(autoRaise=True), action.objectName())
-        button.setToolButtonStyle(style)
-        button.setDefaultAction(action)
-        bar.addWidget(button)
-    bar.addStretch(1)
-    return bar

@@ -11,7 +11,6 @@ from PySide6.QtWidgets import (
     QComboBox,
     QDialogButtonBox,
     QDoubleSpinBox,
-    QHBoxLayout,
     QPlainTextEdit,
     QTableView,
     QVBoxLayout,
@@ -35,7 +34,7 @@ from apstudio.panels.maps.controller import MapController
 from apstudio.panels.maps.controls import SettingsChoice, create_method_combo, with_settings
 from apstudio.panels.maps.weight_matrix import MatrixModel
 from apstudio.style import named, plain_label
-from apstudio.widgets import CheckList
+from apstudio.widgets import CheckList, hbox, vbox
 
 _MAX_ERRORS = 4
 _MAX_COLUMNS = 200
@@ -101,10 +100,8 @@ class TermWeightsRow(QWidget):
         super().__init__()
         self.edited: dict[str, float] = {}
         self._shown: set[str] = set()
-        self._row = QHBoxLayout(self)
-        self._row.setContentsMargins(0, 0, 0, 0)
-        self._row.addWidget(plain_label(_("Terms count as:")))
-        self._row.addStretch(1)
+        self._row = hbox(plain_label(_("Terms count as:")), None)
+        self.setLayout(self._row)
         self.hide()
 
     def show_terms(self, terms: Mapping[str, float]) -> None:
@@ -174,24 +171,10 @@ class ImportDialog(PreviewDialog):
         as_table = self.buttons.addButton(_("Import as a table…"), QDialogButtonBox.ButtonRole.ActionRole)
         as_table.setAutoDefault(False)
         named(as_table, "as_table").clicked.connect(self._offer_as_tables)
-        heading, body, bottom, result = QHBoxLayout(), QHBoxLayout(), QHBoxLayout(), QVBoxLayout()
-        heading.addWidget(self._sentence, 1)
-        heading.addWidget(self._transpose)
-        result.addLayout(heading)
-        result.addWidget(self._view, 1)
-        result.addWidget(self._size)
-        body.addWidget(self._list)
-        body.addLayout(result, 1)
-        bottom.addWidget(self._merge)
-        bottom.addWidget(self._method)
-        bottom.addWidget(self.buttons, 1)
-        column = QVBoxLayout(self)
-        column.addWidget(self._options)
-        column.addWidget(self.refusal)
-        column.addLayout(body, 1)
-        for widget in (self._scale, self._notes_title, self._notes, self._settings):
-            column.addWidget(widget)
-        column.addLayout(bottom)
+        result = vbox(hbox((self._sentence, 1), self._transpose), (self._view, 1), self._size)
+        body, bottom = hbox(self._list, (result, 1)), hbox(self._merge, self._method, (self.buttons, 1))
+        remarks = self._scale, self._notes_title, self._notes, self._settings
+        QVBoxLayout(self).addLayout(vbox(self._options, self.refusal, (body, 1), *remarks, bottom))
         as_table.setVisible(all(source.may_be_table for source in self._sources))
         self.resize(*((900, 640) if self._batch.maps or self._batch.context.choices else (560, 120)))
 
