@@ -4,8 +4,7 @@ from PySide6.QtCore import QSettings, Qt, QTimer
 from PySide6.QtGui import QCloseEvent
 from PySide6.QtWidgets import QMainWindow, QStackedWidget, QWidget
 
-from apstudio.app.appearance.language import LanguageMenu
-from apstudio.app.appearance.themes import ThemeMenu
+from apstudio.app.appearance import LanguageMenu, ThemeMenu
 from apstudio.app.canvas_commands.adding import AddCommands
 from apstudio.app.canvas_commands.arranging import ArrangeCommands
 from apstudio.app.canvas_commands.clipboard import ClipboardCommands

@@ -23,6 +23,10 @@ ENTER = Command(
 LEAVE = Command(
     "view.leave", N_("&Back to the structure"), N_("Leave the graph inside a node."), "arrow-up", ("Alt+Up",)
 )
+_RECALL_THRESHOLD = 0.9
+_MAX_DESCRIPTION_LENGTH = 400
+# A project with more nodes than this gets no hints about missing parts.
+_MAX_BEGINNER_NODES = 10
 
 
 class Breadcrumb(QWidget):
@@ -92,16 +96,10 @@ class HintBar(QFrame):
         if self._empty_hint and not self._document.project.graph:
             self._hint.setText(self._empty_hint)
         elif self._document.entered_node or run.procedure is not None or run.snapshot.status != "running":
-            self._hint.setText(next_hint(self._document, run))
+            self._hint.setText(_next_hint(self._document, run))
 
 
-_RECALL_THRESHOLD = 0.9
-_MAX_DESCRIPTION_LENGTH = 400
-# A project with more nodes than this gets no hints about missing parts.
-_MAX_BEGINNER_NODES = 10
-
-
-def next_hint(document: Document, run: LiveRun) -> str:
+def _next_hint(document: Document, run: LiveRun) -> str:
     project, snapshot = document.project, run.snapshot
     if snapshot.status == "invalid":
         return _("The structure has errors, so it cannot run. See Problems.")

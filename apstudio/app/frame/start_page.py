@@ -29,12 +29,18 @@ from apstudio.model.project import Project
 from apstudio.style import icon, named, plain_label, plain_tooltip
 from apstudio.widgets import hbox, tool_button, vbox
 
-_WAYS_IN = (
+_START_BUTTONS = (
     (NEW.id, "vector-polyline", N_("Draw a structure"), N_("Link coders and fields, and teach them.")),
     ("data.learn", "table", N_("Learn from data"), N_("Classify or predict from a table.")),
     ("maps.import", "graph-outline", N_("Import cognitive maps"), N_("Merge and analyse experts' maps.")),
 )
 _SIDE_WIDTH = 310
+_PICTURE = QSize(320, 180)
+_MARGIN = 12
+_MIN_COLUMNS = 5
+_MIN_CELL_WIDTH, _MAX_CELL_WIDTH = 170, 320
+_GAP = 14
+_PAUSE_MS = 15
 
 
 def _heading(text: str, scale: float = 1.2) -> QLabel:
@@ -76,7 +82,7 @@ class StartPage(QFrame):
         side.setFixedWidth(_SIDE_WIDTH)
         column = vbox(_heading("apstudio", 2), spacing=8, margins=(20, 14, 20, 14))
         side.setLayout(column)
-        for command_id, icon_name, title, description in _WAYS_IN:
+        for command_id, icon_name, title, description in _START_BUTTONS:
             button = named(QCommandLinkButton(_(title), _(description)), command_id)
             button.setIcon(icon(icon_name, theme.current().accent))
             button.setIconSize(QSize(28, 28))
@@ -114,15 +120,7 @@ class StartPage(QFrame):
         view.itemActivated.connect(open_item)
 
 
-_PICTURE = QSize(320, 180)
-_MARGIN = 12
-_MIN_COLUMNS = 5
-_MIN_CELL_WIDTH, _MAX_CELL_WIDTH = 170, 320
-_GAP = 14
-_PAUSE_MS = 15
-
-
-def draw_thumbnail(project: Project | None, pixel_ratio: float) -> QPixmap:
+def _draw_thumbnail(project: Project | None, pixel_ratio: float) -> QPixmap:
     """Return a framed picture of the structure, or of the graph inside its only node."""
     pixmap = style.blank_pixmap(_PICTURE, pixel_ratio)
     frame = QRectF(1, 1, _PICTURE.width() - 2, _PICTURE.height() - 2)
@@ -199,7 +197,7 @@ class ExampleGallery(QListWidget):
     def _redraw(self) -> None:
         self._drawn = 0
         if self.isVisible():
-            blank = QIcon(draw_thumbnail(None, self.devicePixelRatioF()))
+            blank = QIcon(_draw_thumbnail(None, self.devicePixelRatioF()))
             for row in range(self.count()):
                 self.item(row).setIcon(blank)
             self._timer.start()
@@ -211,7 +209,7 @@ class ExampleGallery(QListWidget):
         item = self.item(self._drawn)
         self._drawn += 1
         project = load(Path(item.data(Qt.ItemDataRole.UserRole)))
-        picture = draw_thumbnail(project, self.devicePixelRatioF())
+        picture = _draw_thumbnail(project, self.devicePixelRatioF())
         icon = QIcon(picture)
         icon.addPixmap(picture, QIcon.Mode.Selected)
         item.setIcon(icon)

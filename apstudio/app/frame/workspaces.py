@@ -25,6 +25,9 @@ CANVAS_ONLY = Command(
 RESET = Command(
     "view.reset_layout", N_("&Reset layout"), N_("Put every panel back in its usual place and size."), group=3
 )
+START_PAGE = Command(
+    "view.start_page", N_("Start page"), N_("Show the recent files and the examples."), "home-outline", (), -1
+)
 
 
 @dataclass
@@ -206,19 +209,19 @@ class WorkspaceManager(QObject):
 
     def _update_panels(self, panel_ids: set[str]) -> None:
         """Close the given panels that have nothing to show, and reopen those that have something again."""
-        docks, waiting = self._docks, self.layouts[self.current.id].auto_hidden
+        docks, auto_hidden = self._docks, self.layouts[self.current.id].auto_hidden
         in_front = list(filter(docks.is_in_front, docks.panels))
         with self._sizing_new_groups():
             for panel in docks.panels.values():
                 if panel.id not in panel_ids:
                     continue
-                if panel.id not in self._unneeded and panel.id in waiting:
-                    waiting.remove(panel.id)
+                if panel.id not in self._unneeded and panel.id in auto_hidden:
+                    auto_hidden.remove(panel.id)
                     docks.set_open(panel.id, True)
                 elif panel.id in self._unneeded and docks.is_open(panel.id):
                     docks.set_open(panel.id, False)
                     if not panel.on_demand:
-                        waiting.add(panel.id)
+                        auto_hidden.add(panel.id)
         for panel_id in filter(docks.is_open, in_front):
             docks.bring_to_front(panel_id)
 
@@ -237,12 +240,9 @@ class WorkspaceManager(QObject):
             docks.bring_to_front(panel_ids[0])
 
 
-START_PAGE = Command(
-    "view.start_page", N_("Start page"), N_("Show the recent files and the examples."), "home-outline", (), -1
-)
-
-
 class WorkspaceBar(QWidget):
+    """The row of buttons that switches between the start page and the workspaces."""
+
     def __init__(self, workspaces: WorkspaceManager, commands: CommandRegistry) -> None:
         super().__init__()
         self._workspaces, self._commands = workspaces, commands

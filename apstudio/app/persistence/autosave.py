@@ -28,9 +28,24 @@ from apstudio.simulation.live.snapshot import Snapshot
 # Qt never takes a lock from a live process, whatever its age. A short stale time also frees a lock whose
 # process ID has been reused by another process.
 _STALE_MS = 1000
+TICK_MS = 200
+DESIGN_SECONDS = 2.0
+PAUSED_SECONDS = 2.0
+RUNNING_SECONDS = 30.0
+RETRY_SECONDS = 15.0
+WRITE_BACKOFF_FACTOR = 10
+"""The time between autosaves is at least this multiple of the time that the last one took to write."""
+STALL_BACKOFF_FACTOR = 1000
+"""During a run, autosaves are spaced at least this many times the last autosave's pause of the run."""
+
+_Job: TypeAlias = Generator[Future[Any], Any, None]
+"""A coroutine that yields futures, and is resumed with their results on the GUI thread."""
+_LARGE_BYTES = 1 << 16
 
 
 class RecoveryLock:
+    """The lock by which a window owns a recovery copy. An unlocked copy was left by a crash."""
+
     def __init__(self, copy: RecoveryCopy) -> None:
         self.copy = copy
         self._lock = QLockFile(str(copy.folder.with_suffix(".lock")))
@@ -62,21 +77,6 @@ def find_abandoned(store: Path) -> list[RecoveryCopy]:
         else:
             lock.discard()
     return sorted(abandoned, key=lambda copy: copy.modified_time, reverse=True)
-
-
-TICK_MS = 200
-DESIGN_SECONDS = 2.0
-PAUSED_SECONDS = 2.0
-RUNNING_SECONDS = 30.0
-RETRY_SECONDS = 15.0
-WRITE_BACKOFF_FACTOR = 10
-"""The time between autosaves is at least this multiple of the time that the last one took to write."""
-STALL_BACKOFF_FACTOR = 1000
-"""During a run, autosaves are spaced at least this many times the last autosave's pause of the run."""
-
-_Job: TypeAlias = Generator[Future[Any], Any, None]
-"""A coroutine that yields futures, and is resumed with their results on the GUI thread."""
-_LARGE_BYTES = 1 << 16
 
 
 class StateBuffer:

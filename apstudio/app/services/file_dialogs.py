@@ -21,6 +21,9 @@ from apstudio.plots import image_export
 _PICTURE_FORMATS = {".png": N_("PNG image (*.png)"), ".svg": N_("SVG drawing (*.svg)")}
 _MAX_FILTER_LENGTH = 100
 _SIZE_AND_TYPE_COLUMNS = (1, 2)
+_LAST_FOLDER_KEY = "last_folder"
+_WINDOWS_FOLDER_VARIABLES = ("SYSTEMROOT", "PROGRAMFILES", "PROGRAMFILES(X86)", "PROGRAMDATA")
+_UNIX_FOLDERS = ("/bin", "/etc", "/sbin", "/usr", "/Applications", "/System")
 
 
 class FileDialogs:
@@ -138,11 +141,6 @@ def complete_translation(dialog: QFileDialog) -> None:
                 dialog.finished.connect(lambda _result, column=column: details.showColumn(column))
 
 
-_SETTINGS_KEY = "last_folder"
-_WINDOWS_FOLDER_VARIABLES = ("SYSTEMROOT", "PROGRAMFILES", "PROGRAMFILES(X86)", "PROGRAMDATA")
-_UNIX_FOLDERS = ("/bin", "/etc", "/sbin", "/usr", "/Applications", "/System")
-
-
 class StartFolder:
     """Chooses the folder in which a file dialog starts.
 
@@ -155,14 +153,14 @@ class StartFolder:
         self._last_used: Path | None = None
 
     def get(self) -> Path:
-        folders = self._last_used, _working_directory(), self._settings.value(_SETTINGS_KEY, "", str)
+        folders = self._last_used, _working_directory(), self._settings.value(_LAST_FOLDER_KEY, "", str)
         paths = (Path(str(each)) for each in folders if each)
         # Unlike `Path.is_dir`, this does not raise for a folder that the user may not enter.
         return next(filter(os.path.isdir, paths), Path.home())
 
     def remember(self, folder: Path) -> None:
         self._last_used = folder
-        self._settings.setValue(_SETTINGS_KEY, str(folder))
+        self._settings.setValue(_LAST_FOLDER_KEY, str(folder))
 
 
 def _working_directory() -> Path | None:

@@ -20,9 +20,149 @@ _DIAGONALS = np.array([1 + 1j, 1 - 1j, -1 + 1j, -1 - 1j])
 # taken.
 _TURN_COST = 25.0
 _REUSE_COST = 20.0
+_CLEARANCE = 7.0
+_CORNER_MARGIN = 11.0
+# Links that turn round the same corner of a node are spread out at these distances from it.
+_LANES = (0, 9, 18, 27)
+_ROUNDNESS = (1, 0.55, 0.2, 0)
+# Drawn links mark a grid of cells. Each marked cell on a new curve costs as much as this extra length.
+_CELL = 7.0
+_SHARED_CELL_COST = 12.0
+_MAX_ARCS = 4
+
+
+class BundleRoute(NamedTuple):
+    """The links between one pair of nodes, which are routed together."""
+
+    items: Sequence[LinkItem]
+    ends: Bundle
+    reusable: bool
+    """Whether neither node has moved, so that the links may keep their curves if these cross no node."""
+
+
+def route_bundles(bundles: Sequence[BundleRoute], items: Sequence[BoxItem]) -> Steps[None]:
+    """Give every link in the bundles a curve that goes round `items`.
+
+    Links may cross an expanded group's frame.
+    """
+    solid = [item for item in items if item.blocks_links]
+    titles = [item.text_area() for item in items if not item.blocks_links]
+    router = Router(
+        Boxes.from_rects([*(item.box() for item in solid), *titles]),
+        Boxes.from_rects([*(item.footprint() for item in solid), *titles]),
+    )
+    routes, blocked = [], []
+    for bundle in bundles:
+        if router.keep(bundle.ends, curves := direct_curves(bundle.ends)):
+            routes.append((bundle, curves))
+        elif not (bundle.reusable and router.keep(bundle.ends, [item.curve for item in bundle.items])):
+            blocked.append(bundle)
+        yield
+    for bundle in sorted(blocked, key=lambda each: abs(each.ends[0][0].centre - each.ends[0][1].centre)):
+        routes.append((bundle, (yield from router.route(bundle.ends))))
+    for bundle, curves in routes:
+        for item, curve in zip(bundle.items, curves, strict=True):
+            if curve.points != item.curve.points:
+                item.set_curve(curve)
+        yield
+
+
+class Router:
+    """Finds curves for links that go round the nodes and keep away from the links routed earlier."""
+
+    def __init__(self, bodies: Boxes, with_tabs: Boxes) -> None:
+        """Take the nodes' rectangles twice: `bodies` bare, and `with_tabs` including the labels below the
+        nodes.
+
+        Links keep a margin from `with_tabs` if they can, and otherwise pass close by `bodies`.
+        """
+        self._roomy, self._tight = with_tabs.grown(_CLEARANCE), bodies.grown(1)
+        self._taken: set[complex] = set()
+
+    @cached_property
+    def _roomy_graph(self) -> "VisibilityGraph":
+        return VisibilityGraph(self._roomy, _CORNER_MARGIN)
+
+    @cached_property
+    def _tight_graph(self) -> "VisibilityGraph":
+        return VisibilityGraph(self._tight, 3)
+
+    def keep(self, bundle: Bundle, curves: Sequence[Curve]) -> bool:
+        """Return whether the curves of these links cross no node but their own.
+
+        If so, later links keep off them.
+        """
+        clear = _is_clear(curves, _other_boxes(self._roomy, bundle[0]))
+        if clear:
+            self._mark(curves)
+        return clear
+
+    def route(self, bundle: Bundle) -> Steps[list[Curve]]:
+        """Return curves for the links between two nodes that avoid all other nodes, if that is possible."""
+        for tight in (False, True):
+            others = _other_boxes(self._tight if tight else self._roomy, bundle[0])
+            arcs = (curves for curves in simple_curves(bundle) if _is_clear(curves, others))
+            choices = list(islice(arcs, 1 if is_loop(bundle) else _MAX_ARCS))
+            yield
+            if not is_loop(bundle) and (not choices or (len(bundle) == 1 and not _are_close(*bundle[0]))):
+                graph = self._tight_graph if tight else self._roomy_graph
+                if detours := (yield from self._detours(bundle, graph, others)):
+                    choices.append(detours)
+            if choices:
+                curves = min(choices, key=lambda curves: sum(map(self._cost, curves)))
+                self._mark(curves)
+                return curves
+        return direct_curves(bundle)
+
+    def _detours(self, bundle: Bundle, graph: "VisibilityGraph", others: Boxes) -> Steps[list[Curve] | None]:
+        curves: list[Curve] = []
+        for source, target in bundle:
+            if (path := (yield from graph.shortest_path(source.approach, target.approach))) is None:
+                return None
+            corners, outward = path
+            choices = []
+            for lane in _LANES:
+                waypoints = (corners + lane * outward).tolist()
+                splines = (spline(source, target, waypoints, roundness) for roundness in _ROUNDNESS)
+                if curve := next((each for each in splines if _is_clear([each], others)), None):
+                    choices.append(curve)
+            if not choices:
+                return None
+            curves.append(min(choices, key=self._cost))
+            if len(bundle) > 1:
+                self._mark(curves[-1:])
+            yield
+        return curves
+
+    def _cost(self, curve: Curve) -> float:
+        return curve.length + _SHARED_CELL_COST * len(self._taken.intersection(_cells(curve).tolist()))
+
+    def _mark(self, curves: Sequence[Curve]) -> None:
+        for curve in curves:
+            self._taken.update((_cells(curve)[:, None] + np.array([0, 1, -1, 1j, -1j])).ravel().tolist())
+
+
+def _cells(curve: Curve) -> Points:
+    return np.round(curve.samples(_CELL) / _CELL)
+
+
+def _are_close(source: LinkEnd, target: LinkEnd) -> bool:
+    """Return whether two nodes are so close that a link routed between them could be too short to see."""
+    return abs(source.centre - target.centre) < source.form.half_width + target.form.half_width + 60
+
+
+def _other_boxes(boxes: Boxes, ends: tuple[LinkEnd, LinkEnd]) -> Boxes:
+    at_source, at_target = boxes.overlap(np.array([end.centre for end in ends]))
+    return boxes.subset(~(at_source | at_target))
+
+
+def _is_clear(curves: Sequence[Curve], boxes: Boxes) -> bool:
+    return not any(boxes.crossed(curve.array[:-1], curve.array[1:]).any() for curve in curves)
 
 
 class VisibilityGraph:
+    """Finds shortest paths round rectangles, by A* search of the graph of corners that see each other."""
+
     def __init__(self, boxes: Boxes, margin: float) -> None:
         """Build the graph for paths round these boxes.
 
@@ -91,143 +231,3 @@ class VisibilityGraph:
         distances = np.full(len(spans), np.inf)
         distances[seen] = abs(spans[seen])
         return distances
-
-
-_CLEARANCE = 7.0
-_CORNER_MARGIN = 11.0
-# Links that turn round the same corner of a node are spread out at these distances from it.
-_LANES = (0, 9, 18, 27)
-_ROUNDNESS = (1, 0.55, 0.2, 0)
-# Drawn links mark a grid of cells. Each marked cell on a new curve costs as much as this extra length.
-_CELL = 7.0
-_SHARED_CELL_COST = 12.0
-_MAX_ARCS = 4
-
-
-class BundleRoute(NamedTuple):
-    """The links between one pair of nodes, which are routed together."""
-
-    items: Sequence[LinkItem]
-    ends: Bundle
-    reusable: bool
-    """Whether neither node has moved, so that the links may keep their curves if these cross no node."""
-
-
-def route_bundles(bundles: Sequence[BundleRoute], items: Sequence[BoxItem]) -> Steps[None]:
-    """Give every link in the bundles a curve that goes round `items`.
-
-    Links may cross an expanded group's frame.
-    """
-    solid = [item for item in items if item.blocks_links]
-    titles = [item.text_area() for item in items if not item.blocks_links]
-    router = Router(
-        Boxes.from_rects([*(item.box() for item in solid), *titles]),
-        Boxes.from_rects([*(item.footprint() for item in solid), *titles]),
-    )
-    routes, blocked = [], []
-    for bundle in bundles:
-        if router.keep(bundle.ends, curves := direct_curves(bundle.ends)):
-            routes.append((bundle, curves))
-        elif not (bundle.reusable and router.keep(bundle.ends, [item.curve for item in bundle.items])):
-            blocked.append(bundle)
-        yield
-    for bundle in sorted(blocked, key=lambda each: abs(each.ends[0][0].centre - each.ends[0][1].centre)):
-        routes.append((bundle, (yield from router.route(bundle.ends))))
-    for bundle, curves in routes:
-        for item, curve in zip(bundle.items, curves, strict=True):
-            if curve.points != item.curve.points:
-                item.set_curve(curve)
-        yield
-
-
-class Router:
-    """Finds curves for links that go round the nodes and keep away from the links routed earlier."""
-
-    def __init__(self, bodies: Boxes, with_tabs: Boxes) -> None:
-        """Take the nodes' rectangles twice: `bodies` bare, and `with_tabs` including the labels below the
-        nodes.
-
-        Links keep a margin from `with_tabs` if they can, and otherwise pass close by `bodies`.
-        """
-        self._roomy, self._tight = with_tabs.grown(_CLEARANCE), bodies.grown(1)
-        self._taken: set[complex] = set()
-
-    @cached_property
-    def _roomy_graph(self) -> VisibilityGraph:
-        return VisibilityGraph(self._roomy, _CORNER_MARGIN)
-
-    @cached_property
-    def _tight_graph(self) -> VisibilityGraph:
-        return VisibilityGraph(self._tight, 3)
-
-    def keep(self, bundle: Bundle, curves: Sequence[Curve]) -> bool:
-        """Return whether the curves of these links cross no node but their own.
-
-        If so, later links keep off them.
-        """
-        clear = _is_clear(curves, _other_boxes(self._roomy, bundle[0]))
-        if clear:
-            self._mark(curves)
-        return clear
-
-    def route(self, bundle: Bundle) -> Steps[list[Curve]]:
-        """Return curves for the links between two nodes that avoid all other nodes, if that is possible."""
-        for tight in (False, True):
-            others = _other_boxes(self._tight if tight else self._roomy, bundle[0])
-            arcs = (curves for curves in simple_curves(bundle) if _is_clear(curves, others))
-            choices = list(islice(arcs, 1 if is_loop(bundle) else _MAX_ARCS))
-            yield
-            if not is_loop(bundle) and (not choices or (len(bundle) == 1 and not _are_close(*bundle[0]))):
-                graph = self._tight_graph if tight else self._roomy_graph
-                if detours := (yield from self._detours(bundle, graph, others)):
-                    choices.append(detours)
-            if choices:
-                curves = min(choices, key=lambda curves: sum(map(self._cost, curves)))
-                self._mark(curves)
-                return curves
-        return direct_curves(bundle)
-
-    def _detours(self, bundle: Bundle, graph: VisibilityGraph, others: Boxes) -> Steps[list[Curve] | None]:
-        curves: list[Curve] = []
-        for source, target in bundle:
-            if (path := (yield from graph.shortest_path(source.approach, target.approach))) is None:
-                return None
-            corners, outward = path
-            choices = []
-            for lane in _LANES:
-                waypoints = (corners + lane * outward).tolist()
-                splines = (spline(source, target, waypoints, roundness) for roundness in _ROUNDNESS)
-                if curve := next((each for each in splines if _is_clear([each], others)), None):
-                    choices.append(curve)
-            if not choices:
-                return None
-            curves.append(min(choices, key=self._cost))
-            if len(bundle) > 1:
-                self._mark(curves[-1:])
-            yield
-        return curves
-
-    def _cost(self, curve: Curve) -> float:
-        return curve.length + _SHARED_CELL_COST * len(self._taken.intersection(_cells(curve).tolist()))
-
-    def _mark(self, curves: Sequence[Curve]) -> None:
-        for curve in curves:
-            self._taken.update((_cells(curve)[:, None] + np.array([0, 1, -1, 1j, -1j])).ravel().tolist())
-
-
-def _cells(curve: Curve) -> Points:
-    return np.round(curve.samples(_CELL) / _CELL)
-
-
-def _are_close(source: LinkEnd, target: LinkEnd) -> bool:
-    """Return whether two nodes are so close that a link routed between them could be too short to see."""
-    return abs(source.centre - target.centre) < source.form.half_width + target.form.half_width + 60
-
-
-def _other_boxes(boxes: Boxes, ends: tuple[LinkEnd, LinkEnd]) -> Boxes:
-    at_source, at_target = boxes.overlap(np.array([end.centre for end in ends]))
-    return boxes.subset(~(at_source | at_target))
-
-
-def _is_clear(curves: Sequence[Curve], boxes: Boxes) -> bool:
-    return not any(boxes.crossed(curve.array[:-1], curve.array[1:]).any() for curve in curves)

@@ -18,6 +18,9 @@ from apstudio.model.changes import Change, LinkChange, SettingChange
 from apstudio.model.diagram import Diagram
 from apstudio.model.elements import Link, Node
 
+# Above this many nodes and links, links are batched.
+_LARGE_DIAGRAM = 200
+
 
 @dataclass(frozen=True)
 class ViewFilter:
@@ -38,8 +41,6 @@ class ViewFilter:
     """
 
 
-# Above this many nodes and links, links are batched.
-_LARGE_DIAGRAM = 200
 _NO_FILTER = ViewFilter()
 
 

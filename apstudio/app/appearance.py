@@ -1,22 +1,22 @@
-"""The Theme menu, which chooses the light, dark or system colours."""
+"""The Theme and Language menus, and the recolouring of widgets when the theme changes."""
 
 import re
-from collections.abc import Iterator
+from functools import cache
 
-from PySide6.QtCore import QObject, QSettings, QSignalBlocker, Qt
+from PySide6.QtCore import QLibraryInfo, QObject, QSettings, QSignalBlocker, Qt, QTranslator
 from PySide6.QtGui import QBrush, QColor, QTextCursor, QTextDocument
 from PySide6.QtWidgets import (
     QApplication,
     QGraphicsView,
     QMenu,
+    QMessageBox,
     QTextBrowser,
     QTreeWidget,
-    QTreeWidgetItem,
     QTreeWidgetItemIterator,
     QWidget,
 )
 
-from apstudio import theme
+from apstudio import i18n, theme
 from apstudio.app.services import Command, CommandRegistry
 from apstudio.i18n import N_, _
 from apstudio.style import create_qt_palette, style_sheet
@@ -25,6 +25,49 @@ from apstudio.widgets import fill_radio_menu
 THEME = Command("view.theme", N_("&Theme"), N_("Choose light or dark colours."), "theme-light-dark", group=3)
 _CAPTIONS = {"system": N_("As the system"), "light": N_("Light"), "dark": N_("Dark")}
 _SCHEMES = {"light": Qt.ColorScheme.Light, "dark": Qt.ColorScheme.Dark}
+# Matches #rrggbb and #aarrggbb.
+_COLOUR = re.compile(r"#([0-9a-f]{2})?([0-9a-f]{6})\b")
+LANGUAGE = Command(
+    "view.language", N_("&Language"), N_("Choose the language for the next start."), "translate", group=3
+)
+# Each message is in the chosen language, since the user may not read the current one.
+_RESTART_MESSAGES = {
+    "en": "apstudio will be in English from its next start.",
+    "ru": "Со следующего запуска apstudio будет на русском языке.",
+}
+
+
+@cache
+def _install_qt_translator() -> None:
+    translator = QTranslator(QApplication.instance())
+    folder = QLibraryInfo.path(QLibraryInfo.LibraryPath.TranslationsPath)
+    if translator.load(f"qtbase_{i18n.language()}", folder):
+        QApplication.installTranslator(translator)
+
+
+class LanguageMenu:
+    def __init__(self, commands: CommandRegistry, window: QWidget) -> None:
+        self._window = window
+        commands.add_submenu(LANGUAGE, self._fill_menu)
+        _install_qt_translator()
+
+    def _fill_menu(self, menu: QMenu) -> None:
+        fill_radio_menu(
+            menu, {"": _("As the system"), **i18n.LANGUAGES}, i18n.saved_language() or "", self._set_language
+        )
+
+    def _set_language(self, code: str) -> None:
+        try:
+            i18n.save_language(code)
+            text = _RESTART_MESSAGES.get(code) or _("apstudio will follow the system from its next start.")
+        except OSError as error:
+            text = _("Cannot keep the choice in “{path}”: {reason}. Set {variable} instead.").format(
+                path=i18n.choice_file(), reason=error.strerror, variable=i18n.LANGUAGE_VARIABLE
+            )
+        box = QMessageBox(QMessageBox.Icon.Information, "apstudio", text, parent=self._window)
+        box.setTextFormat(Qt.TextFormat.PlainText)
+        box.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+        box.open()
 
 
 class ThemeMenu(QObject):
@@ -66,14 +109,11 @@ class ThemeMenu(QObject):
         # Polish first, because an unpolished widget keeps using its first style sheet.
         window.ensurePolished()
         window.setStyleSheet(style_sheet())
-        recolour(window)
+        _recolour(window)
 
 
-# Matches #rrggbb and #aarrggbb.
-_COLOUR = re.compile(r"#([0-9a-f]{2})?([0-9a-f]{6})\b")
-
-
-def recolour(window: QWidget) -> None:
+def _recolour(window: QWidget) -> None:
+    """Update the colours of the old theme that style sheets, documents and item views still hold."""
     for widget in window.findChildren(QWidget):
         if sheet := widget.styleSheet():
             widget.setStyleSheet(_recolour_markup(sheet))
@@ -82,7 +122,9 @@ def recolour(window: QWidget) -> None:
         elif isinstance(widget, QTreeWidget):
             _recolour_rows(widget)
         elif isinstance(widget, QGraphicsView):
-            _clear_view_cache(widget)
+            widget.resetCachedContent()
+            for item in widget.items():
+                item.update()
         QWidget.update(widget)
 
 
@@ -113,18 +155,8 @@ def _recolour_text(document: QTextDocument) -> None:
 def _recolour_rows(tree: QTreeWidget) -> None:
     # Block signals, so that a new colour is not taken for an edit by the user.
     with QSignalBlocker(tree):
-        for row in _tree_items(tree):
+        for row in (each.value() for each in QTreeWidgetItemIterator(tree)):  # type: ignore[attr-defined]
             for column in range(row.columnCount()):
                 for role in (Qt.ItemDataRole.ForegroundRole, Qt.ItemDataRole.BackgroundRole):
                     if (kept := row.data(column, role)) is not None:
                         row.setData(column, role, QBrush(_recolour_brush(QBrush(kept))))
-
-
-def _tree_items(tree: QTreeWidget) -> Iterator[QTreeWidgetItem]:
-    return (each.value() for each in QTreeWidgetItemIterator(tree))  # type: ignore[attr-defined]
-
-
-def _clear_view_cache(view: QGraphicsView) -> None:
-    view.resetCachedContent()
-    for item in view.items():
-        item.update()

@@ -1,1 +1,0 @@
-"""The theme, the language and the arrangement of panels."""
