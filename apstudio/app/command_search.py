@@ -3,7 +3,7 @@
 import re
 from functools import partial
 
-from PySide6.QtCore import QObject, QPoint
+from PySide6.QtCore import QPoint
 from PySide6.QtGui import QKeySequence
 from PySide6.QtWidgets import QWidget
 
@@ -20,9 +20,8 @@ SEARCH = Command(
 )
 
 
-class CommandSearch(QObject):
+class CommandSearch:
     def __init__(self, commands: CommandRegistry, window: QWidget) -> None:
-        super().__init__()
         self._commands, self._window = commands, window
         commands.add(SEARCH, self._open)
 

@@ -153,20 +153,13 @@ class DiagramView(ZoomableView):
         return sorted(links, key=lambda link: link.serial)
 
     def selected_annotations(self) -> list[int]:
-        return sorted(
-            item.annotation.number
-            for item in self.diagram_scene.selection
-            if isinstance(item, AnnotationItem)
-        )
+        items = (item for item in self.diagram_scene.selection if isinstance(item, AnnotationItem))
+        return sorted(item.annotation.number for item in items)
 
     def select_all(self) -> None:
         scene = self.diagram_scene
-        scene.select(
-            [
-                *scene.boxes(),
-                *(item for item in scene.links.values() if not scene.is_in_collapsed_group(item)),
-            ]
-        )
+        links = (item for item in scene.links.values() if not scene.is_in_collapsed_group(item))
+        scene.select([*scene.boxes(), *links])
 
     def select(self, nodes: Iterable[str] = (), links: Iterable[int] = ()) -> None:
         """Select nodes by ID and links by serial, ignoring any that no longer exist."""

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
+from contextvars import ContextVar
 from functools import cache, lru_cache
 from typing import Any, cast
 
@@ -33,7 +34,7 @@ CENTRE = Qt.AlignmentFlag.AlignHCenter
 # No item has room for more characters. Truncating first keeps very long text cheap to measure.
 _LONGEST_TEXT = 120
 
-_export_themes: list[theme.Theme] = []
+_exporting = ContextVar("exporting", default=False)
 
 
 def shows_text(zoom: float) -> bool:
@@ -44,22 +45,20 @@ def shows_text(zoom: float) -> bool:
     return zoom >= TEXT_ZOOM or is_exporting()
 
 
-def colours() -> theme.Theme:
-    return _export_themes[-1] if _export_themes else theme.current()
-
-
 def is_exporting() -> bool:
     """Return whether the diagram is being drawn for an exported figure, without ports or shadows."""
-    return bool(_export_themes)
+    return _exporting.get()
 
 
 @contextmanager
 def export_theme(colours: theme.Theme) -> Iterator[None]:
-    _export_themes.append(colours)
+    """Within the `with` block, draw the diagram as an exported figure in these colours."""
+    token = _exporting.set(True)
     try:
-        yield
+        with theme.override(colours):
+            yield
     finally:
-        _export_themes.pop()
+        _exporting.reset(token)
 
 
 @cache
@@ -88,7 +87,7 @@ def brush(colour: str) -> QBrush:
 
 def kind_colour(number: int) -> str:
     """Return the colour of the node kind that has this index in the diagram's `kinds`."""
-    series = colours().series
+    series = theme.current().series
     return series[number % len(series)]
 
 
@@ -182,7 +181,7 @@ def _smallest_size() -> int:
 
 def draw_badge(painter: QPainter, centre: complex, problems: tuple[Problem, ...]) -> None:
     """Draw the problem badge: a disc for an error and a square for a warning, so shape tells them apart."""
-    palette = colours()
+    palette = theme.current()
     error = any(problem.severity == "error" for problem in problems)
     box = square(centre, BADGE_RADIUS)
     rounding = BADGE_RADIUS if error else 4

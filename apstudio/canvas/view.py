@@ -30,7 +30,7 @@ _FASTEST_SCROLL = 40
 _SCROLL_DELAY = 12
 # The pointer must also have come this many pixels toward that edge, or have left the view.
 _SCROLL_APPROACH = 40
-_POINTING_DELAY_MS = 120
+_HOVER_DELAY_MS = 120
 _ON_END = (Qt.CursorShape.SizeAllCursor, N_("Drag to move this end of the link to another node."))
 _HOVER = {
     "head": _ON_END,
@@ -50,15 +50,15 @@ class Canvas(DiagramView):
         super().__init__()
         self._button = Qt.MouseButton.NoButton
         self._space_held = False
-        self._hovered = ""
+        self._advice = ""
         self.gates_edit_chart = False
         """Whether clicking a link's gate edits the timing chart, and not the next clock's actions."""
         self._autoscroll_timer = QTimer(self, interval=25)
         self._autoscroll_timer.timeout.connect(self._autoscroll)
         self._ticks_at_edge = 0
         # Without the delay, links would flash as the pointer passes over nodes.
-        self._pointing_timer = QTimer(self, singleShot=True, interval=_POINTING_DELAY_MS)
-        self._pointing_timer.timeout.connect(self._point)
+        self._hover_timer = QTimer(self, singleShot=True, interval=_HOVER_DELAY_MS)
+        self._hover_timer.timeout.connect(self._highlight_hovered)
         self._pointer = QPoint()
         self._weight_entry = WeightEntry(self)
         self.viewport().setMouseTracking(True)
@@ -72,7 +72,7 @@ class Canvas(DiagramView):
             self._gesture.press_other_button()
             return
         self._cancel_gesture()
-        self._stop_pointing()
+        self._clear_hover()
         self._weight_entry.finish()
         # A panel that opens for the new selection must not rescale the view under the pointer.
         self.fitted = False
@@ -138,38 +138,38 @@ class Canvas(DiagramView):
         if self._gesture:
             self._gesture.move(event.position().toPoint())
         else:
-            self._hover(event.position().toPoint())
+            self._update_cursor(event.position().toPoint())
             self._pointer = event.position().toPoint()
-            if not self._pointing_timer.isActive():
-                self._pointing_timer.start()
+            if not self._hover_timer.isActive():
+                self._hover_timer.start()
 
     def mouseReleaseEvent(self, event: QMouseEvent) -> None:
         if self._gesture and event.button() == self._button:
             self._gesture.move(event.position().toPoint())
             gesture, self._gesture = self._gesture, None
-            self._hover(event.position().toPoint())
+            self._update_cursor(event.position().toPoint())
             gesture.finish()
 
-    def _hover(self, position: QPoint) -> None:
+    def _update_cursor(self, position: QPoint) -> None:
         hit = self.hit_at(position)
         cursor, advice = _HOVER.get(hit.part if hit else "", (Qt.CursorShape.ArrowCursor, ""))
         if hit and hit.part == "gate" and self.gates_edit_chart:
             advice = _GATE_IN_CHART
         self.viewport().setCursor(Qt.CursorShape.OpenHandCursor if self._space_held else cursor)
-        if advice and advice != self._hovered:
+        if advice and advice != self._advice:
             self.status.emit(_(advice))
-        self._hovered = advice
+        self._advice = advice
 
-    def _point(self) -> None:
+    def _highlight_hovered(self) -> None:
         hit = self.hit_at(self._pointer)
         self.diagram_scene.set_hovered(hit.item if hit else None)
 
-    def _stop_pointing(self) -> None:
-        self._pointing_timer.stop()
+    def _clear_hover(self) -> None:
+        self._hover_timer.stop()
         self.diagram_scene.set_hovered(None)
 
     def leaveEvent(self, event: QEvent) -> None:
-        self._stop_pointing()
+        self._clear_hover()
         super().leaveEvent(event)
 
     def event(self, event: QEvent) -> bool:

@@ -3,8 +3,6 @@
 from collections.abc import Callable, Sequence
 from functools import partial
 
-from PySide6.QtCore import QSettings
-
 from apstudio.app.canvas_commands.base import CanvasCommands
 from apstudio.app.services import Command, CommandRegistry, Document
 from apstudio.canvas.items.annotations import GroupItem
@@ -38,6 +36,7 @@ LAYOUTS: tuple[tuple[Command, Method], ...] = (
 )
 _ALIGN = N_("Line up what is selected.")
 _SPREAD = N_("Make the gaps between the selected things equal.")
+# Each axis is 1 for horizontal or 1j for vertical. A side is -1, 0 or 1 for the start, middle or end of it.
 ALIGNMENTS = (
     (Command("arrange.left", N_("Align l&eft"), _ALIGN, "align-horizontal-left", group=1), 1, -1),
     (
@@ -95,11 +94,8 @@ FOLD = Command(
 
 
 class ArrangeCommands(CanvasCommands):
-    def __init__(
-        self, document: Document, commands: CommandRegistry, settings: QSettings, canvas: Canvas
-    ) -> None:
+    def __init__(self, document: Document, commands: CommandRegistry, canvas: Canvas) -> None:
         super().__init__(document, commands, canvas)
-        self._settings = settings
         for command, method in LAYOUTS:
             self.add(command, partial(self._lay_out, method), lambda: document.diagram.graph)
         for command, axis, side in ALIGNMENTS:
@@ -109,8 +105,7 @@ class ArrangeCommands(CanvasCommands):
             arrange = partial(self._arrange, _("Distribute"), partial(distribute, axis=axis))
             self.add(command, arrange, lambda: self._selected_count() > 2)
         self.add(SNAP, self._snap, self.has_movable_selection)
-        canvas.snapping = bool(settings.value("snapping", False, bool))
-        commands.add_toggle(SNAPPING, self._set_snapping, canvas.snapping)
+        commands.add_setting(SNAPPING, "snapping", False, partial(setattr, canvas, "snapping"))
         # `canvas.edits` is replaced for each diagram, so look it up at each call.
         self.add(GROUP, lambda: canvas.edits.group(), self.has_movable_selection)
         self.add(UNGROUP, lambda: canvas.edits.ungroup(), self._selected_groups)
@@ -122,34 +117,24 @@ class ArrangeCommands(CanvasCommands):
     def _selected_count(self) -> int:
         return len(self._document.selection.nodes) + len(self._document.selection.annotations)
 
-    def _set_snapping(self, on: bool) -> None:
-        self.canvas.snapping = on
-        self._settings.setValue("snapping", on)
-
     def _arrange(self, title: str, offsets_for: Callable[[Sequence[Box]], list[complex]]) -> None:
         """Move the selected items by the offsets that `offsets_for` computes from their boxes.
 
         A group is skipped if anything in it is selected.
         """
         chosen = [item for item in self.canvas.diagram_scene.selection if isinstance(item, BoxItem)]
-        bodies = [
-            body
-            for body in sorted(chosen, key=lambda body: body.place)
-            if not (isinstance(body, GroupItem) and body.has_selected_part())
-        ]
-        self._shift(bodies, title, offsets_for)
+        items = [item for item in chosen if not (isinstance(item, GroupItem) and item.has_selected_part())]
+        self._shift(sorted(items, key=lambda item: item.place), title, offsets_for)
 
     def _snap(self) -> None:
         scene = self.canvas.diagram_scene
         self._shift(scene.movable_items(scene.selection), _("Snap"), snap)
 
     def _shift(
-        self, bodies: list[BoxItem], title: str, offsets_for: Callable[[Sequence[Box]], list[complex]]
+        self, items: list[BoxItem], title: str, offsets_for: Callable[[Sequence[Box]], list[complex]]
     ) -> None:
-        boxes = [
-            Box(body.centre, 2 * complex(body.form.half_width, body.form.half_height)) for body in bodies
-        ]
-        self.canvas.edits.move_by(dict(zip(bodies, offsets_for(boxes), strict=True)), title)
+        boxes = [Box(item.centre, 2 * item.form.half_size) for item in items]
+        self.canvas.edits.move_by(dict(zip(items, offsets_for(boxes), strict=True)), title)
 
     def _lay_out(self, method: Method) -> None:
         scene = self.canvas.diagram_scene

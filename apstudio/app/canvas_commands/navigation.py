@@ -2,8 +2,6 @@
 
 from functools import partial
 
-from PySide6.QtCore import QSettings
-
 from apstudio.app.canvas_commands.base import CanvasCommands
 from apstudio.app.services import Command, CommandRegistry, Document
 from apstudio.canvas.controls.search_popup import SearchEntry, filter_entries
@@ -68,16 +66,12 @@ HIGHLIGHTS: dict[Relation, Command] = {
 
 
 class NavigationCommands(CanvasCommands):
-    def __init__(
-        self, document: Document, commands: CommandRegistry, settings: QSettings, canvas: Canvas
-    ) -> None:
+    def __init__(self, document: Document, commands: CommandRegistry, canvas: Canvas) -> None:
         super().__init__(document, commands, canvas)
-        self._settings = settings
         commands.add(FIND, self._find)
         self.add(GO_TO_LINK, self._list_links, lambda: len(document.selection.nodes) == 1)
         commands.add(FOCUS_CANVAS, canvas.setFocus)
-        canvas.minimap.enabled = bool(settings.value("minimap", True, bool))
-        commands.add_toggle(MINIMAP, self._toggle_minimap, canvas.minimap.enabled)
+        commands.add_setting(MINIMAP, "minimap", True, canvas.minimap.set_wanted)
         self._switches = {
             relation: commands.add_toggle(command, lambda _on: self._update_highlight())
             for relation, command in HIGHLIGHTS.items()
@@ -92,13 +86,11 @@ class NavigationCommands(CanvasCommands):
             for node in diagram.nodes
         ]
         for item in canvas.diagram_scene.annotations.values():
-            annotation = item.annotation
-            text, category = (
-                (annotation.text, _("Note"))
-                if isinstance(annotation, Note)
-                else (annotation.title, _("Group"))
-            )
-            entries.append(SearchEntry(text, partial(self._show_annotation, item), category))
+            show = partial(self._show_annotation, item)
+            if isinstance(item.annotation, Note):
+                entries.append(SearchEntry(item.annotation.text, show, _("Note")))
+            else:
+                entries.append(SearchEntry(item.annotation.title, show, _("Group")))
         canvas.setFocus()
         canvas.show_search_popup(_("Find…"), partial(filter_entries, entries))
 
@@ -114,11 +106,6 @@ class NavigationCommands(CanvasCommands):
                 SearchEntry(title, partial(canvas.reveal, link=link.serial), "", " · ".join(details))
             )
         canvas.show_search_popup(_("Find…"), partial(filter_entries, entries))
-
-    def _toggle_minimap(self, on: bool) -> None:
-        self.canvas.minimap.enabled = on
-        self.canvas.minimap.update_view()
-        self._settings.setValue("minimap", on)
 
     def _update_highlight(self) -> None:
         relations = [relation for relation, action in self._switches.items() if action.isChecked()]

@@ -92,7 +92,7 @@ class AutoSwitcher(QObject):
         elif self._awaits_first_clock and snapshot.latest > snapshot.earliest:
             self._awaits_first_clock = False
             if self._workspaces.current is DESIGN and not self._workspaces.panels_hidden:
-                self._show_rasters()
+                self._switch_to_debug()
 
     def _on_procedure_starting(self) -> None:
         self._awaits_first_clock = False
@@ -100,9 +100,9 @@ class AutoSwitcher(QObject):
         # A map shows its run on its own concepts, so the workspace that the user arranged for it stays.
         watches_map = workspaces.current is MAPS and self._document.entered_node
         if workspaces.current is not DEBUG and not workspaces.panels_hidden and not watches_map:
-            self._show_rasters()
+            self._switch_to_debug()
 
-    def _show_rasters(self) -> None:
+    def _switch_to_debug(self) -> None:
         """Switch to the Debug workspace, where the activity plots are.
 
         The panel that the user is using stays in front.

@@ -2,8 +2,8 @@
 
 from collections.abc import Iterable
 
-from PySide6.QtCore import QPoint, Qt
-from PySide6.QtWidgets import QMenu, QWidget
+from PySide6.QtCore import QPoint
+from PySide6.QtWidgets import QWidget
 
 from apstudio.app.frame.hint_bar import HintBar
 from apstudio.app.services import Command, CommandRegistry, Document, LiveRun, Navigator, Notifier, Selection
@@ -11,9 +11,8 @@ from apstudio.canvas.view import Canvas
 from apstudio.canvas.zoomable_view import Viewpoint
 from apstudio.i18n import N_, _
 from apstudio.model.actions import Action
-from apstudio.model.interior import Interior
 from apstudio.model.problems import Problem
-from apstudio.widgets import stack_vertically
+from apstudio.widgets import create_popup_menu, stack_vertically
 
 DELETE = Command("edit.delete", N_("&Delete"), N_("Delete what is selected."), "delete-outline", ("Del",), 1)
 SELECT_ALL = Command(
@@ -38,7 +37,7 @@ _CONTEXT_MENU = (
 )
 
 
-def format_action(action: Action) -> str:
+def _action_caption(action: Action) -> str:
     if action.verb != "present":
         return action.verb
     names, part, noise = action.details
@@ -95,8 +94,7 @@ class CanvasArea(QWidget):
             canvas.fitted = True
 
     def _show_context_menu(self, position: QPoint) -> None:
-        menu = QMenu(self.canvas)
-        menu.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+        menu = create_popup_menu(self.canvas)
         for section in _CONTEXT_MENU:
             menu.addActions([action for each in section if (action := self._commands[each]).isEnabled()])
             menu.addSeparator()
@@ -110,7 +108,7 @@ class CanvasArea(QWidget):
     def _on_diagram_changed(self) -> None:
         document = self._document
         canvas, left = self.canvas, self._shown
-        self._shown = document.project.node(document.entered_node).key if document.entered_node else None
+        self._shown = document.entered_key
         self._viewpoints[left] = canvas.viewpoint()
         selected = [node.id for node in canvas.selected_nodes()]
         links = {link.ends for link in canvas.selected_links()}
@@ -146,13 +144,7 @@ class CanvasArea(QWidget):
         self.canvas.select(selection.nodes, selection.links)
 
     def _show_run(self) -> None:
-        diagram = self._document.diagram
-        if isinstance(diagram, Interior):
-            state = self._run.snapshot.states.get(self._document.entered_key or "")
-            levels, clamped = (diagram.activations(state), diagram.clamped(state)) if state else ({}, ())
-            self.canvas.overlay.show_levels(levels, clamped)
-        else:
-            self.canvas.overlay.show_snapshot(self._run.snapshot)
+        self.canvas.overlay.show_snapshot(self._run.snapshot, self._document.entered_key)
 
     def _show_problems(self) -> None:
         self.canvas.overlay.show_problems(() if self._document.entered_node else self._document.problems)
@@ -163,11 +155,11 @@ class CanvasArea(QWidget):
 
     def _publish_selection(self) -> None:
         nodes, links = self.canvas.selected_nodes(), self.canvas.selected_links()
-        marks = tuple(self.canvas.selected_annotations())
+        annotations = tuple(self.canvas.selected_annotations())
         self._document.select(
-            Selection(tuple(node.id for node in nodes), tuple(link.serial for link in links), marks)
+            Selection(tuple(node.id for node in nodes), tuple(link.serial for link in links), annotations)
         )
-        self._commands[DELETE.id].setEnabled(bool(nodes or links or marks))
+        self._commands[DELETE.id].setEnabled(bool(nodes or links or annotations))
 
     def _toggle_gate(self, serial: int) -> None:
         if self.canvas.gates_edit_chart:
@@ -182,7 +174,7 @@ class CanvasArea(QWidget):
         pending_actions = self._run.pending_actions.now
         captions: dict[str, list[str]] = {}
         for action in pending_actions.node_actions():
-            captions.setdefault(action.node, []).append(format_action(action))
+            captions.setdefault(action.node, []).append(_action_caption(action))
         self.canvas.overlay.show_pending(
             set(pending_actions.links), {node: ", ".join(each) for node, each in captions.items()}
         )

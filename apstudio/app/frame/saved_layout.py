@@ -43,9 +43,9 @@ class LayoutStore(QObject):
 
     def _read_layout(self, workspace_id: str) -> Layout:
         key = f"layout/{workspace_id}"
-        waiting, size = self._settings.value(f"{key}_waiting", ""), self._settings.value(f"{key}_size")
+        auto_hidden, size = self._settings.value(f"{key}_waiting", ""), self._settings.value(f"{key}_size")
         is_size = isinstance(size, QSize) and not size.isEmpty()
-        return Layout(self._read_setting(key), set(str(waiting).split()), size if is_size else None)
+        return Layout(self._read_setting(key), set(str(auto_hidden).split()), size if is_size else None)
 
     def _write_setting(self, key: str, data: QByteArray) -> None:
         """Store the data in the settings, compressed with zlib.

@@ -14,11 +14,12 @@ from types import TracebackType
 
 from PySide6.QtCore import QObject, Qt, Signal, qVersion
 from PySide6.QtGui import QGuiApplication
-from PySide6.QtWidgets import QDialog, QDialogButtonBox, QPlainTextEdit, QVBoxLayout, QWidget
+from PySide6.QtWidgets import QDialog, QDialogButtonBox, QPlainTextEdit, QWidget
 
 from apstudio.app.persistence.file_commands import FileCommands
 from apstudio.i18n import _
 from apstudio.style import code_font, plain_label
+from apstudio.widgets import vbox
 
 _QUIET_SECONDS = 5
 _MAX_SHOWN = 20
@@ -47,9 +48,7 @@ class ExceptionDialog(QDialog):
         copy.clicked.connect(lambda: QGuiApplication.clipboard().setText(self.details.toPlainText()))
         save = buttons.addButton(_("Save &as…"), QDialogButtonBox.ButtonRole.ActionRole)
         save.clicked.connect(lambda: files.save(choose=True))
-        layout = QVBoxLayout(self)
-        for widget in (message, self.details, buttons):
-            layout.addWidget(widget)
+        self.setLayout(vbox(message, self.details, buttons, margins=(11, 11, 11, 11)))
         self.resize(760, 420)
         self._shown: set[str] = set()
 

@@ -3,8 +3,9 @@
 import math
 import sys
 from collections import deque
-from collections.abc import Callable, Generator, Hashable
+from collections.abc import Callable, Generator, Hashable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
+from contextlib import suppress
 from functools import partial
 from threading import Semaphore, Thread
 from time import perf_counter
@@ -16,7 +17,6 @@ from apstudio.i18n import _
 
 Result = TypeVar("Result")
 Preparation: TypeAlias = Generator[None, None, Callable[[], object]]
-"""A generator that prepares an export on the GUI thread. It returns a function that writes the file."""
 
 _SLICE_SECONDS = 0.025
 
@@ -43,10 +43,10 @@ class BackgroundTasks:
         self._closed = False
         self._running: dict[Hashable, tuple[Task, Future[Any]]] = {}
         self._queued: dict[Hashable, Task] = {}
-        self._preparing: deque[tuple[Preparation, Callable[[Any], object], Callable[[str], object]]] = deque()
+        self._generators: deque[Iterator[None]] = deque()
 
     def __bool__(self) -> bool:
-        return bool(self._running or self._preparing)
+        return bool(self._running or self._generators)
 
     def submit(self, key: Hashable, task: Task) -> None:
         if key in self._running:
@@ -75,19 +75,13 @@ class BackgroundTasks:
         """Call `work`, which writes a file, on a worker thread. It is never skipped, even by closing."""
         self.submit(object(), Task(partial(self._writer.submit, work), on_done, on_error))
 
-    def prepare_and_write(
-        self, steps: Preparation, on_done: Callable[[Any], object], on_error: Callable[[str], object]
-    ) -> None:
-        """Advance the generator `steps` a little at a time on the GUI thread, and then write a file in the
-        background.
-
-        The generator returns the function that writes the file.
-        """
-        self._preparing.append((steps, on_done, on_error))
+    def run_in_steps(self, steps: Iterator[None]) -> None:
+        """Advance a generator on the GUI thread, a little between events. Closing runs it to its end."""
+        self._generators.append(steps)
 
     def deliver(self) -> None:
-        """Advance any export in preparation, and call the callbacks of the tasks that have finished."""
-        self._prepare(_SLICE_SECONDS)
+        """Advance the generators given to `run_in_steps`, and call the callbacks of finished tasks."""
+        self._advance(_SLICE_SECONDS)
         for key in list(self._running):
             # An earlier callback may have opened a dialog, whose event loop also delivers tasks.
             if key not in self._running or not self._running[key][1].done():
@@ -110,23 +104,18 @@ class BackgroundTasks:
 
     def close(self) -> None:
         """Wait for the files that are being written, and abandon all other work."""
-        self._prepare(math.inf)
+        self._advance(math.inf)
         self._closed = True
         self.drop_all()
         self._writer.shutdown()
 
-    def _prepare(self, seconds: float) -> None:
+    def _advance(self, seconds: float) -> None:
         deadline = perf_counter() + seconds
-        while self._preparing and perf_counter() < deadline:
-            steps, on_done, on_error = entry = self._preparing.popleft()
-            try:
+        while self._generators and perf_counter() < deadline:
+            steps = self._generators.popleft()
+            with suppress(StopIteration):
                 next(steps)
-            except StopIteration as end:
-                self.write(end.value, on_done, on_error)
-            except Error as error:
-                on_error(str(error))
-            else:
-                self._preparing.appendleft(entry)
+                self._generators.appendleft(steps)
 
     def _start_thread(self, work: Callable[[], Result]) -> Future[Result]:
         future = Future[Result]()

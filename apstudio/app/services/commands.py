@@ -2,10 +2,11 @@
 
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
+from functools import partial
 from itertools import groupby
 from operator import attrgetter
 
-from PySide6.QtCore import QObject, Qt
+from PySide6.QtCore import QObject, QSettings, Qt
 from PySide6.QtGui import QAction, QKeySequence
 from PySide6.QtWidgets import QMenu, QMenuBar, QWidget
 
@@ -49,8 +50,9 @@ class Command:
 class CommandRegistry(QObject):
     """Holds the window's commands, and gives the `QAction` of each by its ID."""
 
-    def __init__(self) -> None:
+    def __init__(self, settings: QSettings) -> None:
         super().__init__()
+        self._settings = settings
         self._commands: list[Command] = []
         self._actions: dict[str, QAction] = {}
         self._fillers: dict[str, Callable[[QMenu], None]] = {}
@@ -76,6 +78,12 @@ class CommandRegistry(QObject):
         action.setChecked(on)
         action.toggled.connect(on_toggled)
         return action
+
+    def add_setting(self, command: Command, key: str, default: bool, apply: Callable[[bool], object]) -> None:
+        """Register a toggle that the settings remember. `apply` gets its value now and at each change."""
+        action = self.add_toggle(command, apply, bool(self._settings.value(key, default, bool)))
+        action.toggled.connect(partial(self._settings.setValue, key))
+        apply(action.isChecked())
 
     def choices(self, command: Command, parent: QWidget) -> list[QAction]:
         """Return the command's action or, for a submenu, its actions, which `parent` then owns."""

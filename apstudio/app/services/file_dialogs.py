@@ -11,9 +11,11 @@ from PySide6.QtWidgets import QFileDialog, QTreeView, QWidget
 
 import apstudio
 from apstudio.app import dialogs
-from apstudio.app.services.background_tasks import BackgroundTasks, Preparation
+from apstudio.app.services.background_tasks import BackgroundTasks
 from apstudio.app.services.document import Document
 from apstudio.app.services.requests import Notifier
+from apstudio.canvas.idle_task import Steps
+from apstudio.errors import Error
 from apstudio.formats.files import write_file
 from apstudio.i18n import N_, _, language
 from apstudio.plots import image_export
@@ -84,15 +86,19 @@ class FileDialogs:
         """Call `write` off the GUI thread, and then report whether `path` was written."""
         self._tasks.write(write, lambda _done: self.report_success(path), partial(self.report_failure, path))
 
-    def export_in_steps(self, path: Path, steps: Preparation) -> None:
-        """Export a file whose contents must be prepared on the GUI thread, and report whether `path` was
-        written.
+    def export_in_steps(self, path: Path, steps: Steps[Callable[[], object]]) -> None:
+        """Export a file whose contents must be drawn on the GUI thread, and report whether it was written.
 
-        The generator `steps` is advanced between the window's events. It returns the function that writes the
-        file, which is called in the background.
+        The generator `steps` draws between the window's events, and returns the function that writes `path`.
         """
-        on_error = partial(self.report_failure, path)
-        self._tasks.prepare_and_write(steps, lambda _done: self.report_success(path), on_error)
+
+        def draw_and_export() -> Steps[None]:
+            try:
+                self.export(path, (yield from steps))
+            except Error as error:
+                self.report_failure(path, str(error))
+
+        self._tasks.run_in_steps(draw_and_export())
 
     def export_picture(self, stem: str, parts: Sequence[image_export.ExportPart]) -> None:
         """Ask for a PNG or SVG file, and draw these widgets into it."""

@@ -8,7 +8,6 @@ from PySide6.QtWidgets import (
     QButtonGroup,
     QDoubleSpinBox,
     QFrame,
-    QHBoxLayout,
     QLabel,
     QLayout,
     QSpinBox,
@@ -24,6 +23,7 @@ from apstudio.model.diagram import Diagram
 from apstudio.model.elements import CROSS, LINK_OPTIONS, SHIFT
 from apstudio.model.options import Choice, Flag, Integer, Number, Option
 from apstudio.theme import blend
+from apstudio.widgets import hbox
 
 # These are the same physical key in the Latin and Russian keyboard layouts.
 _CROSS_KEYS = (ord("X"), ord("Ч"))
@@ -39,10 +39,8 @@ _CORNERS = (
 class LinkBar(QFrame):
     def __init__(self, parent: QWidget) -> None:
         super().__init__(parent)
-        self._row = QHBoxLayout(self)
-        self._row.setContentsMargins(8, 3, 8, 4)
-        self._row.setSpacing(2)
-        self._row.addWidget(QLabel(_("Next link:")))
+        self._row = hbox(QLabel(_("Next link:")), spacing=2, margins=(8, 3, 8, 4))
+        self.setLayout(self._row)
         self._row.addSpacing(4)
         self.setAttribute(Qt.WidgetAttribute.WA_NoMousePropagation)
         self.setCursor(Qt.CursorShape.ArrowCursor)
@@ -138,7 +136,6 @@ class FieldLinkBar(LinkBar):
         self.shift.setToolTip(_(SHIFT.help))
         self.shift.setFixedWidth(self.fontMetrics().horizontalAdvance("s=00000") + 28)
         self._row.addWidget(self.shift)
-        self._row.addStretch()
         self.shifted.toggled.connect(self.shift.setVisible)
         self.shift.hide()
         self.reset()
@@ -198,7 +195,6 @@ class OptionLinkBar(LinkBar):
             else:
                 self._add_number(option)
             self._row.addSpacing(8)
-        self._row.addStretch()
         self.set_options({option.name: option.default for option in self._declared})
 
     def options(self) -> dict[str, Any]:

@@ -25,12 +25,16 @@ class Minimap(QWidget):
     def __init__(self, canvas: ZoomableView, scene: Callable[[], DiagramScene]) -> None:
         super().__init__(canvas.viewport())
         self._canvas, self._scene = canvas, scene
-        self.enabled = True
+        self._wanted = True
         self.setAccessibleName(_("Minimap"))
         self.setAttribute(Qt.WidgetAttribute.WA_NoMousePropagation)
         self.setCursor(Qt.CursorShape.PointingHandCursor)
         self.setFixedSize(_SIZE)
         self.hide()
+
+    def set_wanted(self, wanted: bool) -> None:
+        self._wanted = wanted
+        self.update_view()
 
     def invalidate(self) -> None:
         for name in ("_extent", "_transform", "_picture"):
@@ -39,7 +43,7 @@ class Minimap(QWidget):
 
     def update_view(self) -> None:
         canvas = self._canvas
-        useful = self.enabled and len(self._scene().nodes) >= _MIN_NODES
+        useful = self._wanted and len(self._scene().nodes) >= _MIN_NODES
         self.setVisible(useful and not canvas.visible_area().contains(self._extent))
         self.move(canvas.width() - self.width() - _GAP, canvas.height() - self.height() - _GAP)
         self.update()

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from typing import cast
 
 from PySide6.QtCore import QEvent, QObject, QPoint, Qt
 from PySide6.QtGui import QColor, QKeyEvent
@@ -9,16 +10,16 @@ from PySide6.QtWidgets import (
     QApplication,
     QFrame,
     QHeaderView,
-    QLabel,
     QLineEdit,
     QTreeWidget,
     QTreeWidgetItem,
-    QVBoxLayout,
     QWidget,
 )
 
 from apstudio import theme
 from apstudio.i18n import _
+from apstudio.style import plain_label
+from apstudio.widgets import vbox
 
 _MAX_SHOWN = 200
 _LIST_KEYS = (Qt.Key.Key_Up, Qt.Key.Key_Down, Qt.Key.Key_PageUp, Qt.Key.Key_PageDown)
@@ -68,13 +69,9 @@ class SearchPopup(QFrame):
         self._list.header().setStretchLastSection(False)
         self._list.header().setSectionResizeMode(0, QHeaderView.ResizeMode.Stretch)
         self._list.header().setSectionResizeMode(1, QHeaderView.ResizeMode.ResizeToContents)
-        self._help = QLabel(wordWrap=True, textFormat=Qt.TextFormat.PlainText)
-        self._help.setProperty("role", "help")
+        self._help = plain_label(role="help", wrap=True)
         self._help.setFixedHeight(2 * self.fontMetrics().lineSpacing() + 2)
-        column = QVBoxLayout(self)
-        column.setContentsMargins(6, 6, 6, 4)
-        for widget in (self.line, self._list, self._help):
-            column.addWidget(widget)
+        self.setLayout(vbox(self.line, self._list, self._help, margins=(6, 6, 6, 4)))
         self.resize(self.fontMetrics().averageCharWidth() * 62, self.fontMetrics().lineSpacing() * 20)
         self.line.textChanged.connect(self._populate)
         self.line.returnPressed.connect(self._choose)
@@ -92,11 +89,7 @@ class SearchPopup(QFrame):
         self.line.setFocus()
 
     def eventFilter(self, watched: QObject, event: QEvent) -> bool:
-        if (
-            isinstance(event, QKeyEvent)
-            and event.type() == QEvent.Type.KeyPress
-            and event.key() in _LIST_KEYS
-        ):
+        if event.type() == QEvent.Type.KeyPress and cast(QKeyEvent, event).key() in _LIST_KEYS:
             QApplication.sendEvent(self._list, event)
             return True
         return False

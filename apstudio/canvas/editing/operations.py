@@ -1,9 +1,8 @@
 """The canvas's editing operations. Each is one undo step and selects what it creates."""
 
-from collections.abc import Callable, Collection, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from dataclasses import replace
-from functools import partial
-from typing import TypeVar
 
 import numpy as np
 from PySide6.QtCore import QObject, Signal
@@ -23,8 +22,6 @@ from apstudio.model.arranging.spacing import nearest_free_point
 from apstudio.model.changes import Change
 from apstudio.model.diagram import validate_position
 from apstudio.model.elements import Link, Node
-
-T = TypeVar("T")
 
 # The gap round a moved node leaves room for its neighbours' ports and tabs. That round a new node fits a link
 # too.
@@ -52,25 +49,23 @@ class EditOperations(QObject):
 
         The node goes to the free position nearest to `centre`.
         """
-
-        def add() -> Node:
-            diagram = self._diagram
+        diagram = self._diagram
+        with self._edit(_("Add node")):
             kind = diagram.get_kind(kind_name)
             shape = node_shape(kind, diagram.compact, diagram.labelled)
             at = centre + _offset_to_clear([(centre, shape)], self._scene.obstacles(), _NEW_GAP, grid)
             node = diagram.add(diagram.unique_id(kind.abbreviation), kind_name, label=label, at=_rounded(at))
             if then:
                 then(node)
-            return node
-
-        if node := self._apply(_("Add node"), add):
-            self._scene.select([self._scene.nodes[node.key]])
+        if not self._editor.last_edit_applied:
+            return None
+        self._scene.select([self._scene.nodes[node.key]])
         return node
 
-    def add_link(self, source: str, target: str, options: Mapping[str, object]) -> Link | None:
+    def add_link(self, source: str, target: str, options: Mapping[str, object]) -> bool:
         return self._link(_("Draw link"), lambda: self._diagram.link(source, target, **options))
 
-    def move_link(self, link: Link, source: str, target: str) -> Link | None:
+    def move_link(self, link: Link, source: str, target: str) -> bool:
         return self._link(_("Move a link's end"), lambda: self._diagram.move_link(link, source, target))
 
     def move(self, centres: Mapping[BoxItem, complex], title: str = "", merge: object = None) -> bool:
@@ -82,7 +77,9 @@ class EditOperations(QObject):
         if view_filter.places.keys() & nodes.keys():
             self._scene.set_view_filter(replace(view_filter, places={**view_filter.places, **nodes}))
             return True
-        return bool(self._apply(title, lambda: self._store_positions(centres), merge))
+        with self._edit(title, merge):
+            self._store_positions(centres)
+        return self._editor.last_edit_applied
 
     def drop(self, bodies: Collection[BoxItem], grid: float = 1) -> bool:
         """Store where dragged items were released, shifted together if they would cover another node."""
@@ -94,9 +91,9 @@ class EditOperations(QObject):
         )
         return self.move({body: body.centre + offset for body in bodies})
 
-    def set_weight(self, link: Link, weight: float) -> bool:
-        change = partial(self._diagram.edit_link, link, weight=weight)
-        return bool(self._apply(_("Change weight"), change, ("weight", link.serial)))
+    def set_weight(self, link: Link, weight: float) -> None:
+        with self._edit(_("Change weight"), ("weight", link.serial)):
+            self._diagram.edit_link(link, weight=weight)
 
     def move_by(self, offsets: Mapping[BoxItem, complex], title: str, merge: object = None) -> None:
         """Move each item by its offset. A group moves together with its nodes."""
@@ -106,18 +103,17 @@ class EditOperations(QObject):
             self.move(centres, title, merge)
 
     def insert(self, title: str, build: Callable[[], InsertedItems]) -> bool:
-        if inserted := self._apply(title, build):
+        with self._edit(title):
+            inserted = build()
+        if applied := self._editor.last_edit_applied:
             self.select_inserted(inserted)
-        return inserted is not None
+        return applied
 
     def apply_changes(self, title: str, changes: Sequence[Change]) -> bool:
         """Apply changes that were made on a copy of the diagram, and return whether they were accepted."""
-
-        def apply() -> bool:
+        with self._edit(title):
             self._diagram.apply_all(changes)
-            return True
-
-        return bool(self._apply(title, apply))
+        return self._editor.last_edit_applied
 
     def select_inserted(self, inserted: InsertedItems) -> None:
         scene = self._scene
@@ -141,21 +137,18 @@ class EditOperations(QObject):
     def ungroup(self) -> None:
         groups, diagram = self.selected_groups(), self._diagram
         members = [*self._scene.movable_items(groups), *(each for group in groups for each in group.inner)]
-        numbers = [item.annotation.number for item in groups]
-        self._apply(_("Ungroup"), lambda: diagram.set_annotations(diagram.annotations.without(numbers)))
+        with self._edit(_("Ungroup")):
+            diagram.set_annotations(diagram.annotations.without(item.annotation.number for item in groups))
         self._scene.select(item for item in members if item.scene() and item.isVisible())
 
     def toggle_collapsed(self, groups: list[GroupItem]) -> None:
         """Collapse the groups, or expand them if all are already collapsed."""
-        collapsed, annotations = (
-            not all(item.annotation.collapsed for item in groups),
-            self._diagram.annotations,
-        )
+        annotations = self._diagram.annotations
+        collapsed = not all(item.annotation.collapsed for item in groups)
         for item in groups:
             annotations = annotations.with_annotation(replace(item.annotation, collapsed=collapsed))
-        self._apply(
-            _("Collapse") if collapsed else _("Expand"), lambda: self._diagram.set_annotations(annotations)
-        )
+        with self._edit(_("Collapse") if collapsed else _("Expand")):
+            self._diagram.set_annotations(annotations)
         self._scene.select(map(self._scene.visible_box, groups))
 
     def selected_groups(self) -> list[GroupItem]:
@@ -169,20 +162,17 @@ class EditOperations(QObject):
     def delete(self, title: str = "") -> None:
         """Delete the selection. Deleting a group also deletes its nodes."""
         scene, diagram, chosen = self._scene, self._diagram, set(self._scene.selection)
-
-        def remove() -> bool:
-            nodes = [item.node for item in scene.nodes_in(chosen)]
-            annotations = diagram.annotations.without(
-                item.annotation.number for item in chosen if isinstance(item, AnnotationItem)
-            )
-            diagram.set_annotations(annotations)
+        if not chosen:
+            return
+        nodes = [item.node for item in scene.nodes_in(chosen)]
+        numbers = [item.annotation.number for item in chosen if isinstance(item, AnnotationItem)]
+        with self._edit(title or _("Delete")):
+            diagram.set_annotations(diagram.annotations.without(numbers))
             for link in [item.link for item in chosen if isinstance(item, LinkItem)]:
                 diagram.unlink(link)
             for node in nodes:
                 diagram.remove(node.id)
-            return True
-
-        if chosen and not self._apply(title or _("Delete"), remove):
+        if not self._editor.last_edit_applied:
             scene.select(map(self._restored_item, chosen))
 
     def _restored_item(self, item: CanvasItem) -> CanvasItem:
@@ -200,32 +190,31 @@ class EditOperations(QObject):
 
         return self.insert(title, add)
 
-    def _link(self, title: str, change: Callable[[], Link]) -> Link | None:
-        if link := self._apply(title, change):
+    def _link(self, title: str, change: Callable[[], Link]) -> bool:
+        with self._edit(title):
+            link = change()
+        if applied := self._editor.last_edit_applied:
             self._scene.select([self._scene.links[link.serial]])
-        return link
+        return applied
 
-    def _apply(self, title: str, change: Callable[[], T], merge: object = None) -> T | None:
-        """Run `change` as one undo step. Return its result, or None if the edit is rejected."""
+    @contextmanager
+    def _edit(self, title: str, merge: object = None) -> Iterator[None]:
+        """Make the `with` block one undo step. If the model rejects it, emit `refused` instead of raising."""
+        scene = self._scene
         try:
             with self._editor.edit(title, merge), self._diagram.batch():
                 with self._diagram.transaction() as changes:
-                    outcome = change()
-                # Automatic positions depend on the graph, so they are stored now or would differ on
-                # reopening.
+                    yield
+                # Automatic positions depend on the graph, so unless stored they would differ on reopening.
                 if changes:
-                    places = {
-                        item: self._scene.unfiltered_place(item.node) for item in self._scene.nodes.values()
-                    }
+                    places = {item: scene.unfiltered_place(item.node) for item in scene.nodes.values()}
                     self._store_positions(
                         {item: complex(*at) for item, at in places.items() if at != item.node.at}
                     )
         except ModelError as error:
             self.refused.emit(str(error))
-            return None
-        return outcome if self._editor.last_edit_applied else None
 
-    def _store_positions(self, centres: Mapping[BoxItem, complex]) -> bool:
+    def _store_positions(self, centres: Mapping[BoxItem, complex]) -> None:
         annotations = self._diagram.annotations
         for body, centre in centres.items():
             at = centre.real, centre.imag
@@ -236,7 +225,6 @@ class EditOperations(QObject):
                     replace(body.annotation, at=validate_position(at, body.annotation.text[:30]))
                 )
         self._diagram.set_annotations(annotations)
-        return True
 
 
 def _offset_to_clear(
@@ -248,8 +236,8 @@ def _offset_to_clear(
     """
     if not 0 < len(moved) * len(others) <= _MAX_PAIRS:
         return 0
-    centres, halves = np.array([(at, complex(*form[1:])) for at, form in moved]).T
-    other_centres, other_halves = np.array([(body.centre, complex(*body.form[1:])) for body in others]).T
+    centres, halves = np.array([(at, form.half_size) for at, form in moved]).T
+    other_centres, other_halves = np.array([(body.centre, body.form.half_size) for body in others]).T
     reaches = other_halves[:, None] + halves + gap
     return nearest_free_point(0, (other_centres[:, None] - centres).ravel(), reaches.ravel(), grid)
 

@@ -7,6 +7,7 @@ from PySide6.QtCore import QRectF, QSizeF, Qt
 from PySide6.QtGui import QFontMetricsF, QPainter
 from PySide6.QtWidgets import QStyleOptionGraphicsItem, QWidget
 
+from apstudio import theme
 from apstudio.canvas import style
 from apstudio.canvas.items.base import BoxItem
 from apstudio.canvas.items.node import NodeItem
@@ -37,16 +38,11 @@ def _text_size(painter: QPainter, largest: int) -> int:
 def _draw_beginning(painter: QPainter, box: QRectF, text: str, size: int, align: Qt.AlignmentFlag) -> None:
     """Draw as much of the text as fits in the box at this font size."""
     lines = style.wrap(text, box.width(), max(1, int(box.height() // (size + 2))), size)
-    style.draw_text_lines(painter, box, lines, style.colours().text, align, size)
+    style.draw_text_lines(painter, box, lines, theme.current().text, align, size)
 
 
 class AnnotationItem(BoxItem):
     annotation: Note | Group
-
-    def _reshape(self, form: NodeShape) -> None:
-        self.form = form
-        self.setRect(form.body.adjusted(-3, -3, 3, 3))
-        self.update()
 
 
 class NoteItem(AnnotationItem):
@@ -72,7 +68,7 @@ class NoteItem(AnnotationItem):
     def paint(
         self, painter: QPainter, option: QStyleOptionGraphicsItem, widget: QWidget | None = None
     ) -> None:
-        colours, body = style.colours(), self.form.body
+        colours, body = theme.current(), self.form.body
         border = blend(colours.warning, colours.running_line, 1 if style.is_exporting() else 0.4)
         painter.setPen(style.pen(colours.accent, 2.5) if self.selected else style.pen(border))
         painter.setBrush(style.brush(colours.running_line))
@@ -141,7 +137,7 @@ class GroupItem(AnnotationItem):
     def paint(
         self, painter: QPainter, option: QStyleOptionGraphicsItem, widget: QWidget | None = None
     ) -> None:
-        colours, body = style.colours(), self.form.body
+        colours, body = theme.current(), self.form.body
         border = style.pen(colours.accent, 2.5) if self.selected else style.pen(colours.outline, 1.5)
         if self.annotation.collapsed:
             painter.setPen(border)
@@ -162,7 +158,7 @@ class GroupItem(AnnotationItem):
         if (text_size := _text_size(painter, _LARGEST_TEXT)) > style.TEXT_SIZE:
             _draw_beginning(painter, inner, self.annotation.title, text_size, style.CENTRE)
             return
-        colours, count = style.colours(), len(self.members)
+        colours, count = theme.current(), len(self.members)
         below = QRectF(inner.left(), inner.bottom() - 18, inner.width(), 18)
         size = ngettext("{count} node", "{count} nodes", count).format(count=count)
         style.draw_wrapped(painter, inner.adjusted(0, 0, 0, -16), self.annotation.title, colours.text)
@@ -174,13 +170,13 @@ class BlockImageItem(BoxItem):
 
     def __init__(self, title: str) -> None:
         super().__init__()
-        self.form, self._title = NodeShape("box"), title
-        self.setRect(self.form.body.adjusted(-3, -3, 3, 3))
+        self._title = title
+        self._reshape(NodeShape("box"))
 
     def paint(
         self, painter: QPainter, option: QStyleOptionGraphicsItem, widget: QWidget | None = None
     ) -> None:
-        colours, body = style.colours(), self.form.body
+        colours, body = theme.current(), self.form.body
         painter.setPen(style.pen(colours.accent, 1.5, dashed=True))
         painter.setBrush(style.brush(colours.surface))
         painter.drawRoundedRect(body, 10, 10)

@@ -74,6 +74,11 @@ class BoxItem(CanvasItem):
     def end(self, port: str, *, output: bool) -> LinkEnd:
         return LinkEnd(self.centre, self.form)
 
+    def _reshape(self, form: NodeShape) -> None:
+        self.form = form
+        self.setRect(form.body.adjusted(-3, -3, 3, 3))
+        self.update()
+
 
 def link_ends(link: Link, source: BoxItem, target: BoxItem) -> tuple[LinkEnd, LinkEnd]:
     return source.end(link.source_port, output=True), target.end(link.target_port, output=False)

@@ -8,6 +8,7 @@ from PySide6.QtCore import QRectF
 from PySide6.QtGui import QPainter, QPainterPath, QPolygonF
 from PySide6.QtWidgets import QGraphicsItem, QStyleOptionGraphicsItem, QWidget
 
+from apstudio import theme
 from apstudio.canvas import style
 from apstudio.canvas.items.base import CanvasItem
 from apstudio.canvas.items.curves import Curve, unit_vector
@@ -58,9 +59,9 @@ class LinkItem(CanvasItem):
     """
     curve = Curve([0, 1])
     place = LabelPlace()
-    pointed = False
+    hovered = False
     """Whether the pointer is on the link or on one of its nodes."""
-    pointed_place: LabelPlace | None = None
+    hovered_place: LabelPlace | None = None
     labels_enabled = True
     paints_itself = False
 
@@ -77,10 +78,10 @@ class LinkItem(CanvasItem):
 
     @property
     def highlighted(self) -> bool:
-        return self.selected or self.active or self.pending or self.referenced or self.pointed
+        return self.selected or self.active or self.pending or self.referenced or self.hovered
 
     def refresh(self) -> None:
-        raised = self.highlighted if self.drawn_by == "batch" else self.pointed
+        raised = self.highlighted if self.drawn_by == "batch" else self.hovered
         shown = self.drawn_by == "itself" or (self.drawn_by != "nobody" and raised)
         if shown != self.paints_itself:
             self.paints_itself = shown
@@ -116,8 +117,8 @@ class LinkItem(CanvasItem):
 
     @property
     def label_shown(self) -> bool:
-        if self.pointed_place:
-            return self.pointed_place.fits
+        if self.hovered_place:
+            return self.hovered_place.fits
         return self.selected or (self.labels_enabled and self.place.fits)
 
     @property
@@ -139,13 +140,13 @@ class LinkItem(CanvasItem):
         return min(_distance(point, *piece) for piece in pairwise(self.curve.points))
 
     def colour(self) -> str:
-        colours = style.colours()
+        colours = theme.current()
         if self.selected or self.pending or self.referenced:
             return colours.accent
         return colours.excitation if self.active and self.link.effect == "excite" else self.own_colour()
 
     def own_colour(self) -> str:
-        colours = style.colours()
+        colours = theme.current()
         if self.link.effect == "inhibit" or (self.link_style and self.link_style.sign < 0):
             return colours.inhibition
         if self.link_style and self.link_style.sign > 0:
@@ -176,7 +177,7 @@ class LinkItem(CanvasItem):
     def mark_position(self) -> complex | None:
         if not (self.gated or self.problems or (self.label and self.label_shown)):
             return None
-        place = self.pointed_place or self.place
+        place = self.hovered_place or self.place
         return complex(self.curve.at(place.fraction)) + place.offset
 
     def paint(
@@ -186,8 +187,8 @@ class LinkItem(CanvasItem):
         # A long diagonal link has large bounds, so most repaints within them miss the line itself.
         if self.curve.straight and not self._line_crosses(exposed):
             return
-        colours, colour = style.colours(), self.colour()
-        if self.pointed:
+        colours, colour = theme.current(), self.colour()
+        if self.hovered:
             zoom = option.levelOfDetailFromTransform(painter.worldTransform())
             painter.strokePath(self._offset_path(0), style.pen(blend(colour, colours.background, 0.22), 9))
             if self.drawn_by == "low_detail":
@@ -214,14 +215,14 @@ class LinkItem(CanvasItem):
     def draw_head(self, painter: QPainter, colour: str) -> None:
         if self._head_shape() == "circle":
             painter.setPen(style.pen(colour, 2.2))
-            painter.setBrush(style.brush(style.colours().surface))
+            painter.setBrush(style.brush(theme.current().surface))
             painter.drawPath(self._head)
         else:
             painter.fillPath(self._head, style.brush(colour))
 
     def draw_marks(self, painter: QPainter, colour: str, with_label: bool = True) -> None:
         """Draw the link's label, its gate (the switch that opens the link) and its problem badge."""
-        colours, is_open = style.colours(), self.paints_itself and (self.pending or self.active)
+        colours, is_open = theme.current(), self.paints_itself and (self.pending or self.active)
         zoom = painter.worldTransform().m11()
         if with_label and (box := self._marks.get("label")) and style.shows_text(zoom):
             painter.fillRect(box, style.brush(colours.background))
@@ -239,13 +240,9 @@ class LinkItem(CanvasItem):
             style.draw_badge(painter, from_qt(badge.center()), self.problems)
 
     def _head_shape(self) -> str:
-        return (
-            self.link_style.head
-            if self.link_style
-            else "circle"
-            if self.link.effect == "inhibit"
-            else "arrow"
-        )
+        if self.link_style:
+            return self.link_style.head
+        return "circle" if self.link.effect == "inhibit" else "arrow"
 
     @cached_property
     def bounds(self) -> QRectF:

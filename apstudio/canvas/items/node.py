@@ -118,7 +118,7 @@ class NodeItem(BoxItem):
         return self.custom_colour or style.kind_colour(self._kind_number)
 
     def fill_colour(self) -> str:
-        return blend(self.colour(), style.colours().surface, 0.5 if self.activity.count else 0.15)
+        return blend(self.colour(), theme.current().surface, 0.5 if self.activity.count else 0.15)
 
     def draw(self, painter: QPainter) -> None:
         self._draw_body(painter)
@@ -137,8 +137,8 @@ class NodeItem(BoxItem):
 
     def _ring_colour(self) -> str | None:
         if self.target_state == "refused":
-            return style.colours().error
-        return style.colours().accent if self.selected or self.target_state else None
+            return theme.current().error
+        return theme.current().accent if self.selected or self.target_state else None
 
     def name_centre(self, zoom: float) -> complex:
         """Return the scene point at which a zoomed-out view centres the node's name.
@@ -150,7 +150,7 @@ class NodeItem(BoxItem):
 
     def low_detail_border(self, ring_width: float) -> tuple[str, float]:
         """Return the colour and the width of the node's border in a zoomed-out view."""
-        ring = self._ring_colour() or (style.colours().error if self.problems else None)
+        ring = self._ring_colour() or (theme.current().error if self.problems else None)
         return (ring, ring_width) if ring else (self.colour(), 0)
 
     def _draw_low_detail(self, painter: QPainter, zoom: float) -> None:
@@ -164,11 +164,11 @@ class NodeItem(BoxItem):
                 size = round(10 / zoom)
                 row = self.form.body.adjusted(6, 2 * self.form.half_height - size - 6, -6, -4)
                 style.draw_text(
-                    painter, row, self.activity.best_matches[0][0], style.colours().text, style.CENTRE, size
+                    painter, row, self.activity.best_matches[0][0], theme.current().text, style.CENTRE, size
                 )
 
     def _draw_halo(self, painter: QPainter) -> None:
-        colours, path, ring = style.colours(), outline(self.form), self._ring_colour()
+        colours, path, ring = theme.current(), outline(self.form), self._ring_colour()
         if ring:
             glow = 0.2 if self.target_state == "possible" else 0.35
             painter.strokePath(path, style.pen(blend(ring, colours.background, glow), 12))
@@ -177,7 +177,7 @@ class NodeItem(BoxItem):
             painter.fillPath(path.translated(0, 3), style.brush(shadow))
 
     def _draw_body(self, painter: QPainter) -> None:
-        colours, colour, path = style.colours(), self.colour(), outline(self.form)
+        colours, colour, path = theme.current(), self.colour(), outline(self.form)
         self._draw_halo(painter)
         painter.fillPath(path, style.brush(colours.surface))
         tint = blend(colour, colours.surface, 0.26 if self.activity.count else 0.12)
@@ -193,14 +193,14 @@ class NodeItem(BoxItem):
         )
 
     def _draw_names(self, painter: QPainter, inner: QRectF) -> None:
-        node, ink = self.node, style.colours().text
+        node, ink = self.node, theme.current().text
         header = QRectF(inner.left(), inner.top(), inner.width(), _HEADER)
         size = style.fitting_size(node.id, header.width(), 18, bold=True)
         style.draw_text(painter, header, node.id, ink, style.CENTRE, size, bold=True)
         style.draw_wrapped(painter, inner.adjusted(0, _HEADER, 0, 0), node.label or _(node.kind.title), ink)
 
     def _draw_header(self, painter: QPainter, inner: QRectF) -> None:
-        colours, node = style.colours(), self.node
+        colours, node = theme.current(), self.node
         row = QRectF(inner.left(), inner.top() + 4, inner.width(), 20)
         widths = {size: style.text_width(node.id, size, bold=True) for size in _TITLE_SIZES}
         size = next((size for size in _TITLE_SIZES if widths[size] <= row.width()), _TITLE_SIZES[-1])
@@ -217,7 +217,7 @@ class NodeItem(BoxItem):
         style.draw_fitted(painter, row, node.label or _(node.kind.title), quiet)
 
     def _draw_best_matches(self, painter: QPainter, inner: QRectF) -> None:
-        colours = style.colours()
+        colours = theme.current()
         row = QRectF(inner.left(), inner.top() + _HEADER + 2, inner.width(), _ROW)
         if not self.activity.best_matches:
             note = _("no known name") if self.activity.count else _("silent")
@@ -239,7 +239,7 @@ class NodeItem(BoxItem):
 
     def _draw_ports(self, painter: QPainter, with_names: bool = True) -> None:
         """Draw the ports. A single input is not drawn, because a link may end anywhere on the node."""
-        colours, kind = style.colours(), self.node.kind
+        colours, kind = theme.current(), self.node.kind
         for ports, output in ((kind.outputs, True), (kind.inputs if len(kind.inputs) > 1 else (), False)):
             for port in ports:
                 centre = port_offset(self.form, ports, port.name, output=output)
@@ -256,7 +256,7 @@ class NodeItem(BoxItem):
 
     def _draw_signals(self, painter: QPainter) -> None:
         """Draw labels below the node with its actions in the last clock and those set for the next."""
-        colours = style.colours()
+        colours = theme.current()
         tabs = [(", ".join(self.activity.verbs), colours.text), (self.caption, colours.accent)]
         tabs = [(text, colour) for text, colour in tabs if text]
         widths = [style.text_width(text) + 14 for text, _colour in tabs]
@@ -288,7 +288,7 @@ class CompactNodeItem(NodeItem):
         return [f"{name} — {_(node.kind.title)}", label, level, *diagram.describe(node)]
 
     def fill_colour(self) -> str:
-        colours, level = style.colours(), self.level or 0.0
+        colours, level = theme.current(), self.level or 0.0
         if level < 0:
             return blend(colours.inhibition, colours.surface, round(0.4 * min(1, -level), 2))
         if level > 0:
@@ -298,7 +298,7 @@ class CompactNodeItem(NodeItem):
         return blend(self.custom_colour, colours.surface, 0.2) if self.custom_colour else colours.surface
 
     def draw(self, painter: QPainter) -> None:
-        colours, path = style.colours(), outline(self.form)
+        colours, path = theme.current(), outline(self.form)
         self._draw_halo(painter)
         painter.fillPath(path, style.brush(self.fill_colour()))
         self._draw_border(painter)

@@ -25,6 +25,10 @@ class NodeShape(NamedTuple):
     half_height: float = 50.0
 
     @property
+    def half_size(self) -> complex:
+        return complex(self.half_width, self.half_height)
+
+    @property
     def body(self) -> QRectF:
         return QRectF(-self.half_width, -self.half_height, 2 * self.half_width, 2 * self.half_height)
 

@@ -9,6 +9,7 @@ from PySide6.QtCore import QRectF
 from PySide6.QtGui import QPainter
 from PySide6.QtWidgets import QGraphicsRectItem, QStyleOptionGraphicsItem, QWidget
 
+from apstudio import theme
 from apstudio.canvas import style
 from apstudio.canvas.items.base import BoxItem
 from apstudio.canvas.items.link import DOUBLE_LINE_OFFSET, LinkItem
@@ -29,7 +30,7 @@ class LinkBatch:
     def __init__(self, items: Sequence[LinkItem], low_detail: bool) -> None:
         self._items, self._low_detail = items, low_detail
         pens: dict[tuple[str, float | None, bool], int] = {}
-        background = style.colours().background
+        background = theme.current().background
         starts, ends, owners, pen_numbers, self._colours = [], [], [], [], []
         # When many links are seen from far out, they are drawn fainter so that the nodes' names stand out.
         strength = 0.45 if low_detail and len(items) > _MANY_LINKS else 1
@@ -106,7 +107,7 @@ class DragPreview(QGraphicsRectItem):
         centres = np.array([(one.centre, other.centre) for one, other in self._pairs])
         _shown, starts, ends = _clipped(centres[:, 0], centres[:, 1], option.exposedRect)
         painter.setRenderHint(QPainter.RenderHint.Antialiasing, False)
-        painter.setPen(style.pen(style.colours().accent, 0))
+        painter.setPen(style.pen(theme.current().accent, 0))
         style.draw_lines(painter, np.column_stack([starts, ends]))
         painter.setRenderHint(QPainter.RenderHint.Antialiasing)
 

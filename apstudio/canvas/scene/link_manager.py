@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Callable, Collection, Iterable
+from functools import reduce
 
 from PySide6.QtCore import QRectF
 from PySide6.QtWidgets import QGraphicsScene
@@ -21,10 +22,10 @@ from apstudio.canvas.scene.link_batch import DragPreview, LinkBatch
 _MAX_DRAGGED_LINKS = 30
 # Up to this many pairs of nodes, links are routed at each step of a drag, and always from scratch.
 _MAX_LIVE_PAIRS = 20
-# In a larger diagram links are straight, and labels show only when pointed at.
+# In a larger diagram links are straight, and labels show only when hovered.
 _MAX_ROUTED_BOXES = 300
 _MAX_ROUTED_LINKS = 1000
-_MAX_POINTED_LABELS = 60
+_MAX_HOVERED_LABELS = 60
 
 Pair = frozenset[BoxItem]
 
@@ -38,7 +39,7 @@ class LinkManager:
         self._scene, self._boxes, self._repaint = scene, boxes, repaint
         self.large = self.low_detail = False
         self.routing = IdleTask(scene, self._route_all)
-        self._pointed: Collection[LinkItem] = ()
+        self._hovered: Collection[LinkItem] = ()
         self.unbatched: set[LinkItem] = set()
         """The links that are painted as items of the scene. Each link adds and removes itself."""
         self._ends: dict[LinkItem, tuple[BoxItem, BoxItem]] = {}
@@ -143,24 +144,22 @@ class LinkManager:
 
     def set_hovered(self, links: Collection[LinkItem]) -> None:
         """Highlight these links as under the pointer, and show their labels even if those are hidden."""
-        for item in self._pointed:
-            item.set_state(pointed=False, pointed_place=None)
-        self._pointed = links
+        for item in self._hovered:
+            item.set_state(hovered=False, hovered_place=None)
+        self._hovered = links
         for item in links:
-            item.set_state(pointed=True)
-        if 1 < len(links) <= _MAX_POINTED_LABELS and not all(item.label_shown for item in links):
-            area = QRectF()
-            for item in links:
-                area |= item.bounds
+            item.set_state(hovered=True)
+        if 1 < len(links) <= _MAX_HOVERED_LABELS and not all(item.label_shown for item in links):
+            area = reduce(QRectF.united, (item.bounds for item in links))
             near = (body for body in self._boxes() if area.intersects(body.sceneBoundingRect()))
             gates = [item.marks_area() for item in links if item.gated]
             obstacles = Boxes.from_rects([*(body.text_area() for body in near), *gates])
             places = run_to_end(place_labels([item for item in links if not item.gated], obstacles))
             for item, place in places.items():
-                item.set_state(pointed_place=place)
+                item.set_state(hovered_place=place)
         elif len(links) == 1:
             for item in links:
-                item.set_state(pointed_place=item.place._replace(fits=True))
+                item.set_state(hovered_place=item.place._replace(fits=True))
 
     def repaint_highlights(self) -> None:
         """Repaint after a link's highlight has changed.

@@ -11,6 +11,7 @@ from PySide6.QtCore import QPoint, QRectF, QSize, Qt
 from PySide6.QtGui import QPainter, QPixmap, QTransform
 from PySide6.QtWidgets import QGraphicsScene
 
+from apstudio import theme
 from apstudio.canvas import style
 from apstudio.canvas.items.node import NodeItem
 from apstudio.canvas.items.shapes import from_qt
@@ -78,7 +79,7 @@ class NameLayer:
         half = complex(area.width(), area.height()) / 2
         [in_view] = self._boxes.overlap(np.array([zoom * from_qt(area.center())]), zoom * half + 1 + 1j)
         painter.setWorldTransform(QTransform.fromTranslate(transform.dx(), transform.dy()))
-        ratio, ink = painter.device().devicePixelRatioF(), style.colours().text
+        ratio, ink = painter.device().devicePixelRatioF(), theme.current().text
         for node, text, box, overflows in compress(names, in_view):
             corner, size = QPoint(int(box.left()), int(box.top())), box.size().toSize()
             node.on_refresh = self._repaint
@@ -99,10 +100,8 @@ class NameLayer:
             centre, form = node.name_centre(zoom) * zoom, node.form
             for text, width, height in _wrappings(node.diagram.name(node.node)):
                 left, top = centre.real - width / 2, centre.imag - height / 2
-                box, cells = (
-                    QRectF(left, top, width, height),
-                    list(product(_cells(left, width), _cells(top, height))),
-                )
+                box = QRectF(left, top, width, height)
+                cells = list(product(_cells(left, width), _cells(top, height)))
                 if not any(box.intersects(other) for cell in cells for other in taken[cell]):
                     overflows = (
                         width / zoom > 2 * form.half_width + 8 or height / zoom > 2 * form.half_height + 8

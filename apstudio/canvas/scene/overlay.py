@@ -7,6 +7,7 @@ from typing import Any
 from apstudio.canvas.items.base import CanvasItem
 from apstudio.canvas.items.link import LinkItem
 from apstudio.canvas.scene.scene import DiagramScene
+from apstudio.model.interior import Interior
 from apstudio.model.problems import Problem
 from apstudio.simulation.live.snapshot import Snapshot
 
@@ -20,9 +21,16 @@ class Overlay:
         self._scene = scene
         self._shown: dict[str, dict[CanvasItem, Any]] = defaultdict(dict)
 
-    def show_snapshot(self, snapshot: Snapshot) -> None:
-        self._show("activity", self._on_nodes(snapshot.activity))
-        self._show("active", self._on_links(snapshot.open_links))
+    def show_snapshot(self, snapshot: Snapshot, outer_key: str | None = None) -> None:
+        """Show the run's activity. If the diagram is the graph inside a node, `outer_key` is its key."""
+        diagram = self._scene.diagram
+        if not isinstance(diagram, Interior):
+            self._show("activity", self._on_nodes(snapshot.activity))
+            self._show("active", self._on_links(snapshot.open_links))
+        elif state := snapshot.states.get(outer_key or ""):
+            self.show_levels(diagram.activations(state), diagram.clamped(state))
+        else:
+            self.show_levels({})
 
     def show_levels(self, levels: Mapping[str, float], clamped: Iterable[str] = ()) -> None:
         self._show("clamped", self._on_nodes(dict.fromkeys(clamped, True)))

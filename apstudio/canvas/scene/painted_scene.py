@@ -7,6 +7,7 @@ from PySide6.QtCore import QRect, QRectF
 from PySide6.QtGui import QColor, QPainter
 from PySide6.QtWidgets import QGraphicsRectItem, QGraphicsScene
 
+from apstudio import theme
 from apstudio.canvas import style
 from apstudio.canvas.items.annotations import AnnotationItem
 from apstudio.canvas.items.base import BoxItem, CanvasItem
@@ -19,7 +20,7 @@ from apstudio.model.arranging.alignment import GRID_SIZE
 from apstudio.model.diagram import MAX_COORDINATE, Diagram
 from apstudio.theme import blend
 
-# With more links than this, pointing at a node fades the links of the others.
+# With more links than this, hovering over a node fades all links but its own.
 _FEW_LINKS = 12
 _FADED_OPACITY = 0.25
 
@@ -39,8 +40,8 @@ class PaintedScene(QGraphicsScene):
         self.link_manager = LinkManager(self, self.boxes, self.repaint_background)
         self.name_layer = NameLayer(self, self._nodes_by_degree)
         self._background = LayerCache(self._paint_background, opaque=True)
-        self._pointed: CanvasItem | None = None
-        self._veil: QGraphicsRectItem | None = None
+        self._hovered: CanvasItem | None = None
+        self._fade: QGraphicsRectItem | None = None
 
     def boxes(self) -> Iterator[BoxItem]:
         """Yield the nodes, notes and groups that are not filtered out or hidden in a collapsed group."""
@@ -48,12 +49,12 @@ class PaintedScene(QGraphicsScene):
 
     def set_hovered(self, item: CanvasItem | None) -> None:
         """Highlight the link under the pointer, or the links of the node under it."""
-        if item is not self._pointed:
-            self._pointed, manager = item, self.link_manager
+        if item is not self._hovered:
+            self._hovered, manager = item, self.link_manager
             links = manager.links_at(item) if isinstance(item, BoxItem) else []
-            if self._veil:
-                self.removeItem(self._veil)
-            self._veil = self._add_veil() if links and len(self.links) > _FEW_LINKS else None
+            if self._fade:
+                self.removeItem(self._fade)
+            self._fade = self._add_fade() if links and len(self.links) > _FEW_LINKS else None
             manager.set_hovered([item] if isinstance(item, LinkItem) else links)
 
     def repaint_background(self) -> None:
@@ -63,13 +64,13 @@ class PaintedScene(QGraphicsScene):
 
     def drawBackground(self, painter: QPainter, exposed: QRectF | QRect) -> None:
         if style.is_exporting():
-            painter.fillRect(QRectF(exposed).adjusted(-1, -1, 1, 1), QColor(style.colours().background))
+            painter.fillRect(QRectF(exposed).adjusted(-1, -1, 1, 1), QColor(theme.current().background))
         else:
             self._background.draw(painter)
 
     def _paint_background(self, painter: QPainter, exposed: QRectF) -> None:
         """Paint the grid and the batched links."""
-        colours, zoom = style.colours(), painter.worldTransform().m11()
+        colours, zoom = theme.current(), painter.worldTransform().m11()
         area = exposed.adjusted(-1 / zoom, -1 / zoom, 1 / zoom, 1 / zoom)
         painter.fillRect(area, QColor(colours.background))
         if not self.link_manager.low_detail:
@@ -83,21 +84,21 @@ class PaintedScene(QGraphicsScene):
         area = QRectF(exposed)
         links = [item for item in self.link_manager.unbatched if item.bounds.intersects(area)]
         for item in sorted(links, key=lambda item: (item.highlighted, item.link.serial)):
-            faded = bool(self._veil) and not item.highlighted
+            faded = bool(self._fade) and not item.highlighted
             painter.setOpacity(_FADED_OPACITY if faded else item.emphasis)
             item.draw_marks(painter, item.colour(), with_label=not faded)
         painter.setOpacity(1)
         if not style.shows_text(painter.worldTransform().m11()):
             self.name_layer.draw(painter)
 
-    def _add_veil(self) -> QGraphicsRectItem:
+    def _add_fade(self) -> QGraphicsRectItem:
         """Fade the links that are not highlighted. One translucent item does this for any number of them."""
-        veil = QGraphicsRectItem(self.sceneRect())
-        veil.setBrush(QColor(style.colours().background))
-        veil.setOpacity(1 - _FADED_OPACITY)
-        veil.setZValue(FADE_Z)
-        self.addItem(veil)
-        return veil
+        fade = QGraphicsRectItem(self.sceneRect())
+        fade.setBrush(QColor(theme.current().background))
+        fade.setOpacity(1 - _FADED_OPACITY)
+        fade.setZValue(FADE_Z)
+        self.addItem(fade)
+        return fade
 
     def _nodes_by_degree(self) -> list[NodeItem]:
         shown = (item for item in self.nodes.values() if item.isVisible())

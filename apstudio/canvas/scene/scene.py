@@ -33,7 +33,7 @@ class ViewFilter:
     sizes: Mapping[str, float] = field(default_factory=dict)
     """The scale factor of each node's size, by node ID. Useful values are from about 0.8 to 1.6."""
     link_labels: bool = True
-    """If False, a link's label shows only while the link or one of its nodes is pointed at."""
+    """If False, a link's label shows only while the link or one of its nodes is hovered."""
     places: Mapping[str, Point] = field(default_factory=dict)
     """Positions, by node ID, that override the stored ones.
 
