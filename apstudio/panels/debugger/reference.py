@@ -18,9 +18,11 @@ from apstudio.app.services import (
     Navigator,
     Notifier,
 )
+from apstudio.app.services.latest_task import LatestTask
 from apstudio.i18n import N_, _
 from apstudio.model.fields import has_assemblies
 from apstudio.model.project import Project
+from apstudio.networks.progress import Progress
 from apstudio.plots.activity.node_lanes import RasterCell
 from apstudio.simulation.reference import Departure, Reference
 from apstudio.style import html_link
@@ -66,14 +68,13 @@ class ReferenceController(QObject):
         notifier: Notifier,
     ) -> None:
         super().__init__()
-        self._document, self._run, self._control, self._tasks = document, run, control, tasks
+        self._document, self._run, self._control = document, run, control
         self._navigator, self._notifier = navigator, notifier
         self.reference: Reference | None = None
         self.departure: Departure | None = None
         self.status = ""
         """The text to show while the new run has not been found to differ from the reference run."""
-        self._comparison: object = None
-        """Identifies the latest comparison. An earlier one stops when it finds this value changed."""
+        self._comparison = LatestTask(self, tasks, document)
         commands.add(KEEP, lambda: control.when_paused(self._keep))
         self._show_action = commands.add(SHOW, lambda: control.when_paused(self._go_to_departure))
         self._discard_action = commands.add(DISCARD, self._discard)
@@ -90,7 +91,8 @@ class ReferenceController(QObject):
         self._run.ask(KEEP.id, Reference, kept, self._notifier.status.emit)
 
     def _discard(self) -> None:
-        self.reference = self._comparison = None
+        self.reference = None
+        self._comparison.cancel()
         self._show_status(_("Keep a run as a reference, then edit. The first clock that differs shows here."))
 
     def _show_status(self, status: str, departure: Departure | None = None) -> None:
@@ -102,30 +104,30 @@ class ReferenceController(QObject):
     def _compare(self, then: Callable[[Departure], None] | None = None) -> None:
         if (reference := self.reference) is None:
             return
-        self._comparison = comparison = object()
+        self._comparison.cancel()
         if self._document.has_errors:
             self._show_status(_("The project has errors, so it cannot be compared. See Problems."))
             return
 
-        def search(copy: Callable[[], Project]) -> Departure | None:
+        def search(copy: Callable[[], Project], progress: Progress) -> Departure | None:
             for departure in reference.search(copy()):
-                if departure or self._comparison is not comparison:
+                if departure:
                     return departure
+                progress(0)
             return None
 
-        def finish(departure: Departure | None, failure: str = "") -> None:
-            if self._comparison is comparison:
-                # The new run is dropped, because it holds synapses and a history of its own.
-                summary = departure and replace(departure, run=None)
-                self._show_status(failure or _("The new run is the same at every clock."), summary)
-                if departure and then:
-                    then(departure)
-                elif departure:
-                    self._notifier.status.emit(departure.text)
+        def finish(departure: Departure | None) -> None:
+            # The new run is dropped, because it holds synapses and a history of its own.
+            summary = departure and replace(departure, run=None)
+            self._show_status(_("The new run is the same at every clock."), summary)
+            if departure and then:
+                then(departure)
+            elif departure:
+                self._notifier.status.emit(departure.text)
 
         self._show_status(_("Comparing…"))
         work = partial(search, self._document.project.deferred_copy())
-        self._tasks.compute(SHOW.id, work, finish, partial(finish, None))
+        self._comparison.start(work, finish, self._show_status)
 
     def _go_to_departure(self) -> None:
         def adopt(departure: Departure) -> None:

@@ -17,7 +17,8 @@ from apstudio.networks.learning.data import ColumnKind, Dataset, held_out_datase
 from apstudio.networks.learning.kinds import PICTURE_CODER
 from apstudio.networks.learning.pathway import Pathway, classifiers
 from apstudio.networks.learning.structure import coded_columns
-from apstudio.panels.learn.job import Job, JobRunner
+from apstudio.networks.progress import Progress
+from apstudio.panels.learn.job import JobRunner
 from apstudio.panels.learn.sources import (
     ArrayData,
     Data,
@@ -150,15 +151,15 @@ class LearnController(QObject):
         self._remember(source)
         tables = self._document.project.tables
 
-        def load(job: Job) -> Data:
-            check_readable(test := load_data(source, tables, job.report))
+        def load(progress: Progress) -> Data:
+            check_readable(test := load_data(source, tables, progress))
             return test
 
         def use(test: Data) -> None:
             self.test = test
             self.set_folds(0)
 
-        self._jobs.start(_reading(source), load, use)
+        self._jobs.run(_reading(source), load, use)
 
     def set_target(self, target: str) -> None:
         self.target = target
@@ -182,8 +183,8 @@ class LearnController(QObject):
     ) -> None:
         tables = self._document.project.tables
 
-        def load(job: Job) -> Sequence[Data]:
-            return [load_data(each, tables, job.report, options) for each in (source, test) if each]
+        def load(progress: Progress) -> Sequence[Data]:
+            return [load_data(each, tables, progress, options) for each in (source, test) if each]
 
         def use(loaded: Sequence[Data]) -> None:
             if not keep_classifier:
@@ -191,7 +192,7 @@ class LearnController(QObject):
             self._set_data(*loaded)
             self._follow_table()  # The table may have been edited while it was being read.
 
-        self._jobs.start(_reading(source), load, use)
+        self._jobs.run(_reading(source), load, use)
 
     def _set_data(self, data: Data | None, test: Data | None = None) -> None:
         with self._jobs.releasing(self._table):

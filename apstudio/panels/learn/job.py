@@ -1,76 +1,48 @@
-"""Long work in the background, which reports its progress and can be cancelled."""
+"""The Learning panel's long work, such as reading and training, which runs one job at a time."""
 
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager, suppress
-from dataclasses import dataclass
-from typing import Any, TypeVar
+from contextlib import contextmanager
+from functools import partial
+from typing import TypeVar
 
-from PySide6.QtCore import QObject, Signal
+from PySide6.QtCore import Signal
+from PySide6.QtWidgets import QWidget
 
-from apstudio.app.services import BackgroundTasks
+from apstudio.app.services import BackgroundTasks, Document
+from apstudio.app.services.latest_task import LatestTask
 from apstudio.model.tables import Table
+from apstudio.networks.progress import Progress
 
 Result = TypeVar("Result")
 
 
-class JobCancelledError(Exception):
-    """Raised on the worker's thread to unwind a job that is no longer wanted."""
-
-
-@dataclass
-class Job:
-    """The state of one piece of background work, which the worker and the window both read."""
-
-    title: str
-    progress: float = 0
-    cancelled: bool = False
-
-    def report(self, progress: float) -> None:
-        """Record the fraction of the work that is done, or raise `JobCancelledError` if it was cancelled."""
-        if self.cancelled:
-            raise JobCancelledError
-        self.progress = progress
-
-
-class JobRunner(QObject):
-    """Runs one job at a time. Starting another cancels the first."""
+class JobRunner(LatestTask):
+    """Runs the job whose title and progress the Learning panel shows. Starting another cancels the first."""
 
     changed = Signal()
     """Emitted when a job starts or ends."""
     failed = Signal(str)
     """Emitted with an error message for the panel to show."""
 
-    def __init__(self, tasks: BackgroundTasks) -> None:
-        super().__init__()
-        self._tasks = tasks
-        self.job: Job | None = None
+    def __init__(self, window: QWidget, tasks: BackgroundTasks, document: Document) -> None:
+        # Reading a table reports no progress, so a cancelled read would hold up the next job.
+        super().__init__(window, tasks, document, overlaps=True)
+        self.title = ""
 
-    def start(self, title: str, work: Callable[[Job], Result], on_result: Callable[[Result], object]) -> None:
-        self.cancel()
-        job = self.job = Job(title)
+    def run(
+        self, title: str, work: Callable[[Progress], Result], on_result: Callable[[Result], object]
+    ) -> None:
+        def finish(callback: Callable[..., object], outcome: object) -> None:
+            self.changed.emit()
+            callback(outcome)
 
-        def run() -> Result | None:
-            with suppress(JobCancelledError):
-                return work(job)
-            return None
-
-        def finish(callback: Callable[[Any], object], outcome: object) -> None:
-            if not job.cancelled:
-                self.job = None
-                self.changed.emit()
-                callback(outcome)
-
-        self._tasks.compute(
-            object(),
-            run,
-            lambda result: finish(on_result, result),
-            lambda text: finish(self.failed.emit, text),
-        )
+        self.title = title
+        self.start(work, partial(finish, on_result), partial(finish, self.failed.emit))
         self.changed.emit()
 
     def cancel(self) -> None:
-        if self.job:
-            self.job.cancelled, self.job = True, None
+        if self.is_running:
+            super().cancel()
             self.changed.emit()
 
     @contextmanager

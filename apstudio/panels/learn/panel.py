@@ -31,7 +31,15 @@ from apstudio.panels.learn.pages.trial import TrialPage
 from apstudio.panels.learn.sources import TableData, pick_sources, source_title
 from apstudio.panels.learn.trainer import Trainer
 from apstudio.style import icon, named, plain_label
-from apstudio.widgets import ElidedLabel, create_combo, hbox, set_combo_items, stack_vertically, tool_button
+from apstudio.widgets import (
+    ElidedLabel,
+    create_combo,
+    hbox,
+    set_combo_items,
+    show_text,
+    stack_vertically,
+    tool_button,
+)
 
 _DATA, _RESULTS, _TRY, _PREDICT = range(4)
 _PAGES: tuple[tuple[str, str, type[QWidget]], ...] = (
@@ -40,7 +48,6 @@ _PAGES: tuple[tuple[str, str, type[QWidget]], ...] = (
     ("trial", N_("Try"), TrialPage),
     ("predictions", N_("Predict"), PredictionsPage),
 )
-_PROGRESS_MS = 100
 _PAGE_DELAY_MS = 20
 _FOLDS = (2, DEFAULT_FOLDS, 5, 10)
 _CHOOSE_FILE, _CHOOSE_FOLDER = "file", "folder"
@@ -113,10 +120,10 @@ class TaskBar(QWidget):
             (self._test, data),
             (self._classifier, existing),
         ):
-            combo.setEnabled(self._jobs.job is None)
+            combo.setEnabled(not self._jobs.is_running)
             combo.setVisible(bool(shown))
             self._labels[combo].setVisible(bool(shown))
-        self._learn.setEnabled(is_readable and self._jobs.job is None)
+        self._learn.setEnabled(is_readable and not self._jobs.is_running)
         self._evaluate.setEnabled(self._learn.isEnabled() and controller.classifier is not None)
 
     def _on_test_chosen(self) -> None:
@@ -163,15 +170,14 @@ class LearnPanel(QWidget):
         self._progress = named(QProgressBar(), "progress")
         self._progress.setFixedWidth(320)
         self._cancel = tool_button("cancel", "close", _("Stop this work."), jobs.cancel, _("Cancel"))
-        self._progress_timer = QTimer(self, interval=_PROGRESS_MS)
         row = hbox(self._tabs, (status, 1), self._progress, self._cancel, spacing=6, margins=(6, 0, 6, 0))
         stack_vertically(self, task_bar, row, self._error, self._pages, filling=self._pages)
         self._tabs.currentChanged.connect(self._show_page)
-        self._progress_timer.timeout.connect(self._show_progress)
         navigator.data_requested.connect(controller.open)
         navigator.data_dropped.connect(self._on_dropped)
         player.progressed.connect(status.setText)
         jobs.changed.connect(self._on_job_changed)
+        jobs.progressed.connect(self._show_progress)
         jobs.failed.connect(self._show_error)
         controller.data_changed.connect(self._on_data_changed)
         trainer.finished.connect(self._on_results_changed)
@@ -239,20 +245,14 @@ class LearnPanel(QWidget):
         self._show_page()
 
     def _on_job_changed(self) -> None:
-        is_working = self._jobs.job is not None
-        self._progress.setVisible(is_working)
-        self._cancel.setVisible(is_working)
+        self._progress.setVisible(self._jobs.is_running)
+        self._cancel.setVisible(self._jobs.is_running)
         self._show_error("")
-        self._show_progress()
+        self._show_progress(0)
 
-    def _show_progress(self) -> None:
-        if job := self._jobs.job:
-            self._progress.setFormat(f"{job.title} %p%")
-            self._progress.setValue(int(100 * job.progress))
-            self._progress_timer.start()
-        else:
-            self._progress_timer.stop()
+    def _show_progress(self, done: float) -> None:
+        self._progress.setFormat(f"{self._jobs.title} %p%")
+        self._progress.setValue(int(100 * done))
 
     def _show_error(self, message: str) -> None:
-        self._error.setText(message)
-        self._error.setVisible(bool(message))
+        show_text(self._error, message)

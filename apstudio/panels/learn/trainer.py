@@ -19,8 +19,9 @@ from apstudio.model.project import Project
 from apstudio.networks.learning.data import Dataset
 from apstudio.networks.learning.pathway import Pathway
 from apstudio.networks.learning.structure import add_structure, coded_columns, set_columns
+from apstudio.networks.progress import Progress
 from apstudio.panels.learn.controller import Experiment, LearnController
-from apstudio.panels.learn.job import Job, JobRunner
+from apstudio.panels.learn.job import JobRunner
 from apstudio.panels.learn.sources import Examples, TableData, record_source
 from apstudio.runtime.revisions import Revision
 from apstudio.runtime.state import RunState
@@ -105,16 +106,21 @@ class Trainer(QObject):
         )
         state = run.query_state(deepcopy) if needs_state else None
         work = partial(self._work, experiment, project.copy(), state, trains)
-        self._jobs.start(title, work, partial(self._finish, before))
+        self._jobs.run(title, work, partial(self._finish, before))
 
     def _work(
-        self, experiment: Experiment, project: Project, state: Future[RunState] | None, trains: bool, job: Job
+        self,
+        experiment: Experiment,
+        project: Project,
+        state: Future[RunState] | None,
+        trains: bool,
+        progress: Progress,
     ) -> TrainingResult:
         dataset = experiment.data.to_dataset(experiment.target, experiment.kinds)
         test = experiment.test_dataset()
         with project.transaction() as changes:
             classifier = _prepare_structure(project, experiment, dataset)
-        self._wait_for_kernels(job)
+        self._wait_for_kernels(progress)
         from apstudio.networks.learning.evaluation import evaluate, evaluate_and_train
 
         learned = state.result() if state else None
@@ -122,7 +128,7 @@ class Trainer(QObject):
             "folds": experiment.folds,
             "test": test,
             "state": learned,
-            "progress": job.report,
+            "progress": progress,
         }
         if trains:
             evaluation, model = evaluate_and_train(project, dataset, classifier, **options)
@@ -134,18 +140,19 @@ class Trainer(QObject):
             experiment._replace(classifier=classifier), project, changes, evaluation, held_out, model
         )
 
-    def _wait_for_kernels(self, job: Job) -> None:
+    def _wait_for_kernels(self, progress: Progress) -> None:
         """Block until the run has loaded its numba kernels.
 
         Importing them sooner would compile them twice.
         """
-        title = job.title
+        title = self._jobs.title
+        progress(0)
         while self._run.starting_up:
             if self._run.snapshot.status == "compiling":
-                job.title = _("Compiling for this computer first…")
-            job.report(0)
+                self._jobs.title = _("Compiling for this computer first…")
             time.sleep(0.1)
-        job.title = title
+            progress(0)
+        self._jobs.title = title
 
     def _finish(self, before: Project, outcome: TrainingResult) -> None:
         if outcome.model and not self._apply(before, outcome, outcome.model):

@@ -14,9 +14,9 @@ from apstudio.i18n import N_, _
 from apstudio.model.tables import Table
 from apstudio.networks.learning.picture_files import holds_pictures, read_pictures
 from apstudio.networks.learning.prediction_files import table_of_names, write_predictions
-from apstudio.networks.progress import report_part
+from apstudio.networks.progress import Progress, report_part
 from apstudio.panels.learn.commands import create_source_button
-from apstudio.panels.learn.job import Job, JobRunner
+from apstudio.panels.learn.job import JobRunner
 from apstudio.panels.learn.live_model import ExamplePlayer, LiveModel
 from apstudio.panels.learn.pages.example_list import ExampleList
 from apstudio.panels.learn.sources import Examples, Source, check_readable, load_table, source_title
@@ -44,17 +44,15 @@ class Predictions:
         write_predictions(path, table, self.answers.names)
 
 
-def _predict(model: "Model", source: Source, tables: Mapping[str, Table], job: Job) -> Predictions:
+def _predict(model: "Model", source: Source, tables: Mapping[str, Table], progress: Progress) -> Predictions:
     if isinstance(source, Path) and holds_pictures(source):
-        inputs, names = read_pictures(source, report_part(job.report, 0, 0.5))
+        inputs, names = read_pictures(source, report_part(progress, 0, 0.5))
         examples = Examples(inputs, range(len(inputs)), None, names, model.picture_range)
     else:
         # Marks such as NA are kept, so that the export repeats them. The coder treats them as missing.
         check_readable(data := load_table(source, tables, ReadOptions(missing=())))
         examples = Examples(model.table_inputs(data.table), range(len(data.table.rows)), data.table)
-    return Predictions(
-        source, model, examples, model.predict(examples.inputs, report_part(job.report, 0.5, 1))
-    )
+    return Predictions(source, model, examples, model.predict(examples.inputs, report_part(progress, 0.5, 1)))
 
 
 class PredictionsPage(QWidget):
@@ -90,7 +88,7 @@ class PredictionsPage(QWidget):
             self._jobs.failed.emit(self._live.problem)
         else:
             work = partial(_predict, model, source, self._document.project.tables)
-            self._jobs.start(_("Predicting…"), work, self._show)
+            self._jobs.run(_("Predicting…"), work, self._show)
 
     def _on_model_changed(self) -> None:
         """Clear predictions that an earlier version of the classifier made, so that none is exported."""

@@ -69,7 +69,7 @@ class ResultPage(MapPage):
         self.chart_button = tool_button("chart", "chart-bar", _("Export a chart"), self._export_chart)
         self.result, self._scenario = ResultSet((), [], ""), ""
         self._task = LatestTask(self, controller.tasks, controller.document)
-        self._task.progressed.connect(lambda done: self.summary.setText(f"{_('Working…')} {done:.0%}"))
+        self._task.progressed.connect(self._show_progress)
 
     def request(self, listing: Callable[..., ResultSet], *options: object, runs_map: bool = False) -> None:
         """Call `listing(map, *options)` in the background and show the table that it returns.
@@ -102,6 +102,10 @@ class ResultPage(MapPage):
         self.view.show_result(result)
         self.summary.setText(result.summary)
         self.chart_button.setEnabled(bool(result.chart and result.chart.concepts))
+
+    def _show_progress(self, done: float) -> None:
+        if done:
+            self.summary.setText(f"{_('Working…')} {done:.0%}")
 
     def _export_chart(self) -> None:
         if self.result.chart:
