@@ -40,7 +40,7 @@ from apstudio.formats.projects.block_files import save_block
 from apstudio.model.annotations import Group
 from apstudio.model.arranging.blocks import create_block_project
 from apstudio.panels import EXTENSION
-from apstudio.panels.maps.commands import MapFileCommands
+from apstudio.panels.maps.commands import MapCommands
 from apstudio.plots.activity.node_lanes import RasterCell
 
 DOCS = Path(__file__).parent
@@ -220,7 +220,7 @@ def maps(studio: Studio) -> None:
 
 
 def map_study(studio: Studio) -> None:
-    studio.window.findChild(MapFileCommands).offer([ImportSource(DOCS.parent / "projects" / "town.csv")])
+    studio.window.findChild(MapCommands).offer([ImportSource(DOCS.parent / "projects" / "town.csv")])
     studio.wait(until=QApplication.activeModalWidget)
     QApplication.activeModalWidget().findChild(QCheckBox, "merge").click()
     studio.wait()
@@ -251,7 +251,7 @@ def map_import(studio: Studio) -> None:
             sheet = book.add_worksheet(expert)
             for number, row in enumerate(rows):
                 sheet.write_row(number, 0, row[:width])
-    studio.window.findChild(MapFileCommands).offer([ImportSource(path)])
+    studio.window.findChild(MapCommands).offer([ImportSource(path)])
     studio.wait(until=QApplication.activeModalWidget)
     dialog = QApplication.activeModalWidget()
     dialog.resize(800, 440)

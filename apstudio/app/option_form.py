@@ -8,7 +8,6 @@ from PySide6.QtGui import QKeyEvent, QStatusTipEvent
 from PySide6.QtWidgets import (
     QApplication,
     QCheckBox,
-    QComboBox,
     QGridLayout,
     QLineEdit,
     QPlainTextEdit,
@@ -23,7 +22,7 @@ from apstudio.model.elements import CROSS, Shift
 from apstudio.model.options import Choice, DataOption, Flag, Integer, Number, Option, Text
 from apstudio.style import plain_label, plain_tooltip
 from apstudio.texts import normalize_number
-from apstudio.widgets import hbox, vbox
+from apstudio.widgets import check_state, create_combo, hbox, message_label, set_combo_items, show_text, vbox
 
 _TITLE_GAP = 6
 ENTER_KEYS = (Qt.Key.Key_Return, Qt.Key.Key_Enter)
@@ -116,11 +115,9 @@ class ShiftEditor(LineEditor):
 class ChoiceEditor(OptionEditor):
     def __init__(self, option: Choice) -> None:
         super().__init__(option)
-        self._combo = QComboBox(minimumContentsLength=2)
         # A long caption must not make a narrow panel scroll sideways.
-        self._combo.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon)
-        for value, caption in option.captions.items():
-            self._combo.addItem(_(caption), value)
+        self._combo = create_combo(option.name, "", 2)
+        set_combo_items(self._combo, ((_(caption), value) for value, caption in option.captions.items()))
         self._combo.activated.connect(self.entered)
         self._add_widget(self._combo)
 
@@ -173,14 +170,14 @@ class FlagEditor(OptionEditor):
         return MIXED if is_mixed else self._checkbox.isChecked()
 
     def show_value(self, value: Any) -> None:
-        self._checkbox.setCheckState(Qt.CheckState.Checked if value else Qt.CheckState.Unchecked)
+        self._checkbox.setCheckState(check_state(value))
         self._checkbox.setTristate(False)
 
     def show_mixed(self) -> None:
         self._checkbox.setCheckState(Qt.CheckState.PartiallyChecked)
 
 
-def create_editor(option: Option) -> OptionEditor:
+def _create_editor(option: Option) -> OptionEditor:
     match option:
         case Choice():
             return ChoiceEditor(option)
@@ -197,7 +194,7 @@ class OptionRow(QWidget):
     def __init__(self, option: Option, apply: Callable[[Option, object], None], title_width: int) -> None:
         super().__init__()
         self._apply = apply
-        self._editor = create_editor(option)
+        self._editor = _create_editor(option)
         self._editor.entered.connect(self.commit)
         self.setFocusProxy(self._editor)
         self._stored: object = None
@@ -205,8 +202,7 @@ class OptionRow(QWidget):
         """The editor's value when it was last filled or committed. Any other value is uncommitted."""
         self.help = _(option.help)
         self.setToolTip(plain_tooltip(self.help))
-        self._error_label = plain_label(role="refusal", wrap=True)
-        self._error_label.hide()
+        self._error_label = message_label("")
         title = plain_label(_(option.title))
         title.setMinimumWidth(title_width)
         grid = QGridLayout(self)
@@ -236,8 +232,7 @@ class OptionRow(QWidget):
         except ModelError as error:
             if isinstance(self._editor, ChoiceEditor):
                 self._revert()
-            self._error_label.setText(str(error))
-            self._error_label.show()
+            show_text(self._error_label, str(error))
         else:
             self._revert()
 

@@ -13,8 +13,8 @@ from apstudio.panels.explain.field_panel import FieldPanel
 from apstudio.panels.explain.trace_export import TraceExporter
 from apstudio.panels.explain.why_panel import Explainer, WhyPanel
 from apstudio.panels.inspector import InspectorPanel
-from apstudio.panels.learn.commands import LearnCommands
-from apstudio.panels.maps.commands import MapCommands, MapFileCommands
+from apstudio.panels.learn.commands import add_learn_commands
+from apstudio.panels.maps.commands import MapCommands
 from apstudio.panels.next_clock.panel import NextClockPanel
 from apstudio.panels.operations.controller import OperationsController
 from apstudio.panels.operations.panel import OperationsPanel
@@ -32,12 +32,11 @@ FEATURES = (
     Explainer,
     TraceExporter,
     TableImporter,
-    LearnCommands,
+    add_learn_commands,
     UserBlocks,
     OperationsController,
-    MapFileCommands,
-    DropHandler,
     MapCommands,
+    DropHandler,
     add_sweep_command,
 )
 PANELS = (

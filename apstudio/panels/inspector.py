@@ -23,6 +23,7 @@ from apstudio.model.interior import Interior, NameOption
 from apstudio.model.options import Option, Text, validate_options
 from apstudio.model.project import SETTINGS, Project
 from apstudio.style import plain_label, plain_tooltip
+from apstudio.widgets import show_text
 
 NODE_NAME_OPTIONS = (
     Text("id", N_("ID"), N_("Its name in the program. Renaming changes the program too."), default=""),
@@ -265,8 +266,7 @@ class InspectorPanel(QScrollArea):
         heading = self._subject.heading()
         self._title.setText(heading.title)
         self._title.setToolTip(plain_tooltip(heading.help) if heading.help else "")
-        self._details.setText(heading.details)
-        self._details.setVisible(bool(heading.details))
+        show_text(self._details, heading.details)
         self._form.show_values(values)
 
     def _apply(self, editor: Editor, subject: InspectorSubject, option: Option, value: object) -> None:

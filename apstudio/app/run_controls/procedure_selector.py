@@ -15,7 +15,7 @@ from apstudio.program.running.code import Signature
 from apstudio.simulation.live.snapshot import Snapshot
 from apstudio.simulation.testing import is_test
 from apstudio.style import icon, named, plain_label, plain_tooltip
-from apstudio.widgets import create_combo, hbox, show_text, tool_button
+from apstudio.widgets import create_combo, hbox, message_label, show_text, tool_button
 
 _MAX_TYPED_LENGTH = 2000
 _PLACEHOLDERS = {
@@ -48,8 +48,7 @@ class ArgumentForm(QFrame):
         for parameter, editor in zip(parameters, editors, strict=True):
             editor.setAccessibleName(parameter.name)
             form.addRow(plain_label(parameter.name), named(editor, parameter.name))
-        self._complaint = named(plain_label(role="refusal", wrap=True), "complaint")
-        self._complaint.hide()
+        self._complaint = message_label("complaint")
         form.addRow(self._complaint)
         button = named(QPushButton(icon("play"), _("Run")), "submit")
         button.clicked.connect(self._submit)

@@ -1,10 +1,10 @@
 """The Watches panel: expressions that are evaluated each clock, and can be plotted or pause the run."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from functools import partial
 
 from PySide6.QtCore import QSignalBlocker, Qt
-from PySide6.QtGui import QAction, QColor, QKeySequence
+from PySide6.QtGui import QColor, QKeySequence
 from PySide6.QtWidgets import QHeaderView, QLineEdit, QTreeWidgetItem, QWidget
 
 from apstudio import theme
@@ -12,14 +12,17 @@ from apstudio.app.run_controls.run_commands import RunCommands
 from apstudio.app.services import Document, LiveRun
 from apstudio.i18n import _
 from apstudio.model.debugging import Watch
-from apstudio.style import named, plain_label, plain_tooltip
-from apstudio.widgets import ButtonBar, create_flat_tree, show_text, stack_vertically
+from apstudio.style import named, plain_tooltip
+from apstudio.widgets import (
+    ButtonBar,
+    check_state,
+    create_flat_tree,
+    message_label,
+    show_text,
+    stack_vertically,
+)
 
 _EXPRESSION, _VALUE, _PLOT, _STOP = range(4)
-
-
-def _check_state(checked: bool) -> Qt.CheckState:
-    return Qt.CheckState.Checked if checked else Qt.CheckState.Unchecked
 
 
 class WatchesPanel(QWidget):
@@ -32,23 +35,20 @@ class WatchesPanel(QWidget):
         self._set_up_columns()
         self._bar = ButtonBar()
         self._bar.addWidget(self._entry)
+        back_tip = _("Go back to the clock at which it last turned true.")
+        forward_tip = _("Run to the clock at which it turns true.")
         self._row_actions = [
-            self._add_button(
-                "run_back_to",
-                "skip-previous",
-                _("Go back to the clock at which it last turned true."),
-                self._run_back_to,
+            self._bar.add_button("run_back_to", "skip-previous", back_tip, self._run_back_to),
+            self._bar.add_button("run_to", "skip-next", forward_tip, self._run_to),
+            self._bar.add_button(
+                "remove_watch", "delete-outline", _("Remove the watch."), self._remove_watch
             ),
-            self._add_button(
-                "run_to", "skip-next", _("Run to the clock at which it turns true."), self._run_to
-            ),
-            self._add_button("remove_watch", "delete-outline", _("Remove the watch."), self._remove_watch),
         ]
         self._row_actions[-1].setShortcuts([QKeySequence("Del"), QKeySequence("Backspace")])
         self._row_actions[-1].setShortcutContext(Qt.ShortcutContext.WidgetShortcut)
         self._list.addActions(self._row_actions)
         self._list.setContextMenuPolicy(Qt.ContextMenuPolicy.ActionsContextMenu)
-        self._error_label = named(plain_label(role="refusal", wrap=True), "reason")
+        self._error_label = message_label("reason")
         self._error_label.setContentsMargins(6, 2, 6, 2)
         stack_vertically(self, self._bar, self._list, self._error_label, filling=self._list)
         self.setFocusProxy(self._entry)
@@ -73,9 +73,6 @@ class WatchesPanel(QWidget):
         header.setSectionResizeMode(_VALUE, QHeaderView.ResizeMode.Interactive)
         header.resizeSection(_VALUE, 80)
 
-    def _add_button(self, name: str, sign: str, title: str, act: Callable[[int], None]) -> QAction:
-        return self._bar.add_button(name, sign, title, lambda: act(self._current_row))
-
     @property
     def _current_row(self) -> int:
         return self._list.currentIndex().row()
@@ -93,8 +90,8 @@ class WatchesPanel(QWidget):
                 item.setFlags(item.flags() | Qt.ItemFlag.ItemIsEditable)
                 item.setText(_EXPRESSION, watch.expression)
                 item.setToolTip(_EXPRESSION, plain_tooltip(watch.expression))
-                item.setCheckState(_PLOT, _check_state(watch.plotted))
-                item.setCheckState(_STOP, _check_state(watch.stops))
+                item.setCheckState(_PLOT, check_state(watch.plotted))
+                item.setCheckState(_STOP, check_state(watch.stops))
             self._select_row(min(max(chosen, 0), len(self._shown) - 1))
         self._update_values()
 
@@ -125,7 +122,8 @@ class WatchesPanel(QWidget):
             self._entry.clear()
             self._select_row(len(self._shown) - 1)
 
-    def _remove_watch(self, row: int) -> None:
+    def _remove_watch(self) -> None:
+        row = self._current_row
         self._set_watches(_("Remove a watch"), self._shown[:row] + self._shown[row + 1 :])
 
     def _on_item_changed(self, item: QTreeWidgetItem) -> None:
@@ -140,13 +138,13 @@ class WatchesPanel(QWidget):
         with self._document.editor.edit(title):
             self._document.project.set_watches(watches)
 
-    def _run_back_to(self, row: int) -> None:
-        search = partial(self._run.run_until, self._shown[row].expression, backwards=True)
+    def _run_back_to(self) -> None:
+        search = partial(self._run.run_until, self._shown[self._current_row].expression, backwards=True)
         self._control.when_paused(search)
 
-    def _run_to(self, row: int) -> None:
+    def _run_to(self) -> None:
         control = self._control
-        search = partial(self._run.run_until, self._shown[row].expression)
+        search = partial(self._run.run_until, self._shown[self._current_row].expression)
 
         def start_or_continue() -> None:
             if control.will_start_procedure:

@@ -15,7 +15,6 @@ from PySide6.QtWidgets import (
     QSizePolicy,
     QStackedLayout,
     QTabWidget,
-    QToolButton,
     QTreeWidget,
     QTreeWidgetItem,
     QWidget,
@@ -40,7 +39,7 @@ from apstudio.plots.lazy_view import LazyView, Placeholder
 from apstudio.simulation.live.snapshot import Snapshot
 from apstudio.simulation.simulation import Simulation
 from apstudio.style import named, plain_label
-from apstudio.widgets import create_combo, hbox, set_combo_items, tool_button, vbox
+from apstudio.widgets import create_combo, hbox, message_label, set_combo_items, tool_button, vbox
 
 _NAME, _SIZE, _RECALLED, _NEAREST, _OVERLAP = range(5)
 
@@ -130,7 +129,7 @@ class FieldPanel(LazyView):
         self.fill = named(
             QProgressBar(maximum=1000), "fill", _("The bar is full where recall begins to fail")
         )
-        self.warning = named(plain_label(role="notice", wrap=True), "overload")
+        self.warning = message_label("overload", "notice")
         self.histogram = Histogram()
         self.synapses = MatrixView(_("{row} → {column}: {share:.0%} of the synapses are set"))
         self.memory = AssemblyTable()
@@ -138,9 +137,9 @@ class FieldPanel(LazyView):
         self.tabs = named(QTabWidget(documentMode=True), "views")
         self.reading = plain_label(role="help")
         self.place = plain_label()
-        self.earlier = _create_button("earlier", "chevron-left", _("Earlier assemblies"))
-        self.later = _create_button("later", "chevron-right", _("Later assemblies"))
-        self.picture = _create_button("picture", "image-outline", _("Export this picture as PNG or SVG"))
+        self.earlier = tool_button("earlier", "chevron-left", _("Earlier assemblies"))
+        self.later = tool_button("later", "chevron-right", _("Later assemblies"))
+        self.picture = tool_button("picture", "image-outline", _("Export this picture as PNG or SVG"))
         self.notice = Placeholder(
             _("Add an associative field to see its sums, its synapses and its memory here.")
         )
@@ -169,7 +168,6 @@ class FieldPanel(LazyView):
         ):
             self.tabs.addTab(view, title)
         self.reading.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
-        self.warning.hide()
         above = hbox(self.field, (self.fill, 1), self.picture)
         below = hbox((self.reading, 1), self.earlier, self.place, self.later)
         self._page = QWidget()
@@ -259,9 +257,3 @@ class FieldPanel(LazyView):
 
     def _save_picture(self) -> None:
         self._file_dialogs.export_picture(self.field.currentText(), [(self.tabs.currentWidget(), QPoint())])
-
-
-def _create_button(name: str, sign: str, purpose: str) -> QToolButton:
-    button = tool_button(name, sign, purpose)
-    button.setFocusPolicy(Qt.FocusPolicy.TabFocus)
-    return button

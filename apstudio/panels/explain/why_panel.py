@@ -23,7 +23,14 @@ from apstudio.runtime.explanation import AssemblyExplanation, Cause, NeuronExpla
 from apstudio.simulation.live.snapshot import Snapshot
 from apstudio.simulation.simulation import Simulation
 from apstudio.style import escape_mnemonic, html_link, named, plain_label, plain_tooltip
-from apstudio.widgets import create_combo, create_text_browser, hbox, stack_vertically, tool_button
+from apstudio.widgets import (
+    create_combo,
+    create_text_browser,
+    hbox,
+    set_button_menu,
+    stack_vertically,
+    tool_button,
+)
 
 WHY = Command(
     "debug.why",
@@ -101,10 +108,7 @@ class Explainer(QObject):
     def explain_cause(self, cause: Cause) -> None:
         if cause.node is not None and cause.clock is not None:
             neurons = np.array([] if cause.neuron is None else [cause.neuron], np.int32)
-            self.queries.append(
-                Query(RasterCell(cause.node, cause.clock, neurons, cause.assembly), cause.neuron)
-            )
-            self._request_answer()
+            self._ask(Query(RasterCell(cause.node, cause.clock, neurons, cause.assembly), cause.neuron))
 
     def explain_assembly(self, name: str | None) -> None:
         """Explain why assembly `name` won or lost, at the node and clock that the Why? panel is showing.
@@ -117,14 +121,10 @@ class Explainer(QObject):
     def shift_clock(self, clocks: int) -> None:
         """Ask the same question `clocks` clocks later, or earlier if it is negative."""
         question = self.queries[-1]
-        self.queries.append(
-            replace(question, cell=replace(question.cell, clock=question.cell.clock + clocks))
-        )
-        self._request_answer()
+        self._ask(replace(question, cell=replace(question.cell, clock=question.cell.clock + clocks)))
 
     def choose_neuron(self, neuron: int) -> None:
-        self.queries[-1] = replace(self.queries[-1], neuron=neuron)
-        self._request_answer()
+        self._ask(replace(self.queries.pop(), neuron=neuron))
 
     def go_back(self) -> None:
         # The button stays enabled until the answer comes, so it can be pressed once too often.
@@ -159,6 +159,10 @@ class Explainer(QObject):
                 self._clear()
             elif rewritten or (before is not None and snapshot.latest < before[0]):
                 self._request_answer(mark=False)
+
+    def _ask(self, question: Query) -> None:
+        self.queries.append(question)
+        self._request_answer()
 
     def _request_answer(self, mark: bool = True) -> None:
         question = self.queries[-1]
@@ -231,10 +235,7 @@ class WhyPanel(QWidget):
         self._rival_text.setPlaceholderText(_("Why not…"))
         self._names: Sequence[str] = ()
         self.cell = named(QToolButton(), "cell", _("This cell stands for several neurons. Choose another"))
-        self._cell_menu = QMenu(self)
-        self._cell_menu.setStyleSheet("QMenu { menu-scrollable: 1; }")
-        self.cell.setMenu(self._cell_menu)
-        self.cell.setPopupMode(QToolButton.ToolButtonPopupMode.InstantPopup)
+        set_button_menu(self.cell, self._fill_cell_menu)
         self.text = create_text_browser("answer")
         self.setFocusProxy(self.text)
         controls = self.back, self._caption, self.neuron, self.name, self.cell, self.rival
@@ -244,7 +245,6 @@ class WhyPanel(QWidget):
         self.name.activated.connect(explainer.choose_neuron)
         self.rival.activated.connect(self._ask_why_not)
         self._rival_text.returnPressed.connect(self._ask_why_not)
-        self._cell_menu.aboutToShow.connect(self._fill_cell_menu)
         self.text.anchorClicked.connect(self._on_link_clicked)
         explainer.answered.connect(self._show_answer)
         self._show_answer()
@@ -310,8 +310,7 @@ class WhyPanel(QWidget):
             self.name.addItems(names)
         self.name.setVisible(bool(names))
 
-    def _fill_cell_menu(self) -> None:
-        self._cell_menu.clear()
+    def _fill_cell_menu(self, menu: QMenu) -> None:
         if not isinstance(answer := self._explainer.answer, NeuronAnswer):
             return
         groups = (answer.fired, _("{neuron} fired")), (answer.silent, _("{neuron} was silent"))
@@ -319,8 +318,8 @@ class WhyPanel(QWidget):
             for neuron in neurons[:_MAX_MENU_NEURONS]:
                 choose = partial(self._explainer.choose_neuron, neuron)
                 label = escape_mnemonic(answer.names[neuron]) if answer.names else neuron
-                self._cell_menu.addAction(caption.format(neuron=label), choose)
-            self._cell_menu.addSeparator()
+                menu.addAction(caption.format(neuron=label), choose)
+            menu.addSeparator()
 
     def _on_link_clicked(self, link: QUrl) -> None:
         if link.scheme() == "clock":

@@ -4,14 +4,13 @@ from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 
-from PySide6.QtCore import QObject
 from PySide6.QtWidgets import QMenu, QToolButton
 
 from apstudio.app.import_source import TABLE_FILES
 from apstudio.app.services import Command, CommandRegistry, Document, FileDialogs, Navigator
 from apstudio.i18n import N_, _
 from apstudio.style import escape_mnemonic, icon
-from apstudio.widgets import tool_button
+from apstudio.widgets import set_button_menu, tool_button
 
 LEARN = Command(
     "data.learn",
@@ -27,17 +26,14 @@ LEARN_PICTURES = Command(
 )
 
 
-class LearnCommands(QObject):
-    def __init__(self, commands: CommandRegistry, navigator: Navigator, file_dialogs: FileDialogs) -> None:
-        super().__init__()
-        self._navigator = navigator
-        commands.add(LEARN, lambda: self._open(choose_data_file(file_dialogs, _("Learn from data"))))
-        commands.add(LEARN_PICTURES, lambda: self._open(file_dialogs.choose_folder(_("Learn from data"))))
-
-    def _open(self, path: Path | None) -> None:
+def add_learn_commands(commands: CommandRegistry, navigator: Navigator, file_dialogs: FileDialogs) -> None:
+    def learn_from(path: Path | None) -> None:
         if path:
-            self._navigator.panel_requested.emit("learn")
-            self._navigator.data_requested.emit(path)
+            navigator.panel_requested.emit("learn")
+            navigator.data_requested.emit(path)
+
+    commands.add(LEARN, lambda: learn_from(choose_data_file(file_dialogs, _("Learn from data"))))
+    commands.add(LEARN_PICTURES, lambda: learn_from(file_dialogs.choose_folder(_("Learn from data"))))
 
 
 def choose_data_file(file_dialogs: FileDialogs, title: str) -> Path | None:
@@ -59,8 +55,7 @@ def create_source_button(
         if source:
             on_chosen(source)
 
-    def fill() -> None:
-        menu.clear()
+    def fill(menu: QMenu) -> None:
         menu.addAction(_("A table, IDX or NPZ file…"), lambda: use(choose_data_file(file_dialogs, title)))
         menu.addAction(_("A folder of pictures…"), lambda: use(file_dialogs.choose_folder(title)))
         menu.addSeparator()
@@ -68,8 +63,5 @@ def create_source_button(
             menu.addAction(icon("table"), escape_mnemonic(table), partial(use, table))
 
     button = tool_button(name, "folder-open-outline", _("You can also drop it here."), caption=title)
-    menu = QMenu(button)
-    menu.aboutToShow.connect(fill)
-    button.setMenu(menu)
-    button.setPopupMode(QToolButton.ToolButtonPopupMode.InstantPopup)
+    set_button_menu(button, fill)
     return button

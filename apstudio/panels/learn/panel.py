@@ -1,6 +1,7 @@
 """The Learning panel: its controls, its four tabs, and the progress of long work."""
 
 from collections.abc import Sequence
+from functools import partial
 from pathlib import Path
 
 from PySide6.QtCore import Qt, QTimer
@@ -9,7 +10,6 @@ from PySide6.QtWidgets import (
     QProgressBar,
     QPushButton,
     QSizePolicy,
-    QStackedWidget,
     QTabBar,
     QWidget,
 )
@@ -35,8 +35,11 @@ from apstudio.widgets import (
     ElidedLabel,
     create_combo,
     hbox,
+    message_label,
+    placeholder_label,
     set_combo_items,
     show_text,
+    stack_pages,
     stack_vertically,
     tool_button,
 )
@@ -130,12 +133,10 @@ class TaskBar(QWidget):
         choice, dialogs, title = self._test.currentData(), self._file_dialogs, _("Test data")
         if isinstance(choice, int):
             self._controller.set_folds(choice)
-        elif (
-            path := dialogs.choose_folder(title)
-            if choice == _CHOOSE_FOLDER
-            else choose_data_file(dialogs, title)
-        ):
-            self._controller.open_test(path)
+        else:
+            choose = dialogs.choose_folder if choice == _CHOOSE_FOLDER else partial(choose_data_file, dialogs)
+            if path := choose(title):
+                self._controller.open_test(path)
         self._refresh()
 
 
@@ -154,13 +155,12 @@ class LearnPanel(QWidget):
         super().__init__()
         self._controller, self._trainer, self._jobs, self._live = controller, trainer, jobs, live
         self._injector = injector
-        self._tabs, self._pages = named(QTabBar(expanding=False), "tabs"), QStackedWidget()
+        self._tabs = named(QTabBar(expanding=False), "tabs")
         for _name, title, _kind in _PAGES:
             self._tabs.addTab(_(title))
-        self._placeholder = named(plain_label(role="help", wrap=True), "placeholder")
-        self._placeholder.setAlignment(Qt.AlignmentFlag.AlignCenter)
-        self._pages.addWidget(self._placeholder)
-        self._error = named(plain_label(role="refusal", wrap=True), "error")
+        self._placeholder = named(placeholder_label(), "placeholder")
+        self._pages = stack_pages(self._placeholder)
+        self._error = message_label("error")
         self._error.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
         self._error.setContentsMargins(8, 4, 8, 2)
         canvas_help = _("The structure on the canvas was taught all the data, so it may answer differently.")
@@ -178,7 +178,7 @@ class LearnPanel(QWidget):
         player.progressed.connect(status.setText)
         jobs.changed.connect(self._on_job_changed)
         jobs.progressed.connect(self._show_progress)
-        jobs.failed.connect(self._show_error)
+        jobs.failed.connect(partial(show_text, self._error))
         controller.data_changed.connect(self._on_data_changed)
         trainer.finished.connect(self._on_results_changed)
         self._on_job_changed()
@@ -207,14 +207,16 @@ class LearnPanel(QWidget):
         try:
             source, test = pick_sources(paths)
         except Error as error:
-            self._show_error(str(error))
+            show_text(self._error, str(error))
             return
         is_picture = is_picture_file(source)
         if self._live.model and (is_picture or self._tabs.currentIndex() == _PREDICT):
             self._tabs.setCurrentIndex(_PREDICT)
             self._injector.get(PredictionsPage).predict(source)
         elif is_picture:
-            self._show_error(_("To learn from pictures, drop a folder that has a folder for each class."))
+            show_text(
+                self._error, _("To learn from pictures, drop a folder that has a folder for each class.")
+            )
         else:
             self._controller.open(source, test)
 
@@ -235,7 +237,7 @@ class LearnPanel(QWidget):
         error = (
             data.error if isinstance(data, TableData) and data.preview and not data.preview.doubt else None
         )
-        self._show_error(str(error or ""))
+        show_text(self._error, str(error or ""))
         self._tabs.setCurrentIndex(_DATA)
         self._show_page()
 
@@ -247,12 +249,9 @@ class LearnPanel(QWidget):
     def _on_job_changed(self) -> None:
         self._progress.setVisible(self._jobs.is_running)
         self._cancel.setVisible(self._jobs.is_running)
-        self._show_error("")
+        self._error.hide()
         self._show_progress(0)
 
     def _show_progress(self, done: float) -> None:
         self._progress.setFormat(f"{self._jobs.title} %p%")
         self._progress.setValue(int(100 * done))
-
-    def _show_error(self, message: str) -> None:
-        show_text(self._error, message)

@@ -3,7 +3,7 @@
 import hashlib
 import re
 from collections import Counter
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import partial
 from pathlib import Path, PureWindowsPath
@@ -33,6 +33,7 @@ from apstudio.networks.learning.data import (
     unify_spellings,
 )
 from apstudio.networks.learning.picture_files import is_picture_dataset, read_dataset, read_test_dataset
+from apstudio.networks.progress import Progress
 from apstudio.panels.learn.views.grid import THUMBNAIL_SIZE, GridColumn
 from apstudio.panels.learn.views.pictures import PixelRange, Pixels, picture_image
 
@@ -59,9 +60,11 @@ class Examples:
 
     @classmethod
     def of(cls, dataset: Dataset, table: Table | None = None) -> "Examples":
-        return cls(
-            dataset.inputs, dataset.origins.tolist(), table, dataset.names, value_range(dataset.inputs)
-        )
+        inputs = dataset.inputs
+        extremes: PixelRange = (0, 1)
+        if isinstance(inputs, Pictures):
+            extremes = float(inputs.pixels.min()), float(inputs.pixels.max())
+        return cls(inputs, dataset.origins.tolist(), table, dataset.names, extremes)
 
     def picture(self, index: int) -> tuple[Pixels, PixelRange] | None:
         return (self.inputs.pixels[index], self.value_range) if isinstance(self.inputs, Pictures) else None
@@ -85,7 +88,7 @@ class Examples:
             names = [GridColumn(_("File"), self.file_names.__getitem__)] if self.file_names else []
             return [number, *added, *names]
         if table:
-            cells = table_columns(table, origins)
+            cells = _table_columns(table, origins)
         else:
             cells = [GridColumn(name, values.__getitem__) for name, values in inputs.columns.items()]
         number = GridColumn(_("Row"), lambda index: origins[index] + 1)
@@ -96,13 +99,7 @@ class Examples:
         return image.scaled(size, size, Qt.AspectRatioMode.KeepAspectRatio)
 
 
-def value_range(inputs: Inputs) -> PixelRange:
-    return (
-        (float(inputs.pixels.min()), float(inputs.pixels.max())) if isinstance(inputs, Pictures) else (0, 1)
-    )
-
-
-def table_columns(table: Table, origins: Sequence[int]) -> list[GridColumn]:
+def _table_columns(table: Table, origins: Sequence[int]) -> list[GridColumn]:
     def cell(column: int, index: int) -> str:
         return table.rows[origins[index]][column]
 
@@ -133,7 +130,7 @@ class TableData:
 
     def grid(self) -> tuple[Sequence[GridColumn], Sequence[int]]:
         rows = range(len(self.table.rows))
-        return table_columns(self.table, rows), rows
+        return _table_columns(self.table, rows), rows
 
     def class_counts(self, target: str) -> Counter[str]:
         if target not in self.kinds:
@@ -194,7 +191,7 @@ def source_title(source: Source) -> str:
 def load_data(
     source: Source,
     tables: Mapping[str, Table],
-    progress: Callable[[float], None],
+    progress: Progress,
     options: ReadOptions = GUESS,
 ) -> Data:
     if isinstance(source, Path) and is_picture_dataset(source):

@@ -79,23 +79,28 @@ _TablesHandler = Callable[[list[ImportSource]], object]
 
 
 class MapCommands(QObject):
-    """The commands that merge, rename, fit and report on maps. Their dialogs are imported on demand."""
+    """Adds the Maps menu's commands. Most of their dialogs are imported only when they are opened."""
 
     def __init__(self, controller: MapController) -> None:
         super().__init__()
         self._controller, self._document = controller, controller.document
-        commands = controller.commands
+        commands, notifier = controller.commands, controller.notifier
+        commands.add(IMPORT, self._choose_and_import)
+        commands.add(PASTE, lambda: self.offer(list(filter(None, [ImportSource.pasted(notifier)]))))
+        self._export = commands.add(EXPORT, self._choose_and_export)
         self._merge = commands.add(MERGE, self._open_merge_dialog)
         self._reconcile = commands.add(RECONCILE, lambda: self._open_names_dialog([]))
         self._join = commands.add(JOIN, self._join_selected)
         commands.add(FIT, self._open_fit_dialog)
         self._report = commands.add(REPORT, self._open_report_dialog)
-        for signal in (controller.changed, self._document.selection_changed):
+        controller.navigator.map_import_requested.connect(self.offer)
+        for signal in (controller.changed, self._document.edited, self._document.selection_changed):
             signal.connect(self._update_actions)
         self._update_actions()
 
     def _update_actions(self) -> None:
         document = self._document
+        self._export.setEnabled(self._current_map() is not None)
         self._merge.setEnabled(self._controller.node is not None)
         for action in (self._reconcile, self._report):
             action.setEnabled(bool(self._controller.cognitive_map.concepts))
@@ -106,7 +111,7 @@ class MapCommands(QObject):
 
         self._document.finish_typing()
         dialog = MergeDialog(self._controller)
-        dialog.accepted.connect(lambda: self._add_and_enter(_("Merge maps"), dialog.merged))
+        dialog.accepted.connect(lambda: self._add_maps(_("Merge maps"), dialog.merged))
         dialog.open()
 
     def _join_selected(self) -> None:
@@ -129,7 +134,7 @@ class MapCommands(QObject):
             node, drawn = controller.node, controller.cognitive_map
             drawn = drawn.replace(name=node.label or node.id) if node else drawn
             dialog = FitDialog(controller.tasks, controller.window, paths[0], drawn)
-            dialog.accepted.connect(lambda: self._add_and_enter(_("Fit weights to series"), dialog.fitted))
+            dialog.accepted.connect(lambda: self._add_maps(_("Fit weights to series"), dialog.fitted))
             dialog.open()
 
     def _open_report_dialog(self) -> None:
@@ -138,21 +143,8 @@ class MapCommands(QObject):
         self._document.finish_typing()
         ReportDialog(self._controller).open()
 
-    def _add_and_enter(self, title: str, cognitive_map: CognitiveMap) -> None:
-        add_maps(self._controller, title, [cognitive_map], self._controller.show_levels)
-
-
-class MapFileCommands(QObject):
-    def __init__(self, controller: MapController) -> None:
-        super().__init__()
-        self._controller, self._document = controller, controller.document
-        document, commands, notifier = controller.document, controller.commands, controller.notifier
-        controller.navigator.map_import_requested.connect(self.offer)
-        commands.add(IMPORT, self._choose_and_import)
-        commands.add(PASTE, lambda: self.offer(list(filter(None, [ImportSource.pasted(notifier)]))))
-        self._export = commands.add(EXPORT, self._choose_and_export)
-        for signal in (document.opened, document.edited, document.selection_changed):
-            signal.connect(self._update_actions)
+    def _add_maps(self, title: str, *maps: CognitiveMap) -> None:
+        add_maps(self._controller, title, maps, self._controller.show_levels)
 
     def offer(self, sources: Sequence[ImportSource], on_tables: _TablesHandler | None = None) -> None:
         """Read files or pasted text in the background, and open the dialog that imports the maps in them.
@@ -176,7 +168,9 @@ class MapFileCommands(QObject):
             on_tables(batch.tables)
             return
         dialog = ImportDialog(self._controller, sources, batch)
-        dialog.accepted.connect(lambda: self._add_maps(dialog.maps))
+        dialog.accepted.connect(
+            lambda: self._add_maps(ngettext("Import a map", "Import maps", len(dialog.maps)), *dialog.maps)
+        )
         if on_tables:
             import_tables = self._controller.navigator.table_import_requested.emit
             dialog.accepted.connect(partial(import_tables, batch.tables, ""))
@@ -186,19 +180,12 @@ class MapFileCommands(QObject):
             load = partial(import_module, "apstudio.networks.maps.behaviour")
             self._controller.tasks.compute(self, load, lambda _module: None)
 
-    def _add_maps(self, maps: Sequence[CognitiveMap]) -> None:
-        title = ngettext("Import a map", "Import maps", len(maps))
-        add_maps(self._controller, title, maps, self._controller.show_levels)
-
     def _current_map(self) -> Node | None:
         """Return the map node that is selected or open, or else the project's only map."""
         project, node_id = self._document.project, self._document.current_node
         nodes = [project.node(node_id)] if node_id else project.nodes
         maps = [node for node in nodes if node.kind is MAP]
         return maps[0] if len(maps) == 1 else None
-
-    def _update_actions(self) -> None:
-        self._export.setEnabled(self._current_map() is not None)
 
     def _choose_and_export(self) -> None:
         self._document.finish_typing()

@@ -45,7 +45,7 @@ class MapController(QObject):
     concepts_changed = Signal()
     """Emitted when another map is chosen, or concepts are added, removed or renamed. It follows `changed`."""
     comparison_ready = Signal()
-    page_requested = Signal(str)
+    what_if_requested = Signal()
     edit_failed = Signal(str)
     """Emitted with the error message of a failed edit, or with "" after a successful one."""
     _clamps_when_chosen: dict[str, float] | None

@@ -5,7 +5,6 @@ from collections.abc import Mapping, Sequence
 from PySide6.QtWidgets import (
     QCheckBox,
     QComboBox,
-    QHBoxLayout,
     QLabel,
     QLineEdit,
     QSizePolicy,
@@ -23,7 +22,7 @@ from apstudio.networks.maps.settling import suitable_recipe
 from apstudio.networks.maps.what_if import SPREAD
 from apstudio.style import icon, named, plain_label
 from apstudio.texts import normalize_number
-from apstudio.widgets import create_combo, set_combo_items
+from apstudio.widgets import create_combo, hbox, set_combo_items
 
 SUITED = N_("Suited to the map")
 PRESETS = {N_("Extrapolation"): EXTRAPOLATION, N_("As in Mental Modeler"): MENTAL_MODELER}
@@ -93,11 +92,7 @@ class SettingsChoice(QWidget):
         self.combo.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToContents)
         set_combo_items(self.combo, ((_(title), title) for title in (SUITED, *PRESETS)))
         self._description = create_hint_label("chosen_settings")
-        row = QHBoxLayout(self)
-        row.setContentsMargins(0, 0, 0, 0)
-        row.addWidget(plain_label(_("Inference settings")))
-        row.addWidget(self.combo)
-        row.addWidget(self._description, 1)
+        self.setLayout(hbox(plain_label(_("Inference settings")), self.combo, (self._description, 1)))
 
     @property
     def recipe(self) -> Recipe | None:

@@ -12,7 +12,6 @@ from PySide6.QtWidgets import (
     QDoubleSpinBox,
     QFormLayout,
     QFrame,
-    QHBoxLayout,
     QLabel,
     QPushButton,
     QSpinBox,
@@ -32,7 +31,7 @@ from apstudio.networks.maps.filtering import MapFilter, VisiblePart, default_fil
 from apstudio.networks.maps.interior import MapInterior
 from apstudio.networks.maps.structure import metrics
 from apstudio.style import named, plain_label
-from apstudio.widgets import CanvasTools, create_combo, set_combo_items, tool_button
+from apstudio.widgets import CanvasTools, create_combo, hbox, set_combo_items, tool_button
 
 FILTER = Command(
     "maps.filter",
@@ -84,10 +83,7 @@ class MapView(QObject):
         self._bar, self._status = QWidget(), named(plain_label(), "hidden")
         button = tool_button("filter", FILTER.icon, _(FILTER.help), self._open_popup, _("Filter"))
         button.setAutoRaise(True)
-        row = QHBoxLayout(self._bar)
-        row.setContentsMargins(0, 0, 0, 0)
-        row.addWidget(self._status)
-        row.addWidget(button)
+        self._bar.setLayout(hbox(self._status, button))
         tools.row.addWidget(self._bar)
         document.opened.connect(self._options.clear)
         canvas.scene_replaced.connect(self._apply)

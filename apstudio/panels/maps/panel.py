@@ -1,6 +1,8 @@
 """The Map panel, which holds the map selector and the tabs."""
 
-from PySide6.QtWidgets import QHBoxLayout, QTabWidget, QWidget
+from functools import partial
+
+from PySide6.QtWidgets import QTabWidget, QWidget
 
 from apstudio.app.services.latest_task import LatestTask
 from apstudio.i18n import _
@@ -15,7 +17,7 @@ from apstudio.panels.maps.pages.matrix import MatrixPage
 from apstudio.panels.maps.pages.settings import SettingsPage
 from apstudio.panels.maps.pages.what_if import WhatIfPage
 from apstudio.style import named
-from apstudio.widgets import set_combo_items, tool_button
+from apstudio.widgets import hbox, set_combo_items, show_text, tool_button, vbox
 
 
 class SettlingNotice(QWidget):
@@ -27,10 +29,8 @@ class SettlingNotice(QWidget):
         self._recipe: Recipe | None = None
         self._task = LatestTask(self, controller.tasks, controller.document)
         self._text = create_hint_label("settling", "notice")
-        row = QHBoxLayout(self)
-        row.setContentsMargins(4, 2, 4, 2)
-        row.addWidget(self._text, 1)
-        row.addWidget(tool_button("settle", "check", _("Use these settings"), self._use, _("Use")))
+        use = tool_button("settle", "check", _("Use these settings"), self._use, _("Use"))
+        self.setLayout(hbox((self._text, 1), use, margins=(4, 2, 4, 2)))
         self.hide()
 
     def refresh(self) -> None:
@@ -62,14 +62,11 @@ class SettlingNotice(QWidget):
 class MapPanel(MapPage):
     def __init__(self, controller: MapController) -> None:
         super().__init__(controller)
-        self.column.setContentsMargins(0, 2, 0, 0)
-        self.column.setSpacing(0)
         self._map = create_wide_combo("which", _("The map that is shown"))
         self._map.activated.connect(lambda: controller.show_node(self._map.currentData()))
         self._open = tool_button(
             "open", "graph-outline", _("Show the concepts on the canvas"), self._open_on_canvas, _("Open")
         )
-        self.add_row(self._map, self._open)
         self.tabs = named(QTabWidget(documentMode=True), "pages")
         # With the usual padding, the five titles do not fit the dock in Russian.
         self.tabs.tabBar().setStyleSheet("QTabBar::tab { padding-left: 6px; padding-right: 6px; }")
@@ -86,13 +83,11 @@ class MapPanel(MapPage):
         for label in (self._empty, self._error_label):
             label.setMargin(4)
         self._error_label.hide()
-        self.column.addWidget(self.tabs, 1)
-        self.column.addWidget(self._empty, 1)
         self._settling = SettlingNotice(controller)
-        self.column.addWidget(self._settling)
-        self.column.addWidget(self._error_label)
-        controller.page_requested.connect(self._show_page)
-        controller.edit_failed.connect(self._show_error)
+        parts = (self.tabs, 1), (self._empty, 1), self._settling, self._error_label
+        self.setLayout(vbox(hbox(self._map, self._open, spacing=4), *parts, spacing=0, margins=(0, 2, 0, 0)))
+        controller.what_if_requested.connect(lambda: self.tabs.setCurrentIndex(0))
+        controller.edit_failed.connect(partial(show_text, self._error_label))
         self.tabs.currentChanged.connect(self._error_label.hide)
         controller.document.opened.connect(self._error_label.hide)
         for signal in (controller.document.diagram_changed, controller.document.edited):
@@ -111,10 +106,6 @@ class MapPanel(MapPage):
         self._empty.setVisible(not controller.cognitive_map.concepts)
         self._settling.refresh()
 
-    def _show_page(self, name: str) -> None:
-        if page := self.tabs.findChild(QWidget, name):
-            self.tabs.setCurrentWidget(page)
-
     def _raise_if_map_selected(self) -> None:
         before, self._current = self._current, self.controller.document.current_node
         if self._current != before and any(node.id == self._current for node in self.controller.nodes):
@@ -122,7 +113,3 @@ class MapPanel(MapPage):
 
     def _open_on_canvas(self) -> None:
         self.controller.document.enter_node(self._map.currentData())
-
-    def _show_error(self, text: str) -> None:
-        self._error_label.setText(text)
-        self._error_label.setVisible(bool(text))

@@ -22,7 +22,7 @@ from apstudio.panels.maps.pages.base import MapPage
 from apstudio.panels.maps.pages.what_if import change_cells, level_cells
 from apstudio.panels.maps.result_view import ResultView, named_row
 from apstudio.style import named, plain_tooltip
-from apstudio.widgets import tool_button
+from apstudio.widgets import check_state, hbox, tool_button
 
 _MAX_LEGEND_ROWS = 6
 
@@ -45,10 +45,9 @@ class ScenariosPanel(MapPage):
             tabs.addTab(title)
             stack.addWidget(widget)
         tabs.currentChanged.connect(stack.setCurrentIndex)
-        self.add_row(tabs, self._export, self.view.save_button)
-        self.column.addWidget(self._legend)
-        self.column.addWidget(stack, 1)
-        self.column.addWidget(self._footnote)
+        self.lay_out(
+            hbox(tabs, self._export, self.view.save_button), self._legend, (stack, 1), self._footnote
+        )
         theme.changed.connect(self.invalidate)
         controller.document.opened.connect(self._hidden.clear)
 
@@ -97,8 +96,7 @@ class ScenariosPanel(MapPage):
                 swatch.fill(QColor(each.colour))
                 item = QListWidgetItem(QIcon(swatch), each.name, self._legend)
                 item.setToolTip(plain_tooltip(f"{each.name}: {outcome}"))
-                is_hidden = each.name in self._hidden
-                item.setCheckState(Qt.CheckState.Unchecked if is_hidden else Qt.CheckState.Checked)
+                item.setCheckState(check_state(each.name not in self._hidden))
         self._legend.setVisible(bool(series))
         self._legend.setFixedHeight(min(len(series), _MAX_LEGEND_ROWS) * self._legend.sizeHintForRow(0) + 4)
 

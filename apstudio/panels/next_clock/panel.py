@@ -5,7 +5,7 @@ from typing import Any
 
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QShowEvent
-from PySide6.QtWidgets import QCheckBox, QFrame, QScrollArea, QToolButton, QWidget
+from PySide6.QtWidgets import QCheckBox, QToolButton, QWidget
 
 from apstudio.app.services import Command, CommandRegistry, Document, LiveRun, Navigator, Selection
 from apstudio.errors import ActionError
@@ -15,7 +15,7 @@ from apstudio.panels.next_clock.action_rows import CHECKBOX_VERBS, ActionRow, Co
 from apstudio.panels.next_clock.teaching import teaching_clocks
 from apstudio.simulation.live.snapshot import Snapshot
 from apstudio.style import named, plain_label
-from apstudio.widgets import hbox, show_text, stack_vertically, vbox
+from apstudio.widgets import hbox, message_label, scroll_area, show_text, stack_vertically, vbox
 
 TEACH = Command(
     "run.teach",
@@ -109,7 +109,7 @@ class NextClockPanel(QWidget):
         self._empty = plain_label(
             _("Coders, fields and links appear here as you draw them."), "help", wrap=True
         )
-        self._error_label = named(plain_label(role="notice", wrap=True), "refusal")
+        self._error_label = message_label("refusal", "notice")
         self._keep = named(QCheckBox(_("Keep")), "keep")
         self._keep.setToolTip(_("Give these signals in every clock, not just the next."))
         commands.add(TEACH, self._teach)
@@ -135,9 +135,6 @@ class NextClockPanel(QWidget):
     def _create_layout(self) -> None:
         page = QWidget()
         page.setLayout(vbox(self._empty, *self._sections, None, margins=(8, 8, 8, 8)))
-        scroll = QScrollArea(widgetResizable=True)
-        scroll.setFrameShape(QFrame.Shape.NoFrame)
-        scroll.setWidget(page)
         buttons = []
         for command_id in ("run.step", TEACH.id, AGAIN.id, UNSET.id):
             buttons.append(button := named(QToolButton(), command_id))
@@ -145,7 +142,7 @@ class NextClockPanel(QWidget):
             if command_id in ("run.step", TEACH.id):
                 button.setToolButtonStyle(Qt.ToolButtonStyle.ToolButtonTextBesideIcon)
         footer = hbox(*buttons, None, self._keep, spacing=4, margins=(8, 4, 8, 6))
-        stack_vertically(self, scroll, self._error_label, footer)
+        stack_vertically(self, scroll_area(page), self._error_label, footer)
 
     def _teach(self) -> None:
         run = self._run

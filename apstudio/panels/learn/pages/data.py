@@ -22,8 +22,17 @@ from apstudio.i18n import N_, _
 from apstudio.panels.learn.controller import LearnController
 from apstudio.panels.learn.sources import ArrayData, TableData
 from apstudio.panels.learn.views.grid import Gallery, GridColumn, GridView
-from apstudio.style import faded, icon, named, plain_label, plain_tooltip
-from apstudio.widgets import Index, create_flat_tree, hbox, tool_button, vbox
+from apstudio.style import faded, icon, named, plain_tooltip
+from apstudio.widgets import (
+    Index,
+    create_flat_tree,
+    hbox,
+    message_label,
+    set_combo_items,
+    show_text,
+    tool_button,
+    vbox,
+)
 
 _READ_OPTIONS = ("sheet", "encoding", "separator", "header", "missing")
 _KINDS = {"number": N_("Number"), "category": N_("Category"), "ignored": N_("Left out")}
@@ -34,8 +43,7 @@ class KindDelegate(QStyledItemDelegate):
 
     def createEditor(self, parent: QWidget, option: QStyleOptionViewItem, index: Index) -> QWidget:
         combo = named(QComboBox(parent), "kind")
-        for kind, title in _KINDS.items():
-            combo.addItem(_(title), kind)
+        set_combo_items(combo, ((_(title), kind) for kind, title in _KINDS.items()))
         combo.activated.connect(lambda: self._finish(combo))
         return combo
 
@@ -73,7 +81,7 @@ class DataPage(QWidget):
         self._classes.setFixedWidth(240)
         self._classes.horizontalHeader().setSectionResizeMode(QHeaderView.ResizeMode.Stretch)
         self._form = self._create_form()
-        self._notes = named(plain_label(role="help", wrap=True), "notes")
+        self._notes = message_label("notes", "help")
         self._right = vbox(self._form, self._notes, (self._rows, 1), (self._gallery, 1))
         import_help = _("Keep the table in the project for the program to read, without learning from it.")
         self._import = tool_button(
@@ -111,8 +119,7 @@ class DataPage(QWidget):
         self._form.setVisible(bool(preview and not (preview.reading and preview.reading.kinds)))
         if preview:
             self._form.show_options(preview.options, preview.choices, preview.doubt)
-        self._notes.setText(" ".join(preview.reading.notes) if preview and preview.reading else "")
-        self._notes.setVisible(bool(self._notes.text()))
+        show_text(self._notes, " ".join(preview.reading.notes) if preview and preview.reading else "")
         columns, rows = data.grid() if data else ((), ())
         has_pictures = isinstance(data, ArrayData) and data.has_pictures
         self._rows.show_rows(columns, () if has_pictures else rows)

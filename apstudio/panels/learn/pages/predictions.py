@@ -22,8 +22,7 @@ from apstudio.panels.learn.pages.example_list import ExampleList
 from apstudio.panels.learn.sources import Examples, Source, check_readable, load_table, source_title
 from apstudio.panels.learn.views.evidence import LEAD_HELP
 from apstudio.panels.learn.views.grid import GridColumn, format_share
-from apstudio.style import named, plain_label
-from apstudio.widgets import hbox, tool_button, vbox
+from apstudio.widgets import hbox, message_label, show_text, tool_button, vbox
 
 if TYPE_CHECKING:
     from apstudio.networks.learning.model import Model
@@ -77,7 +76,7 @@ class PredictionsPage(QWidget):
         splitter.addWidget(self._examples.list_widget)
         splitter.addWidget(self._examples.evidence)
         splitter.setSizes([900, 440])
-        self._warning = named(plain_label(role="notice", wrap=True), "warning")
+        self._warning = message_label("warning", "notice")
         self.setLayout(vbox(buttons, self._warning, (splitter, 1), margins=(6, 4, 6, 2)))
         live.changed.connect(self._on_model_changed)
         self._clear()
@@ -120,8 +119,7 @@ class PredictionsPage(QWidget):
         text = _("Answers for “{name}”: {count:,}")
         self._examples.caption.setText(text.format(name=source_title(predictions.source), count=len(rows)))
         self._export.setEnabled(True)
-        self._warning.setText(predictions.model.range_warning(examples.inputs))
-        self._warning.setVisible(bool(self._warning.text()))
+        show_text(self._warning, predictions.model.range_warning(examples.inputs))
 
     def _choose_and_export(self) -> None:
         if predictions := self._predictions:

@@ -8,12 +8,9 @@ from PySide6.QtCore import Qt
 from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import (
     QComboBox,
-    QFrame,
     QGridLayout,
     QLineEdit,
-    QScrollArea,
     QSlider,
-    QStackedWidget,
     QWidget,
 )
 
@@ -27,7 +24,7 @@ from apstudio.panels.learn.views.evidence import EvidenceView
 from apstudio.panels.learn.views.pictures import DrawingPad
 from apstudio.style import named, plain_label
 from apstudio.texts import join_names, truncate
-from apstudio.widgets import create_combo, hbox, tool_button, vbox
+from apstudio.widgets import create_combo, hbox, scroll_area, stack_pages, tool_button, vbox
 
 if TYPE_CHECKING:
     from apstudio.networks.learning.model import Model
@@ -48,12 +45,9 @@ class TrialPage(QWidget):
         self._model: Model | None = None
         self._fields: dict[str, QLineEdit] = {}
         self._record: dict[str, str] = {}
-        self._form = QScrollArea(widgetResizable=True)
-        self._form.setFrameShape(QFrame.Shape.NoFrame)
+        self._form = scroll_area()
         self._pad = DrawingPad("pad", _("Draw with the left button, and erase with the right."))
-        self._editors = QStackedWidget()
-        self._editors.addWidget(self._form)
-        self._editors.addWidget(self._pad)
+        self._editors = stack_pages(self._form, self._pad)
         self._brush = named(QSlider(Qt.Orientation.Horizontal), "brush", _("Brush width"))
         self._brush.setRange(2, 16)
         self._brush.setFixedWidth(110)

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from functools import partial
 
-from PySide6.QtWidgets import QHBoxLayout, QVBoxLayout
+from PySide6.QtWidgets import QVBoxLayout
 
 from apstudio.app.import_preview import PreviewDialog
 from apstudio.i18n import _
@@ -22,7 +22,7 @@ from apstudio.panels.maps.controls import (
     with_settings,
 )
 from apstudio.style import plain_label
-from apstudio.widgets import CheckList
+from apstudio.widgets import CheckList, hbox
 
 
 class MergeDialog(PreviewDialog):
@@ -36,11 +36,9 @@ class MergeDialog(PreviewDialog):
         self._method, self._rescale = create_method_combo(), create_rescale_box()
         self._settings, self._summary = SettingsChoice(), create_hint_label("summary", "")
         self.accept_button.setText(_("Merge"))
-        column, pooling = QVBoxLayout(self), QHBoxLayout()
-        for widget in (plain_label(_(METHOD.title)), self._method, self._rescale):
-            pooling.addWidget(widget)
+        column = QVBoxLayout(self)
         column.addWidget(self._maps, 1)
-        column.addLayout(pooling)
+        column.addLayout(hbox(plain_label(_(METHOD.title)), self._method, self._rescale))
         for part in (self._settings, self._summary, self.refusal, self.buttons):
             column.addWidget(part)
         self._maps.itemChanged.connect(self._update_preview)

@@ -6,10 +6,11 @@ from pathlib import Path
 
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QKeyEvent
-from PySide6.QtWidgets import QGridLayout, QHBoxLayout, QListWidgetItem, QTableView
+from PySide6.QtWidgets import QGridLayout, QListWidgetItem, QTableView
 
 from apstudio.app import dialogs
 from apstudio.app.import_preview import PreviewDialog
+from apstudio.app.option_form import ENTER_KEYS
 from apstudio.errors import ModelError
 from apstudio.i18n import _
 from apstudio.networks.maps import CognitiveMap, recoding
@@ -22,7 +23,7 @@ from apstudio.panels.maps.controller import MapController
 from apstudio.panels.maps.controls import create_hint_label, create_search_box
 from apstudio.panels.maps.result_view import TABLE_FORMATS, ResultCell, ResultView, named_row, number_cell
 from apstudio.style import plain_label
-from apstudio.widgets import Check, CheckList, create_combo, set_combo_items, tool_button
+from apstudio.widgets import CheckList, create_combo, hbox, set_combo_items, tool_button
 
 _JOINED_AS = 2
 _MAX_NAMED_LOOPS = 6
@@ -84,7 +85,7 @@ class NamesDialog(PreviewDialog):
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
         # Enter ends a typed name or a search, and must not also close the dialog.
-        if event.key() not in (Qt.Key.Key_Return, Qt.Key.Key_Enter):
+        if event.key() not in ENTER_KEYS:
             super().keyPressEvent(event)
 
     def _create_layout(self) -> None:
@@ -97,13 +98,9 @@ class NamesDialog(PreviewDialog):
         load = tool_button("load", "folder-open-outline", tip, self._load, _("Load a recoding…"))
         tip = _("Save all of this map's joins, to use them on other maps")
         save = tool_button("save", "content-save-outline", tip, self._save, _("Save the recoding…"))
-        grid, top, bottom = QGridLayout(self), QHBoxLayout(), QHBoxLayout()
-        for widget in (self._search, join, separate, self._view.save_button):
-            top.addWidget(widget)
-        for part in (plain_label(_(COMBINE.title)), self._combine, load, save):
-            bottom.addWidget(part)
-        bottom.addWidget(self.buttons, 1)
-        grid.addLayout(top, 0, 0)
+        bottom = hbox(plain_label(_(COMBINE.title)), self._combine, load, save, (self.buttons, 1))
+        grid = QGridLayout(self)
+        grid.addLayout(hbox(self._search, join, separate, self._view.save_button), 0, 0)
         grid.addWidget(plain_label(_("Similar names: tick those that are one concept"), wrap=True), 0, 1)
         grid.addWidget(self._view, 1, 0)
         grid.addWidget(self._suggestions, 1, 1)
@@ -164,7 +161,7 @@ class NamesDialog(PreviewDialog):
 
     def _on_suggestion_ticked(self, item: QListWidgetItem) -> None:
         pair = self._similar[self._suggestions.row(item)]
-        if item.checkState() == Check.Checked:
+        if item.checkState() == Qt.CheckState.Checked:
             self._join(pair[:2])
         else:
             self._rename([pair.name if pair.name in self._joins else pair.like], "")

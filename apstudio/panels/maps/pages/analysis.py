@@ -23,7 +23,7 @@ from apstudio.panels.maps.controls import (
 from apstudio.panels.maps.pages.base import MapPage, ResultPage
 from apstudio.panels.maps.result_view import ResultCell, ResultSet, ResultView, named_row, number_cell
 from apstudio.style import named
-from apstudio.widgets import set_combo_items, tool_button
+from apstudio.widgets import hbox, set_combo_items, tool_button, vbox
 
 _ANALYSES = {
     "metrics": N_("Metrics"),
@@ -44,7 +44,6 @@ class GoalsEditor(MapPage):
 
     def __init__(self, controller: MapController) -> None:
         super().__init__(controller)
-        self.column.setContentsMargins(0, 0, 0, 0)
         self._goals: dict[str, float] = {}
         self._bounds: dict[str, dict[int, float]] = {}
         """The lowest and highest clamp that were typed for each lever concept, by column."""
@@ -52,8 +51,7 @@ class GoalsEditor(MapPage):
         self._search.textChanged.connect(self.invalidate)
         self._view.table.editors = {column: partial(self._on_typed, column) for column in (_GOAL, _FROM, _TO)}
         self._view.clicked.connect(self._on_clicked)
-        self.column.addWidget(self._search)
-        self.column.addWidget(self._view)
+        self.setLayout(vbox(self._search, self._view, spacing=4))
         controller.document.opened.connect(self._goals.clear)
         controller.document.opened.connect(self._bounds.clear)
 
@@ -133,11 +131,9 @@ class AnalysisPage(ResultPage):
         self._try = tool_button(
             "try_plan", "pin-outline", _("Make this plan the clamps by hand"), self._try_plan, _("Apply")
         )
-        self.add_row(self._kind, self._try, self.chart_button, self.view.save_button)
-        self.add_row(self._direction, self._target, self._steps, self._source, self._spread)
-        self.column.addWidget(self._goals, 3)
-        self.column.addWidget(self.view, 2)
-        self.column.addWidget(self.summary)
+        top = hbox(self._kind, self._try, self.chart_button, self.view.save_button)
+        options = hbox(self._direction, self._target, self._steps, self._source, self._spread)
+        self.lay_out(top, options, (self._goals, 3), (self.view, 2), self.summary)
         for combo in (self._kind, self._target, self._direction, self._source):
             combo.activated.connect(self.invalidate)
         for signal in (self._spread.valueChanged, self._steps.valueChanged, self._goals.changed):
@@ -198,7 +194,7 @@ class AnalysisPage(ResultPage):
             levels = {row.subject: row.cells[1].number for row in self.result.rows}
             self.controller.choose_scenario(MANUAL_SCENARIO)
             self.controller.set_clamps({name: level for name, level in levels.items() if level is not None})
-            self.controller.page_requested.emit("what_if")
+            self.controller.what_if_requested.emit()
 
     def _on_row_selected(self, subject: str | FeedbackLoop) -> None:
         if isinstance(subject, FeedbackLoop):

@@ -4,7 +4,7 @@ from collections.abc import Callable
 
 from PySide6.QtCore import QTimer
 from PySide6.QtGui import QShowEvent
-from PySide6.QtWidgets import QHBoxLayout, QVBoxLayout, QWidget
+from PySide6.QtWidgets import QWidget
 
 from apstudio.app.services.latest_task import LatestTask
 from apstudio.i18n import _
@@ -13,7 +13,7 @@ from apstudio.panels.maps.controller import MapController
 from apstudio.panels.maps.controls import create_hint_label
 from apstudio.panels.maps.dialogs.chart import ChartDialog
 from apstudio.panels.maps.result_view import ResultSet, ResultView
-from apstudio.widgets import tool_button
+from apstudio.widgets import LayoutPart, tool_button, vbox
 
 
 class MapPage(QWidget):
@@ -22,9 +22,6 @@ class MapPage(QWidget):
     def __init__(self, controller: MapController) -> None:
         super().__init__()
         self.controller = controller
-        self.column = QVBoxLayout(self)
-        self.column.setContentsMargins(4, 4, 4, 2)
-        self.column.setSpacing(4)
         self._stale = True
         self._refresh_timer = QTimer(self, singleShot=True)
         self._refresh_timer.timeout.connect(self._refresh_if_stale)
@@ -43,12 +40,9 @@ class MapPage(QWidget):
     def showEvent(self, event: QShowEvent) -> None:
         self._refresh_if_stale()
 
-    def add_row(self, *widgets: QWidget) -> None:
-        row = QHBoxLayout()
-        row.setSpacing(4)
-        for widget in widgets:
-            row.addWidget(widget)
-        self.column.addLayout(row)
+    def lay_out(self, *parts: LayoutPart) -> None:
+        """Arrange the parts in a column, with the spacing and margins that the pages share."""
+        self.setLayout(vbox(*parts, spacing=4, margins=(4, 4, 4, 2)))
 
     def _refresh_if_stale(self) -> None:
         if self._stale and self.isVisible():

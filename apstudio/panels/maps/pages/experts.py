@@ -33,7 +33,7 @@ from apstudio.panels.maps.controls import (
 from apstudio.panels.maps.pages.base import ResultPage
 from apstudio.panels.maps.result_view import ResultSet
 from apstudio.style import plain_label
-from apstudio.widgets import set_combo_items, tool_button
+from apstudio.widgets import hbox, set_combo_items, tool_button
 
 _VIEWS = {
     "disagreements": N_("Disagreements of sign"),
@@ -50,16 +50,10 @@ class ExpertsPage(ResultPage):
         super().__init__(controller, "opinions")
         self._shown = create_wide_combo("shown", _("What to list"), _VIEWS)
         self._groups = [create_wide_combo(name, _("Group")) for name in ("first_group", "second_group")]
-        draw = tool_button(
-            "draw", "graph-outline", _("Add a map of these differences"), self._add_difference, _("Draw")
-        )
-        group = tool_button(
-            "group",
-            "account-group-outline",
-            _("Put the selected experts in a group"),
-            self._ask_group,
-            _("Group…"),
-        )
+        tip = _("Add a map of these differences")
+        draw = tool_button("draw", "graph-outline", tip, self._add_difference, _("Draw"))
+        tip = _("Put the selected experts in a group")
+        group = tool_button("group", "account-group-outline", tip, self._ask_group, _("Group…"))
         tip = _("Read the groups from a table with the columns Expert and Group")
         load = tool_button("read_groups", "folder-open-outline", tip, self._read_groups, _("From a file…"))
         self._controls: dict[str, list[QWidget]] = {
@@ -71,15 +65,17 @@ class ExpertsPage(ResultPage):
             for name, command, caption in (("names", RECONCILE, _("Names…")), ("merge", MERGE, _("Merge…")))
         )
         self._method, self._rescale = create_method_combo(), create_rescale_box()
-        self.add_row(self._shown, self.chart_button, self.view.save_button)
-        self.add_row(*self._controls["experts"], *self._controls["differences"])
+        self.lay_out(
+            hbox(self._shown, self.chart_button, self.view.save_button),
+            hbox(*chain(*self._controls.values())),
+            (self.view, 1),
+            self.summary,
+            hbox(self._method, self._rescale),
+            hbox(names, merge),
+        )
         # Unused controls are hidden at once, or they would widen the panel until the tab is first shown.
         for widget in chain(*self._controls.values()):
             widget.hide()
-        self.column.addWidget(self.view, 1)
-        self.column.addWidget(self.summary)
-        self.add_row(self._method, self._rescale)
-        self.add_row(names, merge)
         self.view.setSelectionMode(QTableView.SelectionMode.ExtendedSelection)
         self.view.row_selected.connect(self._on_row_selected)
         for combo in (self._shown, *self._groups):

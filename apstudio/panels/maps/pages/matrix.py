@@ -4,7 +4,7 @@ from functools import partial
 
 from PySide6.QtCore import QModelIndex, QStringListModel, Qt
 from PySide6.QtGui import QKeySequence
-from PySide6.QtWidgets import QCompleter, QHeaderView, QLineEdit, QStackedWidget, QTableView
+from PySide6.QtWidgets import QCompleter, QHeaderView, QLineEdit, QTableView
 
 from apstudio.errors import ModelError
 from apstudio.i18n import _
@@ -16,7 +16,7 @@ from apstudio.panels.maps.pages.base import MapPage
 from apstudio.panels.maps.weight_matrix import HeatMap, MatrixModel, RotatedHeader
 from apstudio.plots.labels import label_font
 from apstudio.style import named
-from apstudio.widgets import add_menu_action, tool_button
+from apstudio.widgets import add_menu_action, hbox, stack_pages, tool_button
 
 _NAMES_WIDTH = 112
 _HEAT_MAP_THRESHOLD = 60
@@ -32,16 +32,12 @@ class MatrixPage(MapPage):
         tip = _("Show the whole matrix as one picture")
         self._heat_map_button = tool_button("whole", "arrow-expand-all", tip)
         self._heat_map_button.setCheckable(True)
-        self.add_row(self._cause, self._effect, self._heat_map_button)
         self.view, self._heat_map = self._create_view(), named(HeatMap(), "overview")
         self._description = create_hint_label("story")
         self._description.setFixedHeight(2 * self.fontMetrics().lineSpacing())
         self._description.setAlignment(Qt.AlignmentFlag.AlignTop)
-        stack = QStackedWidget()
-        stack.addWidget(self.view)
-        stack.addWidget(self._heat_map)
-        self.column.addWidget(stack, 1)
-        self.column.addWidget(self._description)
+        stack = stack_pages(self.view, self._heat_map)
+        self.lay_out(hbox(self._cause, self._effect, self._heat_map_button), (stack, 1), self._description)
         self._heat_map_button.toggled.connect(stack.setCurrentIndex)
         self._heat_map.cell_hovered.connect(lambda *cell: self._describe_cell(self.model.index(*cell)))
         self._heat_map.cell_clicked.connect(self._go_to)

@@ -2,7 +2,7 @@
 
 from dataclasses import asdict
 
-from PySide6.QtWidgets import QFrame, QScrollArea, QSizePolicy
+from PySide6.QtWidgets import QSizePolicy
 
 from apstudio.app.option_form import OptionForm
 from apstudio.i18n import _
@@ -12,7 +12,7 @@ from apstudio.networks.maps.settling import smooth_recipe
 from apstudio.panels.maps.controller import MapController
 from apstudio.panels.maps.controls import PRESETS, SUITED, create_hint_label, create_wide_combo
 from apstudio.panels.maps.pages.base import MapPage
-from apstudio.widgets import set_combo_items
+from apstudio.widgets import scroll_area, set_combo_items
 
 
 class SettingsPage(MapPage):
@@ -22,14 +22,9 @@ class SettingsPage(MapPage):
         self._preset.activated.connect(self._on_preset_chosen)
         self._form = OptionForm(Recipe.options, self._apply)
         self._form.setContentsMargins(2, 4, 6, 4)
-        scroll_area = QScrollArea(widgetResizable=True)
-        scroll_area.setFrameShape(QFrame.Shape.NoFrame)
         self._form.setSizePolicy(QSizePolicy.Policy.Preferred, QSizePolicy.Policy.Maximum)
-        scroll_area.setWidget(self._form)
         self._scope = create_hint_label("scope")
-        self.column.addWidget(self._scope)
-        self.column.addWidget(self._preset)
-        self.column.addWidget(scroll_area)
+        self.lay_out(self._scope, self._preset, scroll_area(self._form))
 
     def refresh(self) -> None:
         recipe, name = self.controller.recipe, self.controller.scenario

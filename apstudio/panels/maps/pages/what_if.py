@@ -21,7 +21,7 @@ from apstudio.panels.maps.controls import (
 from apstudio.panels.maps.pages.base import MapPage
 from apstudio.panels.maps.result_view import ResultCell, ResultView, named_row, number_cell
 from apstudio.plots.activity.node_lanes import RasterCell
-from apstudio.widgets import set_combo_items, tool_button
+from apstudio.widgets import hbox, set_combo_items, tool_button
 
 if TYPE_CHECKING:
     from apstudio.networks.maps.inference import Run
@@ -47,7 +47,7 @@ class WhatIfPage(MapPage):
         self._why = tool_button(
             "why", "help-circle-outline", _("Why is the chosen concept at this level?"), self._explain_level
         )
-        self.add_row(self._scenario, keep, rename, delete, self._release, play, self._why)
+        top = hbox(self._scenario, keep, rename, delete, self._release, play, self._why)
         self._search = create_search_box(controller.document)
         self._search.textChanged.connect(self.invalidate)
         self.view = ResultView("concepts", controller.file_dialogs)
@@ -56,9 +56,7 @@ class WhatIfPage(MapPage):
         self.view.clicked.connect(self._on_clicked)
         self.view.row_selected.connect(self._on_row_selected)
         self._outcome = create_hint_label("outcome")
-        self.column.addWidget(self._search)
-        self.column.addWidget(self.view, 1)
-        self.add_row(self._outcome, self.view.save_button)
+        self.lay_out(top, self._search, (self.view, 1), hbox(self._outcome, self.view.save_button))
         self._released: dict[tuple[object, ...], float] = {}
         """The clamp that each △ or ▽ last removed, so that a click can restore an unusually large one."""
         controller.document.opened.connect(self._released.clear)
