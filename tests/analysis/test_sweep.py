@@ -23,7 +23,7 @@ def workers():
     for child in psutil.Process().children():
         # Windows cannot give the command line of a process that is starting or ending.
         with suppress(OSError, psutil.NoSuchProcess):
-            if "sweep.local" in " ".join(child.cmdline()):
+            if "worker_process" in " ".join(child.cmdline()):
                 found.append(child)
     return found
 
@@ -168,6 +168,13 @@ def test_a_point_whose_process_dies_costs_only_its_row(with_program):
     done = sweep(project, grid={"case": [0, 1, 2]}, workers=1, progress=kill_the_endless_one)
     assert [row["result"] for row in done.rows] == [0, None, 2]
     assert "died" in done.rows[1]["error"]
+
+
+def test_workers_write_errors_in_the_language_of_the_running_studio(with_program, monkeypatch):
+    project = with_program("def main():\n    return 1 // 0")
+    (before,) = sweep(project, progress=False).rows
+    monkeypatch.setenv("APSTUDIO_LANGUAGE", "ru")
+    assert sweep(project, progress=False).rows == [before]
 
 
 def test_a_script_needs_no_main_guard(capacity, tmp_path):

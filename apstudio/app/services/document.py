@@ -18,7 +18,7 @@ from apstudio.model.diagram import Diagram
 from apstudio.model.problems import Problem
 from apstudio.model.project import Project
 from apstudio.program.validation import validate
-from apstudio.program.worker_process import WorkerProcess
+from apstudio.runtime.worker_process import WorkerProcess
 
 _VALIDATION_DELAY_MS = 300
 _OPENING_DELAY_MS = 10

@@ -8,7 +8,7 @@ from functools import partial
 from typing import TypeAlias
 
 from apstudio.model.arranging.graphviz import open_graph
-from apstudio.program.worker_process import WorkerProcess
+from apstudio.runtime.worker_process import WorkerProcess
 
 Point: TypeAlias = tuple[float, float]
 
