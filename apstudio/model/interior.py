@@ -72,6 +72,13 @@ class Interior(Diagram):
         super().__init__()
         self._by_label: dict[str, Node] = {}
 
+    def label_key(self, label: str) -> str:
+        """Return the form in which labels are compared. Two nodes cannot have labels with the same key."""
+        return label
+
+    def node_labelled(self, label: str) -> Node | None:
+        return self._by_label.get(self.label_key(label))
+
     def to_options(self) -> dict[str, object]:
         """Return this diagram as options of the node that contains it, for `Diagram.edit`."""
         raise NotImplementedError
@@ -107,7 +114,7 @@ class Interior(Diagram):
             return None
         if not node.label.strip():
             return _("The name cannot be empty.")
-        if self._by_label.get(node.label, node).key != node.key:
+        if (self.node_labelled(node.label) or node).key != node.key:
             return _("There is already a node “{id}”.").format(id=f"{node.label:.60}")
         return None
 
@@ -115,10 +122,10 @@ class Interior(Diagram):
         return node.label if self.labelled else node.id
 
     def unique_label(self, kind: Kind, wanted: str = "") -> str:
-        if not self.labelled or (wanted and wanted not in self._by_label):
+        if not self.labelled or (wanted.strip() and not self.node_labelled(wanted)):
             return wanted
         candidates = (f"{wanted or _(kind.title)} {number}" for number in count(2 if wanted else 1))
-        return next(label for label in candidates if label not in self._by_label)
+        return next(label for label in candidates if not self.node_labelled(label))
 
     def link_values(self, link: Link) -> dict[str, Any]:
         return dict(link.options)
@@ -130,10 +137,10 @@ class Interior(Diagram):
 
     def _write_node(self, before: Node | None, after: Node | None) -> None:
         super()._write_node(before, after)
-        if before:
-            self._by_label.pop(before.label, None)
+        if before and self.node_labelled(before.label) is before:
+            del self._by_label[self.label_key(before.label)]
         if after:
-            self._by_label[after.label] = after
+            self._by_label[self.label_key(after.label)] = after
 
 
 def create_interior(outer: Node) -> Interior:

@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Mapping
 from dataclasses import replace
-from itertools import count
+from itertools import count, product
 from typing import Any, Self
 
 from apstudio.i18n import N_, _, ngettext
@@ -91,13 +91,13 @@ class NetInterior(Interior):
 
     def to_options(self) -> dict[str, object]:
         links = self.links
-        shown = {link.target: self.node(link.source).label for link in links if self._is_to_output(link)}
+        shown = {link.target: self.node(link.source).label for link in links if self._ends_on(link, Output)}
         parts: dict[type[Part], list[Any]] = {part_type: [] for part_type in _KINDS}
         for node in self.nodes:
             values = {"source": shown[node.id]} if node.id in shown else node.options
             part_type = self._part_type(node.id)
             parts[part_type].append(part_type(node.label, at=node.at, **values))
-        fibres = [self._fibre(link) for link in links if not self._is_to_output(link)]
+        fibres = [self._fibre(link) for link in links if not self._ends_on(link, Output)]
         self._net = Net(parts[Input], parts[Neuron], fibres, parts[Output], parts[Junction])
         return {NET.name: self._net}
 
@@ -105,16 +105,14 @@ class NetInterior(Interior):
         self._net = fresh._net
 
     def activations(self, state: Mapping[str, Any]) -> Mapping[str, float]:
-        cells = [
-            node.id
-            for part_type in (Input, Neuron)
-            for node in self.nodes
-            if self._part_type(node.id) is part_type
-        ]
+        inputs_first = product((Input, Neuron), self.nodes)
+        cells = [node.id for part_type, node in inputs_first if self._part_type(node.id) is part_type]
         if len(state["lines"]) < len(cells):
             return {}
         levels = dict(zip(cells, state["lines"][: len(cells), 0].tolist(), strict=True))
-        return levels | {link.target: levels[link.source] for link in self.links if self._is_to_output(link)}
+        return levels | {
+            link.target: levels[link.source] for link in self.links if self._ends_on(link, Output)
+        }
 
     def validate_link(self, link: Link) -> str | None:
         source, target = self._part_type(link.source), self._part_type(link.target)
@@ -131,26 +129,22 @@ class NetInterior(Interior):
         return super().validate_node(node) or validate_part_name(node.label)
 
     def with_link_options(self, link: Link, options: Mapping[str, object]) -> Link:
-        return super().with_link_options(link, {} if self._is_to_output(link) else options)
+        return super().with_link_options(link, {} if self._ends_on(link, Output) else options)
 
     def unique_label(self, kind: Kind, wanted: str = "") -> str:
-        if wanted and wanted not in self._by_label:
+        if wanted and not self.node_labelled(wanted):
             return wanted
         stem = wanted.rstrip("0123456789") or kind.abbreviation
-        return next(name for number in count(1) if (name := f"{stem}{number}") not in self._by_label)
+        return next(name for number in count(1) if not self.node_labelled(name := f"{stem}{number}"))
 
     def link_style(self, link: Link) -> LinkStyle:
-        if self._is_to_output(link):
+        if self._ends_on(link, Output):
             return LinkStyle()
         effect, weight, tiers = (link.options[option.name] for option in self.link_options)
         delay = ngettext("{count} tier", "{count} tiers", tiers).format(count=tiers) if tiers else ""
         if effect == "forbid":
             return LinkStyle(2, "bar", delay)
-        joins = (
-            link.target in self
-            and self._part_type(link.target) is Junction
-            and (effect, weight) == ("excite", 1)
-        )
+        joins = self._ends_on(link, Junction) and (effect, weight) == ("excite", 1)
         amount = "" if joins else f"{'−' if effect == 'inhibit' else '+'}{weight}"
         tag, width = " · ".join(filter(None, (amount, delay))), 1 + 0.6 * min(weight, 6)
         if effect == "inhibit":
@@ -173,7 +167,7 @@ class NetInterior(Interior):
         if isinstance(element, Node):
             rank = ranks.get(element.label)
             return [_("It stands in rank {rank}.").format(rank=rank)] if rank else []
-        if self._is_to_output(element):
+        if self._ends_on(element, Output):
             return [_("The way to an output has no weight and takes no time.")]
         source, target = self.node(element.source).label, self.node(element.target).label
         if source in ranks and target in ranks and self._net.is_feedback(source, target):
@@ -183,8 +177,8 @@ class NetInterior(Interior):
     def _part_type(self, node_id: str) -> type[Part]:
         return _PART_TYPES[self.node(node_id).kind.name]
 
-    def _is_to_output(self, link: Link) -> bool:
-        return link.target in self and self._part_type(link.target) is Output
+    def _ends_on(self, link: Link, part_type: type[Part]) -> bool:
+        return link.target in self and self._part_type(link.target) is part_type
 
     def _fibre(self, link: Link) -> Fibre:
         effect, weight, tiers = (link.options[option.name] for option in self.link_options)

@@ -1,7 +1,6 @@
 """A cognitive map as a diagram that can be edited on the canvas."""
 
 from collections.abc import Collection, Mapping
-from itertools import chain, count
 from typing import Any, Self
 
 import numpy as np
@@ -10,15 +9,14 @@ from apstudio.errors import ModelError
 from apstudio.i18n import N_, _
 from apstudio.model.elements import Link, Node
 from apstudio.model.interior import Interior, LinkStyle, create_inner_kind
-from apstudio.model.kinds import Kind
 from apstudio.model.options import Number, Text
-from apstudio.networks.maps.cognitive_map import CognitiveMap, name_key, normalize_name
+from apstudio.networks.maps.cognitive_map import CognitiveMap, name_key
 from apstudio.networks.maps.editing import rename_concepts
 from apstudio.networks.maps.formatting import describe_link, format_number, format_opinions
 from apstudio.networks.maps.kind import map_of
 from apstudio.networks.maps.links import MAX_MAGNITUDE
 
-MAX_DRAWN_LINKS = 20_000
+_MAX_DRAWN_LINKS = 20_000
 
 _NOTES = Text("notes", N_("Notes"), N_("What it means, or who said so."), "", multiline=True)
 _WEIGHT = Number(
@@ -49,9 +47,8 @@ class MapInterior(Interior):
 
     def __init__(self, outer: Node) -> None:
         super().__init__()
-        self._by_name: dict[str, Node] = {}
         cognitive_map = map_of(outer)
-        if len(cognitive_map.links) > MAX_DRAWN_LINKS:
+        if len(cognitive_map.links) > _MAX_DRAWN_LINKS:
             message = _("{count:,} links are too many to draw. Edit them in the Map panel's matrix.")
             raise ModelError(message.format(count=len(cognitive_map.links)))
         self._set_source(cognitive_map)
@@ -94,7 +91,10 @@ class MapInterior(Interior):
         self._set_source(fresh._source)
 
     def concept_named(self, name: str) -> Node | None:
-        return self._by_name.get(name_key(name))
+        return self.node_labelled(name)
+
+    def label_key(self, label: str) -> str:
+        return name_key(label)
 
     def activations(self, state: Mapping[str, Any]) -> Mapping[str, float]:
         ids, levels = [node.id for node in self.nodes], state["levels"].tolist()
@@ -129,28 +129,13 @@ class MapInterior(Interior):
         return None
 
     def validate_node(self, node: Node) -> str | None:
-        if (other := self.concept_named(node.label) or node).key != node.key:
+        if (other := self.node_labelled(node.label) or node).key != node.key:
             message = _("There is already a concept “{name}”. To make them one, use Maps ▸ Join concepts.")
             return message.format(name=other.label)
         return super().validate_node(node)
-
-    def unique_label(self, kind: Kind, wanted: str = "") -> str:
-        numbered = (f"{wanted or _(kind.title)} {number}" for number in count(2 if wanted else 1))
-        return next(
-            label
-            for label in chain([wanted], numbered)
-            if normalize_name(label) and not self.concept_named(label)
-        )
 
     def _set_source(self, cognitive_map: CognitiveMap) -> None:
         self._source = cognitive_map
         self._source_names = {f"C{number}": name for number, name in enumerate(cognitive_map.concepts, 1)}
         """Maps each node's key to its concept's name in the source map, regardless of later edits."""
         self._scale = cognitive_map.links.scale
-
-    def _write_node(self, before: Node | None, after: Node | None) -> None:
-        super()._write_node(before, after)
-        if before and self.concept_named(before.label) is before:
-            del self._by_name[name_key(before.label)]
-        if after:
-            self._by_name[name_key(after.label)] = after

@@ -13,8 +13,8 @@ def test_drawing_carries_scenarios_and_experts_along():
     node = ap.Project().add("M", "map", map=ap.merge_maps([farm, farm]))
     inner = MapInterior(node)
     assert inner.to_options() == {"map": map_of(node)}
-    inner.edit(inner.concept_named("rain").id, label="Water")
-    inner.remove(inner.concept_named("Pests").id)
+    inner.edit(inner.node_labelled("rain").id, label="Water")
+    inner.remove(inner.node_labelled("Pests").id)
     inner.link(inner.add(inner.unique_id("C"), "concept", label="Pests").id, "C1", weight=-2)
     cognitive_map = inner.to_options()["map"]
     assert cognitive_map.scenarios == {"Wet": {"Water": 1}}
