@@ -47,9 +47,11 @@ class Classifier:
     tolerance: int | None = None
 
     def get_params(self, deep: bool = True) -> dict[str, Any]:
+        """Return the constructor's parameters by name. `deep` has no effect."""
         return {field.name: getattr(self, field.name) for field in fields(self)}
 
     def set_params(self, **params: Any) -> Self:
+        """Set constructor parameters and return the classifier. Raise `ValueError` for an unknown name."""
         for name in params.keys() - self.get_params().keys():
             raise ValueError(f"Invalid parameter {name!r} for Classifier.")
         vars(self).update(params)
@@ -74,8 +76,8 @@ class Classifier:
             raise DataError(str(error)) from None
         self.model_ = train(project, dataset)
         self.classes_ = np.unique(labels[dataset.origins])
-        self.n_features_in_ = len(table) if isinstance(table, dict) else table.shape[1]
         self._names = list(table) if isinstance(table, dict) else [f"x{at}" for at in range(table.shape[1])]
+        self.n_features_in_ = len(self._names)
         self._has_names = isinstance(table, dict)
         self._simulation: Simulation | None = None
         return self
@@ -90,6 +92,7 @@ class Classifier:
         return self._simulation
 
     def predict(self, X: Any) -> NDArray[Any]:  # noqa: N803
+        """Return the predicted class of each example. Raise `ValueError` if `X` does not fit the model."""
         answers = self._answer(X)
         return self.classes_[self._positions()[answers.indices]]
 

@@ -1,9 +1,10 @@
-"""Seeded random draws, such as names' masks. SHAKE-256 keeps them the same in every numpy version."""
+"""Masks and all other random draws. Each depends only on a text key, never on numpy's version."""
 
 import hashlib
 from functools import lru_cache
 
 import numpy as np
+from numpy.typing import NDArray
 
 from apstudio.model.actions import Neurons
 
@@ -26,6 +27,20 @@ def draws(key: str, modulus: int, count: int) -> Neurons:
 def salt(key: str) -> int:
     """Return a 64-bit seed for a kernel, determined by the key."""
     return int.from_bytes(_digest(key, 8), "little")
+
+
+def random_words(key: str, count: int) -> NDArray[np.uint64]:
+    """Return random 64-bit numbers that depend only on the key. A longer series extends a shorter one."""
+    # Unlike the methods of `Generator`, the raw stream is the same in every version of numpy.
+    return np.asarray(np.random.PCG64(salt(key)).random_raw(count))
+
+
+def random_integers(key: str, stop: int, count: int) -> NDArray[np.int32]:
+    return (random_words(key, count) % np.uint64(stop)).astype(np.int32)
+
+
+def random_order(key: str, count: int) -> NDArray[np.int64]:
+    return np.argsort(random_words(key, count))
 
 
 def mask(seed: int, name: str, neurons: int, assembly: int) -> Neurons:

@@ -18,6 +18,7 @@ from apstudio.analysis.sweep.csv_cells import encode_cell
 from apstudio.errors import Error, ModelError, did_you_mean
 from apstudio.formats.projects.project_file import dumps, loads
 from apstudio.i18n import _
+from apstudio.model.actions import validate_integer
 from apstudio.model.fields import ASSOCIATIVE, synapse_bits
 from apstudio.model.options import Integer, Option
 from apstudio.model.project import SETTINGS, Project
@@ -30,6 +31,10 @@ MAX_POINTS = 1_000_000
 SWEPT_SETTINGS = {option.name: option for option in SETTINGS if isinstance(option, Integer)}
 CLOCKS, WARNING, ERROR, CHECK = OWN_COLUMNS = ("clocks", "warning", "error", "check")
 _COSMETIC_KEYS = ("title", "description", "watches", "breakpoints", "notes", "groups", "at", "label")
+_NUMBER = r"\s*([-+]?(?:\d{1,30}(?:\.\d{0,30})?|\.\d{1,30})(?:[eE][-+]?\d{1,2})?)\s*"
+_RANGE = re.compile(f"{_NUMBER}:{_NUMBER}(?::{_NUMBER})?")
+_MEANT_AS_RANGE = re.compile(r"(?=.*(?::|\.\.))(?=.*\d)[-+\d\s.:]+")
+_TOKEN = re.compile(r"""(?<!\w)(?:"(?:[^"\\]|\\.)*+"|'(?:[^'\\]|\\.)*+')|[][(){},]""")
 
 
 @dataclass(frozen=True)
@@ -161,18 +166,12 @@ def _create_axis(name: str, given: Any, called: Procedure, settings: Mapping[str
 
 
 def _expand_seeds(chosen: tuple[int, ...], count: int) -> tuple[int, ...]:
-    count = Integer("seeds", "", "", default=1, lowest=1, highest=MAX_POINTS).validate(count)
+    count = validate_integer("seeds", count, 1, MAX_POINTS)
     if count == 1:
         return chosen
     if len(chosen) > 1:
         raise Error(_("Give either several values of “seed” or a number of seeds, not both."))
     return tuple(range(chosen[0], chosen[0] + count))
-
-
-_NUMBER = r"\s*([-+]?(?:\d{1,30}(?:\.\d{0,30})?|\.\d{1,30})(?:[eE][-+]?\d{1,2})?)\s*"
-_RANGE = re.compile(f"{_NUMBER}:{_NUMBER}(?::{_NUMBER})?")
-_MEANT_AS_RANGE = re.compile(r"(?=.*(?::|\.\.))(?=.*\d)[-+\d\s.:]+")
-_TOKEN = re.compile(r"""(?<!\w)(?:"(?:[^"\\]|\\.)*+"|'(?:[^'\\]|\\.)*+')|[][(){},]""")
 
 
 def read_values(name: str, text: str, read_one: Callable[[str], Any]) -> list[Any]:

@@ -19,7 +19,10 @@ from apstudio.errors import Error, did_you_mean
 from apstudio.formats.files import AnyPath
 from apstudio.formats.json_values import format_key
 from apstudio.i18n import _
-from apstudio.model.options import Integer
+from apstudio.model.actions import validate_integer
+
+_MAX_RESULT_COLUMNS = 1000
+_MAX_WORKERS = 1024
 
 
 class Mean(NamedTuple):
@@ -82,7 +85,7 @@ class SweepProgress(NamedTuple):
         return " ".join(parts)
 
 
-class ProgressLine:
+class _ProgressLine:
     """Shows progress on stderr: as one changing line in a terminal, or as occasional lines in a log."""
 
     def __init__(self) -> None:
@@ -104,10 +107,6 @@ class ProgressLine:
             line = "\r" + text.ljust(len(self._shown)) if self._in_place else text
             print(line, end=end, file=sys.stderr, flush=True)
         self._shown = text
-
-
-MAX_RESULT_COLUMNS = 1000
-_WORKERS = Integer("workers", "", "", default=1, lowest=1, highest=1024)
 
 
 class Sweep:
@@ -135,6 +134,7 @@ class Sweep:
 
     @property
     def failed(self) -> list[dict[str, Any]]:
+        """The rows of the grid points that failed, each with its message under "error"."""
         return [self.plan.values(point) | self.outcomes[point] for point in sorted(self._failed)]
 
     @property
@@ -167,7 +167,7 @@ class Sweep:
     ) -> None:
         """Run the grid's points that failed or have not run. Arguments and errors are as for `sweep()`."""
         steps = self.steps(scheduler, workers)
-        line = ProgressLine() if progress is True else None
+        line = _ProgressLine() if progress is True else None
         show = line.show if line else progress
         try:
             with closing(steps):
@@ -187,7 +187,7 @@ class Sweep:
             raise Error(_("Give the scheduler's address as tcp://HOST:PORT."))
         if scheduler and workers is not None:
             raise Error(_("A scheduler has workers of its own. Leave out the number of workers."))
-        workers = None if workers is None else _WORKERS.validate(workers)
+        workers = None if workers is None else validate_integer("workers", workers, 1, _MAX_WORKERS)
         points = [p for p in range(len(self.plan)) if p not in self.outcomes or p in self._failed]
         # Run seed by seed, so that the whole grid is covered early and the time left can be estimated.
         seeds = len(self.plan.axes[-1].values)
@@ -238,11 +238,11 @@ class Sweep:
                 self._save()
 
     def _add(self, point: int, outcome: Outcome) -> None:
-        if len(self._names) + sum(name not in self._names for name in outcome) > MAX_RESULT_COLUMNS:
+        if len(self._names) + sum(name not in self._names for name in outcome) > _MAX_RESULT_COLUMNS:
             message = _(
                 "The results would have over {most:,} columns. Return a list in place of so many keys."
             )
-            outcome = {ERROR: message.format(most=MAX_RESULT_COLUMNS)}
+            outcome = {ERROR: message.format(most=_MAX_RESULT_COLUMNS)}
         self.outcomes[point] = outcome
         self._names.update(outcome)
         if ERROR in outcome:

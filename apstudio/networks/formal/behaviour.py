@@ -18,15 +18,15 @@ from apstudio.runtime import rng
 from apstudio.runtime.behaviour import Behaviour, LinkInput, State, same_layout
 from apstudio.runtime.explanation import Cause, Explanation
 
-MAX_ACTIVATION = 1e100
+_MAX_ACTIVATION = 1e100
 
 
-def resolve_cell(net: Net, name: str) -> str:
+def _resolve_cell(net: Net, name: str) -> str:
     """Return the name of an input or neuron unchanged, and for an output the name of its neuron."""
     return net.neuron(name).name if isinstance(net.part(name), Output | Junction) else name
 
 
-def fed_values(net: Net, actions: Iterable[Action]) -> dict[str, float]:
+def _fed_values(net: Net, actions: Iterable[Action]) -> dict[str, float]:
     """Return the value that `feed` actions give each input or neuron. In a conflict, the greatest wins."""
     values: dict[str, float] = {}
     for action in actions:
@@ -43,7 +43,7 @@ def fed_values(net: Net, actions: Iterable[Action]) -> dict[str, float]:
 
 def _parse_feed_argument(net: Net, given: str | tuple[float, ...]) -> dict[str, float]:
     if isinstance(given, str) and given.strip("01"):
-        return {resolve_cell(net, given): 1}
+        return {_resolve_cell(net, given): 1}
     choices = dict.fromkeys((tuple(part.name for part in net.inputs), net.start))
     for letters in choices:
         if len(letters) == len(given):
@@ -118,7 +118,7 @@ class FormalNet(Behaviour):
     def step(
         self, state: State, link_inputs: Sequence[LinkInput], actions: Sequence[Action], clock: int
     ) -> State:
-        fed = fed_values(self.net, actions)
+        fed = _fed_values(self.net, actions)
         if _has_reset(actions):
             return {**self.initial(), "draw": np.array([clock * self._has_threshold_intervals], np.int64)}
         lines = self._circuit.step(state["lines"], self._thresholds(state, actions, clock))
@@ -133,12 +133,11 @@ class FormalNet(Behaviour):
                     inputs += link_input.values
         for name, value in fed.items():
             lines[self._index[name]] = value
-        if (self._has_linear_neurons or link_inputs) and (
-            beyond := np.flatnonzero(np.abs(lines) > MAX_ACTIVATION)
-        ).size:
+        can_grow = self._has_linear_neurons or link_inputs
+        if can_grow and (beyond := np.flatnonzero(np.abs(lines) > _MAX_ACTIVATION)).size:
             message = _("“{name}” in “{id}” has grown past {most:g}. Weaken its loop, or clear the activity.")
             raise ActionError(
-                message.format(name=self.net.cells[beyond[0]], id=self.node.id, most=MAX_ACTIVATION)
+                message.format(name=self.net.cells[beyond[0]], id=self.node.id, most=_MAX_ACTIVATION)
             )
         return state if np.array_equal(lines, state["lines"]) else {**state, "lines": lines}
 
@@ -152,7 +151,7 @@ class FormalNet(Behaviour):
         return shown
 
     def value(self, state: State, name: str) -> float:
-        return float(state["lines"][self._index[resolve_cell(self.net, name)], 0])
+        return float(state["lines"][self._index[_resolve_cell(self.net, name)], 0])
 
     def neuron_names(self) -> Sequence[str]:
         return self.net.cells
@@ -172,7 +171,7 @@ class FormalNet(Behaviour):
         fields = {"name": name, "value": self.value(after, name)}
         if _has_reset(actions):
             return Explanation("reset", _("{name} was silent because the net was reset.").format(**fields))
-        if name in fed_values(self.net, actions):
+        if name in _fed_values(self.net, actions):
             return Explanation("fed", _("{name} was fed {value:.10g} in this clock.").format(**fields))
         if neuron < self._circuit.input_count:
             causes = tuple(_link_cause(each, neuron, clock) for each in link_inputs if each.values[neuron])
@@ -188,27 +187,22 @@ class FormalNet(Behaviour):
                 "smooth", text.format(function=part.function, sum=total, **fields), causes, total
             )
         threshold = float(self._thresholds(before, actions, clock)[row, 0])
-        reason, text = (
-            ("reached", _("{name} fired: its sum {sum:.10g} reached its threshold {threshold:.10g}."))
-            if total >= threshold
-            else (
-                "below",
-                _("{name} was silent: its sum {sum:.10g} was below its threshold {threshold:.10g}."),
-            )
-        )
-        return Explanation(
-            reason, text.format(sum=total, threshold=threshold, **fields), causes, total, threshold
-        )
+        if total >= threshold:
+            reason = "reached"
+            text = _("{name} fired: its sum {sum:.10g} reached its threshold {threshold:.10g}.")
+        else:
+            reason = "below"
+            text = _("{name} was silent: its sum {sum:.10g} was below its threshold {threshold:.10g}.")
+        text = text.format(sum=total, threshold=threshold, **fields)
+        return Explanation(reason, text, causes, total, threshold)
 
     def _causes(self, before: State, name: str, clock: int) -> tuple[Cause, ...]:
         def value_at(tap: Tap) -> float:
             return float(before["lines"][self._circuit.rows[tap], 0])
 
         def cause(tap: Tap, text: str, amount: float = 0) -> Cause:
-            ago = ngettext("{count} clock earlier", "{count} clocks earlier", tap.delay).format(
-                count=tap.delay
-            )
-            sentence = text.format(source=tap.source, ago=ago, amount=amount)
+            ago = ngettext("{count} clock earlier", "{count} clocks earlier", tap.delay)
+            sentence = text.format(source=tap.source, ago=ago.format(count=tap.delay), amount=amount)
             return Cause(sentence, self.node.id, self._index[tap.source], clock - tap.delay)
 
         causes = []

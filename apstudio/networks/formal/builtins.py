@@ -5,16 +5,13 @@ from typing import Any
 
 import numpy as np
 
-from apstudio.errors import ActionError, ModelError
+from apstudio.errors import ActionError
 from apstudio.i18n import N_, _
-from apstudio.model.actions import Action, validate_node_id
+from apstudio.model.actions import Action, validate_integer, validate_node_id
 from apstudio.model.builtins import builtin
-from apstudio.model.options import Integer
 from apstudio.networks.formal.behaviour import FormalNet
 from apstudio.networks.formal.parts import MAX_MAGNITUDE
 from apstudio.program.builtins.host import Host
-
-_DRIFT = Integer("by", "", "", 1, -MAX_MAGNITUDE, MAX_MAGNITUDE)
 
 
 @builtin(
@@ -34,10 +31,9 @@ def feed(node: str, *inputs: str | Sequence[float]) -> Action:
 @builtin("action", N_("Raise every threshold of the net by that much, for this clock."))
 def drift(node: str, by: int = 1) -> Action:
     """Return an action that raises every threshold of the net by the integer `by` for one clock."""
-    try:
-        return Action("drift", validate_node_id(node), (_DRIFT.validate(by),))
-    except ModelError as error:
-        raise ActionError(str(error)) from None
+    return Action(
+        "drift", validate_node_id(node), (validate_integer("by", by, -MAX_MAGNITUDE, MAX_MAGNITUDE),)
+    )
 
 
 @builtin(

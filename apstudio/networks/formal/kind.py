@@ -23,7 +23,7 @@ _FILE_KEYS = {"source": "from", "target": "to"}
 
 
 @dataclass(frozen=True)
-class NetOption(DataOption):
+class _NetOption(DataOption):
     def validate(self, value: object) -> Net:
         if isinstance(value, Net):
             return value
@@ -41,7 +41,7 @@ class NetOption(DataOption):
         return value.without_positions
 
 
-NET = NetOption(
+NET = _NetOption(
     "net",
     N_("Net"),
     N_("The inputs, neurons, fibres and outputs."),
@@ -76,13 +76,12 @@ def _parse_parts(name: str, entries: object) -> list[Any]:
     if not isinstance(entries, list | tuple):
         raise ModelError(_("“{name}” of a net must be a list.").format(name=name))
     declared = {_FILE_KEYS.get(field.name, field.name): field for field in fields(_PART_TYPES[name])}
+    required = [key for key, field in declared.items() if field.default is MISSING]
     parts = []
     for number, entry in enumerate(entries, 1):
         try:
             if isinstance(entry, Mapping):
-                check_keys(
-                    entry, declared, [key for key, field in declared.items() if field.default is MISSING]
-                )
+                check_keys(entry, declared, required)
                 entry = _PART_TYPES[name](**{declared[key].name: value for key, value in entry.items()})
         except ModelError as error:
             message = _("Entry {number} of “{name}”: {reason}")

@@ -111,17 +111,13 @@ class Net:
                 tuple(Tap(each.source, 1 + each.tiers) for each in fibres if each.forbids),
             )
 
-        return {
-            neuron.name: (
-                bundle([each for each in ending[neuron.name] if each.source not in junctions]),
-                *(
-                    bundle(ending[stem.source], stem.weight, stem.tiers)
-                    for stem in ending[neuron.name]
-                    if stem.source in junctions
-                ),
-            )
-            for neuron in self.neurons
-        }
+        bundles = {}
+        for neuron in self.neurons:
+            direct = [each for each in ending[neuron.name] if each.source not in junctions]
+            stems = [each for each in ending[neuron.name] if each.source in junctions]
+            joined = (bundle(ending[stem.source], stem.weight, stem.tiers) for stem in stems)
+            bundles[neuron.name] = (bundle(direct), *joined)
+        return bundles
 
     def taps(self, neuron: str) -> list[Tap]:
         return [tap for bundle in self.bundles[neuron] for tap in bundle.taps]

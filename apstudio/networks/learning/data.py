@@ -300,13 +300,13 @@ def column_rows(columns: Mapping[str, Any], kinds: Mapping[str, str]) -> Rows:
     used = {name: kind for name, kind in kinds.items() if kind != "ignored"}
     if not used:
         raise DataError(_("No column is left to learn from: all are ignored, empty or IDs."))
-    cells = {name: columns[found] for name, found in match_columns(used, columns).items()}
-    return Rows(
-        {
-            name: _number_column(name, cells[name]) if kind == "number" else _text_column(cells[name])
-            for name, kind in used.items()
-        }
-    )
+    converted = {}
+    for name, found in match_columns(used, columns).items():
+        if used[name] == "number":
+            converted[name] = _number_column(name, columns[found])
+        else:
+            converted[name] = np.array([cell_text(cell) for cell in columns[found]], object)
+    return Rows(converted)
 
 
 def array_inputs(array: NDArray[Any]) -> Inputs:
@@ -362,10 +362,6 @@ def _table_columns(table: Table) -> dict[str, Sequence[str]]:
         first = table.columns[0]
         columns[first] = ["" if cell in MISSING_MARKS else cell for cell in columns[first]]
     return columns
-
-
-def _text_column(cells: Sequence[Any]) -> NDArray[Any]:
-    return np.array([cell_text(cell) for cell in cells], object)
 
 
 def _number_column(name: str, cells: Sequence[Any]) -> NDArray[np.float64]:

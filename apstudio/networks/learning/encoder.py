@@ -1,7 +1,7 @@
 """Turns batches of examples into the patterns that reach a classifier, and defines the coders' interface."""
 
 from abc import abstractmethod
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from itertools import accumulate
 from typing import Any, Protocol
@@ -10,6 +10,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from apstudio.errors import ModelError
+from apstudio.i18n import _
+from apstudio.model.actions import Action
 from apstudio.model.problems import structure_errors
 from apstudio.model.project import Project
 from apstudio.model.signals import resolve_actions
@@ -18,10 +20,11 @@ from apstudio.networks.learning.data import Dataset, Inputs
 from apstudio.networks.learning.pathway import Pathway
 from apstudio.networks.progress import Progress, parallel_map
 from apstudio.runtime import rng
+from apstudio.runtime.explanation import Explanation
 from apstudio.runtime.fields.arrays import Fields
 from apstudio.runtime.fields.batches import PatternBatch
 from apstudio.runtime.fields.commands import CommandCompiler
-from apstudio.runtime.fields.drivers import Driver
+from apstudio.runtime.fields.drivers import Driver, LinkSource
 from apstudio.runtime.kernels import log
 from apstudio.runtime.kernels.jit import BitRows
 from apstudio.runtime.kernels.recall import SCRATCH_ROWS
@@ -48,8 +51,12 @@ class Coder(Driver):
     """The runtime of a node that turns rows or pictures into patterns, once it is fitted to examples."""
 
     @abstractmethod
-    def candidates(self, dataset: Dataset) -> list[FittedCoder]:
+    def candidates(self, dataset: Dataset) -> Sequence[FittedCoder]:
         """Fit the coder to the examples once for each setting that tuning should try, the default first."""
+
+    def explain(self, neuron: int, actions: Sequence[Action], sources: Sequence[LinkSource]) -> Explanation:
+        text = _("It is silent: nothing that was presented in this clock holds it.")
+        return Explanation("not_presented", text)
 
 
 class Encoder:

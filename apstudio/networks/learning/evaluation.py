@@ -3,7 +3,7 @@
 import hashlib
 from collections.abc import Hashable, Iterable, Sequence
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import cached_property, partial
 
 import numpy as np
 from numpy.typing import NDArray
@@ -15,13 +15,15 @@ from apstudio.networks.learning.data import DataError, Dataset, Indices, Rows, c
 from apstudio.networks.learning.encoder import Encoder
 from apstudio.networks.learning.model import Model
 from apstudio.networks.learning.pathway import Pathway
-from apstudio.networks.learning.sampling import stratified_folds
-from apstudio.networks.learning.training import fit, train
+from apstudio.networks.learning.training import fit, stratified_folds, train
 from apstudio.networks.learning.weights import Answers
 from apstudio.networks.progress import Progress, report_part
 from apstudio.runtime.state import RunState
 
-MAX_FOLDS = 100
+_MAX_FOLDS = 100
+_MIN_DISTINCT = 20
+_MAX_COPIES = 10
+_TIMES_CHANCE = 10
 
 
 @dataclass(frozen=True, eq=False)
@@ -100,7 +102,7 @@ def evaluate(
     encoder = Encoder(Pathway(project.copy(), classifier), state)
     if test is None:
         originals, copy_of = np.unique(find_originals(dataset), return_inverse=True)
-        count = min(validate_integer("folds", folds, 2, MAX_FOLDS), len(originals))
+        count = min(validate_integer("folds", folds, 2, _MAX_FOLDS), len(originals))
         held_out, fold_of = dataset, stratified_folds(dataset.labels[originals], count, project.seed)[copy_of]
     else:
         count, held_out, fold_of = 1, _with_classes_of(dataset, test), np.zeros(len(test), np.int64)
@@ -132,22 +134,15 @@ def evaluate_and_train(
     progress: Progress | None = None,
 ) -> tuple[Evaluation, Model]:
     """Measure a classifier on `test` or by cross-validation, and also train a model on the whole dataset."""
-    # The folds together train on the dataset `folds - 1` times. With a test set, its one model is reused.
-    share = (folds - 1) / max(folds, 1) if test is None else 1
-    evaluation = evaluate(
-        project,
-        dataset,
-        classifier,
-        folds=folds,
-        test=test,
-        state=state,
-        progress=report_part(progress, 0, share),
-    )
+    measure = partial(evaluate, project, dataset, classifier, folds=folds, test=test, state=state)
     if test is not None:
+        evaluation = measure(progress=progress)
         return evaluation, evaluation.models[0]
-    return evaluation, train(
-        project, dataset, classifier, state=state, progress=report_part(progress, share, 1)
-    )
+    # The folds together train on the dataset `folds - 1` times, and the final model once more.
+    share = (folds - 1) / max(folds, 1)
+    evaluation = measure(progress=report_part(progress, 0, share))
+    model = train(project, dataset, classifier, state=state, progress=report_part(progress, share, 1))
+    return evaluation, model
 
 
 def _with_classes_of(dataset: Dataset, test: Dataset) -> Dataset:
@@ -162,11 +157,6 @@ def _with_classes_of(dataset: Dataset, test: Dataset) -> Dataset:
     return replace(
         test, classes=classes, labels=np.array([classes.index(name) for name in names])[test.labels]
     )
-
-
-_MIN_DISTINCT = 20
-_MAX_COPIES = 10
-_TIMES_CHANCE = 10
 
 
 def find_originals(dataset: Dataset) -> Indices:

@@ -13,8 +13,8 @@ from numpy.typing import NDArray
 
 from apstudio.networks.learning.data import Inputs, Pictures, Rows, cell_text
 from apstudio.networks.learning.row_coder import TYPICAL_VALUES, ColumnScale
-from apstudio.networks.learning.sampling import random_words
 from apstudio.networks.learning.weights import Answers
+from apstudio.runtime.rng import random_words
 
 Predict: TypeAlias = Callable[[Inputs], Answers]
 

@@ -57,24 +57,14 @@ class Pathway:
     def clocks(self) -> list[tuple[Action, ...]]:
         """Return, clock by clock, the actions that carry an example from the coders to the classifier."""
         fields = [node for node in self.nodes if "reset" in node.kind.actions]
+        buffers = [node.id for node in fields if node.kind.name == "buffer"]
+        gated = [link for link in self.links if link.open == "gated"]
         clocks = []
         for clock in range(self.last[self.classifier] + 1):
             active = {node for node, first in self._first.items() if first <= clock <= self.last[node]}
-            clocks.append(
-                (
-                    *(reset(node.id) for node in fields if clock < self._first[node.id]),
-                    *(
-                        link_action(link)
-                        for link in self.links
-                        if link.target in active and link.open == "gated"
-                    ),
-                    *(
-                        normalize(node.id)
-                        for node in fields
-                        if node.id in active and node.kind.name == "buffer"
-                    ),
-                )
-            )
+            resets = (reset(node.id) for node in fields if clock < self._first[node.id])
+            openings = (link_action(link) for link in gated if link.target in active)
+            clocks.append((*resets, *openings, *(normalize(node) for node in buffers if node in active)))
         return clocks
 
     def _active_clocks(self) -> tuple[dict[str, int], dict[str, int]]:

@@ -12,16 +12,16 @@ from apstudio.i18n import _
 from apstudio.model.actions import NO_NEURONS, Action, Neurons
 from apstudio.networks.learning import kernels
 from apstudio.networks.learning.data import MAX_SIDE, DataError, Dataset, Inputs, Pictures, require_pictures
-from apstudio.networks.learning.encoder import Coder, FittedCoder
+from apstudio.networks.learning.encoder import Coder
 from apstudio.networks.learning.kernels import LEVELS
 from apstudio.networks.learning.kinds import PICTURE_CODER
-from apstudio.networks.learning.sampling import random_integers
 from apstudio.networks.state_arrays import pack_json, require, unpack_json
 from apstudio.runtime.explanation import Cause, Explanation
 from apstudio.runtime.fields.drivers import ClockContext, DriverStep, LinkSource
 from apstudio.runtime.kernels.bits import neurons_of
+from apstudio.runtime.rng import random_integers
 
-MAX_PIXELS = 512 * 512
+_MAX_PIXELS = 512 * 512
 _PIXELS_FOR_TOLERANCE = 8
 """A picture coder tolerates one pixel of shift, at most, per this many pixels of the shorter side."""
 
@@ -40,8 +40,8 @@ class PictureFeatures:
     settings: Mapping[str, Any]
 
     def __post_init__(self) -> None:
-        if self.mean.shape[0] * self.mean.shape[1] > MAX_PIXELS:
-            raise DataError(_("A picture can have at most {most:,} pixels.").format(most=MAX_PIXELS))
+        if self.mean.shape[0] * self.mean.shape[1] > _MAX_PIXELS:
+            raise DataError(_("A picture can have at most {most:,} pixels.").format(most=_MAX_PIXELS))
 
     @classmethod
     def from_arrays(cls, neurons: int, arrays: Mapping[str, NDArray[Any]]) -> "PictureFeatures":
@@ -134,7 +134,7 @@ class PictureFeatures:
 class PictureCoder(Coder):
     memory: PictureFeatures | None
 
-    def candidates(self, dataset: Dataset) -> list[FittedCoder]:
+    def candidates(self, dataset: Dataset) -> list[PictureFeatures]:
         pixels = require_pictures(dataset.inputs).pixels
         lowest, highest = float(pixels.min()), float(pixels.max())
         return [self._features(pixels.mean(axis=0), lowest, highest if highest > lowest else lowest + 1)]
@@ -156,12 +156,9 @@ class PictureCoder(Coder):
                 if neuron in output:
                     text = _("It fires because its points match the picture, within the tolerance.")
                     return Explanation("presented", text, causes)
-                return Explanation(
-                    "no_match", _("It is silent: its points do not match the picture."), causes
-                )
-        return Explanation(
-            "not_presented", _("It is silent: nothing that was presented in this clock holds it.")
-        )
+                text = _("It is silent: its points do not match the picture.")
+                return Explanation("no_match", text, causes)
+        return super().explain(neuron, actions, sources)
 
     def load(self, arrays: Mapping[str, NDArray[Any]]) -> None:
         self.memory = PictureFeatures.from_arrays(self.project.neurons, arrays)

@@ -41,9 +41,10 @@ def parse_quantities(texts: Collection[str]) -> dict[str, float]:
         message = _("It has sums in both {first} and {second}. Convert them to one currency.")
         raise ValueError(message.format(first=currencies[0], second=currencies[1]))
     numbers = _parse_numerals({numeral for numeral, _unit in amounts.values() if is_number(numeral)})
-    values = {
-        text: _in_unit(numbers.get(numeral, math.nan), unit) for text, (numeral, unit) in amounts.items()
-    }
+    values = {}
+    for text, (numeral, unit) in amounts.items():
+        number = numbers.get(numeral, math.nan)
+        values[text] = round(number / 100, 14) if unit == "%" else number
     return values | _parse_dates([text for text, value in values.items() if math.isnan(value)])
 
 
@@ -58,10 +59,6 @@ def _split_amount(text: str) -> tuple[str, str]:
     if match["before"] in ("$", "£") and _COMMA_THOUSANDS.fullmatch(numeral):
         numeral = numeral.replace(",", "")
     return numeral, match["before"] or match["after"] or ""
-
-
-def _in_unit(number: float, unit: str) -> float:
-    return round(number / 100, 14) if unit == "%" else number
 
 
 def _parse_numerals(numerals: Collection[str]) -> dict[str, float]:

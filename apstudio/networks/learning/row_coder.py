@@ -30,16 +30,21 @@ from apstudio.networks.learning.data import (
     table_dataset,
     table_rows,
 )
-from apstudio.networks.learning.encoder import Coder, FittedCoder
-from apstudio.networks.learning.sampling import random_integers
+from apstudio.networks.learning.encoder import Coder
 from apstudio.networks.state_arrays import pack_json, require, unpack_json
 from apstudio.runtime.explanation import Cause, Explanation
 from apstudio.runtime.fields.drivers import ClockContext, DriverStep, LinkSource
 from apstudio.runtime.kernels.bits import neurons_of
+from apstudio.runtime.rng import random_integers
 
-MAX_CATEGORIES = 2000
+_MAX_CATEGORIES = 2000
 TYPICAL_VALUES = 16
 _MAX_KNOTS = 48
+_BINS = 8
+_WEIGHTINGS = {"equal": (0, 0), "mild": (0.5, 0.25), "strong": (1, 0.1)}
+"""By option, (power, floor): a column's weight is its relevance ** power, plus floor × the mean weight."""
+_CHOICES = ((2.0, "mild"), (1.0, "mild"), (4.0, "mild"), (2.0, "equal"), (2.0, "strong"))
+"""The (`spans`, `weighting`) options of a row coder that training tries. The first is the default."""
 
 
 @dataclass(frozen=True)
@@ -59,7 +64,7 @@ class ColumnScale:
         if cells.dtype == object:
             filled = cells[cells != ""]
             spellings: dict[str, str] = {}
-            for cell, _count in Counter(filled).most_common(MAX_CATEGORIES):
+            for cell, _count in Counter(filled).most_common(_MAX_CATEGORIES):
                 spellings.setdefault(category_key(cell), cell)
             typical = _even_sample(np.array(sorted(filled), object), TYPICAL_VALUES)
             return cls("category", list(spellings.values()), [], typical)
@@ -113,20 +118,6 @@ class RowScales:
     settings: Mapping[str, Any]
 
     @classmethod
-    def create(
-        cls,
-        neurons: int,
-        key: str,
-        columns: Mapping[str, ColumnScale],
-        weights: NDArray[np.float64],
-        settings: Mapping[str, Any],
-    ) -> "RowScales":
-        """Return a fitted coder in which column `i` gets the share `weights[i]` of the active neurons."""
-        total = -math.log(1 - settings["fill"]) * neurons
-        sizes = np.ceil(total * weights).astype(np.int32)
-        return cls(neurons, key, columns, sizes, settings)
-
-    @classmethod
     def from_arrays(cls, neurons: int, arrays: Mapping[str, NDArray[Any]]) -> "RowScales":
         saved, sizes = unpack_json(arrays["scales"]), arrays["sizes"]
         columns = {name: ColumnScale(*fields) for name, fields in saved["columns"].items()}
@@ -138,7 +129,7 @@ class RowScales:
                 require(len(scale.values) == len(scale.places) and np.isfinite(scale.values).all())
                 require(all(0 <= place <= 1 for place in scale.places))
             else:
-                require(scale.kind == "category" and len(scale.values) <= MAX_CATEGORIES)
+                require(scale.kind == "category" and len(scale.values) <= _MAX_CATEGORIES)
                 require(all(isinstance(value, str) for value in scale.values))
         return cls(neurons, saved["key"], columns, sizes, saved["settings"])
 
@@ -194,15 +185,11 @@ class RowScales:
         return random_integers(self.key, self.neurons, self._bounds[-1] + 1)
 
 
-_CHOICES = ((2.0, "mild"), (1.0, "mild"), (4.0, "mild"), (2.0, "equal"), (2.0, "strong"))
-"""The (`spans`, `weighting`) options of a row coder that training tries. The first is the default."""
-
-
 class RowCoder(Coder):
     memory: RowScales | None
 
-    def candidates(self, dataset: Dataset) -> list[FittedCoder]:
-        return list(self._fit(require_rows(dataset.inputs), dataset.labels))
+    def candidates(self, dataset: Dataset) -> list[RowScales]:
+        return self._fit(require_rows(dataset.inputs), dataset.labels)
 
     def step(self, actions: Sequence[Action], received: Neurons, context: ClockContext) -> DriverStep:
         step, scales = DriverStep(NO_NEURONS), self.memory
@@ -229,8 +216,7 @@ class RowCoder(Coder):
                     for name in self.memory.columns_holding(neuron, row)
                 ]
         if not causes:
-            text = _("It is silent: nothing that was presented in this clock holds it.")
-            return Explanation("not_presented", text)
+            return super().explain(neuron, actions, sources)
         return Explanation("presented", _("It fires because it is a part of what was presented."), (*causes,))
 
     def load(self, arrays: Mapping[str, NDArray[Any]]) -> None:
@@ -247,8 +233,7 @@ class RowCoder(Coder):
         table, kinds = self.project.table(name), dict(self.settings["columns"])
         if target is None:
             return self._fit(table_rows(table, kinds or guess_kinds(table)), None)[0]
-        dataset = table_dataset(table, target, kinds)
-        return self._fit(require_rows(dataset.inputs), dataset.labels)[0]
+        return self.candidates(table_dataset(table, target, kinds))[0]
 
     def _fit(self, rows: Rows, labels: Indices | None) -> list[RowScales]:
         """Fit the coder to the rows once for each setting that training tries, the default first."""
@@ -260,29 +245,23 @@ class RowCoder(Coder):
         varies = np.array([len(scale.values) > 1 for scale in scales.values()])
         relevances = np.zeros(len(scales))
         if labels is not None and len(labels) and options["weighting"] != "equal":
-            relevances[:] = [relevance(scale, rows.columns[name], labels) for name, scale in scales.items()]
+            relevances[:] = [_relevance(scale, rows.columns[name], labels) for name, scale in scales.items()]
         choices = dict.fromkeys(
             (options["spans"] or spans, weighting if options["weighting"] == "auto" else options["weighting"])
             for spans, weighting in _CHOICES
         )
-        return [
-            RowScales.create(
-                self.project.neurons,
-                f"{self.project.seed}:rows:{self.node.key}",
-                scales,
-                column_weights(relevances, varies, weighting),
-                {"spans": spans, "fill": options["fill"], "weighting": weighting},
-            )
-            for spans, weighting in choices
-        ]
+        neurons, key = self.project.neurons, f"{self.project.seed}:rows:{self.node.key}"
+        # Neurons are drawn with repeats, so it takes this many draws to cover the share `fill` of them.
+        draws = -math.log(1 - options["fill"]) * neurons
+        fitted = []
+        for spans, weighting in choices:
+            sizes = np.ceil(draws * _column_weights(relevances, varies, weighting)).astype(np.int32)
+            settings = {"spans": spans, "fill": options["fill"], "weighting": weighting}
+            fitted.append(RowScales(neurons, key, scales, sizes, settings))
+        return fitted
 
 
-_BINS = 8
-_WEIGHTINGS = {"equal": (0, 0), "mild": (0.5, 0.25), "strong": (1, 0.1)}
-"""By option, (power, floor): a column's weight is its relevance ** power, plus floor × the mean weight."""
-
-
-def column_weights(
+def _column_weights(
     relevances: NDArray[np.float64], varies: NDArray[np.bool_], weighting: str
 ) -> NDArray[np.float64]:
     """Return each column's share of a row's active neurons, given its relevance and whether it varies."""
@@ -293,7 +272,7 @@ def column_weights(
     return np.asarray(weights / weights.sum())
 
 
-def relevance(scale: ColumnScale, cells: NDArray[np.generic], labels: Indices) -> float:
+def _relevance(scale: ColumnScale, cells: NDArray[np.generic], labels: Indices) -> float:
     """Return the mutual information of the column and the class, less what chance alone would give."""
     positions = scale.positions(cells) * (_BINS - 0.001 if scale.kind == "number" else 1)
     bins = np.fmax(positions, -1).astype(np.int64) + 1

@@ -14,11 +14,24 @@ from apstudio.networks.learning.data import Dataset, Inputs
 from apstudio.networks.learning.encoder import Coder, Encoder, FittedCoder
 from apstudio.networks.learning.model import Model
 from apstudio.networks.learning.pathway import Pathway
-from apstudio.networks.learning.sampling import random_order, stratified_folds
 from apstudio.networks.learning.weights import DEFAULT_MARGIN, Answers, ClassWeights, teach_all
 from apstudio.networks.progress import Progress, parallel_map, report_part
 from apstudio.runtime.fields.batches import PatternBatch
+from apstudio.runtime.rng import random_order, random_words
 from apstudio.runtime.state import RunState
+
+Codings: TypeAlias = dict[str, FittedCoder]
+Leads: TypeAlias = NDArray[np.float64]
+"""For each held-out example, its true class's score minus the best other class's. An error is below 0."""
+
+_MARGINS = (DEFAULT_MARGIN, 1.5, 12.0)
+_FOLDS = 4
+_MIN_EXAMPLES = 20
+_EXAMPLES_PER_TRIAL = 3200
+"""Tuning tests each setting on about this many examples over all folds, however large the dataset is."""
+_ERRORS_WORTH_A_SEARCH = 0.04
+_SOFTNESS = 0.35
+_STANDARD_ERRORS = 0.5
 
 
 def train(
@@ -48,15 +61,13 @@ def fit(
     pathway, project = encoder.pathway, encoder.pathway.project
     coders: list[Coder] = [resolve_name(node.kind.driver or "")(project, node) for node in pathway.coders]
     settings = project.node_settings(project.node(pathway.classifier))
-    codings, margin = choose_settings(encoder, coders, dataset, settings, report_part(progress, 0, 0.4))
+    codings, margin = _choose_settings(encoder, coders, dataset, settings, report_part(progress, 0, 0.4))
     codes = encoder.encode(codings, dataset.inputs, report_part(progress, 0.4, 0.6))
-    held_out_codes = (
-        None if held_out is None else encoder.encode(codings, held_out, report_part(progress, 0.6, 0.65))
-    )
+    tests = None if held_out is None else encoder.encode(codings, held_out, report_part(progress, 0.6, 0.65))
 
     def report(weights: ClassWeights) -> None:
-        if after_pass and held_out_codes:
-            after_pass(weights.answer(held_out_codes))
+        if after_pass and tests:
+            after_pass(weights.answer(tests))
 
     weights = teach_all(
         codes,
@@ -69,21 +80,7 @@ def fit(
     return Model(encoder, {**codings, pathway.classifier: weights})
 
 
-Codings: TypeAlias = dict[str, FittedCoder]
-Leads: TypeAlias = NDArray[np.float64]
-"""For each held-out example, its true class's score minus the best other class's. An error is below 0."""
-
-_MARGINS = (DEFAULT_MARGIN, 1.5, 12.0)
-_FOLDS = 4
-_MIN_EXAMPLES = 20
-_EXAMPLES_PER_TRIAL = 3200
-"""Tuning tests each setting on about this many examples over all folds, however large the dataset is."""
-_ERRORS_WORTH_A_SEARCH = 0.04
-_SOFTNESS = 0.35
-_STANDARD_ERRORS = 0.5
-
-
-def choose_settings(
+def _choose_settings(
     encoder: Encoder,
     coders: Sequence[Coder],
     dataset: Dataset,
@@ -113,6 +110,12 @@ def choose_settings(
         report_part(progress, 0.4, 1),
     )
     return candidates[_best([by_margin[best], *others])], margins[best]
+
+
+def stratified_folds(labels: NDArray[np.int64], folds: int, seed: int) -> NDArray[np.int64]:
+    """Return a random fold for each example, such that every class is spread evenly over the folds."""
+    order = np.lexsort((random_words(f"{seed}:folds", len(labels)), labels))
+    return np.argsort(order) % folds
 
 
 def _candidates(coders: Sequence[Coder], dataset: Dataset) -> list[Codings]:

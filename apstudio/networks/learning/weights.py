@@ -11,10 +11,10 @@ from numpy.typing import NDArray
 from apstudio.networks.learning import kernels
 from apstudio.networks.learning.data import Indices
 from apstudio.networks.learning.kernels import LANES
-from apstudio.networks.learning.sampling import random_order
 from apstudio.networks.progress import Progress
 from apstudio.networks.state_arrays import pack_json, require, unpack_json
 from apstudio.runtime.fields.batches import PatternBatch
+from apstudio.runtime.rng import random_order
 from apstudio.runtime.state import aligned_zeros
 
 DEFAULT_MARGIN = 5.0

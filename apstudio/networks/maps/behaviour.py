@@ -24,7 +24,7 @@ from apstudio.networks.maps.inference import Stepper
 from apstudio.networks.maps.kind import map_of
 from apstudio.networks.maps.links import Floats, Indices
 from apstudio.networks.maps.recipe import Recipe
-from apstudio.networks.state_arrays import digest, previous_indices
+from apstudio.networks.state_arrays import digest, pack_json, previous_indices
 from apstudio.runtime.behaviour import Behaviour, LinkInput, State, same_layout
 from apstudio.runtime.explanation import Cause, Explanation
 
@@ -143,7 +143,7 @@ class MapBehaviour(Behaviour):
             text = _("The map was reset, which put “{name}” back at its starting level.")
             return Explanation("reset", text.format(name=self.cognitive_map.concepts[neuron]))
         prepared = self._apply_actions(before, actions, after)
-        return explain_concept(self.stepper(prepared), self.node.id, neuron, clock, before, prepared, after)
+        return _explain_concept(self.stepper(prepared), self.node.id, neuron, clock, before, prepared, after)
 
     def _apply_actions(self, state: State, actions: Sequence[Action], recorded: State | None = None) -> State:
         """Return the state after a clock's clamp, release, scenario and reset actions, before inference.
@@ -180,7 +180,7 @@ class MapBehaviour(Behaviour):
     def _encode_recipe(self, scenario: str | None) -> NDArray[np.uint8]:
         """Return a scenario's own inference settings as JSON bytes, or no bytes if it uses the map's."""
         own = map_of(self.node).scenario_recipes.get(normalize_name(scenario)) if scenario else None
-        return np.frombuffer(json.dumps(own.non_defaults()).encode(), np.uint8) if own else _MAP_RECIPE
+        return pack_json(own.non_defaults()) if own else _MAP_RECIPE
 
     def _updated_clamps(self, present: Floats, actions: Sequence[Action]) -> Floats:
         """Return each concept's clamp, or NaN, after the actions. `clamp` and `release` beat `scenario`."""
@@ -234,7 +234,7 @@ def _clamped_indices(clamps: Floats) -> Indices:
     return np.flatnonzero(~np.isnan(clamps)).astype(np.int32)
 
 
-def explain_concept(
+def _explain_concept(
     stepper: Stepper, node: str, concept: int, clock: int, before: State, prepared: State, after: State
 ) -> Explanation:
     """Explain how the concept at index `concept` got its level in one clock.

@@ -1,6 +1,6 @@
 """A fuzzy cognitive map: a signed, weighted digraph of concepts, with its scenarios and annotations."""
 
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import MISSING, dataclass, field, fields, replace
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
@@ -266,7 +266,15 @@ class CognitiveMap:
 
     @cached_property
     def _by_key(self) -> dict[str, int]:
-        return _index_by_key(self.concepts)
+        check_concept_count(len(self.concepts))
+        numbers: dict[str, int] = {}
+        for number, name in enumerate(self.concepts):
+            if not name:
+                raise ModelError(_("Concept number {number} needs a name.").format(number=number + 1))
+            if numbers.setdefault(name_key(name), number) != number:
+                message = _("Two concepts are called “{name}”, letter case and spacing aside. Rename one.")
+                raise ModelError(message.format(name=name))
+        return numbers
 
     @cached_property
     def _by_name(self) -> dict[str, int]:
@@ -317,18 +325,6 @@ def check_concept_count(concepts: int) -> None:
         raise ModelError(message.format(most=MAX_CONCEPTS, count=concepts))
 
 
-def _index_by_key(concepts: Sequence[str]) -> dict[str, int]:
-    check_concept_count(len(concepts))
-    numbers: dict[str, int] = {}
-    for number, name in enumerate(concepts):
-        if not name:
-            raise ModelError(_("Concept number {number} needs a name.").format(number=number + 1))
-        if numbers.setdefault(name_key(name), number) != number:
-            message = _("Two concepts are called “{name}”, letter case and spacing aside. Rename one.")
-            raise ModelError(message.format(name=name))
-    return numbers
-
-
 def _to_links(weights: ArrayLike | Links | None, count: int) -> Links:
     if isinstance(weights, Links):
         return weights
@@ -340,4 +336,5 @@ def _to_links(weights: ArrayLike | Links | None, count: int) -> Links:
     matrix = finite_array(weights, error_text.format(count=count))
     if matrix.shape != (count, count) and (count or matrix.size):
         raise ModelError(error_text.format(count=count))
-    return Links.from_matrix(matrix.reshape(count, count))
+    causes, effects = np.nonzero(matrix := matrix.reshape(count, count))
+    return Links(causes.astype(np.int32), effects.astype(np.int32), matrix[causes, effects])

@@ -8,9 +8,10 @@ from apstudio.errors import ModelError
 from apstudio.i18n import _
 from apstudio.networks.maps.cognitive_map import CognitiveMap
 from apstudio.networks.maps.editing import rename_concepts
-from apstudio.networks.maps.links import Links
 from apstudio.networks.maps.merging import count_experts
 from apstudio.networks.maps.structure import metrics
+
+_LEGIBLE_LINKS = 60
 
 
 @dataclass(frozen=True)
@@ -33,6 +34,8 @@ class MapFilter:
 
 @dataclass(frozen=True)
 class VisiblePart:
+    """The concepts and (cause, effect, weight) links that pass a filter, and how many of each do not."""
+
     concepts: list[str]
     links: list[tuple[str, str, float]]
     hidden_concepts: int
@@ -83,20 +86,20 @@ def visible_part(cognitive_map: CognitiveMap, chosen: MapFilter) -> VisiblePart:
 def filtered_map(cognitive_map: CognitiveMap, chosen: MapFilter) -> CognitiveMap:
     """Return the visible part as a map of its own, without the experts, to draw or export."""
     part = visible_part(cognitive_map, chosen)
-    links: Links = CognitiveMap.from_links(part.links, cognitive_map.concepts).links
+    links = CognitiveMap.from_links(part.links, cognitive_map.concepts).links
     hidden = dict.fromkeys(set(cognitive_map.concepts) - set(part.concepts))
     return rename_concepts(cognitive_map.replace(links=links, experts=()), hidden)
 
 
-def default_filter(cognitive_map: CognitiveMap, max_links: int = 60) -> MapFilter:
-    """Return the mildest filter that leaves at most about `max_links` links. A small map is left whole.
+def default_filter(cognitive_map: CognitiveMap) -> MapFilter:
+    """Return the mildest filter that leaves at most about 60 links. A small map is left whole.
 
     It keeps the links that more experts drew if enough of those remain, and else limits the number of links.
     """
-    if len(cognitive_map.links) <= 1.5 * max_links:
+    if len(cognitive_map.links) <= 1.5 * _LEGIBLE_LINKS:
         return MapFilter()
     experts = count_experts(cognitive_map)
     for least in range(2, len(cognitive_map.experts) + 1):
-        if max_links / 2 <= np.count_nonzero((experts >= least) | (experts == 0)) <= max_links:
+        if _LEGIBLE_LINKS / 2 <= np.count_nonzero((experts >= least) | (experts == 0)) <= _LEGIBLE_LINKS:
             return MapFilter(min_experts=least)
-    return MapFilter(max_links=max_links)
+    return MapFilter(max_links=_LEGIBLE_LINKS)

@@ -66,6 +66,9 @@ def fit(concepts: Iterable[str] | CognitiveMap, runs: Iterable[ArrayLike], **set
         runs: Arrays with a row for each step and a column for each concept. NaN is a missing value.
         **settings: Fields of `Recipe`. The activation function must be "sigmoid", the default, or "tanh".
             A drawn map's own settings are the default if they are smooth.
+
+    Raises:
+        ModelError: If the settings are unsuitable, or the runs are too short or outside the function's range.
     """
     drawn = concepts if isinstance(concepts, CognitiveMap) else CognitiveMap(concepts)
     recipe = (drawn.recipe if drawn.recipe.is_smooth else Recipe(squash="sigmoid")).with_values(settings)

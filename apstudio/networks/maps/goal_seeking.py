@@ -27,6 +27,8 @@ _DERIVATIVE_STEP = 1e-5
 
 @dataclass(frozen=True)
 class GoalPlan:
+    """The result of goal seeking: the clamps that come nearest to the wanted levels, `goals`."""
+
     goals: dict[str, float]
     clamp: dict[str, float]
     """The clamps that goal seeking chose, as levels by concept, together with those that the caller fixed."""
@@ -65,6 +67,9 @@ def seek_goals(
             all concepts but the goals, within the range of the activation function.
         clamp: Clamps, or a scenario, that stay fixed.
         progress: Receives the fraction that is done.
+
+    Raises:
+        ModelError: If there is no goal or no lever, a name is unknown, or bounds are invalid.
     """
     cognitive_map = cognitive_map.for_scenario(clamp)
     goals, fixed = cognitive_map.clamps(goals), cognitive_map.clamps(clamp or {})

@@ -65,6 +65,7 @@ class Stepper:
         return self.run_from(starts, clamped, np.array([0, *accumulate(sizes)], np.int32))
 
     def run_from(self, starts: Floats, clamped: Indices, bounds: Indices) -> "Runs":
+        """Run from each row of `starts`. Row i keeps the concepts `clamped[bounds[i]:bounds[i+1]]` fixed."""
         recipe, finals = self.recipe, starts.copy()
         steps, periods = np.empty(len(starts), np.int32), np.empty(len(starts), np.int32)
         kernels.run_all(
@@ -117,6 +118,7 @@ class Run:
 
     @property
     def outcome(self) -> RunOutcome:
+        """How the run ended: "stable", in a "cycle", or at the step "limit"."""
         return _outcome(self.period)
 
     @property

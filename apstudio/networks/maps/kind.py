@@ -13,7 +13,7 @@ from apstudio.networks.maps.serialization import map_from_dict, map_to_dict
 
 
 @dataclass(frozen=True)
-class MapOption(DataOption):
+class _MapOption(DataOption):
     def validate(self, value: object) -> CognitiveMap:
         if isinstance(value, CognitiveMap):
             return value
@@ -31,7 +31,7 @@ class MapOption(DataOption):
         return value.scenarios, value.scenario_recipes
 
 
-MAP_OPTION = MapOption("map", N_("Map"), N_("The concepts, their links and the scenarios."), CognitiveMap())
+MAP_OPTION = _MapOption("map", N_("Map"), N_("The concepts, their links and the scenarios."), CognitiveMap())
 
 
 def map_of(node: Node) -> CognitiveMap:

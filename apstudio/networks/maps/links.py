@@ -47,11 +47,6 @@ class Links:
         causes, effects = np.divmod(pairs[weights != 0], MAX_CONCEPTS)
         return cls(causes.astype(np.int32), effects.astype(np.int32), weights[weights != 0])
 
-    @classmethod
-    def from_matrix(cls, matrix: Floats) -> "Links":
-        causes, effects = np.nonzero(matrix)
-        return cls(causes.astype(np.int32), effects.astype(np.int32), matrix[causes, effects])
-
     @cached_property
     def pairs(self) -> NDArray[np.int64]:
         return pair_keys(self.causes, self.effects)

@@ -131,6 +131,8 @@ class Recipe(_Settings):
 
 @dataclass(frozen=True)
 class Pooling(_Settings):
+    """How the weights that several experts gave to one link are combined when their maps are merged."""
+
     options = (METHOD, RESCALE)
     method: str = "sum"
     rescale: bool = False

@@ -12,7 +12,7 @@ from apstudio.i18n import N_, _
 from apstudio.model.actions import Action, normalize_name, validate_fraction, validate_node_id
 from apstudio.model.builtins import builtin
 from apstudio.networks.memories.memory import AttractorMemory
-from apstudio.networks.memories.patterns import Signs, corrupt_cue, parse_signs
+from apstudio.networks.memories.patterns import Signs, corrupt_cue, parse_sign_rows
 from apstudio.program.builtins.host import Host
 from apstudio.runtime.behaviour import State
 
@@ -26,7 +26,7 @@ def _parse_side(side: object) -> str:
 
 
 def _values(given: Any) -> tuple[int, ...]:
-    return tuple(parse_signs(given).tolist())
+    return tuple(parse_sign_rows([list(given) if np.iterable(given) else given])[0].tolist())
 
 
 @builtin(
@@ -130,7 +130,7 @@ def weights(run: Host, node: str) -> NDArray[Any]:
 @builtin("query", N_("The ±1 values with a share inverted by chance, and a share at the end erased to 0."))
 def corrupt(run: Host, values: Iterable[int], noise: float = 0, erase: float = 0) -> Signs:
     """Return ±1 `values` with a random `noise` fraction inverted and the last `erase` fraction set to 0."""
-    signs = parse_signs(values)
+    signs = np.array(_values(values), np.int8)
     flipped = run.sample(range(len(signs)), round(validate_fraction("noise", noise) * len(signs)))
     return corrupt_cue(signs, flipped, validate_fraction("erase", erase))
 

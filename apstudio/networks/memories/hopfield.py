@@ -16,14 +16,14 @@ from apstudio.networks.memories.patterns import (
     ZERO_TOLERANCE,
     Reals,
     Signs,
-    random_permutation,
     sign_or_previous,
 )
 from apstudio.networks.memories.stored import PatternMatrix
 from apstudio.runtime.behaviour import State
 from apstudio.runtime.explanation import Explanation
+from apstudio.runtime.rng import random_order
 
-ALPHA_CLOCKS = 10
+_ALPHA_CLOCKS = 10
 _STEPS_PER_CLOCK = 4
 _TOLERANCE = 1e-3
 _CRITICAL_LOAD = 0.138
@@ -34,18 +34,6 @@ _STABILITY_TEST_CLOCKS = 50
 # A batch is small enough for its overlaps to stay in the CPU cache during a sweep.
 _BATCH_ROWS = 64
 _MAX_CLOCKS = 2**62
-
-
-def alpha_at(age: int, first: float, final: float) -> float:
-    """Return the continuous rule's α, the pull towards ±1, `age` clocks after a cue.
-
-    It moves geometrically from `first` to `final`, or stays at `first` if `final` is 0.
-    """
-    return float(first * ((final or first) / first) ** (min(age, ALPHA_CLOCKS) / ALPHA_CLOCKS))
-
-
-def energy(levels: Reals, by_neuron: Reals, alpha: float) -> float:
-    return float(alpha * np.sum((levels**2 - 1) ** 2) - np.sum((levels @ by_neuron) ** 2)) / 2
 
 
 def descend(levels: Reals, by_neuron: Reals, alpha: float) -> Reals:
@@ -64,7 +52,7 @@ def descend(levels: Reals, by_neuron: Reals, alpha: float) -> Reals:
     return levels
 
 
-def has_converged(before: Reals, after: Reals) -> np.ndarray:
+def _has_converged(before: Reals, after: Reals) -> np.ndarray:
     """Return, for each row of neuron levels, whether none moved by over a thousandth of the largest."""
     return np.asarray(np.abs(after - before).max(axis=-1) <= _TOLERANCE * np.abs(before).max(axis=-1))
 
@@ -81,7 +69,7 @@ class Hopfield(AttractorMemory):
         super().__init__(project, node)
         self._rule = self.settings["rule"]
         self._asynchronous = self.settings["updating"] == "asynchronous"
-        self._alpha_clocks = ALPHA_CLOCKS if self.settings["final_alpha"] else 0
+        self._alpha_clocks = _ALPHA_CLOCKS if self.settings["final_alpha"] else 0
 
     @property
     def capacity(self) -> float:
@@ -105,7 +93,8 @@ class Hopfield(AttractorMemory):
     def energy(self, state: State) -> float:
         stored, values = self.stored(state), self.values(state).astype(float)
         if self._rule == "continuous":
-            return energy(values, stored.by_neuron, self._alpha(int(state["phase"])))
+            pull = self._alpha(int(state["phase"])) * np.sum((values**2 - 1) ** 2)
+            return float(pull - np.sum((values @ stored.by_neuron) ** 2)) / 2
         overlaps = values @ self._factor(stored)
         return float(self._diagonal(stored) * (values @ values) - overlaps @ overlaps) / 2
 
@@ -121,10 +110,12 @@ class Hopfield(AttractorMemory):
         return len(stored.rows) if self._rule == "hebb" else 0
 
     def _alpha(self, age: int) -> float:
-        return alpha_at(max(age, 0), self.settings["alpha"], self.settings["final_alpha"])
+        """Return α, the pull towards ±1, `age` clocks after a cue. It nears `final_alpha` geometrically."""
+        first, final = self.settings["alpha"], self.settings["final_alpha"]
+        return float(first * ((final or first) / first) ** (min(max(age, 0), _ALPHA_CLOCKS) / _ALPHA_CLOCKS))
 
     def _update_order(self, clock: int) -> NDArray[np.int64]:
-        return random_permutation(self._rng_key("order", clock), self.size)
+        return random_order(self._rng_key("order", clock), self.size)
 
     def _can_use_bit_kernel(self, stored: PatternMatrix) -> bool:
         """Return whether recall on packed bits is possible (all sums are integers) and is faster."""
@@ -160,7 +151,7 @@ class Hopfield(AttractorMemory):
     def _descend(self, state: State) -> State:
         age, before = int(state["phase"]), self.values(state).astype(float)
         levels = descend(before, self.stored(state).by_neuron, self._alpha(age + 1))
-        if age >= self._alpha_clocks and has_converged(before, levels):
+        if age >= self._alpha_clocks and _has_converged(before, levels):
             return state
         started = self._activity(sign_or_previous(levels, state["signs"]), min(age + 1, self._alpha_clocks))
         return {**state, **started, "levels": levels}
@@ -189,7 +180,7 @@ class Hopfield(AttractorMemory):
         levels, moving = rows.astype(float), np.arange(len(rows))
         for age in range(clocks):
             after = descend(levels[moving], stored.by_neuron, self._alpha(age + 1))
-            going = ~has_converged(levels[moving], after) | (age < self._alpha_clocks)
+            going = ~_has_converged(levels[moving], after) | (age < self._alpha_clocks)
             moving = moving[going]
             if not len(moving):
                 break

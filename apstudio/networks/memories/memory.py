@@ -20,7 +20,6 @@ from apstudio.networks.memories.patterns import (
     corrupt_cue,
     layers_of,
     parse_sign_rows,
-    random_permutation,
     signs_of,
 )
 from apstudio.networks.memories.stored import (
@@ -33,6 +32,7 @@ from apstudio.networks.memories.stored import (
 )
 from apstudio.runtime.behaviour import Behaviour, LinkInput, State
 from apstudio.runtime.explanation import Explanation
+from apstudio.runtime.rng import random_order
 
 NO_RECALL = frozenset({"hold", "imprint", "forget"})
 _NO_LEVELS = np.empty(0)
@@ -286,7 +286,7 @@ class AttractorMemory(Behaviour):
         else:
             values = self._decode([given], layer.size)[0]
         name = given if isinstance(given, str) else ""
-        order = random_permutation(self._rng_key(f"noise:{side}:{name}", clock), layer.size)
+        order = random_order(self._rng_key(f"noise:{side}:{name}", clock), layer.size)
         return corrupt_cue(values, order[: round(noise * layer.size)], erase)
 
     def _rng_key(self, purpose: str, clock: int) -> str:

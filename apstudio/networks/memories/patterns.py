@@ -2,7 +2,7 @@
 
 import math
 import re
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, TypeAlias
 
@@ -13,7 +13,6 @@ from apstudio.errors import ActionError, ModelError
 from apstudio.i18n import _
 from apstudio.model.actions import normalize_name
 from apstudio.model.options import DataOption
-from apstudio.runtime.rng import salt
 
 Signs: TypeAlias = NDArray[np.int8]
 """Neuron states, in which 1 is on, −1 is off and 0 is unknown."""
@@ -21,6 +20,7 @@ Reals: TypeAlias = NDArray[np.floating[Any]]
 
 ZERO_TOLERANCE = 1e-9
 """A weighted sum smaller than this counts as zero, so that rounding errors cannot flip a neuron."""
+_SPELLINGS = str.maketrans("1+xX*0-−", "#####...", " \t")
 
 
 def signs_of(on: Any) -> Signs:
@@ -56,16 +56,6 @@ def parse_sign_rows(given: Any, width: int | None = None) -> Signs:
         invalid = rows[~np.isin(rows, (-1, 0, 1))][0]
         raise ActionError(_("A neuron is 1 or −1, or 0 if unknown, not {value}.").format(value=invalid))
     return rows.astype(np.int8, order="C")
-
-
-def parse_signs(given: Iterable[int]) -> Signs:
-    values: Signs = parse_sign_rows([list(given) if np.iterable(given) else given])[0]
-    return values
-
-
-def random_permutation(key: str, count: int) -> NDArray[np.int64]:
-    """Return a permutation seeded by `key`. Unlike numpy's shuffle, it is the same in every version."""
-    return np.random.PCG64(salt(key)).random_raw(count).argsort().astype(np.int64, copy=False)
 
 
 def corrupt_cue(values: Signs, flipped: Any, erase: float) -> Signs:
@@ -110,9 +100,6 @@ def _layer(name: str, start: int, size: int, columns: int) -> Layer:
     side = math.ceil(math.sqrt(size))
     squarest = next((width for width in range(side, 3 * side) if size % width == 0), side)
     return Layer(name, start, size, min(columns, size) or squarest)
-
-
-_SPELLINGS = str.maketrans("1+xX*0-−", "#####...", " \t")
 
 
 @dataclass(frozen=True)
@@ -172,7 +159,9 @@ class PatternsOption(DataOption):
     def validate(self, value: object) -> tuple[Pattern, ...]:
         if isinstance(value, Mapping):
             patterns = tuple(self._pattern(name, given) for name, given in value.items())
-        elif isinstance(value, tuple) and all(self._is_valid_pattern(each) for each in value):
+        elif isinstance(value, tuple) and all(
+            isinstance(each, Pattern) and len(each.pictures) == 1 + self.paired for each in value
+        ):
             patterns = value
         else:
             raise self.invalid_value_error(value, _("a table of names and their pictures"))
@@ -196,9 +185,6 @@ class PatternsOption(DataOption):
             for layer in zip(pattern.pictures, sizes, strict=True)
         )
         return next(filter(None, reasons), None)
-
-    def _is_valid_pattern(self, pattern: object) -> bool:
-        return isinstance(pattern, Pattern) and len(pattern.pictures) == 1 + self.paired
 
     def _pattern(self, name: object, given: Any) -> Pattern:
         name = normalize_name(name)

@@ -13,7 +13,7 @@ from apstudio.networks.memories.memory import AttractorMemory, RecallOutcome
 from apstudio.networks.memories.patterns import Layer
 from apstudio.networks.memories.stored import PatternMatrix
 from apstudio.program.builtins.host import Host
-from apstudio.runtime.behaviour import State
+from apstudio.runtime.behaviour import State, distinct_states
 from apstudio.texts import join_names
 
 _MAX_CLOCKS = 60
@@ -66,7 +66,8 @@ def sample_weights(run: Host, node: str) -> WeightSample:
 def make_report(run: Host, node: str) -> MemoryReport:
     memory, state = get_memory(run, node)
     recent = run.engine.states_between(node, _last_cue_clock(run, node), run.engine.clock)
-    energies = {id(each): memory.energy(each) for each in {id(each): each for each in recent}.values()}
+    distinct, indices = distinct_states(recent)
+    energies = list(map(memory.energy, distinct))
     values, outcome, unstable = memory.values(state), memory.outcome(state), memory.unstable(state)
     stored = memory.stored(state)
     projection_helps = bool(unstable) and memory.settings.get("rule", "projection") != "projection"
@@ -76,7 +77,7 @@ def make_report(run: Host, node: str) -> MemoryReport:
         memory.layers,
         stored,
         values / (np.abs(values).max() or 1) if values.dtype.kind == "f" else state["signs"],
-        tuple(energies[id(each)] for each in recent),
+        tuple(energies[index] for index in indices),
         outcome,
         memory.pattern_error or _describe_outcome(memory, outcome, recent, run.engine.clock),
         memory.capacity,

@@ -4,7 +4,6 @@ Patterns learned during a run are in two arrays of the node's state. `taught` ha
 learning adds little to the history. `names` is a JSON list, in which an unnamed pattern has "".
 """
 
-import json
 import math
 from collections.abc import Sequence
 from functools import cached_property
@@ -15,6 +14,7 @@ from numpy.typing import NDArray
 from apstudio.errors import ActionError
 from apstudio.i18n import _
 from apstudio.networks.memories.patterns import Reals, Signs, signs_of
+from apstudio.networks.state_arrays import pack_json, unpack_json
 from apstudio.runtime.behaviour import State
 
 MAX_VALUES = 200_000_000
@@ -29,7 +29,8 @@ class PatternMatrix:
         self.rows: Signs = np.concatenate([drawn, signs_of(taught)])
         self.drawn = len(drawn)
         self.names = [
-            name or f"#{number}" for number, name in enumerate([*drawn_names, *_taught_names(state)], 1)
+            name or f"#{number}"
+            for number, name in enumerate([*drawn_names, *unpack_json(state["names"])], 1)
         ]
 
     @cached_property
@@ -76,12 +77,12 @@ def empty_taught_state(size: int) -> State:
 
 def add_unnamed_patterns(state: State, rows: Signs) -> State:
     packed = np.concatenate([state["taught"], np.packbits(rows > 0, axis=1)])
-    return {**state, **_taught_arrays(_taught_names(state) + [""] * len(rows), packed)}
+    return {**state, **_taught_arrays(unpack_json(state["names"]) + [""] * len(rows), packed)}
 
 
 def add_named_pattern(state: State, name: str, row: Signs) -> State:
     """Return the state with a learned pattern added, replacing any earlier one of that name."""
-    names, taught = _taught_names(state), state["taught"]
+    names, taught = unpack_json(state["names"]), state["taught"]
     place = names.index(name) if name in names else len(names)
     names[place : place + 1] = [name]
     packed = np.concatenate([taught[:place], np.packbits(row > 0)[None], taught[place + 1 :]])
@@ -91,7 +92,7 @@ def add_named_pattern(state: State, name: str, row: Signs) -> State:
 def has_valid_taught_state(saved: State, size: int) -> bool:
     """Return whether a saved state's learned patterns each have a name and exactly `size` neurons."""
     try:
-        names = _taught_names(saved)
+        names = unpack_json(saved["names"])
     except (ValueError, RecursionError):
         return False
     return (
@@ -101,14 +102,9 @@ def has_valid_taught_state(saved: State, size: int) -> bool:
     )
 
 
-def _taught_names(state: State) -> list[str]:
-    names: list[str] = json.loads(state["names"].tobytes())
-    return names
-
-
 def _taught_arrays(names: Sequence[str], packed: NDArray[np.uint8]) -> State:
     check_value_count(8 * packed.size)
-    return {"taught": packed, "names": np.frombuffer(json.dumps(names).encode(), np.uint8)}
+    return {"taught": packed, "names": pack_json(names)}
 
 
 def check_value_count(values: int) -> None:
