@@ -10,7 +10,6 @@ from apstudio.networks.formal import builtins as formal
 from apstudio.networks.learning import queries as learning
 from apstudio.networks.maps import builtins as maps
 from apstudio.networks.memories import builtins as memories
-from apstudio.program.builtins import formulas
 from apstudio.program.builtins.host import Host
 from apstudio.runtime.explanation import AssemblyExplanation, NeuronExplanation
 from apstudio.runtime.state import StoredAssembly
@@ -19,7 +18,6 @@ from apstudio.runtime.state import StoredAssembly
 class Queries(Host):
     """The base class of `Simulation` that holds its queries, such as `energy`, `explain` and `fill`."""
 
-    willshaw = formulas.willshaw
     level = maps.level
     levels = maps.levels
     raised = maps.raised

@@ -2,14 +2,8 @@
 
 from decimal import Context, Decimal, localcontext
 from math import comb
-from typing import TYPE_CHECKING
 
-from apstudio.i18n import N_
 from apstudio.model.actions import validate_integer
-from apstudio.model.builtins import builtin
-
-if TYPE_CHECKING:
-    from apstudio.program.builtins.host import Host
 
 MAX_CUE = 1024
 MAX_STORED = 10**12
@@ -35,16 +29,3 @@ def false_firing_probability(neurons: int, assembly: int, stored: int, cue: int)
             missed = missed * max(neurons - assembly - size + 1, 0) / (neurons - size)
             total += (-1) ** size * comb(cue, size) * (1 - density * (1 - missed)) ** (stored - 1)
     return max(0.0, float(total))
-
-
-@builtin(
-    "query",
-    N_("The spurious neurons that Willshaw's formula expects in one recall, at the project's n and m."),
-)
-def willshaw(run: "Host", stored: int, cue: int) -> float:
-    """Return the expected number of spurious neurons in one recall, by Willshaw's formula.
-
-    `stored` is the number of learned patterns, and `cue` is the number of neurons in the cue.
-    """
-    neurons, assembly = run.project.neurons, run.project.assembly
-    return (neurons - assembly) * false_firing_probability(neurons, assembly, stored, cue)

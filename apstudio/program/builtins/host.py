@@ -18,6 +18,7 @@ from apstudio.model.actions import (
 from apstudio.model.builtins import NodeName, builtin
 from apstudio.model.project import Project
 from apstudio.model.tables import Table
+from apstudio.program.builtins.formulas import false_firing_probability
 from apstudio.runtime import rng
 
 if TYPE_CHECKING:
@@ -129,6 +130,18 @@ class Host:
         if self.project.node(coder).id not in scales:
             raise ActionError(_("“{id}” is not a number coder.").format(id=coder))
         return scales[coder].read(self.active(field), validate_fraction("at_least", at_least))
+
+    @builtin(
+        "query",
+        N_("The spurious neurons that Willshaw's formula expects in one recall, at the project's n and m."),
+    )
+    def willshaw(self, stored: int, cue: int) -> float:
+        """Return the expected number of spurious neurons in one recall, by Willshaw's formula.
+
+        `stored` is the number of learned patterns, and `cue` is the number of neurons in the cue.
+        """
+        neurons, assembly = self.project.neurons, self.project.assembly
+        return (neurons - assembly) * false_firing_probability(neurons, assembly, stored, cue)
 
     @builtin("query", N_("k different items, picked by chance."))
     def sample(self, items: Iterable[Item], k: int) -> list[Item]:
