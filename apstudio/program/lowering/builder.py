@@ -126,7 +126,6 @@ def constant(value: Any) -> Thunk:
 
 
 def load_temp(name: str) -> Thunk:
-    """Return a function that reads a temporary variable from the frame."""
     return lambda frame: frame.variables[name]
 
 

@@ -150,18 +150,19 @@ def compile_set_predicate(owner: ast.expr, method: str, items: ast.expr, builder
     return _search(items, fails, False, builder)
 
 
+def searches_generator(node: ast.Compare, builder: CodeBuilder) -> bool:
+    """Return whether the comparison is `x in generator` or `x not in generator`."""
+    is_search = len(node.ops) == 1 and isinstance(node.ops[0], ast.In | ast.NotIn)
+    return is_search and streams.is_generator(node.comparators[0], builder)
+
+
 @lower.register
 def _compare(node: ast.Compare, builder: CodeBuilder) -> Thunk:
-    match node:
-        case ast.Compare(left, [ast.In() | ast.NotIn() as sign], [items]) if streams.is_generator(
-            items, builder
-        ):
-            wanted, contains = builder.store_temp(builder.expression(left)), COMPARISONS[ast.In]
-            answer = isinstance(sign, ast.In)
-            return _search(
-                items, lambda frame, item: contains(frame.meter, wanted(frame), [item]), answer, builder
-            )
-    return compile_comparison(node, builder)
+    if not searches_generator(node, builder):
+        return compile_comparison(node, builder)
+    wanted, contains = builder.store_temp(builder.expression(node.left)), COMPARISONS[ast.In]
+    items, answer = node.comparators[0], isinstance(node.ops[0], ast.In)
+    return _search(items, lambda frame, item: contains(frame.meter, wanted(frame), [item]), answer, builder)
 
 
 def compile_next(call: ast.Call, builder: CodeBuilder) -> Thunk:

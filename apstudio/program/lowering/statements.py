@@ -9,7 +9,6 @@ from apstudio.i18n import _
 from apstudio.program.library import operators
 from apstudio.program.library.containers import add_item
 from apstudio.program.library.conversions import short_repr
-from apstudio.program.lowering import comprehensions
 from apstudio.program.lowering.builder import (
     CodeBuilder,
     CompiledExpr,
@@ -19,6 +18,7 @@ from apstudio.program.lowering.builder import (
     lower,
 )
 from apstudio.program.lowering.builtin_calls import called_builtin, compile_action_line, is_action
+from apstudio.program.lowering.comprehensions import compile_fill, searches_generator
 from apstudio.program.lowering.expressions import compile_operation, compile_pairs, jump_unless, operator_type
 from apstudio.program.lowering.names import emit_assignment, emit_delete, subscript_key, unassignable_error
 from apstudio.program.lowering.parser import elif_branch
@@ -111,7 +111,7 @@ def _augmented(node: ast.AugAssign, builder: CodeBuilder) -> None:
     if isinstance(node.op, ast.Add | ast.BitOr) and is_generator(node.value, builder):
         # Applying the operator to an empty list raises if the target cannot be extended.
         checked = compile_operation(operate, target, ast.List([]), builder)
-        result = comprehensions.compile_fill(checked, add_item, node.value, builder)
+        result = compile_fill(checked, add_item, node.value, builder)
     else:
         result = compile_operation(operate, target, node.value, builder)
     emit_assignment(target, result, builder)
@@ -204,7 +204,7 @@ def _assert(node: ast.Assert, builder: CodeBuilder) -> None:
         raise ProgramError(
             _("This assert would always hold. Remove the brackets round its test and message.")
         )
-    if isinstance(test, ast.Compare) and len(test.ops) == 1 and not _searches_generator(test, builder):
+    if isinstance(test, ast.Compare) and len(test.ops) == 1 and not searches_generator(test, builder):
         sides = [builder.store_temp(builder.expression(side)) for side in (test.left, *test.comparators)]
         test = ast.Compare(CompiledExpr(sides[0]), test.ops, [CompiledExpr(sides[1])])
     builder.jump_if(builder.expression(test), holds)
@@ -216,10 +216,6 @@ def _assert(node: ast.Assert, builder: CodeBuilder) -> None:
 
     builder.emit(fail)
     builder.place_label(holds)
-
-
-def _searches_generator(test: ast.Compare, builder: CodeBuilder) -> bool:
-    return isinstance(test.ops[0], ast.In | ast.NotIn) and is_generator(test.comparators[0], builder)
 
 
 def _assertion_message(written: str, sides: list[Any], note: Any) -> str:
