@@ -18,14 +18,11 @@ _NO_CONNECTION = re.compile("connect to display|create wl_display")
 _IRREGULAR_PACKAGES = {"libglib-2.0": "libglib2.0-0", "libgthread-2.0": "libglib2.0-0", "libz": "zlib1g"}
 
 
-def has_display() -> bool:
-    return sys.platform in ("win32", "darwin") or any(map(os.environ.get, _DISPLAYS.values()))
-
-
 def start_qt(file: Path | None, offscreen: bool = False) -> None:
     """Create the QApplication. `file` is used only in the commands that an error message suggests."""
     platform = "offscreen" if offscreen else os.environ.get("QT_QPA_PLATFORM", "")
-    if not has_display() and (platform or "xcb").startswith(tuple(_DISPLAYS)):
+    has_display = sys.platform in ("win32", "darwin") or any(map(os.environ.get, _DISPLAYS.values()))
+    if not has_display and (platform or "xcb").startswith(tuple(_DISPLAYS)):
         raise Error(_explain_failure(file, platform, ""))
     try:
         from PySide6 import QtCore, QtWidgets  # noqa: F401 - QtWidgets loads the system's graphics libraries

@@ -35,6 +35,14 @@ def cell_at(row: Sequence[str], index: int) -> str:
     return row[index] if index < len(row) else ""
 
 
+def first_text(row: Sequence[str]) -> str:
+    return next(filter(None, row), "")
+
+
+def filled_count(row: Sequence[str]) -> int:
+    return len(row) - row.count("")
+
+
 def used_columns(rows: Sequence[Sequence[str]]) -> list[int]:
     return sorted({index for row in rows for index, cell in enumerate(row) if cell})
 
@@ -53,9 +61,9 @@ def find_header(sheet: Sheet, rows: Rows) -> tuple[int, bool]:
         return top, True
     # R's write.table gives a single column a header of one cell, which looks like a title.
     is_r_vector = sheet.quoted and sheet.options.separator == " " and top == len(first) == 2
-    if is_r_vector or _first_cell(above).casefold() in NAME_HEADERS:
+    if is_r_vector or first_text(above).casefold() in NAME_HEADERS:
         return top - 1, True
-    if len(above) - above.count("") > 1:
+    if filled_count(above) > 1:
         message = _("The rows are wider than row {number}, which may be a short header or a title.")
         raise AmbiguityError(sheet.place, message.format(number=top - 1), "header", (top - 1, top))
     # Files of the UCI repository that end in .data have no header.
@@ -123,13 +131,9 @@ def parse_orange_header(sheet: Sheet, top: int) -> tuple[list[str], list[str], i
     return names, [match[1] if match else "" for match in matches], int(any(matches))
 
 
-def _first_cell(row: list[str]) -> str:
-    return next(filter(None, row), "")
-
-
 def _skip_titles(rows: Rows) -> int:
     """Return the number of a table's first row, skipping title rows, which have fewer cells than is usual."""
-    filled = {number: len(row) - row.count("") for number, row in rows.items()}
+    filled = {number: filled_count(row) for number, row in rows.items()}
     usual = median_high([count for count in filled.values() if count > 1] or [1])
     first_column = used_columns([row for number, row in rows.items() if filled[number] >= usual])[0]
 
@@ -151,7 +155,7 @@ def _classify_row(row: list[str], body: list[list[str]]) -> Literal["header", "d
 
     Return "unclear" if there are signs of both, and "text" if there are signs of neither.
     """
-    if _first_cell(row).casefold() in NAME_HEADERS:
+    if first_text(row).casefold() in NAME_HEADERS:
         return "header"
     numbers, repeated = [], 0
     below = body[1:] if len(body) > 1 and is_units_row(body[0], body[1:]) else body

@@ -13,6 +13,7 @@ from apstudio.formats.cells.headers import (
     NAME_HEADERS,
     Rows,
     cell_at,
+    filled_count,
     find_header,
     is_number,
     is_totals_row,
@@ -73,7 +74,7 @@ def select_sheet(sheets: list[Sheet], name: str | None) -> Sheet:
     """Return the named sheet, or else the first visible one that is more than a cover page."""
 
     def is_cover(sheet: Sheet) -> bool:
-        wide_rows = (row for row in sheet.grid if len(row) - row.count("") > 1)
+        wide_rows = (row for row in sheet.grid if filled_count(row) > 1)
         return len(list(islice(wide_rows, 2))) < 2
 
     if name is not None:

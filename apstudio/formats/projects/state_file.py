@@ -116,11 +116,8 @@ def read_state(path: Path) -> RunState:
             for node in manifest["nodes"]
             for each in (node["labelled"], *_expect_type(node["arrays"], dict).values())
         ]
-        check_size(
-            path,
-            sum(math.prod(shape) * stored.itemsize for stored, shape in map(_read_layout, entries)),
-            MAX_BYTES,
-        )
+        size = sum(math.prod(shape) * stored.itemsize for stored, shape in map(_read_layout, entries))
+        check_size(path, size, MAX_BYTES)
         return RunState(
             _expect_count(manifest["clock"]),
             tuple(_expect_type(name, str) for name in _expect_type(manifest["names"], list)),

@@ -198,10 +198,8 @@ def _read_idx(path: Path) -> NDArray[Any]:
             zero, also_zero, code, dimensions = stream.read(4)
             if zero or also_zero:
                 raise ValueError("not an IDX header")
-            dtype, shape = (
-                np.dtype(_IDX_TYPES[code]),
-                np.frombuffer(stream.read(4 * dimensions), ">u4").tolist(),
-            )
+            dtype = np.dtype(_IDX_TYPES[code])
+            shape = np.frombuffer(stream.read(4 * dimensions), ">u4").tolist()
             check_size(path, size := math.prod(shape) * dtype.itemsize, MAX_ARRAY_BYTES)
             return np.frombuffer(stream.read(size), dtype).reshape(shape)
         except (ValueError, KeyError, EOFError, gzip.BadGzipFile, zlib.error):
@@ -233,12 +231,8 @@ def _npz_dataset(path: Path, arrays: dict[str, NDArray[Any]], part: str) -> Data
 
 
 def _labelled(path: Path, inputs: NDArray[Any], labels: NDArray[Any]) -> Dataset:
-    if (
-        labels.ndim == 2
-        and labels.shape[1] > 1
-        and labels.dtype.kind in "biuf"
-        and (labels.sum(axis=1) == 1).all()
-    ):
+    may_be_one_hot = labels.ndim == 2 and labels.shape[1] > 1 and labels.dtype.kind in "biuf"
+    if may_be_one_hot and (labels.sum(axis=1) == 1).all():
         labels = labels.argmax(axis=1)
     try:
         return Dataset.labelled(

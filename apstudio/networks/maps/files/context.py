@@ -18,15 +18,10 @@ _MAX_LISTED = 8
 
 
 class NotAMapError(FileError):
-    """Raised for a readable sheet that holds no cognitive map, but for example a table of data."""
-
-    def __init__(self, place: str, reason: str) -> None:
-        super().__init__(place, reason)
-        self.place = place
-        self.reason = reason
+    """Raised, as (place, reason), for a readable sheet that holds no cognitive map, such as a data table."""
 
     def __str__(self) -> str:
-        return f"{self.place}: {self.reason}"
+        return ": ".join(self.args)
 
 
 class ImportNote(UserWarning):

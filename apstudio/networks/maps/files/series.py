@@ -4,14 +4,12 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from itertools import groupby
-from pathlib import Path
 
 import numpy as np
 
 from apstudio.errors import did_you_mean
-from apstudio.formats.cells.grid import read_sheets
 from apstudio.formats.cells.options import GUESS, ReadOptions
-from apstudio.formats.cells.table_file import parse_table, select_sheet
+from apstudio.formats.cells.table_file import read_table_file
 from apstudio.formats.files import AnyPath, file_error
 from apstudio.i18n import _
 from apstudio.networks.maps.cognitive_map import name_key
@@ -45,8 +43,7 @@ def read_series(path: AnyPath, concepts: Sequence[str] | None = None, options: R
     divides the rows into runs. A column headed Year, Step or the like orders each run's rows, if it holds
     numbers or ISO dates.
     """
-    sheet = select_sheet(read_sheets(Path(path), replace(options, names=False, gather=False)), options.sheet)
-    table = parse_table(sheet).table
+    table = read_table_file(path, replace(options, names=False, gather=False)).table
     if len(table.rows) < 2:
         raise file_error(path, _("Fitting needs a run with at least two rows."))
     columns = {name: [row[at] for row in table.rows] for at, name in enumerate(table.columns)}

@@ -7,6 +7,7 @@ from itertools import pairwise
 
 from apstudio.errors import FileError
 from apstudio.formats.cells.grid import Sheet, check_cell_count
+from apstudio.formats.cells.headers import filled_count
 from apstudio.formats.cells.options import find_column
 from apstudio.i18n import _
 from apstudio.networks.maps.files.context import NotAMapError
@@ -146,14 +147,6 @@ def is_summary(label: str) -> bool:
 
 def _normalize_header(header: str) -> str:
     return _ASIDES.sub("", header[:80].casefold())
-
-
-def first_text(cells: Sequence[str]) -> str:
-    return next(filter(None, cells))
-
-
-def filled_count(row: Sequence[str]) -> int:
-    return len(row) - row.count("")
 
 
 def _is_comment(row: list[str]) -> bool:

@@ -4,6 +4,7 @@ from collections import Counter, defaultdict
 from dataclasses import replace
 
 from apstudio.formats.cells.grid import row_place
+from apstudio.formats.cells.headers import filled_count
 from apstudio.formats.files import file_error
 from apstudio.i18n import _
 from apstudio.networks.maps.cognitive_map import CognitiveMap
@@ -15,7 +16,7 @@ from apstudio.networks.maps.files.context import (
     format_names,
     map_of_links,
 )
-from apstudio.networks.maps.files.layouts.cells import Cells, filled_count, is_summary, role_of
+from apstudio.networks.maps.files.layouts.cells import Cells, is_summary, role_of
 from apstudio.networks.maps.files.layouts.link_columns import (
     ARROW,
     LinkTable,

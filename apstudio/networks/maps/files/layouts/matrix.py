@@ -9,18 +9,12 @@ import numpy as np
 
 from apstudio.errors import FileError, did_you_mean
 from apstudio.formats.cells.grid import row_place
+from apstudio.formats.cells.headers import filled_count, first_text
 from apstudio.formats.files import file_error
 from apstudio.i18n import _
 from apstudio.networks.maps.cognitive_map import CognitiveMap, name_key
 from apstudio.networks.maps.files.context import ImportContext, NotAMapError, check_counts
-from apstudio.networks.maps.files.layouts.cells import (
-    HEADER_DEPTH,
-    Cells,
-    filled_count,
-    first_text,
-    is_summary,
-    role_of,
-)
+from apstudio.networks.maps.files.layouts.cells import HEADER_DEPTH, Cells, is_summary, role_of
 from apstudio.networks.maps.files.weights import WeightReader, is_numeric_cell, parse_floats, weight_error
 from apstudio.networks.maps.links import Floats, Links
 
@@ -156,9 +150,7 @@ def _lacks_corner(header: list[str], body: Cells) -> bool:
     """Return whether a matrix's header row starts one cell early, above the row labels, as R writes it."""
     if header[-1] or not header[0]:
         return False
-    return name_key(header[0]) in map(name_key, body.column(0)) and (
-        len(header) - header.count("") == len(body)
-    )
+    return name_key(header[0]) in map(name_key, body.column(0)) and filled_count(header) == len(body)
 
 
 def _read_by_labels(header: list[str], body: Cells, side: int, context: ImportContext) -> CognitiveMap:

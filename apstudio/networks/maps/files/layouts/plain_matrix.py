@@ -4,10 +4,11 @@ import re
 from itertools import pairwise
 
 from apstudio.errors import FileError
+from apstudio.formats.cells.headers import filled_count, first_text
 from apstudio.i18n import _
 from apstudio.networks.maps.cognitive_map import CognitiveMap, name_key
 from apstudio.networks.maps.files.context import ImportContext, NotAMapError, check_counts
-from apstudio.networks.maps.files.layouts.cells import Cells, filled_count, first_text
+from apstudio.networks.maps.files.layouts.cells import Cells
 from apstudio.networks.maps.files.layouts.matrix import are_codes, no_map_error, read_weights
 from apstudio.networks.maps.files.weights import WeightReader
 

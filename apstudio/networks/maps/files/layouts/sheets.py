@@ -47,11 +47,8 @@ def maps_in_sheets(sheets: list[Sheet], context: ImportContext) -> list[Cognitiv
     has_labelled_map = False
     for sheet in (each for each in sheets if not each.hidden or each in chosen):
         context.sheet = sheet.name if len(chosen) > 1 else ""
-        cells, noted, used = (
-            Cells.from_sheet(sheet, options.missing or ()),
-            len(context.notes),
-            dict(context.used),
-        )
+        cells = Cells.from_sheet(sheet, options.missing or ())
+        noted, used = len(context.notes), dict(context.used)
         may_be_legend = legend is None and len(shown) > 1 and chosen != [sheet]
         min_roles = 1 if _CONCEPT_SHEET.fullmatch(name_key(sheet.name)) else 2
         if (may_be_legend and (legend := _ConceptList.find(cells, min_roles))) or sheet not in chosen:
