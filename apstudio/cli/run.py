@@ -12,6 +12,7 @@ from apstudio.cli.arguments import (
     Procedure,
     Resume,
     TableFiles,
+    check_output,
     import_tables,
     parse_assignments,
     parse_override,
@@ -61,6 +62,7 @@ def run(
             if save and file != name and file.parent == examples_folder():
                 message = _("An example cannot be changed. Copy it here first: apstudio examples {name}")
                 raise Error(message.format(name=name))
+            check_output(trace, file, *map(Path, parse_assignments("--table", tables).values()))
             project = apstudio.load(file)
             arguments = _apply_values(project, procedure, values, seed)
             import_tables(project, tables, arguments.values(), read_options)

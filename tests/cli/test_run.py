@@ -54,6 +54,16 @@ def test_table(cli, project, tmp_path):
     assert json.loads(cli("run", path, "--table", f"pets={tmp_path / 't.csv'}").out) == [["кот", ["мех"]]]
 
 
+def test_a_trace_does_not_replace_a_table(cli, project, tmp_path):
+    table = tmp_path / "t.csv"
+    table.write_text("name,fur\ncat,yes\n")
+    path = project('def main():\n    return objects("pets")')
+    done = cli("run", path, "--table", f"pets={table}", "--trace", table)
+    assert table.read_text() == "name,fur\ncat,yes\n"
+    assert done.status == 2
+    assert "replace an input" in done.err
+
+
 def test_what_is_saved_can_be_resumed(cli, project):
     path = project(LEARNER)
     assert cli("run", path, "teach", "--seed", 7, "--save").status == 0
