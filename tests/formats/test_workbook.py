@@ -7,6 +7,7 @@ import xlsxwriter
 
 import apstudio as ap
 from apstudio.formats.cells import grid, workbook
+from apstudio.formats.cells.writing import ResultTable
 
 ROWS = [["зверь", "шерсть", "вес"], ["кошка", True, 4], ["ёж", False, 0.5]]
 OBJECTS = [("кошка", ["шерсть", "вес=4"]), ("ёж", ["вес=0.5"])]
@@ -116,3 +117,11 @@ def test_a_workbook_cut_short(tmp_path, kept):
         (tmp_path / "cut").write_bytes(source.read_bytes()[:kept])
         with pytest.raises(ap.FileError, match="damaged workbook"):
             ap.read_table(tmp_path / "cut")
+
+
+@pytest.mark.parametrize(("height", "width"), [(1, 2**14 + 1), (2**20, 1)])
+def test_a_table_too_large_for_a_sheet_is_refused_and_not_cut_short(tmp_path, height, width):
+    table = ResultTable("Large", ["x"] * width, [[None] * width] * height)
+    with pytest.raises(ap.FileError, match="1,048,576 rows and 16,384 columns"):
+        table.save(tmp_path / "large.xlsx")
+    assert not list(tmp_path.iterdir())

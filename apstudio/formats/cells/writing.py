@@ -1,6 +1,7 @@
 """Writes tables as CSV or xlsx, keeping spreadsheets from running any of their text as a formula."""
 
 import csv
+import errno
 import io
 import math
 import re
@@ -16,6 +17,8 @@ from apstudio.i18n import _
 Row: TypeAlias = Sequence[str | float | None]
 """The cells of one row of a table to write, with None for an empty cell."""
 
+_MAX_SHEET_ROWS = 2**20
+_MAX_SHEET_COLUMNS = 2**14
 _FORMULA = re.compile(r"'*\s*[=+\-@]")
 _NOT_IN_SHEET_NAME = re.compile(r"[\[\]:*?/\\]")
 
@@ -90,6 +93,12 @@ def write_xlsx(sheets: Iterable[tuple[str, Iterable[Row]]], file: BinaryIO) -> N
             sheet.freeze_panes(1, 1)
             widths: dict[int, int] = {}
             for down, row in enumerate(rows):
+                # XlsxWriter would silently drop the cells beyond these limits.
+                if down >= _MAX_SHEET_ROWS or len(row) > _MAX_SHEET_COLUMNS:
+                    reason = _("a sheet holds at most {rows:,} rows and {columns:,} columns, so use .csv")
+                    raise OSError(
+                        errno.EFBIG, reason.format(rows=_MAX_SHEET_ROWS, columns=_MAX_SHEET_COLUMNS)
+                    )
                 for across, cell in enumerate(row):
                     if isinstance(cell, str) and cell:
                         sheet.write_string(down, across, cell, None if down and across else bold)
