@@ -45,7 +45,8 @@ def learn(
     source: Annotated[
         Path,
         typer.Argument(
-            metavar="DATA", help=_("A table, a folder of pictures by class, or an IDX or NPZ file.")
+            metavar="DATA",
+            help=_("A table, a folder of pictures by class, or an IDX (MNIST format) or NPZ (NumPy) file."),
         ),
     ],
     target: Annotated[str | None, _columns_option("--target", _("The column that holds the class."))] = None,
@@ -120,7 +121,8 @@ def predict(
     source: Annotated[
         Path,
         typer.Argument(
-            metavar="DATA", help=_("A table, a picture, a folder of pictures, or an IDX or NPZ file.")
+            metavar="DATA",
+            help=_("A table, a picture, a folder of pictures, or an IDX (MNIST format) or NPZ (NumPy) file."),
         ),
     ],
     out: Annotated[
