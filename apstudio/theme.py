@@ -5,6 +5,8 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import cache
 
+import numpy as np
+from numpy.typing import NDArray
 from PySide6.QtCore import QObject, Signal
 from PySide6.QtGui import QColor
 
@@ -95,10 +97,7 @@ def override(theme: Theme) -> Iterator[None]:
 
 
 def to_current_theme(colour: str) -> str:
-    """Convert a colour of the inactive theme to the same role's in the current theme.
-
-    Leave any other as is.
-    """
+    """Convert a colour of the other theme to its counterpart in the current one. Others stay the same."""
     other = DARK if current() is LIGHT else LIGHT
     return dict(zip(other.colours, current().colours, strict=True)).get(colour, colour)
 
@@ -106,7 +105,10 @@ def to_current_theme(colour: str) -> str:
 @cache
 def blend(colour: str, background: str, share: float) -> str:
     """Return a mix of two colours, in which `share` is the fraction of `colour`."""
-    top, bottom = QColor(colour), QColor(background)
-    pairs = ((top.red(), bottom.red()), (top.green(), bottom.green()), (top.blue(), bottom.blue()))
-    red, green, blue = (round(share * over + (1 - share) * under) for over, under in pairs)
-    return QColor(red, green, blue).name()
+    return QColor(*np.rint(share * rgb(colour) + (1 - share) * rgb(background)).astype(int).tolist()).name()
+
+
+def rgb(colour: str) -> NDArray[np.int64]:
+    """Return a colour's red, green and blue components, each from 0 to 255."""
+    parsed = QColor(colour)
+    return np.array((parsed.red(), parsed.green(), parsed.blue()))

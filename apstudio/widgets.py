@@ -1,13 +1,30 @@
 """Small widgets, layout helpers and a table model that the panels and plots share."""
 
-import csv
-import io
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from functools import partial
 from typing import Any, TypeAlias, TypeVar
 
-from PySide6.QtCore import QAbstractTableModel, QModelIndex, QPersistentModelIndex, QSignalBlocker, QSize, Qt
-from PySide6.QtGui import QAction, QActionGroup, QGuiApplication, QIcon, QKeySequence, QPainter, QPaintEvent
+from PySide6.QtCore import (
+    QAbstractTableModel,
+    QModelIndex,
+    QPersistentModelIndex,
+    QPoint,
+    QRect,
+    QSignalBlocker,
+    QSize,
+    Qt,
+)
+from PySide6.QtGui import (
+    QAction,
+    QActionGroup,
+    QColor,
+    QGuiApplication,
+    QIcon,
+    QImage,
+    QKeySequence,
+    QPainter,
+    QPaintEvent,
+)
 from PySide6.QtWidgets import (
     QBoxLayout,
     QComboBox,
@@ -30,7 +47,7 @@ from PySide6.QtWidgets import (
 )
 
 from apstudio import theme
-from apstudio.formats.cells.writing import escape_cell
+from apstudio.formats.cells.writing import format_csv
 from apstudio.style import icon, named, plain_label, plain_tooltip
 
 Index: TypeAlias = QModelIndex | QPersistentModelIndex
@@ -80,23 +97,57 @@ class CanvasTools(QWidget):
 
 
 class ElidedLabel(QLabel):
-    """One line of plain text. If it does not fit, it ends in an ellipsis and the tooltip has all of it."""
+    """One line of plain text, which is elided if it does not fit. The tooltip has all of it."""
 
-    def __init__(self, role: str = "") -> None:
+    def __init__(self, role: str = "", mode: Qt.TextElideMode = Qt.TextElideMode.ElideRight) -> None:
         super().__init__()
+        self._mode = mode
         self.setTextFormat(Qt.TextFormat.PlainText)
         self.setProperty("role", role)
         self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
 
     def setText(self, text: str) -> None:
         super().setText(" ".join(text.split()))
-        self.setToolTip(plain_tooltip(text) if text else "")
+        self.setToolTip(plain_tooltip(text))
 
     def paintEvent(self, event: QPaintEvent) -> None:
         area = self.contentsRect()
-        text = self.fontMetrics().elidedText(self.text(), Qt.TextElideMode.ElideRight, area.width())
+        text = self.fontMetrics().elidedText(self.text(), self._mode, area.width())
         with QPainter(self) as painter:
             painter.drawText(area, self.alignment(), text)
+
+
+class PictureView(QWidget):
+    """Shows an image in a frame, as large as fits. It is smoothed if shrunk, and kept sharp if enlarged."""
+
+    def __init__(self, name: str, tooltip: str = "", centred: bool = False) -> None:
+        super().__init__()
+        named(self, name, tooltip)
+        self.image, self._centred = QImage(), centred
+        self.setMinimumSize(60, 60)
+        self.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Expanding)
+
+    @property
+    def image_rect(self) -> QRect:
+        room = self.size() - QSize(1, 1)
+        size = self.image.size().scaled(room, Qt.AspectRatioMode.KeepAspectRatio)
+        spare = room - size
+        return QRect(QPoint(spare.width() // 2, spare.height() // 2 if self._centred else 0), size)
+
+    def show_image(self, image: QImage) -> None:
+        self.image = image
+        self.update()
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        image, rect = self.image, self.image_rect
+        if image.isNull():
+            return
+        if image.width() > (size := rect.size() * self.devicePixelRatioF()).width():
+            image = image.scaled(size, mode=Qt.TransformationMode.SmoothTransformation)
+        with QPainter(self) as painter:
+            painter.drawImage(rect, image)
+            painter.setPen(QColor(theme.current().outline))
+            painter.drawRect(rect)
 
 
 class CheckList(QListWidget):
@@ -111,10 +162,10 @@ class CheckList(QListWidget):
         with QSignalBlocker(self):
             self.clear()
             for caption in captions:
-                QListWidgetItem(caption, self).setCheckState(Qt.CheckState.Unchecked)
+                QListWidgetItem(caption, self).setCheckState(Check.Unchecked)
 
     def checked_rows(self) -> list[int]:
-        return [row for row in range(self.count()) if self.item(row).checkState() == Qt.CheckState.Checked]
+        return [row for row in range(self.count()) if self.item(row).checkState() == Check.Checked]
 
     def set_checked_rows(self, rows: Iterable[int]) -> None:
         """Check the given rows and uncheck all others, without emitting `itemChanged`."""
@@ -153,7 +204,8 @@ def tool_button(
     name: str, icon_name: str, tooltip: str, slot: Callable[[], object] | None = None, caption: str = ""
 ) -> QToolButton:
     button = named(QToolButton(autoRaise=not caption), name, tooltip)
-    button.setIcon(icon(icon_name))
+    if icon_name:
+        button.setIcon(icon(icon_name))
     button.setText(caption)
     button.setAccessibleName(caption or tooltip)
     if caption:
@@ -182,7 +234,7 @@ def add_checkable(menu: QMenu, caption: str, checked: bool, slot: Callable[[], o
 
 
 def check_state(checked: bool) -> Qt.CheckState:
-    return Qt.CheckState.Checked if checked else Qt.CheckState.Unchecked
+    return Check.Checked if checked else Check.Unchecked
 
 
 def create_combo(name: str, tooltip: str, min_chars: int) -> QComboBox:
@@ -231,11 +283,10 @@ def fill_radio_menu(
         group.addAction(add_checkable(menu, caption, name == chosen, partial(choose, name)))
 
 
-def copy_cells(rows: Iterable[Iterable[str]]) -> None:
+def copy_cells(rows: Iterable[Iterable[object]]) -> None:
     """Put rows of cells on the clipboard for a spreadsheet, escaping text that would run as a formula."""
-    text = io.StringIO()
-    csv.writer(text, "excel-tab", lineterminator="\n").writerows(map(escape_cell, row) for row in rows)
-    QGuiApplication.clipboard().setText(text.getvalue())
+    texts = (["" if cell is None else str(cell) for cell in row] for row in rows)
+    QGuiApplication.clipboard().setText(format_csv(texts, delimiter="\t"))
 
 
 def create_popup_menu(parent: QWidget) -> QMenu:

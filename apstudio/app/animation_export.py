@@ -168,11 +168,7 @@ class AnimationExporter:
             return None
         if existing := next(filter(Path.exists, frame_paths(path, clocks)), None):
             details = _("“{name}” already exists.").format(name=existing.name)
-            answers, cancel = {dialogs.Button.Discard: _("&Overwrite")}, dialogs.Button.Cancel
-            if (
-                dialogs.ask_question(self._window, _("Replace the frames?"), details, answers, cancel)
-                == cancel
-            ):
+            if not dialogs.confirm(self._window, _("Replace the frames?"), details, _("&Overwrite")):
                 return None
         return path
 

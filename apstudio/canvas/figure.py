@@ -55,9 +55,7 @@ class Figure(Protocol):
     size: QSizeF
 
     def paint(self, painter: QPainter) -> Steps[None]:
-        """Paint the figure at the painter's origin, yielding between parts so that the window stays
-        responsive.
-        """
+        """Paint the figure at the painter's origin, yielding between parts so that the caller can pause."""
 
 
 class DiagramFigure:

@@ -1,11 +1,12 @@
-"""Turns spike rasters, control signals and matrices into arrays of RGBA pixels."""
+"""Turns spike rasters, control signals and matrices into pixels, and arrays of pixels into images."""
 
 from collections.abc import Sequence
 from functools import cache
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
-from PySide6.QtGui import QColor
+from PySide6.QtGui import QColor, QImage
 
 from apstudio import theme
 from apstudio.plots.labels import row_extent
@@ -65,6 +66,13 @@ def pulse_image(
 def share_image(shares: NDArray[np.floating], colour: str) -> NDArray[np.uint8]:
     """Return an RGBA image that shades values from the background at 0 to the full colour at 1."""
     return _as_rgba(_shades(colour, theme.current().surface)[np.ceil(shares * SHADES).astype(np.intp)])
+
+
+def to_qimage(pixels: NDArray[Any]) -> QImage:
+    """Return an image of an array of RGB or RGBA values from 0 to 255, shaped (height, width, channels)."""
+    height, width, channels = pixels.shape
+    layout = QImage.Format.Format_RGB888 if channels == 3 else QImage.Format.Format_RGBA8888
+    return QImage(pixels.astype(np.uint8).tobytes(), width, height, channels * width, layout).copy()
 
 
 def _as_rgba(image: NDArray[np.uint32]) -> NDArray[np.uint8]:

@@ -9,7 +9,7 @@ import pyqtgraph as pg
 from pyqtgraph.graphicsItems.ScatterPlotItem import drawSymbol
 from PySide6.QtCore import QPoint, QRect, QRectF, Qt
 from PySide6.QtGui import QIcon, QPainter, QPaintEvent, QPixmap
-from PySide6.QtWidgets import QFrame, QHBoxLayout, QListWidget, QListWidgetItem, QStackedLayout, QWidget
+from PySide6.QtWidgets import QFrame, QListWidget, QListWidgetItem, QWidget
 
 from apstudio import theme
 from apstudio.i18n import _, ngettext
@@ -24,6 +24,7 @@ from apstudio.plots.labels import (
 )
 from apstudio.plots.lazy_view import LazyView, Placeholder
 from apstudio.style import plain_tooltip
+from apstudio.widgets import hbox, stack_pages, stack_vertically
 
 SYMBOLS = ("o", "s", "t1", "d", "star")
 MAX_SERIES = 40
@@ -33,8 +34,8 @@ Points = tuple[tuple[float, float], ...]
 
 
 class Charts(LazyView):
-    def __init__(self, parent: QWidget | None = None) -> None:
-        super().__init__(parent)
+    def __init__(self) -> None:
+        super().__init__()
         self.placeholder = Placeholder(
             _('A program draws here with plot(series, x, y), such as plot("recalled", load, share).')
         )
@@ -48,13 +49,10 @@ class Charts(LazyView):
         self._wanted: Mapping[str, Points] = {}
         self._drawn: dict[str, Points] = {}
         self._page = QWidget()
-        self._row = QHBoxLayout(self._page)
-        self._row.setContentsMargins(0, 0, 0, 0)
-        self._row.setSpacing(0)
-        self._row.addWidget(self.legend)
-        self._pages = QStackedLayout(self)
-        self._pages.addWidget(self.placeholder)
-        self._pages.addWidget(self._page)
+        self._row = hbox(self.legend, spacing=0)
+        self._page.setLayout(self._row)
+        self._pages = stack_pages(self.placeholder, self._page)
+        stack_vertically(self, self._pages)
 
     @cached_property
     def plot(self) -> pg.PlotWidget:
@@ -136,8 +134,13 @@ class _ExportLegend(QWidget):
 
 
 class ThemedPlot(pg.PlotWidget):  # type: ignore[misc]
-    def __init__(self) -> None:
+    """A pyqtgraph plot with a grid, whose colours follow the theme. If `fixed`, it cannot pan or zoom."""
+
+    def __init__(self, fixed: bool = False) -> None:
         super().__init__(enableMenu=False)
+        if fixed:
+            self.setMouseEnabled(False, False)
+            self.hideButtons()
         self.setCacheMode(self.CacheModeFlag.CacheNone)
         self.showGrid(x=True, y=True, alpha=0.15)
         self.getPlotItem().setContentsMargins(4, 8, 8, 4)

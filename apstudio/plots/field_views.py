@@ -3,15 +3,16 @@
 import numpy as np
 import pyqtgraph as pg
 from PySide6.QtCore import QEvent, QPoint, QRect, Qt, Signal
-from PySide6.QtGui import QColor, QImage, QMouseEvent, QPainter, QPaintEvent
-from PySide6.QtWidgets import QVBoxLayout, QWidget
+from PySide6.QtGui import QColor, QMouseEvent, QPainter, QPaintEvent
+from PySide6.QtWidgets import QWidget
 
 from apstudio import theme
 from apstudio.analysis.field_report import GroupedMatrix, SumHistogram
 from apstudio.i18n import _
-from apstudio.plots.band_images import share_image
+from apstudio.plots.band_images import share_image, to_qimage
 from apstudio.plots.charts import ThemedPlot
 from apstudio.plots.labels import PADDING, draw_label, one_line, row_extent, row_height
+from apstudio.widgets import stack_vertically
 
 
 class Histogram(QWidget):
@@ -22,9 +23,7 @@ class Histogram(QWidget):
 
     def __init__(self) -> None:
         super().__init__()
-        self.plot = ThemedPlot()
-        self.plot.setMouseEnabled(False, False)
-        self.plot.hideButtons()
+        self.plot = ThemedPlot(fixed=True)
         self.plot.setLabel("left", _("neurons"))
         self.plot.getAxis("left").setTicks([[(power, f"{10**power}") for power in range(8)]])
         self.plot.getAxis("bottom").enableAutoSIPrefix(False)
@@ -38,9 +37,7 @@ class Histogram(QWidget):
         self._caption = pg.InfLineLabel(self.threshold, position=0.72)
         self.threshold.setZValue(-1)
         self.plot.addItem(self.threshold)
-        layout = QVBoxLayout(self)
-        layout.setContentsMargins(0, 0, 0, 0)
-        layout.addWidget(self.plot)
+        stack_vertically(self, self.plot)
         self._apply_theme()
         theme.changed.connect(self._apply_theme)
 
@@ -100,9 +97,8 @@ class MatrixView(QWidget):
             painter.fillRect(self.rect(), QColor(colours.surface))
             if not names:
                 return
-            pixels = share_image(self.matrix.shares, colours.accent)
-            image = QImage(pixels.data, len(pixels), len(pixels), QImage.Format.Format_RGBA8888)
-            shrunk = len(pixels) > square.width() * self.devicePixelRatioF()
+            image = to_qimage(share_image(self.matrix.shares, colours.accent))
+            shrunk = image.width() > square.width() * self.devicePixelRatioF()
             painter.setRenderHint(QPainter.RenderHint.SmoothPixmapTransform, shrunk)
             painter.drawImage(square, image)
             rows_a_label = -(-row_height() * len(names) // square.height())

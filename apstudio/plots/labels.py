@@ -52,10 +52,7 @@ class LaneMargin(QWidget):
     pointer_moved = Signal()
 
     def __init__(self, title_share: float) -> None:
-        """Create the margin beside a plot.
-
-        `title_share` is the fraction of its width that is for the title.
-        """
+        """Create the margin beside a plot. The title gets the fraction `title_share` of its width."""
         super().__init__()
         self._title_width = int(margin_width() * title_share)
         self.title = self.subtitle = ""

@@ -10,17 +10,15 @@ from apstudio import theme
 class LazyView(QWidget):
     """A widget that redraws only while it is on the screen, and catches up when it is shown again."""
 
-    def __init__(self, parent: QWidget | None = None) -> None:
-        super().__init__(parent)
+    def __init__(self) -> None:
+        super().__init__()
         self._stale = False
         # Raising a tab sends only a paint event, and this margin keeps children from covering the widget.
         self.setContentsMargins(0, 1, 0, 0)
         theme.changed.connect(self._apply_theme)
 
     def _update(self, changed: bool) -> None:
-        """Mark the view as out of date if `changed`, and redraw an out-of-date view now if it is on the
-        screen.
-        """
+        """Mark the view as stale if `changed`, and redraw a stale view at once if it is on the screen."""
         self._stale |= changed
         if self.is_on_screen:
             self._redraw_if_stale()

@@ -3,15 +3,13 @@
 from functools import partial
 
 import networkx as nx
-from PySide6.QtCore import Qt
+from PySide6.QtCore import QSignalBlocker, Qt
 from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import (
     QButtonGroup,
     QCheckBox,
-    QComboBox,
     QMenu,
     QSpinBox,
-    QStackedWidget,
     QToolButton,
     QWidget,
 )
@@ -25,12 +23,26 @@ from apstudio.networks.formal.diagrams.svg import fits_venn
 from apstudio.panels.formal_net.diagram_types import DIAGRAM_TYPES, DiagramQuery, DiagramResult
 from apstudio.panels.formal_net.views import MAX_VENN_DIAGRAMS, DiagramTableView, VennView
 from apstudio.style import escape_mnemonic, named, plain_label, plain_tooltip
-from apstudio.widgets import create_combo, hbox, set_combo_items, tool_button, vbox
+from apstudio.widgets import (
+    add_checkable,
+    create_combo,
+    hbox,
+    placeholder_label,
+    set_button_menu,
+    set_combo_items,
+    show_text,
+    stack_pages,
+    tool_button,
+    vbox,
+)
 
 _CHIPS_WIDTH = 220
+_FORMATS = {".svg": N_("SVG drawing (*.svg)"), ".csv": N_("CSV table (*.csv)")}
+_ALL_NEURONS = ""
+_MAX_NEURONS_BY_DEFAULT = 12
 
 
-class NetInputRow(QWidget):
+class _InputRow(QWidget):
     """Shows a toggle button for each input of the net. Those that do not fit go into a menu."""
 
     def __init__(self, run: LiveRun, commands: CommandRegistry) -> None:
@@ -39,10 +51,7 @@ class NetInputRow(QWidget):
         self._node, self._inputs = "", tuple[str, ...]()
         self._chips: dict[str, QToolButton] = {}
         self._more = self._create_chip("…", _("The other inputs."))
-        self._menu = QMenu(self._more)
-        self._menu.aboutToShow.connect(self._fill_menu)
-        self._more.setMenu(self._menu)
-        self._more.setPopupMode(QToolButton.ToolButtonPopupMode.InstantPopup)
+        set_button_menu(self._more, self._fill_menu)
         step = named(QToolButton(toolButtonStyle=Qt.ToolButtonStyle.ToolButtonTextBesideIcon), "step")
         step.setDefaultAction(commands["run.step"])
         self._row = hbox(plain_label(_("Feed"), "heading"), self._more, step, None, spacing=4)
@@ -82,13 +91,10 @@ class NetInputRow(QWidget):
         chip.setProperty("role", "chip")
         return chip
 
-    def _fill_menu(self) -> None:
-        self._menu.clear()
+    def _fill_menu(self, menu: QMenu) -> None:
+        pending = self._pending_inputs()
         for name in self._inputs[len(self._chips) :]:
-            entry = self._menu.addAction(escape_mnemonic(name))
-            entry.setCheckable(True)
-            entry.setChecked(name in self._pending_inputs())
-            entry.triggered.connect(lambda _on=False, name=name: self._toggle(name))
+            add_checkable(menu, escape_mnemonic(name), name in pending, partial(self._toggle, name))
 
     def _pending_inputs(self) -> tuple[str, ...]:
         action = self._run.pending_actions.now.on_nodes.get(("feed", self._node))
@@ -108,11 +114,6 @@ class NetInputRow(QWidget):
             chip.setChecked(name in self._pending_inputs())
 
 
-_FORMATS = {".svg": N_("SVG drawing (*.svg)"), ".csv": N_("CSV table (*.csv)")}
-_ALL_NEURONS = ""
-_MAX_NEURONS_BY_DEFAULT = 12
-
-
 class FormalPanel(QWidget):
     def __init__(
         self,
@@ -129,9 +130,9 @@ class FormalPanel(QWidget):
         self._prefers_venn = True
         self._chosen_time = 0
         self._chosen_neuron: str | None = None
-        self._node = self._create_combo("node", _("The net."))
-        self._feed = named(NetInputRow(run, commands), "feed")
-        self._type = self._create_combo("sort", _("The diagram."))
+        self._node = create_combo("node", _("The net."), 4)
+        self._feed = named(_InputRow(run, commands), "feed")
+        self._type = create_combo("sort", _("The diagram."), 4)
         for number, (name, diagram_type) in enumerate(DIAGRAM_TYPES.items()):
             self._type.addItem(_(diagram_type.title), name)
             self._type.setItemData(number, plain_tooltip(_(diagram_type.help)), Qt.ItemDataRole.ToolTipRole)
@@ -150,28 +151,24 @@ class FormalPanel(QWidget):
         named(self._drift, "drift", _("Raise every threshold in these diagrams."))
         self._as_venn = tool_button("venn", "set-center", _("Show Venn diagrams, for up to four inputs."))
         self._as_table = tool_button("table", "table", _("Show a table."))
-        self._export = tool_button("export", "export-variant", _("Export as SVG or CSV."))
+        self._export = tool_button(
+            "export", "export-variant", _("Export as SVG or CSV."), self._export_diagram
+        )
         self._venn, self._table = named(VennView(), "picture"), named(DiagramTableView(), "rows")
-        self._message = named(plain_label(role="help", wrap=True), "reason")
-        self._message.setAlignment(Qt.AlignmentFlag.AlignCenter)
+        self._message = named(placeholder_label(), "reason")
         self._note = named(plain_label(wrap=True), "note")
-        self._pages = QStackedWidget()
+        self._pages = stack_pages(self._message, self._venn, self._table)
         self._create_layout()
         self._time.valueChanged.connect(self._on_time_changed)
-        self._drift.valueChanged.connect(self._refresh)
+        for signal in (self._node.activated, self._type.activated, self._drift.valueChanged):
+            signal.connect(self._refresh)
         self._previous.clicked.connect(self._refresh)
-        self._export.clicked.connect(self._export_diagram)
         document.opened.connect(self._on_project_opened)
         document.edited.connect(self._refresh)
         document.selection_changed.connect(self._on_selection_changed)
 
     def showEvent(self, event: QShowEvent) -> None:
         self._on_selection_changed()
-
-    def _create_combo(self, name: str, tooltip: str) -> QComboBox:
-        combo = create_combo(name, tooltip, 4)
-        combo.activated.connect(self._refresh)
-        return combo
 
     def _create_layout(self) -> None:
         forms = QButtonGroup(self)
@@ -180,8 +177,6 @@ class FormalPanel(QWidget):
             forms.addButton(button)
         self._as_venn.setChecked(True)
         forms.buttonClicked.connect(self._on_view_chosen)
-        for page in (self._message, self._venn, self._table):
-            self._pages.addWidget(page)
         rows = (
             hbox((self._feed, 1), self._node),
             hbox((self._type, 3), (self._neuron, 1), self._as_venn, self._as_table, self._export),
@@ -238,11 +233,10 @@ class FormalPanel(QWidget):
         name, neuron = self._type.currentData(), self._neuron.currentData() or None
         diagram_type = DIAGRAM_TYPES[name]
         needs_time = name == "resulting" and _has_loop(net, neuron)
-        self._time.blockSignals(True)
-        self._time.setMinimum(max(diagram_type.min_time or 0, needs_time))
-        if self._time.value() != (shown := max(self._chosen_time, self._time.minimum())):
-            self._time.setValue(shown)
-        self._time.blockSignals(False)
+        with QSignalBlocker(self._time):
+            self._time.setMinimum(max(diagram_type.min_time or 0, needs_time))
+            if self._time.value() != (shown := max(self._chosen_time, self._time.minimum())):
+                self._time.setValue(shown)
         self._time.setSpecialValueText("" if self._time.minimum() else _("No delays"))
         self._time.setVisible(diagram_type.min_time is not None)
         time = 0 if diagram_type.min_time is None else self._time.value()
@@ -266,8 +260,7 @@ class FormalPanel(QWidget):
             [each for each in answer.results if drawable and isinstance(each, formal.WordDiagram)]
         )
         self._table.show_table(answer.table)
-        self._note.setText(answer.note)
-        self._note.setVisible(bool(answer.note))
+        show_text(self._note, answer.note)
         self._update_page()
 
     def _show_message(self, reason: str) -> None:

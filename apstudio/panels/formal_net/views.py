@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from typing import Any
 
-from PySide6.QtCore import QAbstractTableModel, QRectF, QSize, Qt
+from PySide6.QtCore import QRectF, QSize, Qt
 from PySide6.QtGui import QColor, QPainter, QPaintEvent, QResizeEvent
 from PySide6.QtSvg import QSvgRenderer
 from PySide6.QtWidgets import QAbstractScrollArea, QFrame, QHeaderView, QTableView
@@ -14,9 +14,8 @@ from apstudio.networks.formal import WordDiagram
 from apstudio.networks.formal.diagrams.results import DiagramTable, format_cell
 from apstudio.networks.formal.diagrams.svg import VENN_WIDTH, DiagramColours, venn_svg
 from apstudio.theme import blend
-from apstudio.widgets import ROOT, Index
+from apstudio.widgets import HeadedTableModel, Index, Role
 
-Role = Qt.ItemDataRole
 MAX_VENN_DIAGRAMS = 48
 _NO_TABLE = DiagramTable((), (), ())
 _ROWS_MEASURED = 64
@@ -28,19 +27,8 @@ def _venn_colours() -> DiagramColours:
     return DiagramColours(colours.surface, colours.text, colours.grid, fires, unreliable, colours.series)
 
 
-class _DiagramTableModel(QAbstractTableModel):
+class _DiagramTableModel(HeadedTableModel):
     table = _NO_TABLE
-
-    def rowCount(self, parent: Index = ROOT) -> int:
-        return self.table.row_count
-
-    def columnCount(self, parent: Index = ROOT) -> int:
-        return len(self.table.letters) + len(self.table.columns)
-
-    def headerData(self, section: int, orientation: Qt.Orientation, role: int = Role.DisplayRole) -> Any:
-        if role == Role.DisplayRole and orientation == Qt.Orientation.Horizontal:
-            return (*self.table.letters, *self.table.columns)[section]
-        return None
 
     def data(self, index: Index, role: int = Role.DisplayRole) -> Any:
         table, row, column = self.table, index.row(), index.column() - len(self.table.letters)
@@ -77,9 +65,8 @@ class DiagramTableView(QTableView):
         header.setStretchLastSection(True)
 
     def show_table(self, table: DiagramTable) -> None:
-        self._model.beginResetModel()
         self._model.table = table
-        self._model.endResetModel()
+        self._model.reset((*table.letters, *table.columns), range(table.row_count))
         self.resizeColumnsToContents()
 
 

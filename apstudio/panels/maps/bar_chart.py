@@ -118,8 +118,7 @@ class BarChart(FigureWidget):
                 if row.contains(event.position()):
                     lines = [self._data.concepts[concept]]
                     lines += (f"{each.name}: {_describe_bar(each, concept)}" for each in self._data.series)
-                    tip = "".join(f"<div>{plain_tooltip(line)}</div>" for line in lines)
-                    QToolTip.showText(event.globalPosition().toPoint(), tip, self)
+                    QToolTip.showText(event.globalPosition().toPoint(), plain_tooltip(*lines), self)
 
     def _text_size(self, text: str, width: float) -> QSize:
         return self.fontMetrics().boundingRect(QRect(0, 0, int(width), 0), _WRAP, text).size()

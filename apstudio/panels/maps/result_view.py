@@ -1,26 +1,23 @@
 """A table of results that sorts, copies, saves and draws bars."""
 
-import csv
-import io
 from collections.abc import Callable, Mapping, Sequence
 from functools import partial
 from typing import Any, NamedTuple
 
-from PySide6.QtCore import QAbstractTableModel, QRectF, QSignalBlocker, Qt, Signal
-from PySide6.QtGui import QColor, QGuiApplication, QKeySequence, QPainter, QResizeEvent
+from PySide6.QtCore import QRectF, QSignalBlocker, Qt, Signal
+from PySide6.QtGui import QColor, QKeySequence, QPainter, QResizeEvent
 from PySide6.QtWidgets import QStyle, QStyledItemDelegate, QStyleOptionViewItem, QTableView
 
 from apstudio import theme
 from apstudio.app.services import FileDialogs
-from apstudio.formats.cells.writing import ResultTable, escape_formula
+from apstudio.formats.cells.writing import ResultTable
 from apstudio.i18n import N_, _
 from apstudio.networks.maps.cognitive_map import natural_key
 from apstudio.networks.maps.formatting import format_number
 from apstudio.panels.maps.bar_chart import ChartData
 from apstudio.style import faded, named, plain_tooltip
-from apstudio.widgets import ROOT, Index, add_menu_action, tool_button
+from apstudio.widgets import HeadedTableModel, Index, Role, add_menu_action, copy_cells, tool_button
 
-Role = Qt.ItemDataRole
 TABLE_FORMATS = {".xlsx": N_("Excel workbook (*.xlsx)"), ".csv": N_("Table as CSV (*.csv)")}
 _SAMPLED_ROWS = 60
 _MIN_NAME_WIDTH, _NAME_WIDTH, _MIN_NUMBER_WIDTH, _MIN_BAR_WIDTH = 90, 100, 44, 70
@@ -77,27 +74,13 @@ def tint_colour(share: float) -> QColor | None:
     return sign_colour(share, 0.1 + 0.45 * min(abs(share), 1)) if share else None
 
 
-class ResultModel(QAbstractTableModel):
-    headers: Sequence[str] = ()
-    rows: Sequence[ResultRow] = ()
+class ResultModel(HeadedTableModel):
+    rows: Sequence[ResultRow]
     editors: Mapping[int, Callable[[Any, str], object]] = {}
     """For each editable column, what to call with the row's subject and the typed text."""
 
-    def rowCount(self, parent: Index = ROOT) -> int:
-        return len(self.rows)
-
-    def columnCount(self, parent: Index = ROOT) -> int:
-        return len(self.headers)
-
     def cell(self, index: Index) -> ResultCell:
         return self.rows[index.row()].cells[index.column()]
-
-    def headerData(self, section: int, orientation: Qt.Orientation, role: int = Role.DisplayRole) -> Any:
-        if orientation == Qt.Orientation.Vertical or section >= len(self.headers):
-            return None
-        if role == Role.ToolTipRole:
-            return plain_tooltip(self.headers[section])
-        return self.headers[section] if role == Role.DisplayRole else None
 
     def data(self, index: Index, role: int = Role.DisplayRole) -> Any:
         cell = self.cell(index)
@@ -105,7 +88,7 @@ class ResultModel(QAbstractTableModel):
             return cell.text
         if role == Role.EditRole:
             return ("" if cell.faint else cell.text) if cell.number is None else f"{cell.number:.12g}"
-        if role == Role.ToolTipRole and (cell.tip or cell.text):
+        if role == Role.ToolTipRole:
             return plain_tooltip(cell.tip or cell.text)
         if role == Role.TextAlignmentRole and index.column() and not cell.is_name:
             return Qt.AlignmentFlag.AlignCenter
@@ -154,9 +137,7 @@ class ResultView(QTableView):
         self.table = ResultModel(self)
         self._lines = 1
         self.reserved_texts: Mapping[int, str] = {}
-        """For some columns, a sample text that must always fit, so that the width stays as the numbers
-        change.
-        """
+        """Sample texts by column, which always fit, so that a column's width stays as its numbers change."""
         self._unsorted: Sequence[ResultRow] = ()
         self.setModel(self.table)
         self.setItemDelegate(_BarDelegate(self))
@@ -217,12 +198,8 @@ class ResultView(QTableView):
 
     def copy(self) -> None:
         """Copy the whole table to the clipboard as tab-separated text."""
-        text = io.StringIO()
-        writer = csv.writer(text, "excel-tab", lineterminator="\n")
         shown = self._shown_table()
-        for row in (shown.headers, *shown.rows):
-            writer.writerow(escape_formula(cell) if isinstance(cell, str) else cell for cell in row)
-        QGuiApplication.clipboard().setText(text.getvalue())
+        copy_cells([shown.headers, *shown.rows])
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         super().resizeEvent(event)
@@ -280,15 +257,13 @@ class ResultView(QTableView):
             header.resizeSection(number, header.defaultSectionSize() + (lines - 1) * metrics.lineSpacing())
 
     def _reset(self, headers: Sequence[str]) -> None:
-        header, table = self.horizontalHeader(), self.table
+        header = self.horizontalHeader()
         column, rows = header.sortIndicatorSection(), list(self._unsorted)
         if sorted_by := 0 <= column < len(headers):
             descending = header.sortIndicatorOrder() == Qt.SortOrder.DescendingOrder
             rows.sort(key=lambda row: _sort_key(row.cells[column]), reverse=descending)
         header.setSortIndicatorShown(sorted_by)
-        table.beginResetModel()
-        table.headers, table.rows = headers, rows
-        table.endResetModel()
+        self.table.reset(headers, rows)
         self._fit_columns()
 
     def _on_current_changed(self) -> None:

@@ -1,10 +1,10 @@
-"""Widgets for large weight matrices: a header with rotated names, and a heat map."""
+"""Shows a cognitive map's weights as a table or a heat map, with causes as rows and effects as columns."""
 
 from collections.abc import Callable
 from typing import Any
 
 import numpy as np
-from PySide6.QtCore import QAbstractTableModel, QObject, QPointF, QRect, QRectF, QSize, Qt, Signal
+from PySide6.QtCore import QObject, QPointF, QRect, QRectF, QSize, Qt, Signal
 from PySide6.QtGui import QColor, QImage, QMouseEvent, QPainter, QPaintEvent
 from PySide6.QtWidgets import QHeaderView, QWidget
 
@@ -12,9 +12,9 @@ from apstudio import theme
 from apstudio.networks.maps import CognitiveMap
 from apstudio.networks.maps.formatting import describe_link_with_opinions, format_number
 from apstudio.networks.maps.links import pair_keys
-from apstudio.panels.maps.result_view import Role, sign_colour, tint_colour
+from apstudio.panels.maps.result_view import sign_colour, tint_colour
 from apstudio.style import plain_tooltip
-from apstudio.widgets import ROOT, Index
+from apstudio.widgets import HeadedTableModel, Index, Role
 
 _MIN_BLOCK_PIXELS = 2
 
@@ -117,7 +117,7 @@ class HeatMap(QWidget):
         return QImage(pixels.tobytes(), blocks, blocks, QImage.Format.Format_ARGB32).copy()
 
 
-class MatrixModel(QAbstractTableModel):
+class MatrixModel(HeadedTableModel):
     """A map's weights as a table. With `on_edit`, which gets the cause, effect and text, it is editable."""
 
     def __init__(self, parent: QObject, on_edit: Callable[[str, str, str], object] | None = None) -> None:
@@ -125,26 +125,10 @@ class MatrixModel(QAbstractTableModel):
         self.cognitive_map, self._scale, self._on_edit = CognitiveMap(), 1.0, on_edit
 
     def show(self, cognitive_map: CognitiveMap) -> None:
-        """Show the weights of a map.
-
-        The model is reset only if the concepts differ, so repaint the view after.
-        """
-        if needs_reset := cognitive_map.concepts != self.cognitive_map.concepts:
-            self.beginResetModel()
+        """Show a map's weights. The model is reset only if the concepts differ, so repaint the view after."""
         self.cognitive_map, self._scale = cognitive_map, cognitive_map.links.scale
-        if needs_reset:
-            self.endResetModel()
-
-    def rowCount(self, parent: Index = ROOT) -> int:
-        return len(self.cognitive_map.concepts)
-
-    def columnCount(self, parent: Index = ROOT) -> int:
-        return len(self.cognitive_map.concepts)
-
-    def headerData(self, section: int, orientation: Qt.Orientation, role: int = Role.DisplayRole) -> Any:
-        if role == Role.ToolTipRole:
-            return plain_tooltip(self.cognitive_map.concepts[section])
-        return self.cognitive_map.concepts[section] if role == Role.DisplayRole else None
+        if cognitive_map.concepts != self.headers:
+            self.reset(cognitive_map.concepts, cognitive_map.concepts)
 
     def data(self, index: Index, role: int = Role.DisplayRole) -> Any:
         if role == Role.TextAlignmentRole:

@@ -1,4 +1,4 @@
-"""The Memory panel's charts: the energy during recall, and the capacity curve."""
+"""The Memory panel's charts: the energy during recall, the capacity curve and the gauge of the load."""
 
 from collections.abc import Sequence
 
@@ -15,19 +15,19 @@ from apstudio.networks.memories.capacity import CUE_NOISE, MIN_OVERLAP, Capacity
 from apstudio.networks.memories.patterns import layers_of
 from apstudio.plots.charts import ThemedPlot
 from apstudio.style import faded, named, plain_label
-from apstudio.widgets import stack_vertically
+from apstudio.widgets import show_text, stack_vertically
 
 _MIN_CLOCKS = 4
 _CLOCK_TICKS = 6
+_CAPACITY_POSITION = 0.8
+_TICK_LENGTH = 5
 
 
 class _FixedPlot(ThemedPlot):
     """A small plot that the mouse cannot pan or zoom."""
 
     def __init__(self, x_label: str) -> None:
-        super().__init__()
-        self.setMouseEnabled(False, False)
-        self.hideButtons()
+        super().__init__(fixed=True)
         self.setMinimumSize(150, 90)
         self.setLabel("bottom", x_label)
         for side in ("left", "bottom"):
@@ -118,8 +118,7 @@ class CapacityChart(QWidget):
         plot, curve, colours = self._plot, self.curve, theme.current()
         plot.clear()
         self._legend.clear()
-        self._note.setText(_("Measuring…"))
-        self._note.setVisible(curve is None)
+        show_text(self._note, _("Measuring…") if curve is None else "")
         if curve is None:
             return
         self._legend.setLabelTextColor(colours.text)
@@ -132,8 +131,7 @@ class CapacityChart(QWidget):
             self._add_mark(self._load, _("stored: {count}"), colours.text, 0.12)
         else:
             text = _("This memory is too large to measure, so the curve is for {sizes} neurons.")
-            self._note.setText(text.format(sizes=" + ".join(map(str, curve.sizes))))
-            self._note.show()
+            show_text(self._note, text.format(sizes=" + ".join(map(str, curve.sizes))))
         plot.setRange(xRange=(0, 1.04 * right), yRange=(-0.04, 1.2), padding=0)
 
     def _add_mark(self, load: float, text: str, colour: str, height: float) -> None:
@@ -142,10 +140,6 @@ class CapacityChart(QWidget):
             line, text.format(count=round(load)), position=height, color=colour, fill=theme.current().surface
         )
         self._plot.addItem(line)
-
-
-_CAPACITY_POSITION = 0.8
-_TICK_LENGTH = 5
 
 
 class CapacityGauge(QWidget):

@@ -1,7 +1,7 @@
 """The controls that add noise to the selected pattern, present it as a cue, and start recall."""
 
 from PySide6.QtCore import QObject, QTimer
-from PySide6.QtWidgets import QComboBox, QSpinBox, QToolButton, QWidget
+from PySide6.QtWidgets import QComboBox, QSpinBox, QWidget
 
 from apstudio.app.services import Document, LiveRun
 from apstudio.i18n import _
@@ -11,7 +11,7 @@ from apstudio.networks.memories.patterns import Signs
 from apstudio.panels.memory.gallery import PatternGallery
 from apstudio.simulation.simulation import Simulation
 from apstudio.style import named
-from apstudio.widgets import hbox, vbox
+from apstudio.widgets import hbox, tool_button, vbox
 
 _FIRST_DELAY_MS = 450
 _MIN_DELAY_MS = 40
@@ -88,16 +88,12 @@ class CueRow(QWidget):
         named(self._erase, "erase", _("The share of the cue that is erased, from below."))
         self._side = named(QComboBox(), "side", _("The layer that takes the cue."))
         self._side.addItems([_("From A"), _("From B")])
-        self._cue = named(QToolButton(), "cue", _("Take one clock: give the pattern as a cue."))
-        self._cue.setText(_("Cue"))
-        self._recall = named(
-            QToolButton(), "recall", _("Take clocks until it rests, after a new cue if need be.")
-        )
-        self._recall.setText(_("Recall"))
+        cue_help = _("Take one clock: give the pattern as a cue.")
+        self._cue = tool_button("cue", "", cue_help, lambda: self._apply_cue([self._current_cue()]), _("Cue"))
+        recall_help = _("Take clocks until it rests, after a new cue if need be.")
+        self._recall = tool_button("recall", "", recall_help, self._start_recall, _("Recall"))
         buttons = hbox(self._side, None, self._cue, self._recall)
         self.setLayout(vbox(hbox(self._noise, self._erase), buttons, spacing=4))
-        self._cue.clicked.connect(lambda: self._apply_cue([self._current_cue()]))
-        self._recall.clicked.connect(self._start_recall)
         gallery.current_changed.connect(self._update_controls)
 
     def apply_drawn_cue(self, signs: Signs) -> None:

@@ -12,9 +12,7 @@ from apstudio.i18n import _
 from apstudio.networks.memories.patterns import Layer, Signs
 from apstudio.panels.memory.pixel_grid import layer_image, layer_rects
 from apstudio.style import plain_tooltip
-from apstudio.widgets import Index
-
-Role = Qt.ItemDataRole
+from apstudio.widgets import Index, Role
 
 _THUMBNAIL_SIZE = 32
 
@@ -97,9 +95,7 @@ class PatternGallery(QListView):
 
     @property
     def is_editable(self) -> bool:
-        """Whether the selected pattern can be edited, which excludes patterns that were learned during the
-        run.
-        """
+        """Whether the selected pattern can be edited. Those that were learned during the run cannot."""
         return 0 <= self.current_row < self.pattern_model.editable_count
 
     def select_row(self, place: int) -> None:

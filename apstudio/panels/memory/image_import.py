@@ -8,27 +8,24 @@ from pathlib import Path
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 from numpy.typing import NDArray
-from PySide6.QtCore import QRect, QSignalBlocker, Qt, Signal
+from PySide6.QtCore import QSignalBlocker, Qt, Signal
 from PySide6.QtGui import (
-    QColor,
     QFont,
     QImage,
     QImageReader,
     QPainter,
     QPainterPath,
-    QPaintEvent,
     QPen,
     QTransform,
 )
 from PySide6.QtWidgets import QCheckBox, QGridLayout, QPushButton, QSlider, QWidget
 
-from apstudio import theme
 from apstudio.formats.files import file_error
 from apstudio.i18n import _
 from apstudio.networks.memories.patterns import Layer, Reals, Signs, signs_of
 from apstudio.panels.memory.pixel_grid import PixelGrid
 from apstudio.style import named, plain_label
-from apstudio.widgets import create_combo, hbox, set_combo_items
+from apstudio.widgets import PictureView, create_combo, hbox, set_combo_items
 
 _MIN_THRESHOLD = 0.001
 
@@ -57,8 +54,7 @@ class ImportedImage:
     ink: dict[bool, Reals]
     """The fraction of each grid cell that is dark. The key says whether the image is inverted first."""
     pixel_width: float
-    """The width of an image pixel divided by that of a grid cell: the coverage that the thinnest line gives.
-    """
+    """The ratio of a pixel's width to a grid cell's, which is how much of a cell a thin line covers."""
     inverted: bool = False
     threshold: float = 0.5
 
@@ -67,9 +63,7 @@ class ImportedImage:
         return signs_of(self.ink[self.inverted].ravel()[: self.layer.size] >= self.threshold)
 
     def choose_threshold(self) -> None:
-        """Choose the darkness at which a grid cell counts as on: 50%, or lower if that would erase thin
-        lines.
-        """
+        """Set the darkness at which a grid cell is on: 50%, or less if that would erase thin lines."""
         ink, self.threshold = self.ink[self.inverted], 0.5
         while self.threshold > _MIN_THRESHOLD:
             near_kept = sliding_window_view(np.pad(ink >= self.threshold, 1), (3, 3)).any(axis=(2, 3))
@@ -158,25 +152,6 @@ def _ink_shares(greys: NDArray[np.uint8], layer: Layer) -> Reals:
     return shares
 
 
-class _ImageView(QWidget):
-    def __init__(self) -> None:
-        super().__init__()
-        self.image = QImage()
-
-    def paintEvent(self, event: QPaintEvent) -> None:
-        box = QRect()
-        box.setSize(
-            self.image.size().scaled(self.width() - 2, self.height() - 2, Qt.AspectRatioMode.KeepAspectRatio)
-        )
-        box.moveCenter(self.rect().center())
-        with QPainter(self) as painter:
-            shrunk = self.image.width() > box.width()
-            smooth = self.image.scaled(box.size(), mode=Qt.TransformationMode.SmoothTransformation)
-            painter.drawImage(box, smooth if shrunk else self.image)
-            painter.setPen(QColor(theme.current().outline))
-            painter.drawRect(box)
-
-
 class ImagePreview(QWidget):
     accepted = Signal()
     rejected = Signal()
@@ -185,7 +160,7 @@ class ImagePreview(QWidget):
         super().__init__()
         self.images: Sequence[ImportedImage] = ()
         self._names = create_combo("image_name", _("The image that is shown. Each has its own threshold."), 7)
-        self._original = _ImageView()
+        self._original = PictureView("original", centred=True)
         self._result = named(PixelGrid(erased_value=-1), "result")
         self._result.editable = False
         self._result.unsetCursor()
@@ -239,8 +214,7 @@ class ImagePreview(QWidget):
             self._slider.setValue(_to_position(image.threshold))
         self._threshold.setText(_("Threshold: {percent:.2g}%").format(percent=100 * image.threshold))
         self._invert.setChecked(image.inverted)
-        self._original.image = image.thumbnail
-        self._original.update()
+        self._original.show_image(image.thumbnail)
         self._result.show_shades((replace(image.layer, start=0),), image.signs)
 
 

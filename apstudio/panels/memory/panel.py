@@ -3,9 +3,8 @@
 from functools import partial
 
 import numpy as np
-from PySide6.QtCore import Qt
 from PySide6.QtGui import QShowEvent
-from PySide6.QtWidgets import QToolButton, QWidget
+from PySide6.QtWidgets import QWidget
 
 from apstudio.app.services import BackgroundTasks, Document, FileDialogs, LiveRun
 from apstudio.i18n import _
@@ -19,7 +18,17 @@ from apstudio.panels.memory.pattern_editor import PatternEditor
 from apstudio.panels.memory.pattern_tools import PatternTools
 from apstudio.panels.memory.views import MemoryViews
 from apstudio.style import named, plain_label
-from apstudio.widgets import create_combo, hbox, set_combo_items, stack_vertically, vbox
+from apstudio.widgets import (
+    create_combo,
+    hbox,
+    message_label,
+    placeholder_label,
+    set_combo_items,
+    show_text,
+    stack_vertically,
+    tool_button,
+    vbox,
+)
 
 
 class MemoryPanel(QWidget):
@@ -29,7 +38,6 @@ class MemoryPanel(QWidget):
         super().__init__()
         self._document, self._run = document, run
         self._node: Node | None = None
-        self._editor: PatternEditor | None = None
         self._report: MemoryReport | None = None
         self._nodes = create_combo("memory_node", _("The memory that is shown."), 7)
         self._gallery = named(PatternGallery(), "gallery")
@@ -41,12 +49,10 @@ class MemoryPanel(QWidget):
         self._gauge = named(
             CapacityGauge(), "gauge", _("The capacity is for random patterns. Fewer fit if alike.")
         )
-        self._advice = named(plain_label(role="refusal", wrap=True), "advice")
-        self._projection_button = named(QToolButton(), "remedy")
-        self._projection_button.setText(_("Use projection"))
+        self._advice = message_label("advice")
+        self._projection_button = tool_button("remedy", "", "", caption=_("Use projection"))
         self._page = QWidget()
-        self._empty = plain_label(_("Add a Hopfield net or a BAM from the palette."), "help", wrap=True)
-        self._empty.setAlignment(Qt.AlignmentFlag.AlignCenter)
+        self._empty = placeholder_label(_("Add a Hopfield net or a BAM from the palette."))
         self._create_layout()
         self._update_visibility()
         self._nodes.activated.connect(self._update_from_project)
@@ -82,7 +88,7 @@ class MemoryPanel(QWidget):
         stack_vertically(self, self._page, self._tools.preview, self._empty)
 
     def _update_visibility(self) -> None:
-        editor, previewing = self._editor, self._tools.is_previewing
+        editor, previewing = self._tools.editor, self._tools.is_previewing
         self._tools.preview.setVisible(previewing)
         self._page.setVisible(editor is not None and not previewing)
         self._page.setEnabled(editor is not None)
@@ -90,14 +96,10 @@ class MemoryPanel(QWidget):
         for widget in (self._cue_row, self._verdict):
             widget.setVisible(self._views.tab in ("recall", "energy"))
 
-    def _set_editor(self, editor: PatternEditor | None) -> None:
-        self._editor = editor
-        self._tools.set_editor(editor)
-
     def _on_project_opened(self) -> None:
         self._nodes.clear()
         self._node = None
-        self._set_editor(None)
+        self._tools.set_editor(None)
         self._show_report(None)
         self._update_from_project()
 
@@ -115,8 +117,8 @@ class MemoryPanel(QWidget):
         self._node = self._document.project.node(self._nodes.currentText()) if ids else None
         editor = PatternEditor.of(self._document, self._node.id) if self._node else None
         # Keep an equal editor, because its cached rows are slow to rebuild for a large memory.
-        if editor != self._editor:
-            self._set_editor(editor)
+        if editor != self._tools.editor:
+            self._tools.set_editor(editor)
         self._update_visibility()
         if self._report and not self._is_current(self._report):
             self._show_report(None)
@@ -127,12 +129,12 @@ class MemoryPanel(QWidget):
             self._request_report()
 
     def _is_current(self, report: MemoryReport) -> bool:
-        editor = self._editor
+        editor = self._tools.editor
         return editor is not None and (report.node, report.layers) == (editor.node, editor.layers)
 
     def _request_report(self) -> None:
-        if self.isVisible() and self._editor and not self._run.starting_up:
-            question = partial(make_report, node=self._editor.node)
+        if self.isVisible() and self._tools.editor and not self._run.starting_up:
+            question = partial(make_report, node=self._tools.editor.node)
             self._run.ask("memory", question, self._on_report, self._verdict.setText)
 
     def _on_report(self, report: MemoryReport) -> None:
@@ -148,21 +150,20 @@ class MemoryPanel(QWidget):
         self._views.show_report(self._node, report)
         self._gallery.mark_unstable(report.unstable if report else frozenset())
         self._verdict.setText(report.verdict if report else "")
-        self._advice.setText(report.advice if report else "")
-        self._advice.setVisible(bool(report and report.advice))
+        show_text(self._advice, report.advice if report else "")
         self._projection_button.setVisible(bool(report and report.projection_helps))
         self._gauge.setVisible(report is not None)
         if report:
             self._gauge.show_load(len(report.stored.names), len(report.unstable), report.capacity)
 
     def _fill_gallery(self) -> None:
-        if self._editor:
-            names, rows = [pattern.name for pattern in self._editor.patterns], list(self._editor.rows)
+        if editor := self._tools.editor:
+            names, rows = [pattern.name for pattern in editor.patterns], list(editor.rows)
             if self._report:
                 stored = self._report.stored
                 names += stored.names[stored.drawn :]
                 rows += list(stored.rows[stored.drawn :])
-            self._gallery.show_patterns(self._editor.layers, names, rows, len(self._editor.patterns))
+            self._gallery.show_patterns(editor.layers, names, rows, len(editor.patterns))
 
     def _show_pattern(self) -> None:
         pattern_model, place = self._gallery.pattern_model, self._gallery.current_row

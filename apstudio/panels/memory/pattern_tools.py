@@ -15,8 +15,8 @@ from apstudio.networks.memories.patterns import Signs
 from apstudio.panels.memory.gallery import PatternGallery
 from apstudio.panels.memory.image_import import ImagePreview, ImportedImage, image_suffixes, read_image
 from apstudio.panels.memory.pattern_editor import PatternEditor
-from apstudio.style import named, plain_label
-from apstudio.widgets import hbox, tool_button
+from apstudio.style import named
+from apstudio.widgets import hbox, message_label, show_text, tool_button
 
 _RANDOM_COUNTS = (1, 5, 10, 50)
 
@@ -35,8 +35,7 @@ class PatternTools(QWidget):
         self.preview = named(ImagePreview(), "image_preview")
         self._finish_import: Callable[[], None] | None = None
         self._tasks = tasks
-        self.error_label = named(plain_label(role="notice", wrap=True), "refusal")
-        self.error_label.hide()
+        self.error_label = message_label("refusal", "notice")
         self._file_dialogs = file_dialogs
         self._gallery = gallery
         self._letters = named(QLineEdit(maxLength=200), "letters")
@@ -63,9 +62,7 @@ class PatternTools(QWidget):
         return self._finish_import is not None
 
     def set_editor(self, editor: PatternEditor | None) -> None:
-        """Choose the editor through which the buttons change patterns, and cancel any import that is in
-        preview.
-        """
+        """Set the editor through which the buttons change patterns, and cancel any unfinished import."""
         self.editor = editor
         self._close_preview()
 
@@ -89,8 +86,7 @@ class PatternTools(QWidget):
         return button
 
     def _show_error(self, reason: str) -> None:
-        self.error_label.setText(reason)
-        self.error_label.show()
+        show_text(self.error_label, reason)
 
     def _update_controls(self) -> None:
         paired = len(self._gallery.pattern_model.layers) > 1

@@ -17,6 +17,7 @@ from PySide6.QtWidgets import QSizePolicy, QWidget
 
 from apstudio import theme
 from apstudio.networks.memories.patterns import Layer
+from apstudio.plots.band_images import to_qimage
 from apstudio.style import faded
 
 _GAP = 6
@@ -108,10 +109,9 @@ def layer_image(layer: Layer, shades: NDArray[Any]) -> QImage:
     """Return an image with a pixel for each neuron: +1 in the text colour, −1 in the background colour."""
     colours = theme.current()
     paper, ink = (np.array(QColor(each).getRgb()) for each in (colours.surface, colours.text))
-    share = (layer.picture(shades)[..., None] + 1) / 2
-    pixels = np.rint(paper + (ink - paper) * share).astype(np.uint8)
+    pixels = np.rint(paper + (ink - paper) * (layer.picture(shades)[..., None] + 1) / 2)
     pixels.reshape(-1, 4)[layer.size :] = 0
-    return QImage(pixels.data, layer.columns, layer.rows, QImage.Format.Format_RGBA8888).copy()
+    return to_qimage(pixels)
 
 
 def layer_rects(layers: Sequence[Layer], area: QRectF, gap: float) -> list[QRectF]:

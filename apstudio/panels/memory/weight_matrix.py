@@ -8,6 +8,7 @@ from PySide6.QtWidgets import QWidget
 from apstudio import theme
 from apstudio.i18n import _
 from apstudio.networks.memories.report import WeightSample
+from apstudio.plots.band_images import to_qimage
 
 _Align = Qt.AlignmentFlag
 _BAR_WIDTH = 10
@@ -95,9 +96,7 @@ class WeightMatrix(QWidget):
             self._largest = float(np.abs(weights).max()) or 1
             stops = np.array([colour.getRgb() for colour in _scale_colours()])
             channels = [np.interp(weights / self._largest, (-1, 0, 1), each) for each in stops.T]
-            pixels = np.dstack(channels).round().astype(np.uint8)
-            rows, columns = weights.shape
-            self._image = QImage(pixels.data, columns, rows, QImage.Format.Format_RGBA8888).copy()
+            self._image = to_qimage(np.dstack(channels).round())
         self.update()
 
     def _paint_numbers(self, painter: QPainter, box: QRectF, sample: WeightSample) -> None:

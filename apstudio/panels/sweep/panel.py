@@ -1,4 +1,4 @@
-"""The Sweep panel: what to run, how far it has got, and the results so far."""
+"""The Sweep panel: a form that sets up a parameter sweep, its progress, and a plot of the results."""
 
 from functools import partial
 from pathlib import Path
@@ -8,12 +8,10 @@ from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import (
     QComboBox,
     QFormLayout,
-    QFrame,
     QLineEdit,
     QMenu,
     QProgressBar,
     QPushButton,
-    QScrollArea,
     QSizePolicy,
     QSpinBox,
     QWidget,
@@ -31,13 +29,20 @@ from apstudio.program.compiler import list_procedures
 from apstudio.program.running.code import Procedure
 from apstudio.simulation.testing import is_test
 from apstudio.style import icon, named, plain_label
-from apstudio.widgets import create_combo, hbox, set_combo_items, vbox
+from apstudio.widgets import create_combo, hbox, message_label, scroll_area, set_combo_items, show_text, vbox
 
+_FORMATS = {".csv": N_("Table (*.csv)")}
 _DEFAULT_SEEDS = 5
 _ROWS_AFTER_VALUES = 2
+_POLL_MS = 250
+_FORM_WIDTH = 250
+_MAX_MESSAGE_LENGTH = 400
+_SHUTDOWN_SECONDS = 3
 
 
 class SweepForm(QWidget):
+    """The form that chooses a sweep's procedure, parameter values, seeds and scheduler."""
+
     submitted = Signal()
 
     def __init__(self, document: Document, run: LiveRun) -> None:
@@ -130,12 +135,6 @@ def _signatures(procedures: dict[str, Procedure]) -> list[object]:
     return [each.signature for each in procedures.values()]
 
 
-_POLL_MS = 250
-_FORM_WIDTH = 250
-_MAX_MESSAGE_LENGTH = 400
-_SHUTDOWN_SECONDS = 3
-
-
 class SweepPanel(QWidget):
     def __init__(
         self,
@@ -157,7 +156,7 @@ class SweepPanel(QWidget):
         self._bar.setFixedHeight(4)
         self._status = named(plain_label(role="help"), "sweep_status")
         self._status.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
-        self._message = named(plain_label(role="refusal", wrap=True), "sweep_message")
+        self._message = message_label("sweep_message")
         spread_help = _("A mark is the mean over the seeds. Its bar reaches one standard deviation each way.")
         self._result = create_combo("sweep_result", spread_help, 10)
         self._x = create_combo("sweep_x", _("What runs along the bottom. The rest make separate curves."), 10)
@@ -188,10 +187,8 @@ class SweepPanel(QWidget):
         self._poll()
 
     def _create_layout(self) -> None:
-        scroll = QScrollArea(widgetResizable=True)
-        scroll.setFrameShape(QFrame.Shape.NoFrame)
+        scroll = scroll_area(self.form)
         scroll.setFixedWidth(_FORM_WIDTH)
-        scroll.setWidget(self.form)
         left = vbox((scroll, 1), hbox(self._start, self._export))
         right = vbox((self.plot, 1), self._message, self._bar, hbox(self._result, self._x, (self._status, 1)))
         self.setLayout(hbox(left, (right, 1), spacing=4, margins=(6, 4, 4, 4)))
@@ -241,8 +238,7 @@ class SweepPanel(QWidget):
         self._status.setText(str(progress or ""))
         failure = sweep.first_failure if sweep else None
         message = (job.error if job else "") or (format_failure(failure) if failure else "")
-        self._message.setText(" ".join(message[:_MAX_MESSAGE_LENGTH].splitlines()))
-        self._message.setVisible(bool(message))
+        show_text(self._message, " ".join(message[:_MAX_MESSAGE_LENGTH].splitlines()))
         choice = self._result.currentData(), self._x.currentData()
         if sweep and self.isVisible() and (wanted := (job, sweep.progress, choice)) != self._drawn_for:
             self._drawn_for = wanted
@@ -264,9 +260,8 @@ class SweepPanel(QWidget):
 
     def _export_rows(self) -> None:
         sweep = self._job.sweep if self._job else None
-        formats = {".csv": N_("Table (*.csv)")}
         if sweep and (
-            path := self._file_dialogs.choose_export(_("Export the sweep's rows"), "sweep", formats)
+            path := self._file_dialogs.choose_export(_("Export the sweep's rows"), "sweep", _FORMATS)
         ):
             self._file_dialogs.export(path, partial(write_csv, path, sweep.plan, sweep.outcomes.copy()))
 

@@ -19,7 +19,7 @@ from apstudio.formats.json_values import format_key
 from apstudio.i18n import _
 from apstudio.plots.charts import MAX_SERIES, Charts
 from apstudio.plots.labels import one_line
-from apstudio.style import faded, plain_tooltip
+from apstudio.style import faded
 
 _MAX_TICK_LENGTH = 20
 _MAX_TICKS = 12
@@ -105,14 +105,13 @@ class SweepPlot(Charts):
             self.plot.removeItem(self.bars.pop())
         super()._draw()
         colours = theme.current().series
-        for number, (title, points) in enumerate(islice(self.curves.series.items(), MAX_SERIES)):
+        for number, points in enumerate(islice(self.curves.series.values(), MAX_SERIES)):
             x, mean, spread = np.array(points).T
             pen = pg.mkPen(faded(colours[number % len(colours)], 0.7), width=1)
             self.bars.append(
                 pg.ErrorBarItem(x=x, y=mean, height=2 * spread, beam=np.ptp(x) * _ERROR_BAR_CAP, pen=pen)
             )
             self.plot.addItem(self.bars[-1])
-            self.legend.item(number).setToolTip(plain_tooltip(title))
         ticks = [
             (position, one_line(name)[:_MAX_TICK_LENGTH]) for position, name in enumerate(self.curves.ticks)
         ]

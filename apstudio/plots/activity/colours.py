@@ -73,12 +73,7 @@ def _free_number(taken: Counter[int], uses: Counter[int]) -> int:
 
 @cache
 def _distance(first: str, second: str) -> int:
-    return int((_channels(first) - _channels(second)) ** 2 @ _CHANNEL_WEIGHTS)
-
-
-def _channels(name: str) -> NDArray[np.int64]:
-    colour = QColor(name)
-    return np.array((colour.red(), colour.green(), colour.blue()))
+    return int((theme.rgb(first) - theme.rgb(second)) ** 2 @ _CHANNEL_WEIGHTS)
 
 
 @cache
@@ -86,10 +81,10 @@ def _extended_series(colours: theme.Theme) -> tuple[str, ...]:
     """Return the theme's series colours, followed by extra colours that are each unlike all before."""
     lightness = (60, 95, 130) if colours is theme.LIGHT else (125, 160, 195)
     candidates = [QColor.fromHsl(*hsl).name() for hsl in product(range(0, 360, 8), (130, 220), lightness)]
-    points = np.array(list(map(_channels, candidates)))
+    points = np.array(list(map(theme.rgb, candidates)))
 
     def distances(name: str) -> NDArray[np.int64]:
-        return np.asarray((points - _channels(name)) ** 2 @ _CHANNEL_WEIGHTS)
+        return np.asarray((points - theme.rgb(name)) ** 2 @ _CHANNEL_WEIGHTS)
 
     series = list(colours.series)
     nearest = np.min([distances(name) for name in (*series, colours.outline, colours.text)], axis=0)

@@ -74,10 +74,7 @@ class ActivityFigure(FigureWidget):
         self._ruler.setParent(self)
 
     def draw(self, width: int, colours: AssemblyColours | None = None) -> None:
-        """Lay out and fill the plots.
-
-        The figure is made wider than `width` if that gives a clock under a pixel.
-        """
+        """Lay out and fill the plots at this width, or wider if a clock would get less than a pixel."""
         colours = colours or AssemblyColours()
         colours.assign(self._trace.band_names())
         with theme.override(theme.LIGHT):

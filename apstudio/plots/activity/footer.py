@@ -10,6 +10,7 @@ from apstudio import theme
 from apstudio.i18n import _
 from apstudio.plots.activity.time_axis import TimeAxis, TimePlot
 from apstudio.plots.labels import PADDING, label_font, margin_width, row_height
+from apstudio.style import faded
 
 
 class Ruler(TimePlot):
@@ -89,8 +90,7 @@ class HistoryBar(QWidget):
         colours, axis = theme.current(), self._axis
         left, right = self._x_of(axis.shown.start), self._x_of(min(axis.shown.stop, axis.history.stop))
         width = max(right - left, self.NARROWEST_BOX)
-        box = QColor(colours.accent)
-        box.setAlphaF(0.35)
+        box = faded(colours.accent, 0.35)
         with QPainter(self) as painter:
             painter.fillRect(
                 QRect(0, 1, self._x_of(axis.history.stop), self.HEIGHT - 2), QColor(colours.grid)

@@ -7,13 +7,14 @@ import pyqtgraph as pg
 from numpy.typing import NDArray
 from PySide6.QtCore import QEvent, QObject, Qt, Signal
 from PySide6.QtGui import QHelpEvent, QImage, QPixmap, QTransform
-from PySide6.QtWidgets import QGraphicsLineItem, QHBoxLayout, QToolTip, QWidget
+from PySide6.QtWidgets import QGraphicsLineItem, QToolTip, QWidget
 
 from apstudio import theme
 from apstudio.plots.activity.time_axis import TimePlot
 from apstudio.plots.labels import LaneMargin
 from apstudio.plots.value_range import ValueRange
 from apstudio.style import plain_tooltip
+from apstudio.widgets import hbox
 
 LONGEST_SMOOTH = 80
 """Curves over more clocks than this are not antialiased, which would be slow and barely visible."""
@@ -29,11 +30,7 @@ class Lane(QWidget):
         self._first_clock = 0
         self.margin.pointer_moved.connect(self.pointer_moved)
         self.plot.pointer_moved.connect(self.pointer_moved)
-        layout = QHBoxLayout(self)
-        layout.setContentsMargins(0, 0, 0, 0)
-        layout.setSpacing(0)
-        layout.addWidget(self.margin)
-        layout.addWidget(self.plot)
+        self.setLayout(hbox(self.margin, self.plot, spacing=0))
         self.plot.viewport().installEventFilter(self)
 
     def eventFilter(self, watched: QObject, event: QEvent) -> bool:

@@ -5,9 +5,9 @@ from functools import partial
 
 import numpy as np
 import pyqtgraph as pg
-from PySide6.QtCore import QPoint, QRect, QRectF, Qt, Signal
+from PySide6.QtCore import QPoint, QRect, QRectF, Signal
 from PySide6.QtGui import QContextMenuEvent
-from PySide6.QtWidgets import QGraphicsRectItem, QMenu
+from PySide6.QtWidgets import QGraphicsRectItem
 
 from apstudio import theme
 from apstudio.i18n import _
@@ -24,6 +24,8 @@ from apstudio.plots.value_range import ValueRange
 from apstudio.program.builtins.host import MIN_RECOGNIZED_OVERLAP
 from apstudio.runtime.raster import Band, Raster
 from apstudio.simulation.live.snapshot import Trace
+from apstudio.style import escape_mnemonic
+from apstudio.widgets import create_popup_menu
 
 MAX_BANDS = 16
 
@@ -59,9 +61,7 @@ class NodeLane(Lane):
 
     @property
     def max_bands(self) -> int:
-        """The number of assemblies that fit in the plot, one per row, with one row kept for all other
-        neurons.
-        """
+        """The number of assemblies that fit in the plot, one per row, with a row kept for other neurons."""
         height = max(self.height(), self.minimumHeight())
         return max(len(self.pins), min(MAX_BANDS, height // row_height() - 1))
 
@@ -126,10 +126,9 @@ class NodeLane(Lane):
                 _("Why “{name}” at clock {clock}?") if fires else _("Why not “{name}” at clock {clock}?")
             )
         questions[None] = _("What won at clock {clock}, and why?")
-        menu = QMenu(self)
-        menu.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+        menu = create_popup_menu(self)
         for name, text in questions.items():
-            caption = text.format(name=one_line(name or "").replace("&", "&&"), clock=clock)
+            caption = text.format(name=escape_mnemonic(one_line(name or "")), clock=clock)
             menu.addAction(
                 caption, partial(self.cell_clicked.emit, RasterCell(self.node.id, clock, band=name))
             )
@@ -181,9 +180,7 @@ class RasterLane(NodeLane):
         return max(1, self._pixel_height() // max(1, len(self.bands)) - 1)
 
     def cell(self, row: int, clock: int) -> QRect:
-        """Return the rectangle, in plot pixels, where the raster's strip number `row` meets the column of
-        `clock`.
-        """
+        """Return the rectangle in pixels where the raster's strip `row` meets the column of `clock`."""
         top, height = row_extent(row, len(self.bands), self.height())
         column = self.plot.column(clock)
         return QRect(column.left(), top, column.width(), height - 1)
@@ -193,11 +190,13 @@ class RasterLane(NodeLane):
         self.ring.hide()
         if cell is None or cell.node != self.node.id or cell.clock not in self.plot.axis.shown:
             return
+        clicked = self.row_of(cell.band) if cell.band else None
         if not len(cell.neurons):
-            row, column = self.row_of(cell.band) if cell.band else None, self.plot.column(cell.clock)
-            self._frame(QRectF(column if row is None else self.cell(row, cell.clock)))
+            whole = self.plot.column(cell.clock) if clicked is None else self.cell(clicked, cell.clock)
+            self._frame(QRectF(whole))
             return
-        for row in sorted(range(len(self.bands)), key=lambda row: self._is_not_own(row, cell)):
+        # A neuron can belong to several assemblies, so the one that was clicked is searched first.
+        for row in sorted(range(len(self.bands)), key=lambda row: row != clicked):
             members = self.bands[row].neurons
             if len(places := np.flatnonzero(members == cell.neurons[0])):
                 box = QRectF(self.cell(row, cell.clock))
@@ -210,9 +209,6 @@ class RasterLane(NodeLane):
         self.ring.setRect(box.intersected(QRectF(self.plot.rect()).adjusted(1, 1, -1, -1)))
         self.ring.setPen(pg.mkPen(theme.current().text, width=2))
         self.ring.show()
-
-    def _is_not_own(self, row: int, cell: RasterCell) -> bool:
-        return cell.band is None or self.bands[row].name != cell.band
 
     def _click(self, point: QPoint) -> None:
         if (column := self._column_under(point)) is None:

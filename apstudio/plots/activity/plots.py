@@ -3,7 +3,7 @@
 from functools import partial
 
 from PySide6.QtCore import QPoint, QSize, Qt, QTimer, Signal
-from PySide6.QtWidgets import QFrame, QScrollArea, QStackedLayout, QVBoxLayout, QWidget
+from PySide6.QtWidgets import QWidget
 
 from apstudio import theme
 from apstudio.i18n import _
@@ -23,6 +23,8 @@ from apstudio.plots.labels import BandLabel, margin_width, row_height
 from apstudio.plots.lazy_view import LazyView, Placeholder
 from apstudio.runtime.raster import RasterRequest
 from apstudio.simulation.live.snapshot import Snapshot, TraceRequest
+from apstudio.style import named
+from apstudio.widgets import add_checkable, scroll_area, stack_pages, stack_vertically, vbox
 
 LANE_GAP = 1
 LAYOUT_MS = 30
@@ -36,8 +38,8 @@ class ActivityPlots(LazyView):
     request_changed = Signal(object)
     cell_clicked = Signal(object)
 
-    def __init__(self, parent: QWidget | None = None) -> None:
-        super().__init__(parent)
+    def __init__(self) -> None:
+        super().__init__()
         self.request = TraceRequest()
         self.axis = TimeAxis(self)
         self.toolbar = ActivityToolbar(self.axis)
@@ -62,34 +64,22 @@ class ActivityPlots(LazyView):
         self._arrange_lanes()
 
     def _lay_out(self) -> None:
-        container = QWidget()
-        self._lane_stack = _tight(QVBoxLayout(container))
+        self._lane_stack = vbox(self.signal_lane, spacing=LANE_GAP, margins=(0, LANE_GAP, 0, LANE_GAP))
+        container = named(QWidget(), "lanes")
+        container.setLayout(self._lane_stack)
         # The container's background shows between the lanes as dividing lines.
-        container.setObjectName("lanes")
         container.setStyleSheet(f"#lanes {{ background: {theme.current().outline}; }}")
-        self._lane_stack.setSpacing(LANE_GAP)
-        self._lane_stack.setContentsMargins(0, LANE_GAP, 0, LANE_GAP)
-        self._lane_stack.addWidget(self.signal_lane)
         self.signal_lane.hide()
         self.signal_lane.pointer_moved.connect(self._show_hover_text)
-        self.scroller = QScrollArea()
-        self.scroller.setFrameShape(QFrame.Shape.NoFrame)
+        self.scroller = scroll_area(container)
         self.scroller.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
-        self.scroller.setWidgetResizable(True)
-        self.scroller.setWidget(container)
         self.footer = TimeFooter(self.axis)
         self.ruler = self.footer.ruler
         self.ruler.resized.connect(self._after_resize.start)
         self._timeline = QWidget()
-        column = _tight(QVBoxLayout(self._timeline))
-        column.addWidget(self.scroller, 1)
-        column.addWidget(self.footer)
-        self._pages = QStackedLayout()
-        whole = _tight(QVBoxLayout(self))
-        whole.addWidget(self.toolbar)
-        whole.addLayout(self._pages, 1)
-        self._pages.addWidget(self.placeholder)
-        self._pages.addWidget(self._timeline)
+        stack_vertically(self._timeline, self.scroller, self.footer, filling=self.scroller)
+        self._pages = stack_pages(self.placeholder, self._timeline)
+        stack_vertically(self, self.toolbar, self._pages, filling=self._pages)
 
     def sizeHint(self) -> QSize:
         return QSize(900, 310)
@@ -122,7 +112,7 @@ class ActivityPlots(LazyView):
         QTimer.singleShot(0, self, partial(self._scroll_to, node_id))
 
     def highlight(self, cell: RasterCell | None) -> None:
-        """Frame a neuron at one clock in its node's spike raster and scroll to it. None removes the frame."""
+        """Frame a neuron at one clock in its node's spike raster and scroll to it. None clears it."""
         self._highlighted = cell
         if cell and cell.node in self._shown.project:
             self.show_node(cell.node)
@@ -130,9 +120,7 @@ class ActivityPlots(LazyView):
         self._draw()
 
     def export_parts(self) -> list[ExportPart]:
-        """Return the widgets to export: all the plots, even those scrolled out of view, over the visible
-        clocks.
-        """
+        """Return a figure of the visible clocks for export, with all plots, even those scrolled away."""
         shown, history = self.axis.shown, self.axis.history
         clocks = range(max(shown.start, history.start), min(shown.stop, history.stop))
         if not (clocks and self._all_lanes()):
@@ -157,7 +145,7 @@ class ActivityPlots(LazyView):
         self._refresh()
 
     def _scroll_to_signals(self) -> None:
-        """Scroll down until the plot of control signals is visible, but fills at most half of the viewport."""
+        """Scroll down until the plot of control signals shows, but fills at most half of the viewport."""
         half = self.scroller.viewport().height() // 2
         self.scroller.ensureVisible(0, self.signal_lane.y() + min(self.signal_lane.height(), half), 0, 0)
 
@@ -165,10 +153,8 @@ class ActivityPlots(LazyView):
         menu = self.toolbar.nodes_menu
         menu.clear()
         for node in self._shown.candidates():
-            action = menu.addAction(node.id)
-            action.setCheckable(True)
-            action.setChecked(node in self._shown.nodes)
-            action.toggled.connect(partial(self._set_shown, node))
+            shown = node in self._shown.nodes
+            add_checkable(menu, node.id, shown, partial(self._set_shown, node, not shown))
 
     def _set_shown(self, node: Node, shown: bool) -> None:
         self._shown.set_shown(node, shown)
@@ -277,7 +263,7 @@ class ActivityPlots(LazyView):
             text = _("Press Step or Run: each clock adds a column.")
         elif not text and self.toolbar.shows_rasters and self.lanes:
             text = _("Click a cell to ask why.")
-        self.toolbar.hover_label.show_text(text)
+        self.toolbar.hover_label.setText(text)
 
     def _update_request(self) -> None:
         rasters = [each for node in self._shown.nodes for each in self._requests_for(node)]
@@ -297,9 +283,3 @@ class ActivityPlots(LazyView):
 
 def _clock_range(snapshot: Snapshot) -> tuple[int, int, int]:
     return snapshot.clock, snapshot.earliest, snapshot.latest
-
-
-def _tight(layout: QVBoxLayout) -> QVBoxLayout:
-    layout.setContentsMargins(0, 0, 0, 0)
-    layout.setSpacing(0)
-    return layout

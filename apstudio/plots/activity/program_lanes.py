@@ -22,10 +22,7 @@ FEWEST_LETTERS = 9
 
 
 class WatchLane(Lane):
-    """A plot of one watch expression over time.
-
-    Each has its own y range, since their scales differ widely.
-    """
+    """A plot of one watch expression over time, with its own y range since watches differ in scale."""
 
     def __init__(self, axis: TimeAxis) -> None:
         super().__init__(TimePlot(axis), title_share=0.98)

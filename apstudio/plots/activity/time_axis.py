@@ -1,4 +1,4 @@
-"""The range of clocks that all the activity plots show."""
+"""The time axis that the activity plots share, and the plot area that zooms and scrolls along it."""
 
 from bisect import bisect_left
 from typing import NamedTuple
@@ -14,6 +14,10 @@ from apstudio.simulation.live.snapshot import Snapshot
 SPANS = (10, 20, 30, 50, 80, 120, 200, 300, 500, 800, 1200, 2000)
 LONGEST_AUTOMATIC = 200
 LONGEST_SEEK_MS = 600
+WHEEL_NOTCH = 120
+VEIL_OPACITY = 0.65
+CURSOR_REACH = 6
+EDGE_SCROLL_MS = 60
 
 
 class TimeAxis(QObject):
@@ -43,9 +47,7 @@ class TimeAxis(QObject):
 
     @property
     def present(self) -> int:
-        """The clock at which the time cursor is drawn: where the user has dragged it, or else the run's
-        clock.
-        """
+        """The clock at which the time cursor is drawn: the run's, unless the user is dragging the cursor."""
         return self._snapshot.clock if self._dragged_to is None else self._dragged_to
 
     @property
@@ -129,7 +131,7 @@ class TimeAxis(QObject):
         self.range_changed.emit()
 
     def zoom(self, closer: bool, share: float) -> None:
-        """Zoom in or out by one step, around the point that lies at the fraction `share` of the plot's width."""
+        """Zoom in or out by one step, around the point at the fraction `share` of the plot's width."""
         anchor = self.first + share * self.span
         shorter = [span for span in SPANS if span < self.span]
         longer = [span for span in SPANS if self.span < span <= self.pixels]
@@ -161,12 +163,6 @@ class FixedAxis(TimeAxis):
     @property
     def span(self) -> int:
         return len(self._clocks)
-
-
-WHEEL_NOTCH = 120
-VEIL_OPACITY = 0.65
-CURSOR_REACH = 6
-EDGE_SCROLL_MS = 60
 
 
 class _Press(NamedTuple):

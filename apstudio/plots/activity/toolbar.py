@@ -1,43 +1,21 @@
 """The toolbar of the Activity panel, which chooses the nodes, the plot style and the time span."""
 
 from PySide6.QtCore import QStringListModel, Qt, Signal
-from PySide6.QtGui import QAction, QActionGroup, QPainter, QPaintEvent
+from PySide6.QtGui import QAction, QActionGroup
 from PySide6.QtWidgets import (
     QComboBox,
     QCompleter,
-    QHBoxLayout,
-    QLabel,
     QLineEdit,
     QMenu,
-    QSizePolicy,
     QToolButton,
     QWidget,
 )
 
-from apstudio import theme
 from apstudio.i18n import _, ngettext
 from apstudio.model.actions import normalize_name
 from apstudio.plots.activity.time_axis import SPANS, TimeAxis
-from apstudio.plots.labels import draw_label, label_font
-from apstudio.style import plain_tooltip
-
-
-class _ElidedLabel(QLabel):
-    """One line that takes whatever room is left, so that a new text never moves the plots."""
-
-    def __init__(self) -> None:
-        super().__init__()
-        self.setTextFormat(Qt.TextFormat.PlainText)
-        self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Ignored)
-
-    def show_text(self, text: str) -> None:
-        if text != self.text():
-            self.setText(text)
-            self.setToolTip(plain_tooltip(text))
-
-    def paintEvent(self, event: QPaintEvent) -> None:
-        with QPainter(self) as painter:
-            draw_label(painter, self.rect(), self.text(), theme.current().text)
+from apstudio.plots.labels import label_font
+from apstudio.widgets import ElidedLabel, hbox
 
 
 class ActivityToolbar(QWidget):
@@ -75,21 +53,20 @@ class ActivityToolbar(QWidget):
         completer.setCaseSensitivity(Qt.CaseSensitivity.CaseInsensitive)
         completer.setFilterMode(Qt.MatchFlag.MatchContains)
         self.pin.setCompleter(completer)
-        self.hover_label = _ElidedLabel()
+        self.hover_label = ElidedLabel(mode=Qt.TextElideMode.ElideMiddle)
         self._lay_out()
 
         self.plot.triggered.connect(self._restyle)
         self.order.triggered.connect(self._restyle)
-        self.span.activated.connect(self._choose_span)
+        self.span.activated.connect(lambda: axis.choose_span(self.span.currentData()))
         self.follow.clicked.connect(axis.set_following)
         self.pin.returnPressed.connect(self._on_pin_entered)
         # Queued, because the completer writes its choice into the box after this signal.
         completer.activated.connect(self._on_pin_entered, Qt.ConnectionType.QueuedConnection)
 
     def _lay_out(self) -> None:
-        layout = QHBoxLayout(self)
-        layout.setContentsMargins(3, 0, 3, 1)
-        layout.setSpacing(3)
+        layout = hbox(spacing=3, margins=(3, 0, 3, 1))
+        self.setLayout(layout)
         for control, purpose in (
             (self.nodes, _("Choose the nodes to plot")),
             (self.view, _("Plot spikes or overlaps, and choose the order of the neurons")),
@@ -129,9 +106,6 @@ class ActivityToolbar(QWidget):
     def _restyle(self) -> None:
         self.order.setEnabled(self.shows_rasters)
         self.style_changed.emit()
-
-    def _choose_span(self) -> None:
-        self._axis.choose_span(self.span.currentData())
 
     def _on_pin_entered(self) -> None:
         typed = normalize_name(self.pin.text())

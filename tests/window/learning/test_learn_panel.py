@@ -286,7 +286,7 @@ def test_a_folder_of_pictures_is_learned_explained_and_drawn(user, tmp_path):
     pad = user.find(QWidget, "learn", "pad")
     for reach, expected in ((QPoint(0, 90), "upright"), (QPoint(90, 0), "flat")):
         press(user, "clear")
-        centre = pad.image_rect.center().toPoint()
+        centre = pad.image_rect.center()
         QTest.mousePress(pad, Qt.MouseButton.LeftButton, pos=centre - reach)
         QTest.mouseMove(pad, centre + reach)
         QTest.mouseRelease(pad, Qt.MouseButton.LeftButton, pos=centre + reach)

@@ -26,7 +26,7 @@ def threshold_diagram(net: Net, neuron: str | None = None) -> WordDiagram:
 
     Raises:
         ModelError: If the net has no such neuron.
-        TooLargeError: If there are too many words.
+        TooLargeError: If the neuron has too many inputs to list all their combinations.
     """
     sums = _NeuronSums(net, net.neuron(neuron))
     return sums.diagram(
@@ -56,8 +56,7 @@ def time_diagrams(
 
 
 def probability_diagram(net: Net, neuron: str | None = None) -> WordDiagram:
-    """Return, for each combination of inputs, the fraction of its possible thresholds at which a neuron
-    fires.
+    """Return, for each combination of inputs, the fraction of its thresholds at which a neuron fires.
 
     It raises the errors of `threshold_diagram`, and `ModelError` for a neuron with a continuous output.
     """

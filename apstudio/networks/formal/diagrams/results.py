@@ -62,7 +62,7 @@ class WordDiagram:
         return [word for number, word in enumerate(self.words) if self.is_unreliable(number)]
 
     def firing(self, number: int) -> Fraction:
-        """Return the probability that the neuron fires for one combination of inputs, given as an integer."""
+        """Return the probability of firing for one combination of inputs, given as a binary number."""
         value, thresholds = self.values[number], self.thresholds
         if thresholds is None:
             return value if self.shares else Fraction(0)
@@ -73,7 +73,7 @@ class WordDiagram:
 
 
 class DiagramCycle(NamedTuple):
-    """The cycle of a neuron's sums over time: it begins `start` clocks after the inputs and lasts `period`."""
+    """A cycle of a neuron's sums over time, which begins `start` clocks after the inputs.."""
 
     start: int
     period: int
@@ -97,9 +97,7 @@ class StateCycle:
     """The neuron's output as a digit for each clock, from the start until the net's state first repeats."""
 
     def output(self, clocks: int) -> str:
-        """Return the neuron's first `clocks` outputs as digits, or fewer if no cycle was found to continue
-        them.
-        """
+        """Return the neuron's first `clocks` outputs as digits. There may be fewer if no cycle was found."""
         loop = "" if self.start is None else self.trace[self.start :]
         return (self.trace + loop * (clocks // max(len(loop), 1)))[:clocks]
 

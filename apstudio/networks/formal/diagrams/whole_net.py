@@ -32,92 +32,6 @@ _MAX_DIGITS = 4000
 _MERGE_COST = 60
 # The limit on the values in all the states that are held at once, which bounds the memory used.
 _MAX_VALUES = 2**24
-
-
-class _States(NamedTuple):
-    """The possible states of several runs of a net.
-
-    `lines` has a column for each, and `runs` says whose it is.
-    """
-
-    lines: Values
-    runs: NDArray[np.intp]
-    counts: NDArray[Any]
-    """How many sequences of random thresholds lead to each state, as Python integers to avoid overflow."""
-
-    def take(self, columns: NDArray[np.intp]) -> "_States":
-        return _States(self.lines[:, columns], self.runs[columns], self.counts[columns])
-
-
-class RedrawnRun:
-    """Counts the outcomes of running a net for `time` clocks with thresholds that are random at each clock.
-
-    `upstream` lists the neuron whose output is wanted and all the neurons that have a path to it.
-    """
-
-    def __init__(self, net: Net, circuit: Circuit, upstream: Sequence[Neuron], time: int) -> None:
-        self._circuit, self._time, self._steps = circuit, time, 0
-        self._redrawn = [neuron for neuron in upstream if neuron.varies_each_clock]
-        unrelated = {neuron.name for neuron in net.neurons} - {neuron.name for neuron in upstream}
-        self._unrelated_rows = [row for tap, row in circuit.rows.items() if tap.source in unrelated]
-        draws = math.prod(len(neuron.thresholds) for neuron in self._redrawn)
-        if time * math.log10(draws) > _MAX_DIGITS:
-            raise _too_large()
-        self.sequences: int = draws**time
-        """The number of equally likely sequences of random thresholds."""
-
-    def count_firing(self, lines: Values, thresholds: Values, neuron: str) -> NDArray[Any]:
-        """Count, for each run, the sequences of random thresholds that make `neuron` fire at the last clock.
-
-        `lines` holds the starting states and `thresholds` the fixed thresholds, with a column for each run.
-        """
-        runs = lines.shape[1]
-        states = _States(lines, np.arange(runs), np.ones(runs, object))
-        for _clock in range(self._time):
-            states = _merge_equal(self._step(states, thresholds))
-        firing = states.take(np.flatnonzero(states.lines[self._circuit.rows[Tap(neuron, 1)]]))
-        totals = np.zeros(runs, object)
-        np.add.at(totals, firing.runs, firing.counts)
-        return totals
-
-    def _step(self, states: _States, thresholds: Values) -> _States:
-        circuit = self._circuit
-        sums, origins = circuit.sums(states.lines), np.arange(len(states.runs))
-        states = states._replace(lines=circuit.step(states.lines, thresholds[:, states.runs]))
-        states.lines[self._unrelated_rows] = 0
-        for neuron in self._redrawn:
-            row, choices = circuit.rows[Tap(neuron.name, 1)], len(neuron.thresholds)
-            reached = np.floor(sums[row - circuit.input_count, origins]) - neuron.thresholds.start + 1
-            firing = np.clip(reached, 0, choices).astype(np.int64)
-            # A state splits in two if the neuron fires at some thresholds and not at others.
-            fires, silent = np.flatnonzero(firing), np.flatnonzero(firing < choices)
-            columns = np.concatenate([fires, silent])
-            self._check_size(len(columns))
-            states, origins = states.take(columns), origins[columns]
-            states.lines[row] = np.arange(len(columns)) < len(fires)
-            states.counts[:] *= np.concatenate([firing[fires], choices - firing[silent]]).astype(object)
-        return states
-
-    def _check_size(self, states: int) -> None:
-        self._steps += states * (self._circuit.step_cost + _MERGE_COST)
-        if self._steps > limits.MAX_STEPS or states * self._circuit.step_cost > _MAX_VALUES:
-            raise _too_large()
-
-
-def _merge_equal(states: _States) -> _States:
-    keys = np.vstack([np.packbits(states.lines > 0, axis=0), states.runs])
-    order = np.lexsort(keys)
-    firsts = np.flatnonzero(np.diff(keys[:, order], prepend=-1).any(axis=0))
-    return states.take(order[firsts])._replace(counts=np.add.reduceat(states.counts[order], firsts))
-
-
-def _too_large() -> limits.TooLargeError:
-    message = _(
-        "Too many outcomes to count. Ask for an earlier time, or draw fewer thresholds at each clock."
-    )
-    return limits.TooLargeError(message)
-
-
 BatchRun: TypeAlias = Callable[[dict[str, Sums], Mapping[str, Sums], int], NDArray[Any]]
 """A function that simulates many runs of a net at once and returns one neuron's output in each.
 
@@ -132,12 +46,12 @@ _LIMIT = Integer("limit", "", "", 256, 1, limits.MAX_TIME)
 def resulting_diagram(net: Net, neuron: str | None = None, *, time: int | None = None) -> WordDiagram:
     """Return the neuron's mean output for each combination of inputs, over all possible thresholds.
 
-    Without `time`, delays are ignored. With it, inputs are given at t and the output is read at t + `time`,
-    and a neuron with `redraw` has an independent threshold in each of those clocks.
+    Without `time`, delays are ignored. With it, the output is read that many clocks after the inputs,
+    and a neuron with the option `redraw` gets a new random threshold in each of those clocks.
 
     Raises:
         ModelError: If the neuron depends on a smooth neuron, or on a loop and no time is given.
-        TooLargeError: If there are too many words and assignments.
+        TooLargeError: If there are too many combinations of inputs and thresholds.
     """
     name = net.neuron(neuron).name
     upstream = _upstream_neurons(net, name)
@@ -182,7 +96,7 @@ def state_cycles(net: Net, neuron: str | None = None, *, limit: int = _LIMIT.def
 
     Raises:
         ModelError: If the net has a smooth neuron.
-        TooLargeError: If there are too many words.
+        TooLargeError: If there are too many starting states.
     """
     name, limit = net.neuron(neuron).name, _LIMIT.validate(limit)
     one_neuron.require_step_neurons(net.neurons)
@@ -273,7 +187,7 @@ def _timed_run(net: Net, upstream: Sequence[Neuron], name: str, time: int) -> tu
     sequences of random thresholds.
     """
     circuit = Circuit(net)
-    redrawn = RedrawnRun(net, circuit, upstream, time)
+    redrawn = _RedrawnRun(net, circuit, upstream, time)
 
     def run_batch(values: dict[str, Sums], thresholds: Mapping[str, Sums], runs: int) -> Values:
         lines, threshold_rows = _initial_lines(circuit, values, runs), np.repeat(circuit.lowest, runs, axis=1)
@@ -296,3 +210,87 @@ def _initial_lines(circuit: Circuit, values: Mapping[str, Sums], runs: int) -> V
     for name, digits in values.items():
         lines[circuit.rows[Tap(name, 1)]] = digits
     return lines
+
+
+class _States(NamedTuple):
+    """The possible states of many runs of a net: a column of `lines` each, and in `runs` whose it is."""
+
+    lines: Values
+    runs: NDArray[np.intp]
+    counts: NDArray[Any]
+    """How many sequences of random thresholds lead to each state, as Python integers to avoid overflow."""
+
+    def take(self, columns: NDArray[np.intp]) -> "_States":
+        return _States(self.lines[:, columns], self.runs[columns], self.counts[columns])
+
+
+class _RedrawnRun:
+    """Counts the outcomes of running a net for `time` clocks with thresholds that are random at each clock.
+
+    The sequences of thresholds grow exponentially with time, but the net is a Markov chain, so it is enough
+    to count how many lead to each state.
+
+    `upstream` lists the neuron whose output is wanted and all the neurons that have a path to it.
+    """
+
+    def __init__(self, net: Net, circuit: Circuit, upstream: Sequence[Neuron], time: int) -> None:
+        self._circuit, self._time, self._steps = circuit, time, 0
+        self._redrawn = [neuron for neuron in upstream if neuron.varies_each_clock]
+        unrelated = {neuron.name for neuron in net.neurons} - {neuron.name for neuron in upstream}
+        self._unrelated_rows = [row for tap, row in circuit.rows.items() if tap.source in unrelated]
+        draws = math.prod(len(neuron.thresholds) for neuron in self._redrawn)
+        if time * math.log10(draws) > _MAX_DIGITS:
+            raise _too_large()
+        self.sequences: int = draws**time
+        """The number of equally likely sequences of random thresholds."""
+
+    def count_firing(self, lines: Values, thresholds: Values, neuron: str) -> NDArray[Any]:
+        """Count, for each run, the sequences of random thresholds that make `neuron` fire at the last clock.
+
+        `lines` holds the starting states and `thresholds` the fixed thresholds, with a column for each run.
+        """
+        runs = lines.shape[1]
+        states = _States(lines, np.arange(runs), np.ones(runs, object))
+        for _clock in range(self._time):
+            states = _merge_equal(self._step(states, thresholds))
+        firing = states.take(np.flatnonzero(states.lines[self._circuit.rows[Tap(neuron, 1)]]))
+        totals = np.zeros(runs, object)
+        np.add.at(totals, firing.runs, firing.counts)
+        return totals
+
+    def _step(self, states: _States, thresholds: Values) -> _States:
+        circuit = self._circuit
+        sums, origins = circuit.sums(states.lines), np.arange(len(states.runs))
+        states = states._replace(lines=circuit.step(states.lines, thresholds[:, states.runs]))
+        states.lines[self._unrelated_rows] = 0
+        for neuron in self._redrawn:
+            row, choices = circuit.rows[Tap(neuron.name, 1)], len(neuron.thresholds)
+            reached = np.floor(sums[row - circuit.input_count, origins]) - neuron.thresholds.start + 1
+            firing = np.clip(reached, 0, choices).astype(np.int64)
+            # A state splits in two if the neuron fires at some thresholds and not at others.
+            fires, silent = np.flatnonzero(firing), np.flatnonzero(firing < choices)
+            columns = np.concatenate([fires, silent])
+            self._check_size(len(columns))
+            states, origins = states.take(columns), origins[columns]
+            states.lines[row] = np.arange(len(columns)) < len(fires)
+            states.counts[:] *= np.concatenate([firing[fires], choices - firing[silent]]).astype(object)
+        return states
+
+    def _check_size(self, states: int) -> None:
+        self._steps += states * (self._circuit.step_cost + _MERGE_COST)
+        if self._steps > limits.MAX_STEPS or states * self._circuit.step_cost > _MAX_VALUES:
+            raise _too_large()
+
+
+def _merge_equal(states: _States) -> _States:
+    keys = np.vstack([np.packbits(states.lines > 0, axis=0), states.runs])
+    order = np.lexsort(keys)
+    firsts = np.flatnonzero(np.diff(keys[:, order], prepend=-1).any(axis=0))
+    return states.take(order[firsts])._replace(counts=np.add.reduceat(states.counts[order], firsts))
+
+
+def _too_large() -> limits.TooLargeError:
+    message = _(
+        "Too many outcomes to count. Ask for an earlier time, or draw fewer thresholds at each clock."
+    )
+    return limits.TooLargeError(message)

@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
-from PySide6.QtCore import QAbstractTableModel, Qt, Signal
+from PySide6.QtCore import Qt, Signal
 from PySide6.QtGui import QKeySequence, QResizeEvent
 from PySide6.QtWidgets import QHeaderView, QTableView
 
@@ -13,51 +13,40 @@ from apstudio import theme
 from apstudio.i18n import _
 from apstudio.style import faded, named, plain_tooltip
 from apstudio.texts import truncate
-from apstudio.widgets import ROOT, Index, add_menu_action, copy_cells
+from apstudio.widgets import HeadedTableModel, Index, Role, add_menu_action, copy_cells
 
-Role = Qt.ItemDataRole
 _MAX_NAME_LENGTH = 18
 _MAX_CELL_WIDTH, _MAX_CELL_HEIGHT = 170, 90
 
 
-class ConfusionModel(QAbstractTableModel):
-    classes: Sequence[str] = ()
-    counts: NDArray[Any] = np.zeros((0, 0), int)
+class _ConfusionModel(HeadedTableModel):
+    """A confusion matrix. `headers` are the classes, and `rows` has the counts for each true class."""
+
     numbered = False
     """Whether the columns show the classes' numbers, because their names would not fit."""
 
-    def rowCount(self, parent: Index = ROOT) -> int:
-        return len(self.classes)
-
-    def columnCount(self, parent: Index = ROOT) -> int:
-        return len(self.classes)
-
     def headerData(self, section: int, orientation: Qt.Orientation, role: int = Role.DisplayRole) -> Any:
-        if section >= len(self.classes):
-            return None
-        if role == Role.ToolTipRole:
-            return plain_tooltip(self.classes[section])
-        if role != Role.DisplayRole:
-            return None
-        name = truncate(self.classes[section], _MAX_NAME_LENGTH)
+        if role != Role.DisplayRole or section >= len(self.headers):
+            return super().headerData(section, orientation, role)
+        name = truncate(self.headers[section], _MAX_NAME_LENGTH)
         if not self.numbered:
             return name
         return f"{section + 1}. {name}" if orientation == Qt.Orientation.Vertical else str(section + 1)
 
     def data(self, index: Index, role: int = Role.DisplayRole) -> Any:
         true, predicted, colours = index.row(), index.column(), theme.current()
-        count = int(self.counts[true, predicted])
+        count = int(self.rows[true][predicted])
         if role == Role.DisplayRole:
             return str(count)
         if role == Role.TextAlignmentRole:
             return Qt.AlignmentFlag.AlignCenter
         if role == Role.ToolTipRole:
-            return plain_tooltip(describe_cell(self.classes[true], self.classes[predicted], count))
+            return plain_tooltip(describe_cell(self.headers[true], self.headers[predicted], count))
         if role == Role.ForegroundRole and not count:
             return faded(colours.faint_text, 0.45)
         if role == Role.BackgroundRole and count:
             # The square root keeps a few errors visible beside a full diagonal.
-            strength = 0.08 + 0.42 * (count / self.counts[true].sum()) ** 0.5
+            strength = 0.08 + 0.42 * (count / self.rows[true].sum()) ** 0.5
             return faded(colours.series[2] if true == predicted else colours.error, strength)
         return None
 
@@ -75,7 +64,7 @@ class ConfusionView(QTableView):
 
     def __init__(self) -> None:
         super().__init__()
-        self._matrix = ConfusionModel(self)
+        self._matrix = _ConfusionModel(self)
         named(self, "confusion").setModel(self._matrix)
         self.setSelectionMode(QTableView.SelectionMode.SingleSelection)
         self.setTabKeyNavigation(False)
@@ -89,9 +78,7 @@ class ConfusionView(QTableView):
         add_menu_action(self, _("Copy the table"), QKeySequence.StandardKey.Copy, self._copy)
 
     def show_counts(self, classes: Sequence[str], counts: NDArray[Any]) -> None:
-        self._matrix.beginResetModel()
-        self._matrix.classes, self._matrix.counts = classes, counts
-        self._matrix.endResetModel()
+        self._matrix.reset(classes, list(counts))
         self._fit_cells()
 
     def resizeEvent(self, event: QResizeEvent) -> None:
@@ -101,14 +88,14 @@ class ConfusionView(QTableView):
     def _fit_cells(self) -> None:
         # The view's outer size is used, because the inner one changes as scroll bars come and go.
         matrix, metrics = self._matrix, self.fontMetrics()
-        if not (size := len(matrix.classes)):
+        if not (size := len(matrix.headers)):
             return
         name_width = max(
-            metrics.horizontalAdvance(truncate(each, _MAX_NAME_LENGTH)) for each in matrix.classes
+            metrics.horizontalAdvance(truncate(each, _MAX_NAME_LENGTH)) for each in matrix.headers
         )
         number_width = metrics.horizontalAdvance(f"{size}. ")
         room = (self.width() - name_width - number_width - 36) // size
-        narrowest = metrics.horizontalAdvance(str(max(matrix.counts.max(), size))) + 9
+        narrowest = metrics.horizontalAdvance(str(max(np.max(matrix.rows), size))) + 9
         width = max(narrowest, min(room, max(_MAX_CELL_WIDTH, name_width + 12)))
         height = max(metrics.height() + 2, min((self.height() - 34) // size, _MAX_CELL_HEIGHT))
         self.horizontalHeader().setDefaultSectionSize(width)
@@ -123,7 +110,5 @@ class ConfusionView(QTableView):
             self.cell_chosen.emit(index.row(), index.column())
 
     def _copy(self) -> None:
-        classes, counts = self._matrix.classes, self._matrix.counts
-        copy_cells(
-            [["", *classes], *([name, *map(str, row)] for name, row in zip(classes, counts, strict=True))]
-        )
+        classes, counts = self._matrix.headers, self._matrix.rows
+        copy_cells([["", *classes], *([name, *row] for name, row in zip(classes, counts, strict=True))])

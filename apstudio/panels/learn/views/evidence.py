@@ -2,12 +2,11 @@
 
 from typing import TYPE_CHECKING
 
-from PySide6.QtCore import QRectF, Qt
+from PySide6.QtCore import QRectF
 from PySide6.QtGui import QPainter
 from PySide6.QtWidgets import (
     QHeaderView,
     QSizePolicy,
-    QStackedWidget,
     QStyledItemDelegate,
     QStyleOptionViewItem,
     QWidget,
@@ -16,10 +15,10 @@ from PySide6.QtWidgets import (
 from apstudio import theme
 from apstudio.i18n import N_, _
 from apstudio.panels.learn.views.grid import GridColumn, GridView, format_share
-from apstudio.panels.learn.views.pictures import PictureView, PixelRange, Pixels, heat_image, picture_image
+from apstudio.panels.learn.views.pictures import PixelRange, Pixels, heat_image, picture_image
 from apstudio.style import faded, named, plain_label
 from apstudio.texts import truncate
-from apstudio.widgets import Index, hbox, vbox
+from apstudio.widgets import Index, PictureView, hbox, placeholder_label, stack_pages, vbox
 
 if TYPE_CHECKING:
     from apstudio.networks.learning.evidence import Evidence
@@ -59,11 +58,8 @@ class EvidenceView(QWidget):
         self._heat: tuple[Pixels, Pixels] | None = None
         self._pictures = QWidget()
         self._pictures.setLayout(hbox(self._picture, self._heat_map))
-        self._message = named(plain_label(role="help", wrap=True), "message")
-        self._message.setAlignment(Qt.AlignmentFlag.AlignCenter)
-        self._pages = QStackedWidget()
-        for page in (self._message, self._cells, self._pictures):
-            self._pages.addWidget(page)
+        self._message = named(placeholder_label(), "message")
+        self._pages = stack_pages(self._message, self._cells, self._pictures)
         for label in (self._answer, self._legend):
             label.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
         self.setLayout(vbox(self._answer, self._legend, (self._pages, 1), spacing=4))

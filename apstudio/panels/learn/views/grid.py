@@ -4,7 +4,7 @@ import math
 from collections.abc import Callable, Sequence
 from typing import Any, NamedTuple
 
-from PySide6.QtCore import QAbstractTableModel, QSignalBlocker, QSize, Qt, Signal
+from PySide6.QtCore import QSignalBlocker, QSize, Qt, Signal
 from PySide6.QtGui import QImage, QKeySequence
 from PySide6.QtWidgets import QListView, QTableView
 
@@ -12,9 +12,8 @@ from apstudio.app.import_preview import configure_table_view, fit_columns
 from apstudio.app.services import BackgroundTasks
 from apstudio.i18n import _
 from apstudio.style import named, plain_tooltip
-from apstudio.widgets import ROOT, Index, add_menu_action, copy_cells
+from apstudio.widgets import HeadedTableModel, Index, Role, add_menu_action, copy_cells
 
-Role = Qt.ItemDataRole
 THUMBNAIL_SIZE = 36
 
 
@@ -36,28 +35,17 @@ class GridColumn(NamedTuple):
     picture: Callable[[int], QImage] | None = None
 
 
-class GridModel(QAbstractTableModel):
+class GridModel(HeadedTableModel):
     columns: Sequence[GridColumn] = ()
-    rows: Sequence[int] = ()
 
-    def reset(self, columns: Sequence[GridColumn], rows: Sequence[int]) -> None:
-        self.beginResetModel()
-        self.columns, self.rows = columns, rows
-        self.endResetModel()
-
-    def rowCount(self, parent: Index = ROOT) -> int:
-        return len(self.rows)
-
-    def columnCount(self, parent: Index = ROOT) -> int:
-        return len(self.columns)
+    def show(self, columns: Sequence[GridColumn], rows: Sequence[int]) -> None:
+        self.columns = columns
+        self.reset([column.header for column in columns], rows)
 
     def headerData(self, section: int, orientation: Qt.Orientation, role: int = Role.DisplayRole) -> Any:
-        if orientation == Qt.Orientation.Vertical or section >= len(self.columns):
-            return None
-        column = self.columns[section]
-        if role == Role.ToolTipRole:
-            return plain_tooltip(column.help or column.header)
-        return column.header if role == Role.DisplayRole else None
+        if role == Role.ToolTipRole and section < len(self.columns) and self.columns[section].help:
+            return plain_tooltip(self.columns[section].help)
+        return super().headerData(section, orientation, role)
 
     def data(self, index: Index, role: int = Role.DisplayRole) -> Any:
         column, row = self.columns[index.column()], self.rows[index.row()]
@@ -101,7 +89,7 @@ class GridView(QTableView):
         has_pictures = bool(columns and columns[0].picture)
         self.verticalHeader().setDefaultSectionSize(THUMBNAIL_SIZE + 3 if has_pictures else self._text_height)
         self._unsorted = rows
-        self.grid.reset(columns, rows)
+        self.grid.show(columns, rows)
         header.setSortIndicatorShown(False)
         fit_columns(self)
         if has_pictures:
@@ -119,7 +107,7 @@ class GridView(QTableView):
 
         def show(ordered: Sequence[int]) -> None:
             if self._unsorted is rows and self.grid.columns is columns:
-                self.grid.reset(columns, ordered)
+                self.grid.show(columns, ordered)
 
         if self._tasks is not None:
             self._tasks.compute(self, sort, show)
@@ -133,7 +121,7 @@ class GridView(QTableView):
     def _copy(self) -> None:
         columns = self.grid.columns
         rows = ([column.format(column.value(row)) for column in columns] for row in self.grid.rows)
-        copy_cells([[column.header for column in columns], *rows])
+        copy_cells([self.grid.headers, *rows])
 
 
 class Gallery(QListView):
@@ -155,7 +143,7 @@ class Gallery(QListView):
         self.setGridSize(QSize(self.PICTURE_SIZE + 20, self.PICTURE_SIZE + self.fontMetrics().height() + 10))
 
     def show_pictures(self, column: GridColumn, rows: Sequence[int]) -> None:
-        self._grid.reset([column], rows)
+        self._grid.show([column], rows)
 
 
 def _sorted_rows(rows: Sequence[int], value: Callable[[int], Any]) -> list[int]:

@@ -1,15 +1,15 @@
-"""Widgets that show a picture, with or without a heat map, and let the user draw one."""
+"""Turns pictures and heat maps into images, and lets the user draw a picture."""
 
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
-from PySide6.QtCore import QLineF, QPointF, QRectF, QSizeF, Qt, Signal
-from PySide6.QtGui import QColor, QImage, QMouseEvent, QPainter, QPaintEvent
-from PySide6.QtWidgets import QSizePolicy, QWidget
+from PySide6.QtCore import QLineF, QPointF, Qt, Signal
+from PySide6.QtGui import QImage, QMouseEvent
 
 from apstudio import theme
-from apstudio.style import named
+from apstudio.plots.band_images import to_qimage
+from apstudio.widgets import PictureView
 
 Pixels = NDArray[Any]
 PixelRange = tuple[float, float]
@@ -25,10 +25,8 @@ def picture_image(pixels: Pixels, value_range: PixelRange) -> QImage:
 def heat_image(pixels: Pixels, heat: Pixels) -> QImage:
     """Return the heat map over a faint copy of the picture."""
     colours = theme.current()
-    paper, ink, positive, negative = (
-        np.array([colour.red(), colour.green(), colour.blue()])
-        for colour in map(QColor, (colours.surface, colours.text, colours.excitation, colours.inhibition))
-    )
+    paper, ink = theme.rgb(colours.surface), theme.rgb(colours.text)
+    positive, negative = theme.rgb(colours.excitation), theme.rgb(colours.inhibition)
     grey = np.atleast_3d(pixels).mean(axis=2, keepdims=True)
     ground = paper + (ink - paper) * 0.2 * (grey - grey.min()) / (np.ptp(grey) or 1)
     share = heat[..., None] / (np.abs(heat).max() or 1)
@@ -36,37 +34,7 @@ def heat_image(pixels: Pixels, heat: Pixels) -> QImage:
 
 
 def _rgb_image(channels: Pixels) -> QImage:
-    height, width = channels.shape[:2]
-    data = np.nan_to_num(channels).clip(0, 255).astype(np.uint8).tobytes()
-    return QImage(data, width, height, 3 * width, QImage.Format.Format_RGB888).copy()
-
-
-class PictureView(QWidget):
-    """Shows an image as large as fits, with sharp pixels."""
-
-    def __init__(self, name: str, tooltip: str = "") -> None:
-        super().__init__()
-        named(self, name, tooltip)
-        self.image = QImage()
-        self.setMinimumSize(60, 60)
-        self.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Expanding)
-
-    @property
-    def image_rect(self) -> QRectF:
-        room = QSizeF(self.width() - 1, self.height() - 1)
-        size = QSizeF(self.image.size()).scaled(room, Qt.AspectRatioMode.KeepAspectRatio)
-        return QRectF(QPointF((room.width() - size.width()) // 2, 0), size)
-
-    def show_image(self, image: QImage) -> None:
-        self.image = image
-        self.update()
-
-    def paintEvent(self, event: QPaintEvent) -> None:
-        if not self.image.isNull():
-            with QPainter(self) as painter:
-                painter.drawImage(self.image_rect, self.image)
-                painter.setPen(QColor(theme.current().outline))
-                painter.drawRect(self.image_rect)
+    return to_qimage(np.nan_to_num(channels).clip(0, 255))
 
 
 class DrawingPad(PictureView):

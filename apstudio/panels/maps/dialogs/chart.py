@@ -3,9 +3,8 @@
 from collections.abc import Callable
 
 import numpy as np
-from PySide6.QtCore import QPoint, QSize, Qt
-from PySide6.QtGui import QImage, QPainter, QPaintEvent
-from PySide6.QtWidgets import QCheckBox, QFormLayout, QGridLayout, QLineEdit, QSpinBox, QWidget
+from PySide6.QtCore import QPoint, QSize
+from PySide6.QtWidgets import QCheckBox, QFormLayout, QGridLayout, QLineEdit, QSpinBox
 
 from apstudio.app.import_preview import PreviewDialog
 from apstudio.app.services.latest_task import LatestTask
@@ -16,7 +15,7 @@ from apstudio.panels.maps.controller import MapController
 from apstudio.panels.maps.controls import create_wide_combo
 from apstudio.plots.image_export import render_image
 from apstudio.style import named
-from apstudio.widgets import CheckList
+from apstudio.widgets import CheckList, PictureView
 
 _PAGES = {
     N_("Half a page"): QSize(680, 480),
@@ -25,24 +24,6 @@ _PAGES = {
     N_("Slide, 16:9"): QSize(896, 504),
 }
 _FIRST_CHOICE, _MAX_CHOICE = 12, 150
-
-
-class _PagePreview(QWidget):
-    def __init__(self) -> None:
-        super().__init__()
-        self.picture = QImage()
-
-    def paintEvent(self, event: QPaintEvent) -> None:
-        if not self.picture.isNull():
-            ratio = self.devicePixelRatioF()
-            scaled = self.picture.scaled(
-                self.size() * ratio,
-                Qt.AspectRatioMode.KeepAspectRatio,
-                Qt.TransformationMode.SmoothTransformation,
-            )
-            scaled.setDevicePixelRatio(ratio)
-            with QPainter(self) as painter:
-                painter.drawImage(int(self.width() - scaled.width() / ratio) // 2, 0, scaled)
 
 
 class ChartDialog(PreviewDialog):
@@ -62,7 +43,7 @@ class ChartDialog(PreviewDialog):
         self._file_dialogs, self._data, self._add_errors = controller.file_dialogs, data, add_errors
         self._ranked, self._task = data.ranked(), LatestTask(self, controller.tasks, controller.document)
         self.finished.connect(self._task.cancel)
-        self._chart, self._preview = BarChart(as_page=True), _PagePreview()
+        self._chart, self._preview = BarChart(as_page=True), PictureView("preview")
         self._concepts = CheckList("concepts", (data.concepts[each] for each in self._ranked))
         self._title = named(QLineEdit(data.title), "title")
         self._title.setCursorPosition(0)
@@ -114,8 +95,7 @@ class ChartDialog(PreviewDialog):
             chosen = []
         self._chart.show_data(data._replace(note=describe_marks(data, chosen)), chosen)
         self._chart.fit_page(_PAGES[self._page.currentData()])
-        self._preview.picture = render_image([(self._chart, QPoint())])
-        self._preview.update()
+        self._preview.show_image(render_image([(self._chart, QPoint())]))
         is_waiting = self._errors.isChecked() and not data.series[0].errors
         self._errors.setText(_("Error bars (working…)") if is_waiting else _("Error bars"))
         self.accept_button.setEnabled(bool(chosen) and not is_waiting)
