@@ -105,7 +105,7 @@ def _next_hint(document: Document, run: LiveRun) -> str:
         return _("The structure has errors, so it cannot run. See Problems.")
     if isinstance(document.diagram, Interior):
         return _(document.diagram.guide_hint)
-    is_by_hand = run.pending_actions.now or run.pending_actions.last
+    is_by_hand = run.procedure is None and (run.pending_actions.now or run.pending_actions.last)
     if run.procedure != "main" and not (snapshot.procedure or is_by_hand) and has_generated(project.program):
         return _operations_hint(snapshot.learned)
     nodes = project.nodes
@@ -121,9 +121,7 @@ def _next_hint(document: Document, run: LiveRun) -> str:
         if shows_description:
             description = translate_example_text(project.description)
             return textwrap.shorten(description, _MAX_DESCRIPTION_LENGTH, placeholder="…")
-        return _("Press Run to watch “{name}”, or Step to take one clock at a time.").format(
-            name=run.procedure
-        )
+        return _procedure_hint(run).format(name=snapshot.procedure or run.procedure)
     if hint := _other_kind_hint(project):
         return hint
     missing_part = _missing_part_hint(project)
@@ -142,6 +140,17 @@ def _next_hint(document: Document, run: LiveRun) -> str:
     if not (is_by_hand or project.program) and len(project.graph) <= _MAX_BEGINNER_NODES:
         return _building_hint(project)
     return _("In Next clock, pick a name for the coder to present, or type your own.")
+
+
+def _procedure_hint(run: LiveRun) -> str:
+    snapshot = run.snapshot
+    if snapshot.procedure:
+        if snapshot.status == "running":
+            return _("“{name}” is running. Press Pause to look at a clock.")
+        return _("Press Step for the next clock of “{name}”, or Run to continue.")
+    if snapshot.clock and run.last_started == run.procedure:
+        return _("“{name}” has ended. Press Back to see its clocks, or Run to start it again.")
+    return _("Press Run to watch “{name}”, or Step to take one clock at a time.")
 
 
 def _other_kind_hint(project: Project) -> str | None:

@@ -90,7 +90,7 @@ DATA = Workspace(
         DockGroup(("right", "beside"), _RIGHT, 0.24, 1),
         DockGroup(("below", "corner"), _BOTTOM, 1, 0.63),
     ),
-    empty_hint=N_("Open or drop a table, choose the column to predict, and press Learn."),
+    empty_hint=N_("With your data open in the Learning panel, choose the column to predict and press Learn."),
     empty_canvas=N_("The structure that learns will appear here"),
 )
 MAPS = Workspace(

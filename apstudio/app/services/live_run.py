@@ -43,6 +43,8 @@ class LiveRun(QObject):
     snapshot: Snapshot
     procedure: str | None
     """The procedure that the Step and Run commands start, or None if the user sets actions by hand."""
+    last_started: str | None
+    """The procedure that was started most recently in this project, whether or not it has ended."""
     _programs: dict[int, str]
     """The versions of the program's text that this run has used, keyed by the first clock of each."""
     _emitted_at: float
@@ -134,6 +136,7 @@ class LiveRun(QObject):
 
         With None, run to its end.
         """
+        self.last_started = procedure
         now = self.snapshot.clock
         earlier = {clock: text for clock, text in self._programs.items() if clock < now}
         self._programs = earlier | {now: self._document.project.program}
@@ -254,7 +257,7 @@ class LiveRun(QObject):
     def _on_opened(self) -> None:
         project = self._document.project
         self.snapshot = Snapshot()
-        self.procedure = None
+        self.procedure = self.last_started = None
         self._programs = {0: project.program}
         self._queued_learners: set[str] = set()
         """The nodes whose manual teaching is queued on the simulation's thread, and so in no snapshot."""
