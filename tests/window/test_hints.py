@@ -1,4 +1,4 @@
-from PySide6.QtWidgets import QLineEdit
+from PySide6.QtWidgets import QLabel, QLineEdit
 
 import apstudio as ap
 
@@ -51,6 +51,24 @@ def test_the_hint_returns_to_the_operations_after_steps_by_hand(user, tmp_path):
     user.open(tmp_path / "levels.aps")
     user.teach()
     user.select("AF2")
+    user.type(user.find(QLineEdit, "operations", "name"), "apple")
     user.type(user.find(QLineEdit, "operations", "parts"), "round, red\n")
     user.wait()
     assert "Teach more in Operations" in user.hint
+
+
+def test_a_map_is_called_by_its_label(user, tmp_path):
+    project = ap.Project()
+    project.add("Officials_Traders", "map", label="Officials − Traders")
+    project.add("Other", "map")
+    ap.save(project, tmp_path / "maps.aps")
+    user.open(tmp_path / "maps.aps")
+    assert "Double-click Officials − Traders" in user.hint
+    user.document.enter_node("Officials_Traders")
+    assert user.find(QLabel, "inside").text().startswith("Officials −")
+
+
+def test_a_fields_tooltip_says_what_its_percentage_means(tiny):
+    tiny.teach()
+    lines = tiny.canvas.diagram_scene.node_item("AF").tooltip_lines()
+    assert "100% of the neurons of “round” are active" in lines

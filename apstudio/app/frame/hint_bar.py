@@ -12,6 +12,7 @@ from apstudio.examples import translate_example_text
 from apstudio.i18n import N_, _
 from apstudio.model.interior import Interior
 from apstudio.model.project import Project
+from apstudio.plots.labels import one_line
 from apstudio.program.operations.generated import has_generated
 from apstudio.simulation.live.snapshot import NodeActivity
 from apstudio.style import icon, named, plain_label
@@ -56,7 +57,8 @@ class Breadcrumb(QWidget):
         document = self._document
         inside, current = document.entered_node, document.current_node
         self.setVisible(inside is not None)
-        self._name.setText(self.fontMetrics().elidedText(inside or "", Qt.TextElideMode.ElideRight, 110))
+        name = (document.project.node(current).label or current) if inside and current else ""
+        self._name.setText(self.fontMetrics().elidedText(one_line(name), Qt.TextElideMode.ElideRight, 110))
         self._leave.setEnabled(inside is not None)
         self._enter.setEnabled(bool(not inside and current and document.project.node(current).kind.interior))
 
@@ -110,9 +112,8 @@ def _next_hint(document: Document, run: LiveRun) -> str:
         return _operations_hint(snapshot.learned)
     nodes = project.nodes
     if nodes and not snapshot.clock and all(node.kind.name == "map" for node in nodes):
-        return _("Double-click {id} to see its concepts and links.").format(
-            id=document.current_node or nodes[0].id
-        )
+        node = project.node(document.current_node or nodes[0].id)
+        return _("Double-click {id} to see its concepts and links.").format(id=node.label or node.id)
     classifier = next((node.id for node in nodes if node.kind.name == "classifier"), None)
     shows_description = snapshot.clock and project.description.strip()
     if classifier and not (snapshot.procedure or shows_description or run.pending_actions.now):
@@ -166,8 +167,11 @@ def _other_kind_hint(project: Project) -> str | None:
 
 def _classifier_hint(is_trained: bool) -> str:
     if is_trained:
-        return _("{id} is trained. In the Learning panel, use Try for one example, or Predict for new data.")
-    return _("To train {id}, open data in the Learning panel and press Learn.")
+        return _(
+            "The classifier “{id}” is trained. In the Learning panel, use Try for one example, or Predict "
+            "for new data."
+        )
+    return _("To train the classifier “{id}”, press Learn with your data open in the Learning panel.")
 
 
 def _missing_part_hint(project: Project) -> str | None:

@@ -100,8 +100,11 @@ class NodeItem(BoxItem):
         return on_badge or outline(self.form).contains(to_qt(offset))
 
     def tooltip_lines(self) -> list[str]:
-        node = self.node
-        best_matches = [f"{name}: {overlap:.0%}" for name, overlap in self.activity.best_matches]
+        node, is_field = self.node, not self.node.kind.behaviour
+        match = _("{share:.0%} of the neurons of “{name}” are active") if is_field else "{name}: {share:.0%}"
+        best_matches = [match.format(name=name, share=share) for name, share in self.activity.best_matches]
+        if is_field and self.activity.count and not best_matches:
+            best_matches = [_("They match no known name, as happens with a shifted or mixed code.")]
         count = _("Active neurons: {count:,}").format(count=self.activity.count)
         return [f"{node.id} — {_(node.kind.title)}", node.label, count, *best_matches, self.caption]
 

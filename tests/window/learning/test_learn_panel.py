@@ -108,7 +108,7 @@ def test_from_a_dropped_file_to_explained_answers_and_back_after_reopening(user,
     assert parts[0][0] == "height"
     lead = float(label(user, "answer").split()[-1].rstrip("%."))
     assert sum(float(part[2]) for part in parts) == pytest.approx(lead, abs=0.3)
-    assert "Class is trained" in user.hint
+    assert "“Class” is trained" in user.hint
     user.qtbot.waitUntil(lambda: "“reed”" in label(user, "status"))
     assert user.wait().clock == 3
     open_tab(user, 2)
