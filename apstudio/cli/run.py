@@ -62,7 +62,8 @@ def run(
             if save and file != name and file.parent == examples_folder():
                 message = _("An example cannot be changed. Copy it here first: apstudio examples {name}")
                 raise Error(message.format(name=name))
-            check_output(trace, file, *map(Path, parse_assignments("--table", tables).values()))
+            for table_file in parse_assignments("--table", tables).values():
+                check_output(trace, Path(table_file))
             project = apstudio.load(file)
             arguments = _apply_values(project, procedure, values, seed)
             import_tables(project, tables, arguments.values(), read_options)
