@@ -53,7 +53,6 @@ from apstudio.style import icon, named, plain_label, plain_tooltip
 Index: TypeAlias = QModelIndex | QPersistentModelIndex
 ROOT = QModelIndex()
 Role = Qt.ItemDataRole
-Check = Qt.CheckState
 LayoutPart: TypeAlias = QWidget | QLayout | tuple[QWidget | QLayout, int] | None
 """A widget or a layout, alone or with its stretch factor. None stands for empty space that stretches."""
 Margins: TypeAlias = tuple[int, int, int, int]
@@ -162,10 +161,10 @@ class CheckList(QListWidget):
         with QSignalBlocker(self):
             self.clear()
             for caption in captions:
-                QListWidgetItem(caption, self).setCheckState(Check.Unchecked)
+                QListWidgetItem(caption, self).setCheckState(Qt.CheckState.Unchecked)
 
     def checked_rows(self) -> list[int]:
-        return [row for row in range(self.count()) if self.item(row).checkState() == Check.Checked]
+        return [row for row in range(self.count()) if self.item(row).checkState() == Qt.CheckState.Checked]
 
     def set_checked_rows(self, rows: Iterable[int]) -> None:
         """Check the given rows and uncheck all others, without emitting `itemChanged`."""
@@ -234,7 +233,7 @@ def add_checkable(menu: QMenu, caption: str, checked: bool, slot: Callable[[], o
 
 
 def check_state(checked: bool) -> Qt.CheckState:
-    return Check.Checked if checked else Check.Unchecked
+    return Qt.CheckState.Checked if checked else Qt.CheckState.Unchecked
 
 
 def create_combo(name: str, tooltip: str, min_chars: int) -> QComboBox:

@@ -22,7 +22,6 @@ from apstudio.formats.files import file_error, write_file
 from apstudio.i18n import _
 from apstudio.model.arranging.layout import Point
 from apstudio.model.diagram import Diagram
-from apstudio.model.interior import Interior
 from apstudio.plots.image_export import encode_png, svg_bytes, svg_generator
 from apstudio.simulation.live.snapshot import Snapshot
 
@@ -102,14 +101,10 @@ class DiagramFigure:
 
         If the figure shows the graph inside a node, such as a cognitive map, `outer_key` is that node's key.
         """
-        diagram = self.scene.diagram
+        for item in self.scene.nodes.values():
+            item.exports_activity = True
         with style.export_theme(self._theme):
-            if not isinstance(diagram, Interior):
-                for item in self.scene.nodes.values():
-                    item.exports_activity = True
-                self._overlay.show_snapshot(snapshot)
-            elif state := snapshot.states.get(outer_key or ""):
-                self._overlay.show_levels(diagram.activations(state), diagram.clamped(state))
+            self._overlay.show_snapshot(snapshot, outer_key)
 
     def paint(self, painter: QPainter) -> Steps[None]:
         """Paint one item in each step. `QGraphicsScene.render` would paint them all in one long call."""

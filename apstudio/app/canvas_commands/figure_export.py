@@ -1,10 +1,11 @@
 """Saving the diagram on the canvas as a figure."""
 
+from collections.abc import Callable
 from functools import partial
 
 from apstudio.app.canvas_commands.base import CanvasCommands
 from apstudio.app.services import Command, CommandRegistry, Document, FileDialogs, LiveRun
-from apstudio.app.services.background_tasks import Preparation
+from apstudio.canvas.idle_task import Steps
 from apstudio.canvas.view import Canvas
 from apstudio.errors import Error
 from apstudio.i18n import N_, _
@@ -68,7 +69,7 @@ class FigureCommands(CanvasCommands):
             if with_activity:
                 figure.show_snapshot(snapshot, document.entered_key)
 
-            def draw() -> Preparation:
+            def draw() -> Steps[Callable[[], None]]:
                 yield from figure.route()
                 return (yield from figure_writer(figure, path))
 
