@@ -118,11 +118,11 @@ class Engine:
         for node in self.components.commit(states, commands.signals, self.history) if states else ():
             verbs = {action.verb for action in commands.signals.actions_for(node)}
             self.revisions.advance(node, self.history, by_hand, anew="forget" in verbs)
-        for lesson in commands.learning_actions:
-            if not self.fields.has_learned(lesson.node):
-                self.revisions.forget(lesson.node, self.history)
-            elif self.fields.count(lesson.node):
-                self.revisions.advance(lesson.node, self.history, by_hand)
+        for action in commands.learning_actions:
+            if not self.fields.has_learned(action.node):
+                self.revisions.forget(action.node, self.history)
+            elif self.fields.count(action.node):
+                self.revisions.advance(action.node, self.history, by_hand)
         return 1 if states or commands.learning_actions or commands.is_random else clocks
 
     def _prepare_with_drivers(
@@ -219,7 +219,7 @@ class Engine:
         """Replace what classifiers and their coders have learned, by node ID, and start a new history."""
         self.revisions.drop_future()
         for node, memory in memories.items():
-            self.fields.drivers.set_memory(node, memory)
+            self.fields.drivers.by_node[node].memory = memory
             self.revisions.advance(node, None, by_hand=True, anew=True)
         self._start_history(self.history.budget)
 

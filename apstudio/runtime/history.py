@@ -3,6 +3,7 @@
 from bisect import bisect_left, bisect_right
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import partial
 from operator import attrgetter
 from typing import Any, NamedTuple, TypeAlias
 
@@ -82,6 +83,14 @@ class History:
         self._changes.append(_Change(self.latest + 1, put, key, before, after))
         self.charge(size + _CHANGE_BYTES)
 
+    def set_item(self, items: dict[Any, Any], key: Any, value: Any) -> None:
+        """Set a dict's item, or delete it if `value` is None, as an undoable part of the next clock."""
+        self.change(partial(_set_or_delete, items), key, items.get(key), value)
+
+    def set_attribute(self, owner: object, name: str, value: Any, size: int) -> None:
+        """Set an attribute as an undoable part of the next clock, which keeps `size` more bytes alive."""
+        self.change(partial(setattr, owner), name, getattr(owner, name), value, size)
+
     def charge(self, size: int) -> None:
         self.pages[-1].charged += size
 
@@ -136,3 +145,10 @@ class History:
 
 def _size(page: LogPage) -> int:
     return page.log.nbytes + page.charged
+
+
+def _set_or_delete(items: dict[Any, Any], key: Any, value: Any) -> None:
+    if value is None:
+        del items[key]
+    else:
+        items[key] = value

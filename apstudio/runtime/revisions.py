@@ -27,13 +27,13 @@ class Revision(NamedTuple):
     def id(self) -> RevisionId:
         return self.branch, self.number
 
-    def includes(self, lesson: RevisionId) -> bool:
-        branch, number = lesson
+    def includes(self, revision_id: RevisionId) -> bool:
+        branch, number = revision_id
         return any(own == branch and last >= number for own, last in (self.id, *self.ancestors))
 
 
-def any_includes(lesson: RevisionId, revisions: Iterable[Revision]) -> bool:
-    return any(revision.includes(lesson) for revision in revisions)
+def any_includes(revision_id: RevisionId, revisions: Iterable[Revision]) -> bool:
+    return any(revision.includes(revision_id) for revision in revisions)
 
 
 class Revisions:
@@ -55,12 +55,12 @@ class Revisions:
         if by_hand:
             after = Revision(after.branch, after.number, after.ancestors, after.id)
         if history:
-            history.change(self._put, node, self.present.get(node), after)
+            history.set_item(self.present, node, after)
         self.present[node] = self.latest[node] = after
 
     def forget(self, node: str, history: History) -> None:
         if self.latest.pop(node, None):
-            history.change(self._put, node, self.present[node], None)
+            history.set_item(self.present, node, None)
 
     def drop_future(self) -> None:
         for node in list(self._branches):
@@ -75,9 +75,3 @@ class Revisions:
         if before is None:
             return Revision(branch)
         return Revision(branch, 1, (*before.ancestors, before.id), before.by_hand)
-
-    def _put(self, node: str, revision: Revision | None) -> None:
-        if revision:
-            self.present[node] = revision
-        else:
-            del self.present[node]

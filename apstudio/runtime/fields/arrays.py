@@ -1,25 +1,28 @@
 """Holds the coders and fields of a project as arrays, and answers queries about their outputs."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from apstudio.errors import ActionError
 from apstudio.i18n import N_, _
 from apstudio.model.actions import Neurons
-from apstudio.model.elements import Node
+from apstudio.model.elements import Link, Node, shift_offset
 from apstudio.model.fields import synapse_bits
 from apstudio.model.memory_limits import validate_synapse_memory
 from apstudio.model.project import Project
+from apstudio.model.signals import ClockSignals
 from apstudio.runtime import rng
 from apstudio.runtime.fields import batches
 from apstudio.runtime.fields.assembly_index import Peaks
 from apstudio.runtime.fields.batches import PatternBatch
-from apstudio.runtime.fields.drivers import Drivers
+from apstudio.runtime.fields.drivers import Drivers, LinkSource
 from apstudio.runtime.fields.masks import Masks
 from apstudio.runtime.fields.memory import FieldMemory, is_pattern
 from apstudio.runtime.kernels import bits, layout
+from apstudio.runtime.kernels.recall import SCRATCH_ROWS, sum_synapses
 from apstudio.runtime.state import NodeState, RunState, StateKey, StoredAssembly, aligned_zeros
 from apstudio.runtime.unit import sort_by_overlap
 
@@ -65,6 +68,9 @@ class Fields:
         self.clock = 0
         self.warnings: list[tuple[str, str]] = []
         """Pairs of a node ID and an untranslated warning, which the simulation removes and reports."""
+        self._always_into: dict[str, list[Link]] = {node: [] for node in project.graph}
+        for link in project.always_open:
+            self._always_into[link.target].append(link)
         self._counts = self.table["count"]
         self._outputs_outdated = False
 
@@ -94,6 +100,39 @@ class Fields:
             self.memories[node] = memory
         else:
             del self.memories[node]
+
+    def links_into(self, node: str, signals: ClockSignals) -> Iterable[Link]:
+        """Return the links that lead to the node and are open in a clock with these signals."""
+        opened = [link for link in signals.opened if link.target == node]
+        return dict.fromkeys(self._always_into[node] + opened)
+
+    def link_sources(
+        self, node: str, signals: ClockSignals, clock: int, output_at: Callable[[str, int], Neurons]
+    ) -> list[LinkSource]:
+        """Return what each open link brings to the node in a clock, reading outputs with `output_at`."""
+        sources = []
+        for link in self.links_into(node, signals):
+            # A coder's output arrives within the clock, and a field's arrives in the next.
+            sent_at = clock - bool(self.project.node(link.source).kind.inputs)
+            neurons = output_at(link.source, sent_at)
+            sources.append(LinkSource(link, sent_at, neurons, self.shifted(neurons, link)))
+        return sources
+
+    def shifted(self, neurons: Neurons, link: Link, direction: int = 1) -> Neurons:
+        """Return the neurons as they arrive through the link or, with direction −1, as they were sent."""
+        size = self.project.neurons
+        return (neurons + direction * shift_offset(link.shift, size)) % size if link.shift else neurons
+
+    def synaptic_sums(self, node: str, firing: Neurons) -> NDArray[np.int64]:
+        """Return each neuron's input from the `firing` neurons through the field's own synapses."""
+        size = self.project.neurons
+        sums = np.zeros(size, np.int64)
+        if memory := self.memories.get(node):
+            planes = np.zeros((SCRATCH_ROWS, self.outputs.shape[1]), np.uint64)
+            used = sum_synapses(memory.synapses, self._pack(firing), np.empty(size, np.int32), planes)
+            for plane in planes[:used][::-1]:
+                sums = 2 * sums + np.unpackbits(plane.view(np.uint8), count=size, bitorder="little")
+        return sums
 
     def width(self, node: str, port: str = "") -> int:
         return self.project.neurons
@@ -135,9 +174,8 @@ class Fields:
         return self.masks.of(name) if known is None else known
 
     def overlap(self, node: str, name: str) -> float:
-        assembly, packed = self.assembly(node, name), np.zeros(self.outputs.shape[1], np.uint64)
-        bits.add_neurons(packed, assembly)
-        return bits.count_common(self.outputs[self.index_of[node]], packed) / len(assembly)
+        assembly = self.assembly(node, name)
+        return bits.count_common(self.outputs[self.index_of[node]], self._pack(assembly)) / len(assembly)
 
     def overlap_with_node(self, node: str, other: str) -> float:
         common = bits.count_common(self.outputs[self.index(node)], self.outputs[self.index(other)])
@@ -262,6 +300,11 @@ class Fields:
         if self.table[index]["role"] != layout.ASSOCIATIVE:
             raise ActionError(_("“{id}” is not an associative field.").format(id=node))
         return index
+
+    def _pack(self, neurons: Neurons) -> NDArray[np.uint64]:
+        packed = np.zeros(self.outputs.shape[1], np.uint64)
+        bits.add_neurons(packed, neurons)
+        return packed
 
     def _configure(self, field: Any, node: Node) -> None:
         options = node.all_options()

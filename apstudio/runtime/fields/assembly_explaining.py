@@ -9,18 +9,21 @@ from numpy.typing import NDArray
 from apstudio.errors import ActionError, did_you_mean
 from apstudio.i18n import _
 from apstudio.model.actions import NO_NEURONS, Neurons
-from apstudio.model.elements import Link, shift_offset
+from apstudio.model.elements import Link
 from apstudio.runtime.explanation import AssemblyExplanation, Cause, CueSource
 from apstudio.runtime.fields.batches import PatternBatch
-from apstudio.runtime.fields.neuron_explaining import synaptic_sums
 from apstudio.runtime.fields.unit import FieldUnit
 from apstudio.runtime.history import History
 from apstudio.runtime.unit import sort_by_overlap
 
-MAX_CLOCKS_BACK = 5000
+_MAX_CLOCKS_BACK = 5000
+_WINNING_OVERLAP = 0.5
+_WHOLE_OVERLAP = 0.9
+_MAX_COMPARED = 4
+_MAX_LISTED = 12
 
 
-class FieldInput(NamedTuple):
+class _FieldInput(NamedTuple):
     """The neurons that one link, or one `force` or `suppress`, brought to a field."""
 
     link: Link | None
@@ -30,18 +33,18 @@ class FieldInput(NamedTuple):
     neurons: Neurons
 
 
-class PastClock(NamedTuple):
+class _PastClock(NamedTuple):
     clock: int
     verbs: frozenset[str]
-    inputs: list[FieldInput]
+    inputs: list[_FieldInput]
 
 
-class InputReader:
-    """Reads from the history what fields fired and received in the last `MAX_CLOCKS_BACK` clocks."""
+class _InputReader:
+    """Reads from the history what fields fired and received in the last `_MAX_CLOCKS_BACK` clocks."""
 
     def __init__(self, fields: FieldUnit, history: History) -> None:
         self._fields, self._history = fields, history
-        self.first = max(history.earliest, fields.clock - MAX_CLOCKS_BACK)
+        self.first = max(history.earliest, fields.clock - _MAX_CLOCKS_BACK)
         self._outputs: dict[str, tuple[PatternBatch, NDArray[np.int64]]] = {}
 
     def outputs(self, node: str) -> tuple[PatternBatch, NDArray[np.int64]]:
@@ -56,48 +59,32 @@ class InputReader:
         patterns, indices = self.outputs(node)
         return patterns.pattern(indices[clock - self.first])
 
-    def back_to_reset(self, node: str, last: int) -> Iterator[PastClock]:
+    def back_to_reset(self, node: str, last: int) -> Iterator[_PastClock]:
         """Yield the node's inputs for each clock from `last` backwards, ending at its last reset."""
-        fields, project = self._fields, self._fields.project
-        always = [link for link in project.always_open if link.target == node]
+        fields = self._fields
         for clock in range(last, self.first, -1):
             signals = self._history.signals_at(clock)
             assert signals is not None
             actions = signals.actions_for(node)
             verbs = frozenset(action.verb for action in actions)
             if "reset" in verbs:
-                yield PastClock(clock, verbs, [])
+                yield _PastClock(clock, verbs, [])
                 return
             inputs = [
-                FieldInput(None, action.verb == "suppress", clock, clock, neurons)
-                for action in actions
-                if action.verb in ("force", "suppress")
-                for neurons in fields.compiler.patterns(action, clock)
+                _FieldInput(None, each.verb == "suppress", clock, clock, fields.compiler.given_neurons(each))
+                for each in actions
+                if each.verb in ("force", "suppress")
             ]
-            for link in dict.fromkeys((*always, *signals.opened)):
-                if link.target == node:
-                    sent_at = clock - bool(project.node(link.source).kind.inputs)
-                    neurons = self.shifted(self.output(link.source, sent_at), link)
-                    inputs.append(FieldInput(link, link.effect == "inhibit", clock, sent_at, neurons))
-            yield PastClock(clock, verbs, [each for each in inputs if len(each.neurons)])
-
-    def shifted(self, neurons: Neurons, link: Link, direction: int = 1) -> Neurons:
-        """Return the neurons as they arrive through the link or, with direction −1, as they were sent."""
-        size = self._fields.project.neurons
-        return (neurons + direction * shift_offset(link.shift, size)) % size
-
-
-_WINNING_OVERLAP = 0.5
-_WHOLE_OVERLAP = 0.9
-_MAX_COMPARED = 4
-_MAX_LISTED = 12
+            for link, sent_at, _sent, arriving in fields.link_sources(node, signals, clock, self.output):
+                inputs.append(_FieldInput(link, link.effect == "inhibit", clock, sent_at, arriving))
+            yield _PastClock(clock, verbs, [each for each in inputs if len(each.neurons)])
 
 
 class AssemblyExplainer:
     """Explains why an assembly won or lost the recall in one field, as of the present clock."""
 
     def __init__(self, fields: FieldUnit, history: History, node: str) -> None:
-        self._fields, self._node, self._inputs = fields, node, InputReader(fields, history)
+        self._fields, self._node, self._inputs = fields, node, _InputReader(fields, history)
         self._kind = fields.project.node(node).kind
         self._recalls = self._kind.name == "associative"
         stored = fields.stored_assemblies(node) if self._recalls else ()
@@ -137,13 +124,13 @@ class AssemblyExplainer:
             sources=sources,
         )
 
-    def _find_cue(self) -> tuple[list[PastClock], list[FieldInput]]:
+    def _find_cue(self) -> tuple[list[_PastClock], list[_FieldInput]]:
         """Return the clocks from now back to the field's last cue, and the inputs that made up the cue.
 
         A buffer's cue is everything that it received since its last reset.
         """
-        clocks: list[PastClock] = []
-        cue: dict[object, FieldInput] = {}
+        clocks: list[_PastClock] = []
+        cue: dict[object, _FieldInput] = {}
         for past in self._inputs.back_to_reset(self._node, self._fields.clock):
             clocks.append(past)
             for given in past.inputs:
@@ -175,17 +162,17 @@ class AssemblyExplainer:
         return best if best is not None and rank(best)[0] >= _WINNING_OVERLAP else None
 
     def _trace(
-        self, given: FieldInput, neurons: Neurons, pair: Mapping[str, Neurons], depth: int
+        self, given: _FieldInput, neurons: Neurons, pair: Mapping[str, Neurons], depth: int
     ) -> CueSource:
         """Return which link brought these neurons, and where they came from through up to `depth` buffers."""
-        link, inputs, overlaps = given.link, self._inputs, self._count_in(neurons, pair)
+        link, overlaps = given.link, self._count_in(neurons, pair)
         if link is None:
             return CueSource(None, given.clock, None, len(neurons), overlaps)
         sources = []
         if depth and self._fields.project.node(link.source).kind.name == "buffer":
-            unexplained = sent = inputs.shifted(neurons, link, -1)
-            pair_there = {name: inputs.shifted(members, link, -1) for name, members in pair.items()}
-            for past in inputs.back_to_reset(link.source, given.sent_at):
+            unexplained = sent = self._fields.shifted(neurons, link, -1)
+            pair_there = {name: self._fields.shifted(members, link, -1) for name, members in pair.items()}
+            for past in self._inputs.back_to_reset(link.source, given.sent_at):
                 for each in past.inputs:
                     if not each.inhibits and np.isin(unexplained, each.neurons).any():
                         sources.append(
@@ -305,18 +292,16 @@ class AssemblyExplainer:
             yield Cause(_("The cue has only just arrived. Recall from it begins in the next clock."))
         elif "hold" in later[0].verbs:
             yield Cause(_("The field is held, so it keeps its neurons and recalls no others."))
-        if name is not None and rival is not None and later and self._recalled_right_after_cue(later):
-            sums = synaptic_sums(self._fields, node, self._inputs.output(node, cued_at))
+        # The sums can be computed again only if recall followed the cue at once, and no synapse has changed.
+        recalled_at_once = later and "hold" not in later[-1].verbs
+        has_learned_since = any(past.verbs & {"learn", "forget"} for past in later)
+        if name is not None and rival is not None and recalled_at_once and not has_learned_since:
+            sums = self._fields.synaptic_sums(node, self._inputs.output(node, cued_at))
             ours, theirs = (sums[self._assemblies[each]].mean() for each in (name, rival))
             text = _(
                 "When recall began, the mean sum was {ours:.1f} in “{name}” and {theirs:.1f} in “{rival}”."
             )
             yield Cause(text.format(ours=ours, theirs=theirs, name=name, rival=rival))
-
-    @staticmethod
-    def _recalled_right_after_cue(later: Sequence[PastClock]) -> bool:
-        """Return whether recall directly followed the cue, with no learning or forgetting since."""
-        return "hold" not in later[-1].verbs and not any(past.verbs & {"learn", "forget"} for past in later)
 
     def _last_full_firing(self, name: str | None) -> tuple[str, int] | None:
         """Return the name and clock of the last earlier time that this assembly, or any, fired in full."""

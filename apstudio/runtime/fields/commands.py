@@ -20,7 +20,6 @@ from apstudio.runtime.kernels import layout
 from apstudio.runtime.kernels.learning import CERTAIN
 
 _VERBS = {
-    "present": layout.FORCE,
     "force": layout.FORCE,
     "suppress": layout.SUPPRESS,
     "reset": layout.RESET,
@@ -73,8 +72,8 @@ class CommandCompiler:
         presented: list[Row] = []
         others = self._link_rows(signals.opened)
         patterns: list[Neurons] = []
-        names: tuple[str, ...] = ()
-        lessons: list[Action] = []
+        names: list[str] = []
+        learning: list[Action] = []
         limits: dict[str, int] = {}
         filled, normalizes, is_random = 0, False, False
         # The links that have no row lead to components or drivers.
@@ -84,16 +83,20 @@ class CommandCompiler:
             if (index := self._index_of.get(node)) is None or node in self._driven:
                 on_other_nodes = True
                 continue
-            if verb in ("present", "force", "suppress"):
-                added = self.patterns(action, clock)
-                start, filled = filled, filled + sum(map(len, added))
-                patterns += added
-                (presented if verb == "present" else others).append((_VERBS[verb], index, start, filled))
-                if verb == "present":
-                    names += self.names_in(action)
-                    is_random |= details[1:] != _UNDISTORTED
+            if verb == "present":
+                start = filled
+                for name, neurons in self.presented(action, clock):
+                    names.append(name)
+                    patterns.append(neurons)
+                    filled += len(neurons)
+                presented.append((layout.FORCE, index, start, filled))
+                is_random |= details[1:] != _UNDISTORTED
+            elif verb in ("force", "suppress"):
+                patterns.append(self.given_neurons(action))
+                start, filled = filled, filled + len(patterns[-1])
+                others.append((_VERBS[verb], index, start, filled))
             elif verb in ("learn", "forget"):
-                lessons.append(action)
+                learning.append(action)
                 if verb == "learn":
                     others.append((layout.LEARN, index, round(details[0] * CERTAIN), 0))
             elif verb == "limit":
@@ -109,42 +112,38 @@ class CommandCompiler:
             _table(presented),
             _table(others),
             np.concatenate(patterns) if patterns else NO_NEURONS,
-            names,
-            tuple(lessons),
+            tuple(names),
+            tuple(learning),
             limits,
             normalizes,
             is_random,
-            needs_python=bool(names or lessons or normalizes or is_random or on_other_nodes),
+            needs_python=bool(names or learning or normalizes or is_random or on_other_nodes),
             may_warn=not any(signals) or "inhibit" in [link.effect for link in signals.opened],
         )
 
     def with_outputs(self, commands: ClockCommands, outputs: Mapping[str, Neurons]) -> ClockCommands:
         """Return a copy of the commands that also makes each node in `outputs` fire the given neurons."""
-        presented, others, filled = (
-            commands.presented.tolist(),
-            commands.others.tolist(),
-            len(commands.neurons),
-        )
+        presented, others = commands.presented.tolist(), commands.others.tolist()
+        filled = len(commands.neurons)
         for node, neurons in outputs.items():
             start, filled = filled, filled + len(neurons)
-            (others if self._driven[node] else presented).append(
-                (layout.FORCE, self._index_of[node], start, filled)
-            )
+            rows = others if self._driven[node] else presented
+            rows.append((layout.FORCE, self._index_of[node], start, filled))
         neurons = np.concatenate((commands.neurons, *outputs.values()))
         return replace(commands, presented=_table(presented), others=_table(others), neurons=neurons)
 
-    def names_in(self, presenting: Action) -> tuple[str, ...]:
-        names: tuple[str, ...] = presenting.details[0]
-        scale = self._masks.scales.get(presenting.node)
-        return tuple(map(scale.name_of, names)) if scale else names
-
-    def patterns(self, action: Action, clock: int) -> list[Neurons]:
-        if action.verb != "present":
-            return [pattern_indices(np.frombuffer(*action.details), self._project.neurons)]
-        _names, part, noise = action.details
+    def presented(self, action: Action, clock: int) -> list[tuple[str, Neurons]]:
+        """Return each name of a `present` action, with the neurons that the coder fires for it in a clock."""
+        names, part, noise = action.details
+        if scale := self._masks.scales.get(action.node):
+            names = map(scale.name_of, names)
         if (part, noise) == _UNDISTORTED:
-            return list(map(self._masks.of, self.names_in(action)))
-        return [self._distort(name, part, noise, clock) for name in self.names_in(action)]
+            return [(name, self._masks.of(name)) for name in names]
+        return [(name, self._distort(name, part, noise, clock)) for name in names]
+
+    def given_neurons(self, action: Action) -> Neurons:
+        """Return the neurons that a `force` or `suppress` action lists."""
+        return pattern_indices(np.frombuffer(*action.details), self._project.neurons)
 
     def _link_rows(self, links: Iterable[Link]) -> list[Row]:
         index_of, size = self._index_of, self._project.neurons

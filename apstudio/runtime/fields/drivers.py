@@ -3,6 +3,7 @@
 Such nodes link to fields. Before each clock a driver gives its output to the kernel, which logs it.
 """
 
+import operator
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
@@ -14,9 +15,8 @@ from numpy.typing import NDArray
 
 from apstudio.errors import Error
 from apstudio.model.actions import NO_NEURONS, Action, Neurons
-from apstudio.model.elements import Link, Node, shift_offset
+from apstudio.model.elements import Link, Node
 from apstudio.model.project import Project
-from apstudio.model.signals import ClockSignals
 from apstudio.runtime.explanation import Explanation
 from apstudio.runtime.history import History
 from apstudio.runtime.state import RunState
@@ -71,10 +71,7 @@ class Driver(ABC):
         self.project, self.node = project, node
         self.settings = project.node_settings(node)
         self.memory: Any = None
-        """What the node has learned, or None.
-
-        It has an `arrays()` method, whose result `load` can restore.
-        """
+        """What the node has learned, or None. Its `arrays()` method returns what `load` restores."""
         self.activity: Any = None
         """What the node keeps from the last clock for queries and explanations. It is not saved."""
 
@@ -92,49 +89,14 @@ class Driver(ABC):
 
 
 class Drivers:
-    """Holds and steps the `Driver` of each classifier, table coder and picture coder of a project."""
+    """Holds the `Driver` of each classifier, table coder and picture coder of a project."""
 
     def __init__(self, project: Project) -> None:
-        self._project = project
         # Coders come first, since their output is delivered in the same clock.
-        nodes = sorted(
-            (node for node in project.nodes if node.kind.driver), key=lambda n: bool(n.kind.inputs)
-        )
+        nodes = sorted(project.nodes, key=lambda node: bool(node.kind.inputs))
         self.by_node: dict[str, Driver] = {
-            node.id: resolve_name(node.kind.driver or "")(project, node) for node in nodes
+            node.id: resolve_name(node.kind.driver)(project, node) for node in nodes if node.kind.driver
         }
-        self._always_open = [link for link in project.always_open if link.target in self.by_node]
-
-    def sources(
-        self, node: str, signals: ClockSignals, clock: int, output_at: Callable[[str, int], Neurons]
-    ) -> list[LinkSource]:
-        """Return what each open link carries to the node in a clock."""
-        sources, size = [], self._project.neurons
-        for link in dict.fromkeys((*self._always_open, *signals.opened)):
-            if link.target == node:
-                sent_at = clock - bool(self._project.node(link.source).kind.inputs)
-                neurons = output_at(link.source, sent_at)
-                arriving = (neurons + shift_offset(link.shift, size)) % size if link.shift else neurons
-                sources.append(LinkSource(link, sent_at, neurons, arriving))
-        return sources
-
-    def compute(
-        self,
-        signals: ClockSignals,
-        clock: int,
-        output_at: Callable[[str, int], Neurons],
-        context: ClockContext,
-    ) -> dict[str, DriverStep]:
-        """Return each driver's output and learning in the given clock, by node ID. `commit` applies them."""
-        steps: dict[str, DriverStep] = {}
-
-        def output(node: str, at: int) -> Neurons:
-            return steps[node].output if at == clock and node in steps else output_at(node, at)
-
-        for node, driver in self.by_node.items():
-            received = _combine(self.sources(node, signals, clock, output))
-            steps[node] = driver.step(signals.actions_for(node), received, context)
-        return steps
 
     def commit(self, steps: Mapping[str, DriverStep], history: History) -> dict[str, bool]:
         """Apply the drivers' steps, and record them in the history.
@@ -143,18 +105,17 @@ class Drivers:
         """
         taught = {}
         for node, step in steps.items():
-            activity = self.by_node[node].activity
-            if step.activity is not activity:
+            if step.activity is not self.by_node[node].activity:
                 size = sum(getattr(part, "nbytes", 0) for part in step.activity or ())
-                history.change(self._set_activity, node, activity, step.activity, size)
+                history.set_attribute(self.by_node[node], "activity", step.activity, size)
             for owner, memory in step.memories.items():
                 before = self.by_node[owner].memory
                 kept = {id(array) for array in _arrays(memory)}
                 size = sum(array.nbytes for array in _arrays(before) if id(array) not in kept)
-                history.change(self.set_memory, owner, before, memory, size)
+                history.set_attribute(self.by_node[owner], "memory", memory, size)
                 taught[owner] = step.anew
             if step.update:
-                history.change(_apply_update, step.update, -1, 1)
+                history.change(operator.call, step.update, -1, 1)
                 taught[node] = False
         return taught
 
@@ -166,22 +127,12 @@ class Drivers:
             return False
         return True
 
-    def set_memory(self, node: str, memory: Any) -> None:
-        self.by_node[node].memory = memory
-
-    def _set_activity(self, node: str, activity: Any) -> None:
-        self.by_node[node].activity = activity
-
 
 def _arrays(memory: Any) -> Iterable[NDArray[Any]]:
     return memory.arrays().values() if memory else ()
 
 
-def _apply_update(update: Callable[[int], None], direction: int) -> None:
-    update(direction)
-
-
-def _combine(sources: Sequence[LinkSource]) -> Neurons:
+def net_input(sources: Sequence[LinkSource]) -> Neurons:
     """Return the neurons that some excitatory link carries and no inhibitory link does."""
     if len(sources) == 1 and sources[0].link.effect == "excite":
         return sources[0].arriving

@@ -76,23 +76,10 @@ class FieldMemory:
             "taught": np.frombuffer(b"".join(self.taught), np.int32),
         }
 
-    def set_taught(self, pattern: bytes, clock: int | None) -> None:
-        if clock is None:
-            del self.taught[pattern]
-        else:
-            self.taught[pattern] = clock
-
-    def set_scale(self, key: str, calibration: Calibration | None) -> None:
-        if calibration is None:
-            del self.scales[key]
-        else:
-            self.scales[key] = calibration
-
     def block(self, rows: Neurons, columns: Neurons) -> NDArray[np.uint8]:
         octets = self.synapses.view(np.uint8)[:, rows[:, None], columns >> 3]
-        return np.packbits(octets >> (columns & 7).astype(np.uint8) & 1, axis=0, bitorder="little").reshape(
-            octets.shape[1:]
-        )
+        planes = octets >> (columns & 7).astype(np.uint8) & 1
+        return np.packbits(planes, axis=0, bitorder="little").reshape(octets.shape[1:])
 
     def fill(self) -> float:
         """Return the share of synapses that are set. A large field is estimated from evenly spaced rows."""

@@ -8,7 +8,7 @@ import networkx as nx
 import numpy as np
 
 from apstudio.i18n import N_
-from apstudio.model.elements import Link, shift_offset
+from apstudio.model.elements import Link
 from apstudio.model.signals import ClockSignals
 from apstudio.runtime.fields.arrays import Fields
 from apstudio.runtime.history import History
@@ -56,8 +56,7 @@ def is_unnormalized(fields: Fields, node: str, history: History) -> bool:
     if fields.table["regulator"].item(fields.index_of[node]) == layout.FIXED:
         return False
     for signals in _recent_signals(history):
-        links = (*signals.opened, *fields.project.always_open)
-        sources = [link.source for link in links if link.target == node and link.effect == "excite"]
+        sources = [link.source for link in fields.links_into(node, signals) if link.effect == "excite"]
         # A buffer is judged by its own assembly size, since the user may have given it a larger one on
         # purpose.
         if any(_is_overfull_buffer(fields, source, fields.count(node)) for source in sources):
@@ -151,16 +150,15 @@ class MistakeDetector:
 
     def _check_decoding(self, link: Link, signals: SignalSummary, history: History) -> None:
         node = link.target
+        opened = _links_since_cue(node, history)
         if node in signals.held:
             self.decoding.add(node)
             if node not in self._released:
                 return
             self._released.remove(node)
-            fades = any(
-                node in (each.target for each in past.inhibiting) for past in _since_cue(node, history)
-            )
+            fades = any(each.target == node and each.effect == "inhibit" for each in opened)
         else:
-            fades = _was_sent_on(node, history)
+            fades = any(each.source == node and each.effect == "excite" for each in opened)
         if fades and self._silences_a_part(link):
             self._fields.warnings.append((node, FADING))
 
@@ -169,22 +167,14 @@ class MistakeDetector:
 
         Silencing all of it is not decoding, but a way to get the next best assembly.
         """
-        fields, size = self._fields, self._fields.project.neurons
-        silenced = (fields.active(link.source) + shift_offset(link.shift, size)) % size
+        fields = self._fields
+        silenced = fields.shifted(fields.active(link.source), link)
         return len(silenced) > 0 and not np.isin(fields.active(link.target), silenced).all()
 
 
-def _since_cue(node: str, history: History) -> Iterator[SignalSummary]:
-    """Yield a summary of each clock since the field was last reset or cued, the latest first."""
-    for signals in map(SignalSummary.of, _recent_signals(history)):
-        if node in signals.renewed:
+def _links_since_cue(node: str, history: History) -> Iterator[Link]:
+    """Yield the links that were opened in the recent clocks since the field was last reset or cued."""
+    for signals in _recent_signals(history):
+        if node in SignalSummary.of(signals).renewed:
             return
-        yield signals
-
-
-def _was_sent_on(node: str, history: History) -> bool:
-    """Return whether `send` has passed the field's output on since the field was last reset or cued."""
-    for signals, _sorted in zip(_recent_signals(history), _since_cue(node, history), strict=False):
-        if any(link.source == node and link.effect == "excite" for link in signals.opened):
-            return True
-    return False
+        yield from signals.opened

@@ -1,65 +1,42 @@
 """Explains why a neuron of a coder or a field fired or stayed silent."""
 
-from collections.abc import Callable
+from collections.abc import Sequence
 
 import numpy as np
-from numpy.typing import NDArray
 
 from apstudio.i18n import _
-from apstudio.model.actions import Neurons
-from apstudio.model.elements import Link, shift_offset
-from apstudio.model.signals import ClockSignals
+from apstudio.model.actions import Action, Neurons
+from apstudio.model.elements import Link
 from apstudio.runtime.explanation import Cause, Explanation
 from apstudio.runtime.fields.arrays import Fields
 from apstudio.runtime.fields.commands import CommandCompiler
-from apstudio.runtime.kernels import bits, layout
-from apstudio.runtime.kernels.clock import deliver
-from apstudio.runtime.kernels.recall import SCRATCH_ROWS, sum_synapses
+from apstudio.runtime.fields.drivers import LinkSource
 
 _MAX_ASSEMBLIES_NAMED = 4
-
-
-def synaptic_sums(fields: Fields, node: str, firing: Neurons) -> NDArray[np.int64]:
-    """Return each neuron's input from the `firing` neurons through the field's own synapses."""
-    size = fields.project.neurons
-    sums = np.zeros(size, np.int64)
-    if node in fields.memories:
-        packed = np.zeros_like(fields.outputs[0])
-        planes = np.zeros((SCRATCH_ROWS, len(packed)), np.uint64)
-        bits.add_neurons(packed, firing)
-        used = sum_synapses(fields.memories[node].synapses, packed, np.empty(size, np.int32), planes)
-        for plane in planes[:used][::-1]:
-            sums = 2 * sums + np.unpackbits(plane.view(np.uint8), count=size, bitorder="little")
-    return sums
 
 
 class NeuronExplainer:
     """Explains the output of one neuron of a coder or a field at the present clock."""
 
     def __init__(
-        self,
-        fields: Fields,
-        compiler: CommandCompiler,
-        output_before: Callable[[str], Neurons],
-        node: str,
-        neuron: int,
-        signals: ClockSignals,
+        self, fields: Fields, compiler: CommandCompiler, node: str, neuron: int, actions: Sequence[Action]
     ) -> None:
-        self._fields, self._compiler, self._output_before = fields, compiler, output_before
+        self._fields, self._compiler, self._actions = fields, compiler, actions
         self._node, self._neuron, self._fired = node, neuron, neuron in fields.active(node)
-        self._clock, self._signals, self._actions = fields.clock, signals, signals.actions_for(node)
+        self._clock = fields.clock
 
-    def explain(self) -> Explanation:
-        role, verbs = self._role(self._node), {action.verb for action in self._actions}
-        if role == layout.CODER:
+    def explain(self, sources: Sequence[LinkSource], previous: Neurons) -> Explanation:
+        """Explain the neuron, given what the links brought to its field and the field's previous output."""
+        kind, verbs = self._fields.project.node(self._node).kind, {action.verb for action in self._actions}
+        if not kind.inputs:
             return self._explain_coder()
-        excited, inhibited = self._input_causes()
+        excited, inhibited = self._input_causes(sources)
         if "reset" in verbs:
             return Explanation("reset", _("It is silent because the whole field was reset."))
         if inhibited:
             text = _("It is silent because it was inhibited, which wins over all else.")
             return Explanation("inhibited", text, (*inhibited, *excited))
-        previous, keeps = self._output_before(self._node), role == layout.BUFFER or "hold" in verbs
+        keeps = kind.name == "buffer" or "hold" in verbs
         kept = [Cause(_("It fired a clock before."), self._node, self._neuron, self._clock - 1)]
         causes = (*excited, *(kept if keeps and self._neuron in previous else ()))
         if causes and not self._fired:
@@ -69,90 +46,43 @@ class NeuronExplainer:
             return Explanation("dropped", text.format(count=self._fields.count(self._node)), causes)
         if excited:
             return Explanation("forced", _("It fires because it was forced."), causes)
+        if causes and kind.name == "buffer":
+            return Explanation("kept", _("It fires because the buffer kept it."), causes)
         if causes:
-            text = (
-                _("It fires because the buffer kept it.")
-                if role == layout.BUFFER
-                else _("It fires because the field was held.")
-            )
-            return Explanation("kept", text, causes)
+            return Explanation("kept", _("It fires because the field was held."), causes)
         if keeps:
             return Explanation("no_input", _("It is silent: it did not fire before, and nothing excited it."))
-        if role == layout.DIFFERENCE:
+        if kind.name == "difference":
             return Explanation("no_input", _("It is silent: nothing excited it in this clock."))
         return self._explain_recall(previous)
 
-    def _role(self, node: str) -> int:
-        return int(self._fields.table["role"][self._fields.index_of[node]])
-
     def _explain_coder(self) -> Explanation:
-        compiler = self._compiler
-        names = [
-            name
+        causes = tuple(
+            Cause(_("“{name}” was presented.").format(name=name))
             for action in self._actions
-            for name, neurons in zip(
-                compiler.names_in(action), compiler.patterns(action, self._clock), strict=True
-            )
+            for name, neurons in self._compiler.presented(action, self._clock)
             if self._neuron in neurons
-        ]
-        if not names:
-            return Explanation(
-                "not_presented", _("It is silent: nothing that was presented in this clock holds it.")
-            )
-        causes = tuple(Cause(_("“{name}” was presented.").format(name=name)) for name in names)
+        )
+        if not causes:
+            text = _("It is silent: nothing that was presented in this clock holds it.")
+            return Explanation("not_presented", text)
         return Explanation("presented", _("It fires because it is a part of what was presented."), causes)
 
-    def _input_causes(self) -> tuple[list[Cause], list[Cause]]:
+    def _input_causes(self, sources: Sequence[LinkSource]) -> tuple[list[Cause], list[Cause]]:
         """Return two lists: the links and actions that excited the neuron, and those that inhibited it."""
         found: tuple[list[Cause], list[Cause]] = [], []
-        for link in dict.fromkeys((*self._fields.project.always_open, *self._signals.opened)):
-            if link.target == self._node and self._reaches(ClockSignals((link,), ()), link.source):
-                found[link.effect == "inhibit"].append(self._link_cause(link))
+        for source in sources:
+            for sender in source.neurons[source.arriving == self._neuron].tolist():
+                found[source.link.effect == "inhibit"].append(_link_cause(source.link, sender, source.clock))
         for action in self._actions:
-            if action.verb in ("force", "suppress") and self._reaches(ClockSignals((), (action,)), None):
+            if action.verb in ("force", "suppress") and self._neuron in self._compiler.given_neurons(action):
                 text = _("The action {verb} named it.").format(verb=action.verb)
                 found[action.verb == "suppress"].append(Cause(text))
         return found
 
-    def _reaches(self, signal: ClockSignals, source: str | None) -> bool:
-        fields, table = self._fields, self._fields.table.copy()
-        outputs = np.zeros(fields.outputs.shape, np.uint64)
-        inboxes = np.zeros((2 * len(table), fields.outputs.shape[1]), np.uint64)
-        if source is not None:
-            neurons = (
-                fields.active(source) if self._sent_at(source) == self._clock else self._output_before(source)
-            )
-            bits.add_neurons(outputs[fields.index_of[source]], neurons)
-            table["count"][fields.index_of[source]] = len(neurons)
-        commands = self._compiler.compile(signal, self._clock)
-        deliver(commands.others, commands.neurons, table, outputs, inboxes, fields.project.neurons)
-        words = inboxes[2 * fields.index_of[self._node] :][:2, self._neuron >> 6]
-        return any(word >> (self._neuron & 63) & 1 for word in words.tolist())
-
-    def _sent_at(self, source: str) -> int:
-        return self._clock - (self._role(source) != layout.CODER)
-
-    def _link_cause(self, link: Link) -> Cause:
-        size = self._fields.project.neurons
-        neuron = (self._neuron - shift_offset(link.shift, size)) % size
-        text = (
-            _("Neuron {neuron} of “{source}” excited it through the link {link}.")
-            if link.effect == "excite"
-            else _("Neuron {neuron} of “{source}” inhibited it through the link {link}.")
-        )
-        return Cause(
-            text.format(neuron=neuron, source=link.source, link=link),
-            link.source,
-            neuron,
-            self._sent_at(link.source),
-        )
-
     def _explain_recall(self, previous: Neurons) -> Explanation:
-        sums, threshold = (
-            synaptic_sums(self._fields, self._node, previous),
-            self._fields.threshold(self._node),
-        )
-        total = int(sums[self._neuron])
+        total = int(self._fields.synaptic_sums(self._node, previous)[self._neuron])
+        threshold = self._fields.threshold(self._node)
         if self._fired:
             reason, text = "recalled", _("It was recalled, with sum {sum} against threshold {threshold}.")
         elif threshold == 0:
@@ -193,3 +123,12 @@ class NeuronExplainer:
                 wording = text.format(sum=weights[within].sum(), name=name, neuron=example)
                 causes.append(Cause(wording, self._node, example, self._clock - 1))
         return tuple(causes)
+
+
+def _link_cause(link: Link, neuron: int, clock: int) -> Cause:
+    text = (
+        _("Neuron {neuron} of “{source}” excited it through the link {link}.")
+        if link.effect == "excite"
+        else _("Neuron {neuron} of “{source}” inhibited it through the link {link}.")
+    )
+    return Cause(text.format(neuron=neuron, source=link.source, link=link), link.source, neuron, clock)

@@ -17,10 +17,10 @@ from apstudio.runtime.fields.arrays import Fields
 from apstudio.runtime.fields.bands import BandLayout
 from apstudio.runtime.fields.batches import PatternBatch
 from apstudio.runtime.fields.commands import ClockCommands, CommandCompiler
-from apstudio.runtime.fields.drivers import ClockContext, DriverStep
+from apstudio.runtime.fields.drivers import ClockContext, DriverStep, net_input
 from apstudio.runtime.fields.memory import MAX_LISTED
 from apstudio.runtime.fields.mistakes import NOT_NORMALIZED, is_unnormalized
-from apstudio.runtime.fields.neuron_explaining import NeuronExplainer, synaptic_sums
+from apstudio.runtime.fields.neuron_explaining import NeuronExplainer
 from apstudio.runtime.history import History
 from apstudio.runtime.kernels import layout, log
 from apstudio.runtime.kernels.clock import advance
@@ -68,15 +68,21 @@ class FieldUnit(Fields):
 
     def driver_steps(self, commands: ClockCommands, state: Callable[[], RunState]) -> dict[str, DriverStep]:
         """Return the next clock's result for each classifier or other `Driver` node, without applying it."""
+        steps: dict[str, DriverStep] = {}
 
         def output_at(node: str, clock: int) -> Neurons:
             if clock == self.clock:
                 return self.active(node)
+            if node in steps:
+                return steps[node].output
             own = commands.presented[commands.presented[:, 1] == self.index_of[node]]
             return np.unique(np.concatenate([NO_NEURONS, *(commands.neurons[a:b] for a, b in own[:, 2:])]))
 
-        context = ClockContext(self.masks.of, state)
-        return self.drivers.compute(commands.signals, self.clock + 1, output_at, context)
+        signals, context = commands.signals, ClockContext(self.masks.of, state)
+        for node, driver in self.drivers.by_node.items():
+            received = net_input(self.link_sources(node, signals, self.clock + 1, output_at))
+            steps[node] = driver.step(signals.actions_for(node), received, context)
+        return steps
 
     def is_at_rest(self) -> bool:
         """Return whether a clock with no commands would change no output."""
@@ -87,11 +93,11 @@ class FieldUnit(Fields):
         """Before a clock, allocate synapses for fields that start to learn, and record names and labels."""
         if commands.learning_actions:
             # Allocating can fail, so it comes before any change.
-            first = [action.node for action in commands.learning_actions if self._is_first_lesson(action)]
+            first = [action.node for action in commands.learning_actions if self._starts_learning(action)]
             for node, memory in self.allocate_memories(first).items() if first else ():
                 history.change(self.set_memory, node, None, memory)
             for action in commands.learning_actions:
-                self._record_lesson(action, commands, history)
+                self._record_learning(action, commands, history)
         if commands.names:
             self.masks.register_names(commands.names, history)
         if commands.normalizes and not len(self._shifts):
@@ -151,16 +157,12 @@ class FieldUnit(Fields):
     def explain(
         self, node: str, neuron: int, history: History, now: int, signals: ClockSignals
     ) -> Explanation:
-        output_before = partial(self._output_before, history)
+        output_at, actions = partial(self._output_at, history), signals.actions_for(node)
+        sources = self.link_sources(node, signals, now, output_at)
         if driver := self.drivers.by_node.get(node):
-            sources = self.drivers.sources(
-                node,
-                signals,
-                now,
-                lambda each, clock: self.active(each) if clock == now else output_before(each),
-            )
-            return driver.explain(neuron, signals.actions_for(node), sources)
-        return NeuronExplainer(self, self.compiler, output_before, node, neuron, signals).explain()
+            return driver.explain(neuron, actions, sources)
+        explainer = NeuronExplainer(self, self.compiler, node, neuron, actions)
+        return explainer.explain(sources, output_at(node, now - 1))
 
     def last_sums(self, node: str, history: History) -> NDArray[np.int64]:
         """Return the input that each neuron got through the field's own synapses in the last clock.
@@ -169,7 +171,9 @@ class FieldUnit(Fields):
         """
         self.associative_index(node)
         known = self.clock > history.earliest
-        return synaptic_sums(self, node, self._output_before(history, node) if known else NO_NEURONS)
+        return self.synaptic_sums(
+            node, self._output_at(history, node, self.clock - 1) if known else NO_NEURONS
+        )
 
     def raster(
         self,
@@ -189,8 +193,8 @@ class FieldUnit(Fields):
         bands = cache[key].draw(outputs, shown, self.project.neurons)
         return Raster(request.node, bands, np.diff(outputs.starts).astype(np.int32)[shown])
 
-    def _output_before(self, history: History, node: str) -> Neurons:
-        return self.outputs_between(node, history, self.clock - 1, self.clock - 1)[0].neurons
+    def _output_at(self, history: History, node: str, clock: int) -> Neurons:
+        return self.outputs_between(node, history, clock, clock)[0].neurons
 
     def outputs_between(
         self, node: str, history: History, first: int, last: int
@@ -216,10 +220,10 @@ class FieldUnit(Fields):
         page = history.open_page(self.clock, 4 * self._clock_words + words_needed)
         self._cursor = page.used = log.open_page(page.log, self.clock, self.table, self.outputs)
 
-    def _is_first_lesson(self, action: Action) -> bool:
+    def _starts_learning(self, action: Action) -> bool:
         return action.verb == "learn" and action.node not in self.memories and self.count(action.node) > 0
 
-    def _record_lesson(self, action: Action, commands: ClockCommands, history: History) -> None:
+    def _record_learning(self, action: Action, commands: ClockCommands, history: History) -> None:
         node = action.node
         if (memory := self.memories.get(node)) is None:
             return
@@ -227,15 +231,15 @@ class FieldUnit(Fields):
             history.change(self.set_memory, node, memory, None, memory.synapses.nbytes)
         elif self.count(node):
             (reinforcement, label), neurons = action.details, self.active(node)
-            pattern, change = neurons.tobytes(), history.change
+            pattern = neurons.tobytes()
             if reinforcement > 0 and pattern not in memory.taught and len(memory.taught) < MAX_LISTED:
-                change(memory.set_taught, pattern, None, self.clock + 1)
+                history.set_item(memory.taught, pattern, self.clock + 1)
             before = memory.labels.assemblies.get(label)
             if label is not None and (before is None or before.tobytes() != pattern):
-                change(memory.labels.put, label, before, neurons, neurons.nbytes)
+                history.change(memory.labels.put, label, before, neurons, neurons.nbytes)
             for key, calibration in self.masks.calibrations().items():
                 if memory.scales.get(key) != calibration:
-                    change(memory.set_scale, key, memory.scales.get(key), calibration)
+                    history.set_item(memory.scales, key, calibration)
             # Only full reinforcement is warned of, since weakly reinforcing large patterns is a valid way to
             # extract their common core.
             if reinforcement == 1:
@@ -247,8 +251,8 @@ class FieldUnit(Fields):
                 else:
                     self.warn_if_oversized(node, len(neurons), limit)
 
-    def _collect_warnings(self, lessons: tuple[Action, ...]) -> None:
-        for action in lessons:
+    def _collect_warnings(self, actions: tuple[Action, ...]) -> None:
+        for action in actions:
             index = self.index_of[action.node]
             if code := self._warning_codes.item(index):
                 self.warnings.append((action.node, _WARNINGS[code]))

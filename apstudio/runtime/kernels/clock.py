@@ -24,8 +24,8 @@ from apstudio.runtime.kernels.recall import recall
 CommandRows: TypeAlias = Annotated[NDArray[np.int64], numba.int64[:, ::1]]
 
 
-@kernel_without_nrt
-def deliver(
+@inner
+def _deliver(
     commands: CommandRows,
     given: Int32Array,
     table: FieldTable,
@@ -191,15 +191,15 @@ def advance(
         if at + needed > len(page):
             return clock, at, needed
         clock += 1
-        deliver(presented, given, table, outputs, inboxes, neurons)
+        _deliver(presented, given, table, outputs, inboxes, neurons)
         for index in range(len(table)):
             field = table[index]
             if field["role"] == layout.CODER and (field["command_flags"] or field["count"]):
                 at = _commit_output(
                     table, index, outputs[index], inboxes[2 * index], field["threshold"], page, at, clock
                 )
-        deliver(always, given, table, outputs, inboxes, neurons)
-        deliver(commands, given, table, outputs, inboxes, neurons)
+        _deliver(always, given, table, outputs, inboxes, neurons)
+        _deliver(commands, given, table, outputs, inboxes, neurons)
         # All inputs have been copied to `inboxes`, so the fields' outputs can be replaced one by one.
         for index in range(len(table)):
             field = table[index]

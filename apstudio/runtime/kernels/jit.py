@@ -32,6 +32,11 @@ Pixels: TypeAlias = Annotated[NDArray[np.uint32], numba.uint32[:, ::1]]
 
 _SCALARS = {int: numba.int64, float: numba.float64}
 
+LINE_WORDS = 8
+LINE_BYTES = 64
+
+_VECTOR = ir.VectorType(ir.IntType(64), LINE_WORDS)
+
 
 def inner(function: Function, **options: object) -> Function:
     """Compile a helper that only kernels call. It cannot allocate an array or return one.
@@ -76,12 +81,6 @@ def unchecked(compiled: Function) -> Function:
     """Return a compiled kernel's entry point that skips numba's slow check of the argument types."""
     dispatcher: Any = compiled
     return cast(Function, dispatcher.get_overload(dispatcher.signatures[0]))
-
-
-LINE_WORDS = 8
-LINE_BYTES = 64
-
-_VECTOR = ir.VectorType(ir.IntType(64), LINE_WORDS)
 
 
 class _LineType(types.Type):  # type: ignore[misc]

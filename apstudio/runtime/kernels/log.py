@@ -43,11 +43,8 @@ def write_output(log: Int64Array, at: int, clock: int, table: FieldTable, index:
     count = field["count"]
     length: int = HEADER + min((count + 1) >> 1, words)
     log[at + _LENGTH], log[at + _CLOCK], log[at + _FIELD] = length, clock, index
-    log[at + _COUNT], log[at + _THRESHOLD], log[at + _CHANGED_AT] = (
-        count,
-        field["threshold"],
-        field["changed_at"],
-    )
+    log[at + _COUNT], log[at + _THRESHOLD] = count, field["threshold"]
+    log[at + _CHANGED_AT] = field["changed_at"]
     if not _is_listed(count, words):
         copy(_packed(log, at), output)
     elif count:
@@ -80,18 +77,16 @@ def open_page(log: Int64Array, clock: int, table: FieldTable, outputs: BitRows) 
 
 
 @kernel
-def flip_between(log: Int64Array, origin: int, goal: int, neurons: int, words: int) -> int:
+def flip_between(log: Int64Array, origin: int, goal: int, neurons: int, words: int) -> None:
     """Redo or undo the synapse changes that were logged between the clocks `origin` and `goal`."""
     after, until = min(origin, goal), max(origin, goal)
-    at = lessons = 0
+    at = 0
     while at < len(log) and log[at + _CLOCK] <= until:
         if log[at + _FIELD] < 0 and log[at + _CLOCK] > after:
             active, flips = flips_parts(log, at)
             synapses = matrix_at(log[at + _MATRIX], abs(log[at + _DEPTH]), neurons, words)
             apply_flips(flips, synapses, active, (log[at + _DEPTH] > 0) == (goal > origin))
-            lessons += 1
         at += log[at + _LENGTH]
-    return lessons
 
 
 @kernel

@@ -33,8 +33,9 @@ from apstudio.runtime.kernels.layout import FieldTable
 from apstudio.runtime.kernels.ranking import choose_lowest, narrow
 
 _GROUP = 16
-MAX_PLANES = 28
+_MAX_PLANES = 28
 """The most bits in a neuron's input sum: enough for a million neurons with 8-bit synapses."""
+_TIED, _CHOSEN, _NEIGHBOURS, SCRATCH_ROWS = range(_MAX_PLANES + 1, _MAX_PLANES + 5)
 
 
 @inner
@@ -113,9 +114,6 @@ def sum_synapses(synapses: Matrix, output: Bits, numbers: Int32Array, scratch: B
     for bit in range(len(synapses)):
         _add_rows(synapses[bit], active, scratch[bit:depth], _address(scratch[depth:]))
     return depth
-
-
-_TIED, _CHOSEN, _NEIGHBOURS, SCRATCH_ROWS = range(MAX_PLANES + 1, MAX_PLANES + 5)
 
 
 @inner
