@@ -25,8 +25,8 @@ def _parse_side(side: object) -> str:
     return side.lower()
 
 
-def _values(given: Any) -> tuple[int, ...]:
-    return tuple(parse_sign_rows([list(given) if np.iterable(given) else given])[0].tolist())
+def _parse_signs(given: Any) -> Signs:
+    return parse_sign_rows([list(given) if np.iterable(given) else given]).ravel()
 
 
 @builtin(
@@ -48,7 +48,7 @@ def cue(node: str, pattern: Any, noise: float = 0, erase: float = 0, side: str =
         ActionError: If an argument is invalid.
     """
     is_name = isinstance(pattern, str) or not np.iterable(pattern)
-    given = normalize_name(pattern) if is_name else _values(pattern)
+    given = normalize_name(pattern) if is_name else tuple(_parse_signs(pattern).tolist())
     noise, erase = validate_fraction("noise", noise), validate_fraction("erase", erase)
     return Action("cue", validate_node_id(node), (given, noise, erase, _parse_side(side)))
 
@@ -66,7 +66,7 @@ def imprint(node: str, name: str, a: Any = None, b: Any = None) -> Action:
     """
     if re.fullmatch(r"(#\d+)?", name := normalize_name(name)):
         raise ActionError(_("Give the pattern a name. Those such as “#1” are kept for patterns without one."))
-    layers = (None if each is None else _values(each) for each in (a, b))
+    layers = (None if each is None else tuple(_parse_signs(each).tolist()) for each in (a, b))
     return Action("imprint", validate_node_id(node), (name, *layers))
 
 
@@ -130,7 +130,7 @@ def weights(run: Host, node: str) -> NDArray[Any]:
 @builtin("query", N_("The ±1 values with a share inverted by chance, and a share at the end erased to 0."))
 def corrupt(run: Host, values: Iterable[int], noise: float = 0, erase: float = 0) -> Signs:
     """Return ±1 `values` with a random `noise` fraction inverted and the last `erase` fraction set to 0."""
-    signs = np.array(_values(values), np.int8)
+    signs = _parse_signs(values)
     flipped = run.sample(range(len(signs)), round(validate_fraction("noise", noise) * len(signs)))
     return corrupt_cue(signs, flipped, validate_fraction("erase", erase))
 
