@@ -142,7 +142,7 @@ class Classifier:
         return self.model_.predict(inputs)
 
     def _positions(self) -> NDArray[np.int64]:
-        """Return the position in `classes_` of each class of the model."""
+        """Return, for each of the trained model's classes, its index in the sorted `classes_`."""
         positions = {data.cell_text(label): at for at, label in enumerate(self.classes_.tolist())}
         return np.array([positions[name] for name in self.model_.classes])
 

@@ -30,7 +30,7 @@ class FieldLoad:
 
     fill: float
     limit: float
-    """The fraction of set synapses at which recall begins to fail."""
+    """The fraction of the field's synapses that can be set before recall begins to fail."""
     assemblies: int
 
 

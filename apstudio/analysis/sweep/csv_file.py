@@ -149,7 +149,7 @@ class SweepFile:
 
     @contextmanager
     def _guard_against_changes(self) -> Iterator[None]:
-        """Raise `FileError` before a write if another program has changed the file since the last one."""
+        """Wrap a write to the file. Raise `FileError` first if another program has changed the file."""
         with _convert_os_errors(self.path):
             if self._stamp() != self._last_stamp:
                 raise self._error(_("Something else has changed this file during the sweep."))

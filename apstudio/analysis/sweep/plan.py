@@ -45,7 +45,7 @@ class SweepAxis:
     values: tuple[Any, ...]
     is_setting: bool
     column: str
-    """The name of the CSV column. It is `name`, with a prefix if another column has that name."""
+    """The name of this axis's CSV column: `name`, with a prefix if that would clash with another column."""
 
 
 @dataclass(frozen=True)

@@ -31,7 +31,7 @@ class Mean(NamedTuple):
     at: dict[str, Any]
     mean: float
     spread: float
-    """The sample's standard deviation, or 0 for a single run."""
+    """The sample standard deviation of the result over the seeds, or 0 for a single run."""
     runs: int
 
 
@@ -110,7 +110,7 @@ class _ProgressLine:
 
 
 class Sweep:
-    """A sweep and its results so far. With `out`, it resumes from the rows already in that file."""
+    """A parameter sweep and its results so far. Given a CSV file `out`, it resumes from that file."""
 
     def __init__(self, plan: SweepPlan, out: AnyPath | None = None) -> None:
         self.plan = plan

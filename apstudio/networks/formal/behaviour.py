@@ -27,7 +27,7 @@ def _resolve_cell(net: Net, name: str) -> str:
 
 
 def _fed_values(net: Net, actions: Iterable[Action]) -> dict[str, float]:
-    """Return the value that `feed` actions give each input or neuron. In a conflict, the greatest wins."""
+    """Return the value that `feed` actions give each input or neuron. Of several, the greatest wins."""
     values: dict[str, float] = {}
     for action in actions:
         for given in action.details if action.verb == "feed" else ():

@@ -60,7 +60,7 @@ class Circuit:
         return np.zeros((len(self.rows), runs))
 
     def sums(self, lines: Values) -> Values:
-        """Return each neuron's weighted sum for the next clock."""
+        """Return each neuron's weighted sum for the next clock, with a column per run."""
         bundles = self._add_terms(lines[self._term_rows] * self._weights)
         if len(self._forbidding_rows):
             bundles[self._add_forbidding(np.maximum(lines[self._forbidding_rows], 0)) > 0] = 0

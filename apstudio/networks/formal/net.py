@@ -132,7 +132,7 @@ class Net:
 
     @cached_property
     def ranks(self) -> Mapping[str, int]:
-        """Map each input and neuron to its layer: 0 for inputs, else one past its feed-forward sources."""
+        """Each name's layer: 0 for an input, and for a neuron 1 more than its latest feed-forward source."""
         ranks = {part.name: 0 for part in self.inputs}
         layers = nx.bfs_layers(self.graph, list(ranks))
         distance = {name: far for far, layer in enumerate(layers) for name in layer}

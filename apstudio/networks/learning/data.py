@@ -26,7 +26,7 @@ Indices: TypeAlias = NDArray[np.int64]
 
 MAX_CLASSES = 1000
 MAX_SIDE = 48
-"""Pictures are scaled down to this many pixels a side, so that a neuron's window covers a whole detail."""
+"""Pictures are scaled down to this many pixels a side, so that each neuron's small window sees a feature."""
 
 _SAMPLE_CELLS = 2000
 _NEARLY_ALL = 0.9
@@ -112,13 +112,13 @@ class Dataset:
     """The class of each example, as an index into `classes`."""
     classes: tuple[str, ...]
     target: str
-    """The name of the column that the classes came from."""
+    """The name of the table column that the classes came from."""
     origins: Indices
     """Each example's row number in its source, from 0. Rows without a class leave gaps."""
     names: tuple[str, ...] = ()
     """The file name of each example, if they came from files."""
     ignored: tuple[str, ...] = ()
-    """The columns of the source that are not among the inputs."""
+    """The names of the source table's columns that are not used as inputs."""
 
     @classmethod
     def labelled(

@@ -31,15 +31,15 @@ class Evaluation:
     """A classifier's predictions for held-out examples, and the measures that follow from them."""
 
     dataset: Dataset
-    """The held-out examples: all of them under cross-validation, or else the test examples."""
+    """The examples that were tested: the whole dataset under cross-validation, or else the test set."""
     predicted: Indices
     leads: NDArray[np.float64]
     baseline: float
     """The accuracy of always answering the class that is commonest in the training data."""
     errors_by_pass: list[float]
-    """The share of the held-out examples that were answered wrongly after each pass."""
+    """The fraction of held-out examples that were misclassified after each training pass."""
     folds: Indices
-    """The index in `models` of the model that answered each example."""
+    """For each example, the index in `models` of the cross-validation model that classified it."""
     models: Sequence[Model]
 
     @property

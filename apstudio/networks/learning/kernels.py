@@ -30,7 +30,7 @@ from apstudio.runtime.kernels.layout import FieldTable
 from apstudio.runtime.state import aligned_zeros
 
 LANES = 8
-"""A row of weights is padded to a multiple of this many classes, which are summed as one vector."""
+"""Each neuron's weights are padded to a multiple of this many classes, so that SIMD can sum them."""
 LEVELS = 16
 """The number of brightness levels that a picture is reduced to."""
 BLOCK = 512

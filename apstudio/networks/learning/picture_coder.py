@@ -34,7 +34,7 @@ class PictureFeatures:
     key: str
     """The seed from which each neuron's pixels and threshold are drawn."""
     mean: NDArray[np.float32]
-    """The mean training picture, which also gives the size."""
+    """The pixel-wise mean of the training pictures. Its shape is the size that pictures must have."""
     lowest: float
     highest: float
     settings: Mapping[str, Any]

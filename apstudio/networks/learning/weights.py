@@ -23,7 +23,7 @@ _EXAMPLES_PER_CALL = 8192
 
 @dataclass(frozen=True, eq=False)
 class Answers:
-    """A classifier's answers to some examples."""
+    """A classifier's predicted classes and scores for a batch of examples."""
 
     classes: tuple[str, ...]
     sums: NDArray[np.int64]
@@ -113,7 +113,7 @@ def _padded(classes: int) -> int:
 
 
 def teaching_order(examples: int, seed: int, pass_number: int) -> Indices:
-    """Return the order in which training teaches the examples in a pass, counted from 0."""
+    """Return the shuffled order of the examples in one training pass. Passes are numbered from 0."""
     return random_order(f"{seed}:pass:{pass_number}", examples)
 
 

@@ -97,7 +97,7 @@ def difference(first: CognitiveMap, second: CognitiveMap) -> CognitiveMap:
 
 
 def jaccard(first: CognitiveMap, second: CognitiveMap) -> float:
-    """Return the number of links in both maps divided by the number in either, ignoring the weights."""
+    """Return the Jaccard index of two maps' links: those in both, divided by those in either."""
     ours, theirs = (
         {(name_key(cause), name_key(effect)) for cause, effect, _weight in each.named_links()}
         for each in (first, second)

@@ -22,7 +22,7 @@ class MapFilter:
     """A link is shown only if this many experts drew it. Links that the user added are always shown."""
     min_strength: float = 0.0
     around: str | None = None
-    """A concept: only the links within `depth` steps of it, in either direction, are shown."""
+    """If this names a concept, only the links within `depth` steps of it, in either direction, are shown."""
     depth: int = 1
     max_links: int | None = None
     """The most links to show. Those drawn by most experts come first, and among equals the strongest."""

@@ -19,18 +19,18 @@ _ROUNDING = 1e-10
 
 @dataclass(frozen=True)
 class Fit:
-    """A fitted map. The errors are root mean squares of predictions one step ahead."""
+    """A map fitted to time series, with the RMS errors of its predictions one step ahead."""
 
     cognitive_map: CognitiveMap
-    """The map fitted to all the steps."""
+    """The map whose weights were fitted to all the observed steps, including the held-out ones."""
     steps: int
     held_out_steps: int
     held_out_error: float | None
     """The RMS error on the last fifth of the steps when they are held out of the fit. None if too few."""
     no_change_error: float | None
-    """The baseline error on the held-out steps: that of predicting that no level changes."""
+    """The RMS error on the held-out steps of predicting that no level changes, as a baseline."""
     undetermined: list[str]
-    """The concepts whose incoming weights the data do not determine. They get the smallest that fit."""
+    """The concepts whose incoming weights the data do not determine. They get the minimum-norm solution."""
 
     def __str__(self) -> str:
         if self.held_out_error is None:
@@ -120,7 +120,7 @@ def _steps(runs: Iterable[ArrayLike], concepts: Sequence[str], recipe: Recipe) -
 
 
 def _inputs(levels: Floats, recipe: Recipe) -> tuple[Floats, Floats]:
-    """Return the values that the weights multiply, and the update rule's term for a concept's own level."""
+    """Return the inputs that the weights multiply, and what each concept's own level adds to its sum."""
     inputs = recipe.inputs(levels)
     return inputs, np.zeros_like(inputs) if recipe.rule == "kosko" else inputs
 

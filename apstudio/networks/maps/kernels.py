@@ -214,7 +214,7 @@ def run_all(
 
 @kernel
 def trace(wiring: Wiring, clamped: IndexVector, start: Vector, skipped: int, states: Rows) -> None:
-    """Fill `states` with the levels after `skipped` steps, one more step, and so on."""
+    """Run a map from `start`, and write its levels after `skipped + i` steps to each row `states[i]`."""
     ahead = np.empty(len(start))
     _copy(start, states[0])
     for _skipped in range(skipped):

@@ -52,7 +52,7 @@ class Links:
         return pair_keys(self.causes, self.effects)
 
     def weights_at(self, pairs: ArrayLike) -> Floats:
-        """Return the weight for each pair key, or zero where there is no link."""
+        """Return the weight of each link, given as a number from `pair_keys`, or 0 where there is no link."""
         if not len(self):
             return np.zeros(np.shape(pairs))
         places = np.minimum(np.searchsorted(self.pairs, np.asarray(pairs)), len(self) - 1)

@@ -54,9 +54,9 @@ class Comparison:
 class Influence(NamedTuple):
     concept: str
     effect: float
-    """The target's level with this concept clamped at its highest, minus that with it at its lowest."""
+    """The target concept's level with this concept clamped at its maximum, minus that at its minimum."""
     steady: bool
-    """Whether the runs with the highest and the lowest clamp both settled. If not, mean levels were used."""
+    """Whether the map settled under both of the concept's clamps. If not, mean levels were compared."""
 
 
 @dataclass(frozen=True, eq=False)

@@ -32,7 +32,7 @@ _MIN_PROBES, _MAX_PROBES = 60, 300
 @dataclass(frozen=True)
 class CapacityCurve:
     sizes: tuple[int, ...]
-    """The sizes of the layers that were measured. A very large memory is scaled down."""
+    """The numbers of neurons in the measured layers. A very large memory is scaled down to measure it."""
     capacity: float
     """The number of patterns that theory says a memory with layers of `sizes` can store."""
     loads: tuple[int, ...]
@@ -40,7 +40,7 @@ class CapacityCurve:
     stable: tuple[float, ...]
     """For each number of stored patterns, the fraction of them that recall leaves exactly as they are."""
     recalled: tuple[float, ...]
-    """For each number of patterns, the fraction of noisy cues whose final overlap exceeds `MIN_OVERLAP`."""
+    """For each number of stored patterns, the fraction of noisy cues that are recalled almost exactly."""
 
 
 def measure_capacity(kind: str, options: Mapping[str, Any]) -> CapacityCurve:

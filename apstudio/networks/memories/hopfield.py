@@ -118,7 +118,7 @@ class Hopfield(AttractorMemory):
         return random_order(self._rng_key("order", clock), self.size)
 
     def _can_use_bit_kernel(self, stored: PatternMatrix) -> bool:
-        """Return whether recall on packed bits is possible (all sums are integers) and is faster."""
+        """Return whether the fast recall on packed bits applies: integer weights and few enough patterns."""
         return self._rule != "projection" and 0 < len(stored.rows) <= self.size
 
     def _recall_with_bits(self, stored: PatternMatrix, rows: Signs, clocks: int) -> Signs:
@@ -157,7 +157,7 @@ class Hopfield(AttractorMemory):
         return {**state, **started, "levels": levels}
 
     def _recall_rows(self, stored: PatternMatrix, rows: Signs, clocks: int) -> Signs:
-        """Recall each row for `clocks` clocks, dropping rows that reach a fixed point or a 2-cycle."""
+        """Return the state that each row of cues reaches after `clocks` clocks, skipping any repeats."""
         if self._rule == "continuous":
             return self._recall_by_descent(stored, rows, clocks)
         if self._can_use_bit_kernel(stored) and not self._asynchronous:

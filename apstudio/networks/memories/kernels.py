@@ -21,7 +21,7 @@ def _add_counts(totals: Int64Array, times: int, words: NDArray[np.uint64], mask:
 
 @inner
 def _compute_overlaps(by_pattern: BitRows, signs: SignRow, overlaps: Int64Array) -> None:
-    """Write each pattern's dot product with the state x to `overlaps`. For bits b it is 2·Σ b·x − Σ x."""
+    """Write each stored pattern's dot product with the state `signs` to `overlaps`, using packed bits."""
     total = 0
     for neuron in range(len(signs)):
         total += signs[neuron]
@@ -66,7 +66,10 @@ def recall_synchronously(
     sums: Int64Array,
     earlier: SignRow,
 ) -> None:
-    """Update each row `clocks` times under W = XᵀX − diagonal·I. The last three arrays are scratch."""
+    """Run `clocks` synchronous Hopfield updates on each row of ±1 states, in place.
+
+    The weights are XᵀX − diagonal·I, where X has the stored patterns. The last three arrays are scratch.
+    """
     for row in range(len(rows)):
         signs, left = rows[row], clocks
         earlier[:] = 2
@@ -107,7 +110,10 @@ def _add(overlaps: FloatArray, times: float, weights: FloatArray) -> None:
 def update_asynchronously(
     factor: FloatMatrix, diagonal: int, order: Int64Array, signs: SignRows, overlaps: FloatMatrix
 ) -> None:
-    """Update each row of `signs` under W = factor·factorᵀ − diagonal·I. `overlaps` is zeroed scratch."""
+    """Update the neurons of each row of `signs` one at a time, in the given order and in place.
+
+    The weights are factor·factorᵀ − diagonal·I. `overlaps` is zeroed scratch.
+    """
     for neuron in range(len(factor)):
         for row in range(len(signs)):
             _add(overlaps[row], float(signs[row, neuron]), factor[neuron])

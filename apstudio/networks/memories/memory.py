@@ -79,7 +79,7 @@ class AttractorMemory(Behaviour):
 
     @abstractmethod
     def recall_step(self, state: State, clock: int) -> State:
-        """Return the state after one clock of recall, or the same object at a fixed point."""
+        """Return the state after one clock of recall. At a fixed point, return `state` itself."""
 
     @abstractmethod
     def energy(self, state: State) -> float: ...

@@ -55,13 +55,13 @@ class PatternMatrix:
 
     @cached_property
     def packed(self) -> tuple[NDArray[np.uint64], NDArray[np.uint64]]:
-        """Return the packed bits twice: with a column per pattern, and with a column per neuron."""
+        """The patterns packed into bits in two ways: with a column per pattern, and one per neuron."""
         on = self.rows > 0
         return _packed_columns(on), _packed_columns(np.ascontiguousarray(on.T))
 
     @cached_property
     def basis(self) -> NDArray[np.float64]:
-        """Return orthonormal columns Q that span the patterns, so that X⁺X = QQᵀ."""
+        """Orthonormal columns Q that span the patterns. The projection rule's weight matrix is Q·Qᵀ."""
         vectors, strengths, _mixtures = np.linalg.svd(self.by_neuron, full_matrices=False)
         return np.ascontiguousarray(vectors[:, strengths > 1e-10 * strengths.max(initial=0)])
 
