@@ -187,7 +187,8 @@ def _look_closely(studio: Studio, present: int) -> None:
     menu = plots.toolbar.nodes_menu
     menu.aboutToShow.emit()
     for action in menu.actions():
-        action.setChecked(action.text() == "Objects")
+        if action.isChecked() != (action.text() == "Objects"):
+            action.trigger()
     plots.toolbar.signals.setChecked(True)
     studio.run.seek(present)
     plots.axis.choose_span(20)
