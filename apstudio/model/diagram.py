@@ -6,7 +6,6 @@ from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
 from itertools import count
-from numbers import Real
 from operator import attrgetter, itemgetter
 from typing import Any
 
@@ -22,7 +21,6 @@ from apstudio.model.options import Option, validate_options
 
 MAX_NODES = 20_000
 MAX_LINKS = 100_000
-MAX_COORDINATE = 1e7
 
 
 class Diagram:
@@ -126,9 +124,6 @@ class Diagram:
         """Return the reason why a new or edited node is not allowed, or None if it is."""
         return None
 
-    def get_kind(self, name: str) -> Kind:
-        return get_kind(name, {kind.name: kind for kind in self.kinds})
-
     def name(self, node: Node) -> str:
         """Return the name under which users see the node."""
         return node.id
@@ -183,9 +178,10 @@ class Diagram:
             key = next(name for name in candidates if name not in self._taken_keys)
         elif not isinstance(key, str) or key in self._taken_keys:
             raise ModelError(_("The key of “{id}” must be text that no other node has.").format(id=node_id))
-        blank = Node(node_id, self.get_kind(kind), key, self._last_serial + 1)
+        kinds = {each.name: each for each in self.kinds}
+        blank = Node(node_id, get_kind(kind, kinds), key, self._last_serial + 1)
         label = label or self.unique_label(blank.kind)
-        return self._commit_node(None, _edit_node(blank, {"label": label, "at": at, **options}))
+        return self._commit_node(None, blank.edited({"label": label, "at": at, **options}))
 
     def edit(self, node_id: str, **values: object) -> Node:
         """Change a node's `label`, `at` or options, as `add` takes them, and return the new `Node`.
@@ -194,7 +190,7 @@ class Diagram:
             ModelError: The node or an option is unknown, or a value is not allowed.
         """
         before = self.node(node_id)
-        return self._commit_node(before, _edit_node(before, values))
+        return self._commit_node(before, before.edited(values))
 
     def rename(self, node_id: str, new_id: str) -> None:
         before = self.node(node_id)
@@ -390,34 +386,3 @@ class Diagram:
             )
         if node_id in self:
             raise ModelError(_("There is already a node “{id}”.").format(id=node_id))
-
-
-def _edit_node(node: Node, values: Mapping[str, object]) -> Node:
-    given = dict(values)
-    label, at = given.pop("label", node.label), given.pop("at", node.at)
-    if not isinstance(label, str):
-        raise ModelError(_("The label of “{id}” must be text.").format(id=node.id))
-    options = node.all_options() | validate_options(
-        node.kind.options, given, f"{_(node.kind.title)} “{node.id}”"
-    )
-    non_default = {
-        option.name: options[option.name]
-        for option in node.kind.options
-        if options[option.name] != option.default
-    }
-    return replace(
-        node, label=label, at=None if at is None else validate_position(at, node.id), options=non_default
-    )
-
-
-def serialize_position(at: tuple[float, float]) -> list[float]:
-    return [int(number) if float(number).is_integer() else number for number in at]
-
-
-def validate_position(at: Any, node_id: str) -> tuple[float, float]:
-    pair: list[Any] = list(at) if hasattr(at, "__len__") and len(at) == 2 else [None]
-    if not all(isinstance(value, Real) for value in pair) or not all(abs(x) <= MAX_COORDINATE for x in pair):
-        raise ModelError(
-            _("The position of “{id}” must be two numbers, such as [100, 50].").format(id=node_id)
-        )
-    return float(pair[0]), float(pair[1])

@@ -1,13 +1,14 @@
 """Nodes and links. Both are immutable, so an edit is a pair of the old value and the new one."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any, Literal, NamedTuple
 
+from apstudio.errors import ModelError
 from apstudio.i18n import N_, _
 from apstudio.model.annotations import Annotations
 from apstudio.model.kinds import Kind
-from apstudio.model.options import Choice, Integer, Option
+from apstudio.model.options import Choice, Integer, Option, validate_options, validate_position
 
 MAX_NEURONS = 1_000_000
 CROSS = "cross"
@@ -35,6 +36,18 @@ class Node:
 
     def all_options(self) -> dict[str, Any]:
         return {option.name: option.default for option in self.kind.options} | dict(self.options)
+
+    def edited(self, values: Mapping[str, object]) -> "Node":
+        """Return a copy with a new `label`, `at` or options, or raise `ModelError` if one is invalid."""
+        given = dict(values)
+        label, at = given.pop("label", self.label), given.pop("at", self.at)
+        if not isinstance(label, str):
+            raise ModelError(_("The label of “{id}” must be text.").format(id=self.id))
+        declared = self.kind.options
+        values = self.all_options() | validate_options(declared, given, f"{_(self.kind.title)} “{self.id}”")
+        options = {each.name: values[each.name] for each in declared if values[each.name] != each.default}
+        at = None if at is None else validate_position(at, self.id)
+        return replace(self, label=label, at=at, options=options)
 
     def runtime_value(self) -> object:
         """Return a comparable value of everything about the node that affects a run."""

@@ -1,4 +1,4 @@
-"""Typed option declarations, read by the inspector, the project file, validation and the reference page."""
+"""Typed options of nodes, links and projects, and the validation of values that users and files give."""
 
 import operator
 from collections.abc import Collection, Iterable, Mapping
@@ -8,6 +8,8 @@ from typing import Any
 
 from apstudio.errors import ModelError, did_you_mean
 from apstudio.i18n import _
+
+MAX_COORDINATE = 1e7
 
 
 @dataclass(frozen=True)
@@ -131,3 +133,16 @@ def check_keys(values: Mapping[Any, object], known: Collection[str], required: C
     for key in required:
         if key not in values:
             raise ModelError(_("The key “{key}” is missing. Add it.").format(key=key))
+
+
+def serialize_position(at: tuple[float, float]) -> list[float]:
+    return [int(number) if float(number).is_integer() else number for number in at]
+
+
+def validate_position(at: Any, node_id: str) -> tuple[float, float]:
+    pair: list[Any] = list(at) if hasattr(at, "__len__") and len(at) == 2 else [None]
+    if not all(isinstance(value, Real) for value in pair) or not all(abs(x) <= MAX_COORDINATE for x in pair):
+        raise ModelError(
+            _("The position of “{id}” must be two numbers, such as [100, 50].").format(id=node_id)
+        )
+    return float(pair[0]), float(pair[1])

@@ -20,8 +20,8 @@ from apstudio.model.annotations import Group, Note
 from apstudio.model.arranging.fragment import InsertedItems
 from apstudio.model.arranging.spacing import nearest_free_point
 from apstudio.model.changes import Change
-from apstudio.model.diagram import validate_position
 from apstudio.model.elements import Link, Node
+from apstudio.model.options import validate_position
 
 # The gap round a moved node leaves room for its neighbours' ports and tabs. That round a new node fits a link
 # too.

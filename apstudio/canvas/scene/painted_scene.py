@@ -17,7 +17,8 @@ from apstudio.canvas.scene.layer_cache import LayerCache
 from apstudio.canvas.scene.link_manager import LinkManager
 from apstudio.canvas.scene.name_layer import NameLayer
 from apstudio.model.arranging.alignment import GRID_SIZE
-from apstudio.model.diagram import MAX_COORDINATE, Diagram
+from apstudio.model.diagram import Diagram
+from apstudio.model.options import MAX_COORDINATE
 from apstudio.theme import blend
 
 # With more links than this, hovering over a node fades all links but its own.

@@ -11,20 +11,21 @@ from apstudio.formats.files import file_error
 from apstudio.formats.projects.toml_comments import Identities, has_comments, insert_comments, read_comments
 from apstudio.formats.projects.toml_text import format_key, format_pairs, format_section, parse
 from apstudio.i18n import _
-from apstudio.model.annotation_data import (
+from apstudio.model.annotations import (
+    Group,
+    Note,
     create_annotations,
     read_group,
     read_note,
     serialize_groups,
     serialize_notes,
 )
-from apstudio.model.annotations import Group, Note
 from apstudio.model.changes import LinkChange, SettingChange
 from apstudio.model.debugging import WATCH_OPTIONS, Watch
-from apstudio.model.diagram import MAX_LINKS, MAX_NODES, serialize_position
+from apstudio.model.diagram import MAX_LINKS, MAX_NODES
 from apstudio.model.elements import LINK_OPTIONS, Link, Node
 from apstudio.model.kinds import get_kind
-from apstudio.model.options import Text, check_keys, validate_options
+from apstudio.model.options import Text, check_keys, serialize_position, validate_options
 from apstudio.model.project import ALL_SETTINGS, SETTINGS, Project
 from apstudio.model.tables import Table
 

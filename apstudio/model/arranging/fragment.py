@@ -13,20 +13,22 @@ import networkx as nx
 
 from apstudio.errors import ModelError
 from apstudio.i18n import _
-from apstudio.model.annotation_data import (
+from apstudio.model.annotations import (
+    Annotations,
+    Note,
     create_annotations,
     read_group,
     read_note,
     serialize_groups,
     serialize_notes,
 )
-from apstudio.model.annotations import Annotations, Note
 from apstudio.model.arranging.layout import Point, grouped_layout, offset_to_free_space
 from apstudio.model.arranging.procedures import ProgramCopy, ProgramOutline
 from apstudio.model.arranging.reachability import forward_graph, upstream
 from apstudio.model.changes import Change
-from apstudio.model.diagram import Diagram, validate_position
+from apstudio.model.diagram import Diagram
 from apstudio.model.elements import Link, Node
+from apstudio.model.options import validate_position
 from apstudio.model.project import Project
 from apstudio.model.tables import Table
 

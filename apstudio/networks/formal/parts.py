@@ -7,8 +7,7 @@ from typing import Any
 
 from apstudio.errors import ModelError
 from apstudio.i18n import N_, _
-from apstudio.model.diagram import MAX_COORDINATE
-from apstudio.model.options import Choice, Flag, Integer, Number, Option, Text
+from apstudio.model.options import MAX_COORDINATE, Choice, Flag, Integer, Number, Option, Text
 
 MAX_MAGNITUDE = 1_000_000
 MAX_TIERS = 100

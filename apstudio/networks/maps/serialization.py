@@ -5,8 +5,7 @@ from typing import Any
 
 from apstudio.errors import ModelError
 from apstudio.i18n import _
-from apstudio.model.diagram import serialize_position
-from apstudio.model.options import check_keys
+from apstudio.model.options import check_keys, serialize_position
 from apstudio.networks.maps.cognitive_map import CognitiveMap, check_concept_count
 from apstudio.networks.maps.editing import with_weights
 from apstudio.networks.maps.recipe import Pooling, Recipe
