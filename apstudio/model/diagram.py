@@ -124,6 +124,9 @@ class Diagram:
         """Return the reason why a new or edited node is not allowed, or None if it is."""
         return None
 
+    def get_kind(self, name: str) -> Kind:
+        return get_kind(name, {kind.name: kind for kind in self.kinds})
+
     def name(self, node: Node) -> str:
         """Return the name under which users see the node."""
         return node.id
@@ -178,8 +181,7 @@ class Diagram:
             key = next(name for name in candidates if name not in self._taken_keys)
         elif not isinstance(key, str) or key in self._taken_keys:
             raise ModelError(_("The key of “{id}” must be text that no other node has.").format(id=node_id))
-        kinds = {each.name: each for each in self.kinds}
-        blank = Node(node_id, get_kind(kind, kinds), key, self._last_serial + 1)
+        blank = Node(node_id, self.get_kind(kind), key, self._last_serial + 1)
         label = label or self.unique_label(blank.kind)
         return self._commit_node(None, blank.edited({"label": label, "at": at, **options}))
 
