@@ -24,6 +24,7 @@ _MIN_NAME_WIDTH, _NAME_WIDTH, _MIN_NUMBER_WIDTH, _MIN_BAR_WIDTH = 90, 100, 44, 7
 _WHOLE_NAME_WIDTH, _MAX_HEADER_CUT = 180, 50
 _MAX_WRAPPED_ROWS, _MAX_NAME_LINES = 2000, 3
 _MAX_COLUMN_WIDTH = 260
+_BAR_HEIGHT = 4
 
 
 class ResultCell(NamedTuple):
@@ -116,13 +117,14 @@ class _BarDelegate(QStyledItemDelegate):
             option = QStyleOptionViewItem(option)
             option.state &= ~(QStyle.StateFlag.State_Selected | QStyle.StateFlag.State_HasFocus)
         if isinstance(model, ResultModel) and (ends := model.cell(index).bar):
-            area = QRectF(option.rect).adjusted(3, 2, -3, -2)
+            # The bar runs under the text, because digits on top of it are hard to read.
+            area = QRectF(option.rect).adjusted(3, option.rect.height() - _BAR_HEIGHT, -3, 0)
             left, right = (area.center().x() + end * area.width() / 2 for end in sorted(ends))
             middle = area.center().x()
             for start, end, sign in ((left, min(right, middle), -1), (max(left, middle), right, 1)):
                 if end > start:
                     bar = QRectF(start, area.top(), end - start, area.height())
-                    painter.fillRect(bar, sign_colour(sign, 0.25))
+                    painter.fillRect(bar, sign_colour(sign, 0.8))
         super().paint(painter, option, index)
 
 
