@@ -4,7 +4,7 @@ from collections.abc import Callable
 
 import numpy as np
 from PySide6.QtCore import QPoint, QSize
-from PySide6.QtWidgets import QCheckBox, QFormLayout, QGridLayout, QLineEdit, QSpinBox
+from PySide6.QtWidgets import QCheckBox, QFormLayout, QLineEdit, QSpinBox
 
 from apstudio.app.import_preview import PreviewDialog
 from apstudio.app.services.latest_task import LatestTask
@@ -14,8 +14,8 @@ from apstudio.panels.maps.bar_chart import BarChart, ChartData
 from apstudio.panels.maps.controller import MapController
 from apstudio.panels.maps.controls import create_wide_combo
 from apstudio.plots.image_export import render_image
-from apstudio.style import named
-from apstudio.widgets import CheckList, PictureView
+from apstudio.style import named, plain_label
+from apstudio.widgets import CheckList, PictureView, hbox, vbox
 
 _PAGES = {
     N_("Half a page"): QSize(680, 480),
@@ -67,18 +67,14 @@ class ChartDialog(PreviewDialog):
         super().accept()
 
     def _create_layout(self) -> None:
-        grid, form = QGridLayout(self), QFormLayout()
-        form.addRow(_("Title"), self._title)
+        form = QFormLayout()
         form.addRow(_("Shape"), self._page)
         form.addRow(_("Number of concepts"), self._count)
         form.addRow(self._errors)
         form.addRow(self._concepts)
-        grid.addLayout(form, 0, 0)
-        grid.addWidget(self._preview, 0, 1)
-        grid.setColumnStretch(0, 3)
-        grid.setColumnStretch(1, 7)
-        grid.addWidget(self.refusal, 1, 0, 1, 2)
-        grid.addWidget(self.buttons, 2, 0, 1, 2)
+        title = hbox(plain_label(_("Title")), self._title)
+        body = hbox((form, 3), (self._preview, 7))
+        self.setLayout(vbox(title, (body, 1), self.refusal, self.buttons, margins=(11, 11, 11, 11)))
 
     def _choose_longest(self, count: int) -> None:
         self._concepts.set_checked_rows(range(count))
