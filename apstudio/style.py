@@ -44,9 +44,14 @@ QToolButton[role="workspace"]:checked {{
 Palette::item {{ color: {text}; }}
 Palette::item:disabled {{ color: {faint_text}; background: transparent; }}
 Palette QScrollBar:vertical {{ width: 6px; background: {surface}; }}
-Palette QScrollBar::handle {{ background: {outline}; border-radius: 3px; min-height: 24px; }}
-Palette QScrollBar::add-line, Palette QScrollBar::sub-line {{ height: 0; }}
-Palette QScrollBar::add-page, Palette QScrollBar::sub-page {{ background: none; }}
+#lane_scroller QScrollBar:vertical {{ width: 10px; background: {grid}; }}
+Palette QScrollBar::handle, #lane_scroller QScrollBar::handle {{
+    background: {outline}; border-radius: 3px; min-height: 24px;
+}}
+Palette QScrollBar::add-line, Palette QScrollBar::sub-line,
+#lane_scroller QScrollBar::add-line, #lane_scroller QScrollBar::sub-line {{ height: 0; }}
+Palette QScrollBar::add-page, Palette QScrollBar::sub-page,
+#lane_scroller QScrollBar::add-page, #lane_scroller QScrollBar::sub-page {{ background: none; }}
 Palette::item:enabled:hover, Palette::item:selected {{ background: {tint}; }}
 QFrame#start_page {{ background: {surface}; border-top: 1px solid {grid}; }}
 QFrame#start_side {{ background: {background}; border-right: 1px solid {grid}; }}

@@ -71,7 +71,7 @@ class ActivityPlots(LazyView):
         container.setStyleSheet(f"#lanes {{ background: {theme.current().outline}; }}")
         self.signal_lane.hide()
         self.signal_lane.pointer_moved.connect(self._show_hover_text)
-        self.scroller = scroll_area(container)
+        self.scroller = named(scroll_area(container), "lane_scroller")
         self.scroller.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self.footer = TimeFooter(self.axis)
         self.ruler = self.footer.ruler
