@@ -80,3 +80,8 @@ def describe_loops(loops: FeedbackLoops) -> str:
 def format_cell(cell: str | float | None) -> str:
     """Format a cell of a result table: a number to three figures, text as it is, and None as ""."""
     return "" if cell is None else cell if isinstance(cell, str) else format_number(cell)
+
+
+def format_agreement(share: float) -> str:
+    """Format a fraction as a whole percentage, which is 100% only if the fraction is exactly 1."""
+    return f"{share if share == 1 else min(share, 0.99):.0%}"
