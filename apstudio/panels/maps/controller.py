@@ -186,7 +186,7 @@ class MapController(QObject):
             self.view.reveal(concepts, links)
 
             def ids(names: Iterable[str]) -> tuple[str, ...]:
-                return tuple(node.id for name in names if (node := inner.concept_named(name)))
+                return tuple(node.id for name in names if (node := inner.node_labelled(name)))
 
             pairs = (pair for pair in map(ids, links) if len(pair) == 2)
             serials = tuple(link.serial for pair in pairs for link in inner.links_between(*pair))
