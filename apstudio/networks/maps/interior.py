@@ -90,9 +90,6 @@ class MapInterior(Interior):
     def update_from(self, fresh: Self) -> None:
         self._set_source(fresh._source)
 
-    def concept_named(self, name: str) -> Node | None:
-        return self.node_labelled(name)
-
     def label_key(self, label: str) -> str:
         return name_key(label)
 
