@@ -2,7 +2,6 @@
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
-from pkgutil import resolve_name
 from typing import Any, Literal, TypeAlias, TypeVar, cast, get_type_hints
 
 from PySide6.QtCore import QObject
@@ -64,10 +63,6 @@ class Injector:
         self._window = window
         self._instances: dict[Any, object] = {QWidget: window, Injector: self, **instances}
 
-    def provide(self, instance: object) -> None:
-        """Register the object as the one to pass for each constructor parameter of its class."""
-        self._instances[type(instance)] = instance
-
     def get(self, factory: Callable[..., T]) -> T:
         """Return the one object that this class or function makes, creating it on first use."""
         if factory not in self._instances:
@@ -77,6 +72,3 @@ class Injector:
                 made.setParent(self._window)
             self._instances[factory] = made
         return cast(T, self._instances[factory])
-
-    def create_panel(self, panel: PanelSpec) -> QWidget:
-        return self.get(resolve_name(panel.factory) if isinstance(panel.factory, str) else panel.factory)

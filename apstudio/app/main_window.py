@@ -49,8 +49,7 @@ class MainWindow(QMainWindow):
         super().__init__()
         self.setStyleSheet(style_sheet())
         self._may_close = False
-        injector = Injector(self, {QSettings: settings})
-        self.get = get = injector.get
+        self.get = get = Injector(self, {QSettings: settings, Extension: extension, QMainWindow: self}).get
         self.document, self.run, self.commands = get(Document), get(LiveRun), get(CommandRegistry)
         self.files = get(FileCommands)
         for feature in (*_BASIC_FEATURES, *extension.features, *_WINDOW_FEATURES, *_CANVAS_FEATURES):
@@ -62,8 +61,7 @@ class MainWindow(QMainWindow):
         self._toolbar = get(RunToolBar)
         self.addToolBar(self._toolbar)
         self.setStatusBar(get(StatusBar))
-        self.docks = DockManager(self, injector.create_panel, extension.panels)
-        injector.provide(self.docks)
+        self.docks = get(DockManager)
         self.workspaces = get(WorkspaceManager)
         self.workspaces.changed.connect(self._on_workspace_changed)
         get(AutoSwitcher)

@@ -1,12 +1,13 @@
 """Creates the dock widgets and lays the panels out around the canvas."""
 
 import zlib
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable
+from pkgutil import resolve_name
 
 from PySide6.QtCore import QByteArray, QEvent, QObject, QSize, Qt, QTimer, Signal
 from PySide6.QtWidgets import QDockWidget, QMainWindow, QStyle, QTabBar, QTabWidget, QVBoxLayout, QWidget
 
-from apstudio.app.extension import PanelSpec
+from apstudio.app.extension import Extension, Injector, PanelSpec
 from apstudio.app.frame.layouts import DockGroup, Workspace
 from apstudio.i18n import _
 from apstudio.style import named
@@ -27,12 +28,10 @@ class DockManager(QObject):
 
     window_resized = Signal()
 
-    def __init__(
-        self, window: QMainWindow, create_panel: Callable[[PanelSpec], QWidget], panels: Iterable[PanelSpec]
-    ) -> None:
+    def __init__(self, window: QMainWindow, injector: Injector, extension: Extension) -> None:
         super().__init__(window)
-        self._window, self._create_panel = window, create_panel
-        self.panels = {panel.id: panel for panel in panels}
+        self._window, self._injector = window, injector
+        self.panels = {panel.id: panel for panel in extension.panels}
         # The version makes Qt reject a layout that was saved with a different set of panels.
         self._version = zlib.crc32(" ".join(self.panels).encode()) >> 1
         self._title_timer = QTimer(self, singleShot=True)
@@ -179,7 +178,8 @@ class DockManager(QObject):
         return dock
 
     def _load_panel(self, panel_id: str) -> QWidget:
-        dock, widget = self._docks[panel_id], self._create_panel(self.panels[panel_id])
+        dock, factory = self._docks[panel_id], self.panels[panel_id].factory
+        widget: QWidget = self._injector.get(resolve_name(factory) if isinstance(factory, str) else factory)
         dock.setWidget(widget)
         dock.setWindowTitle(widget.windowTitle() or dock.windowTitle())
         widget.windowTitleChanged.connect(dock.setWindowTitle)

@@ -121,8 +121,7 @@ class WorkspaceManager(QObject):
             self.layouts[self.current.id].state = self._docks.save_state()
 
     def restore_layouts(self, layouts: dict[str, Layout]) -> None:
-        """Replace the layouts of all workspaces. One that is not given gets its default."""
-        self.layouts = {workspace_id: layouts.get(workspace_id, Layout()) for workspace_id in WORKSPACES}
+        self.layouts = layouts
         if not self.panels_hidden:
             self._load_layout()
 
