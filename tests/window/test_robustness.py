@@ -169,3 +169,18 @@ started.wait()
 tasks.close()
 """
     assert subprocess.run([sys.executable, "-c", script], timeout=60, check=False).returncode == 0
+
+
+def test_a_failed_export_is_reported_even_if_another_project_was_opened_meanwhile(user, tmp_path):
+    opened = threading.Event()
+
+    def write():
+        opened.wait(5)
+        raise ap.Error("The disk is full.")
+
+    user.file_dialogs.export(tmp_path / "figure.png", write)
+    user.document.open(ap.Project())
+    user.answers.append("Ok")
+    opened.set()
+    user.wait()
+    assert "“figure.png” was not written" in user.asked[-1]

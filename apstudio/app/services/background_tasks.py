@@ -27,6 +27,7 @@ class Task(NamedTuple):
     start: Callable[[], Future[Any]]
     on_result: Callable[[Any], object]
     on_error: Callable[[str], object] | None
+    writes_file: bool = False
 
 
 class BackgroundTasks:
@@ -73,7 +74,7 @@ class BackgroundTasks:
         on_error: Callable[[str], object],
     ) -> None:
         """Call `work`, which writes a file, on a worker thread. It is never skipped, even by closing."""
-        self.submit(object(), Task(partial(self._writer.submit, work), on_done, on_error))
+        self.submit(object(), Task(partial(self._writer.submit, work), on_done, on_error, writes_file=True))
 
     def run_in_steps(self, steps: Iterator[None]) -> None:
         """Advance a generator on the GUI thread, a little between events. Closing runs it to its end."""
@@ -98,15 +99,16 @@ class BackgroundTasks:
                 reason = _("Something went wrong inside apstudio: {error}").format(error=repr(error))
             (task.on_error or self._notifier.status.emit)(reason)
 
-    def drop_all(self) -> None:
-        self._running.clear()
+    def abandon(self) -> None:
+        """Drop every task without calling its callbacks, except those that write a file."""
+        self._running = {key: entry for key, entry in self._running.items() if entry[0].writes_file}
         self._queued.clear()
 
     def close(self) -> None:
         """Wait for the files that are being written, and abandon all other work."""
         self._advance(math.inf)
         self._closed = True
-        self.drop_all()
+        self.abandon()
         self._writer.shutdown()
 
     def _advance(self, seconds: float) -> None:

@@ -265,7 +265,7 @@ class LiveRun(QObject):
         self._document.editor.guard = self._confirm_edit
         project.listeners += [self.pending_actions.on_change, self._on_change]
         self.cancel_callbacks()
-        self._tasks.drop_all()
+        self._tasks.abandon()
         self._runner.open(project, self._document.path)
         self.pending_actions.reset()
 
