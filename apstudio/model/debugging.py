@@ -8,6 +8,9 @@ from apstudio.i18n import N_
 from apstudio.model.options import Flag, Option, Text
 from apstudio.texts import common_prefix_length
 
+# A diff takes quadratic time, which is seconds after a node is renamed throughout a long program.
+_MAX_DIFF_LINES = 300
+
 
 @dataclass(frozen=True)
 class Watch:
@@ -21,10 +24,6 @@ WATCH_OPTIONS: tuple[Option, ...] = (
     Flag("stops", N_("Stop"), N_("Pause a run at the clock at which it turns true."), default=False),
     Flag("plotted", N_("Plot"), N_("Draw its value under the rasters."), default=False),
 )
-
-
-# A diff takes quadratic time, which is seconds after a node is renamed throughout a long program.
-_MAX_DIFF_LINES = 300
 
 
 def remap_lines(old: str, new: str, lines: Iterable[int]) -> set[int]:

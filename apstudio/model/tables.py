@@ -25,66 +25,6 @@ _THOUSANDS_OR_FRACTION = re.compile(r"[-+−]?[1-9][0-9]{0,2}[.,][0-9]{3}")
 _SHORTEST_WORD = 3
 
 
-def is_yes_or_no(cell: str) -> bool:
-    return cell.casefold() in _YES or cell.casefold() in _NO
-
-
-def fold_case(cell: str) -> str:
-    return cell.casefold() if len(cell) >= _SHORTEST_WORD else cell
-
-
-def column_features(header: str, cells: Sequence[str]) -> dict[str, str]:
-    """Map each cell to the feature it stands for: "header=value", or `header` in a yes/no column.
-
-    Empty cells, and those that mean no, stand for no feature and are left out.
-    """
-    folded = {cell: cell.casefold() for cell in set(cells)}
-    spellings = set(folded.values())
-    # A column of only x, or only y, holds ticks that mean yes. A column with both holds two categories.
-    if spellings <= _YES | _NO and not {"x", "y"} <= spellings:
-        return {cell: header for cell, spelling in folded.items() if spelling in _YES}
-    return {cell: f"{header}={value}" for cell, value in _usual_spellings(cells).items()}
-
-
-def _usual_spellings(cells: Sequence[str]) -> dict[str, str]:
-    """Map each filled cell to the commonest spelling of its value, such as 4.0 to 4 or Red to red."""
-    numerals = _numerals(cells)
-    usual: dict[Value, str] = {}
-    spellings = {}
-    for cell, _times in Counter(filter(None, cells)).most_common():
-        value = _number(numerals[cell]) if numerals else fold_case(cell)
-        spellings[cell] = usual.setdefault(value, numerals.get(cell, cell))
-    return spellings
-
-
-def column_values(cells: Sequence[str]) -> Sequence[Value]:
-    numbers = {cell: _number(numeral) for cell, numeral in _numerals(cells).items()}
-    return [numbers.get(cell) for cell in cells] if numbers else cells
-
-
-def _numerals(cells: Sequence[str]) -> dict[str, str]:
-    """Map each non-empty cell to its number in Python's syntax, or return {} unless all are numbers."""
-    filled = set(cells) - {""}
-    doubtful = set(filter(_THOUSANDS_OR_FRACTION.fullmatch, filled))
-    numerals, decimal_marks = {}, set()
-    for cell in filled:
-        text = cell.replace("−", "-")
-        if cell not in doubtful:
-            if grouped := _GROUPED.fullmatch(text):
-                text = text.replace(grouped[1], "")
-            decimal_marks |= set(text) & set(".,")
-        numerals[cell] = text.replace(",", ".")
-        if not _NUMBER.fullmatch(numerals[cell]):
-            return {}
-    # 1,250 is a fraction only if other cells show a decimal comma, and 1.250 is one only if they do not.
-    decimal_marks = decimal_marks or {"."}
-    return numerals if all(cell[-4] in decimal_marks for cell in doubtful) else {}
-
-
-def _number(numeral: str) -> int | float:
-    return int(numeral) if _WHOLE.fullmatch(numeral) else float(numeral)
-
-
 @dataclass(frozen=True)
 class Table:
     """A table of text cells. Every row is as long as `columns`, and a missing value is an empty cell."""
@@ -101,7 +41,7 @@ class Table:
             if not row[0]:
                 message = _("Row {number} of the table has no name in its first column. Fill it in.")
                 raise ActionError(message.format(number=number))
-        meanings = [column_features(header, cells) for header, cells in self._by_column()[int(self.named) :]]
+        meanings = [_column_features(header, cells) for header, cells in self._by_column()[int(self.named) :]]
         return [
             (name, [meaning[cell] for meaning, cell in zip(meanings, cells, strict=True) if cell in meaning])
             for name, *cells in rows
@@ -153,6 +93,66 @@ class Table:
 
     def _by_column(self) -> list[tuple[str, Sequence[str]]]:
         return list(zip(self.columns, zip(*self.rows, strict=True), strict=False))
+
+
+def is_yes_or_no(cell: str) -> bool:
+    return cell.casefold() in _YES or cell.casefold() in _NO
+
+
+def fold_case(cell: str) -> str:
+    return cell.casefold() if len(cell) >= _SHORTEST_WORD else cell
+
+
+def _column_features(header: str, cells: Sequence[str]) -> dict[str, str]:
+    """Map each cell to the feature it stands for: "header=value", or `header` in a yes/no column.
+
+    Empty cells, and those that mean no, stand for no feature and are left out.
+    """
+    folded = {cell: cell.casefold() for cell in set(cells)}
+    spellings = set(folded.values())
+    # A column of only x, or only y, holds ticks that mean yes. A column with both holds two categories.
+    if spellings <= _YES | _NO and not {"x", "y"} <= spellings:
+        return {cell: header for cell, spelling in folded.items() if spelling in _YES}
+    return {cell: f"{header}={value}" for cell, value in _usual_spellings(cells).items()}
+
+
+def _usual_spellings(cells: Sequence[str]) -> dict[str, str]:
+    """Map each filled cell to the commonest spelling of its value, such as 4.0 to 4 or Red to red."""
+    numerals = _numerals(cells)
+    usual: dict[Value, str] = {}
+    spellings = {}
+    for cell, _times in Counter(filter(None, cells)).most_common():
+        value = _number(numerals[cell]) if numerals else fold_case(cell)
+        spellings[cell] = usual.setdefault(value, numerals.get(cell, cell))
+    return spellings
+
+
+def column_values(cells: Sequence[str]) -> Sequence[Value]:
+    numbers = {cell: _number(numeral) for cell, numeral in _numerals(cells).items()}
+    return [numbers.get(cell) for cell in cells] if numbers else cells
+
+
+def _numerals(cells: Sequence[str]) -> dict[str, str]:
+    """Map each non-empty cell to its number in Python's syntax, or return {} unless all are numbers."""
+    filled = set(cells) - {""}
+    doubtful = set(filter(_THOUSANDS_OR_FRACTION.fullmatch, filled))
+    numerals, decimal_marks = {}, set()
+    for cell in filled:
+        text = cell.replace("−", "-")
+        if cell not in doubtful:
+            if grouped := _GROUPED.fullmatch(text):
+                text = text.replace(grouped[1], "")
+            decimal_marks |= set(text) & set(".,")
+        numerals[cell] = text.replace(",", ".")
+        if not _NUMBER.fullmatch(numerals[cell]):
+            return {}
+    # 1,250 is a fraction only if other cells show a decimal comma, and 1.250 is one only if they do not.
+    decimal_marks = decimal_marks or {"."}
+    return numerals if all(cell[-4] in decimal_marks for cell in doubtful) else {}
+
+
+def _number(numeral: str) -> int | float:
+    return int(numeral) if _WHOLE.fullmatch(numeral) else float(numeral)
 
 
 def unused_names(stem: str, taken: Iterable[str], wanted: int = 1) -> list[str]:

@@ -1,55 +1,48 @@
 """Keeps a run as a reference, repeats it on an edited project, and finds where the two first differ."""
 
+import math
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass, field
-from typing import TYPE_CHECKING, Any, NamedTuple
+from contextlib import suppress
+from copy import deepcopy
+from dataclasses import dataclass, field, replace
+from itertools import groupby
+from time import perf_counter
+from typing import TYPE_CHECKING, Any, NamedTuple, TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
 
-from apstudio.errors import ActionError, Error
+from apstudio.errors import ActionError, Error, ProgramError
 from apstudio.i18n import _
-from apstudio.model.actions import Neurons
+from apstudio.model.actions import Action, Neurons
 from apstudio.model.project import Project
-from apstudio.model.signals import ClockSignals, describe_signals
+from apstudio.model.signals import ClockSignals, describe_signals, link_action
 from apstudio.program.builtins.host import MIN_RECOGNIZED_OVERLAP
 from apstudio.runtime.behaviour import distinct_states
+from apstudio.simulation.scheduler import StartedCall
 from apstudio.simulation.simulation import Simulation
 from apstudio.texts import join_names
 
 if TYPE_CHECKING:
     from apstudio.runtime.fields.batches import PatternBatch
-import math
-from contextlib import suppress
-from copy import deepcopy
-from dataclasses import replace
-from itertools import groupby
-from time import perf_counter
-from typing import TypeAlias
-
-from apstudio.errors import ProgramError
-from apstudio.model.actions import Action
-from apstudio.model.signals import link_action
-from apstudio.simulation.scheduler import StartedCall
 
 _CLOCKS_AT_ONCE = 1000
 _SLICE_SECONDS = 0.05
+_CLOCKS_PER_COMPARISON = 500
+_MAX_NAMED = 8
 
 
-class _ProgramClocks(NamedTuple):
+class _Clocks(NamedTuple):
     clocks: float
-    """How many clocks the procedure ran, or infinity if it ran to its end."""
+    """How many clocks were run, or infinity if a procedure ran to its end."""
+    signals: ClockSignals | None = None
+    """What the user did in each of these clocks, or None if a procedure ran them."""
 
 
-class _ManualClocks(NamedTuple):
-    signals: ClockSignals
-    clocks: int
+_Step: TypeAlias = StartedCall | _Clocks
 
 
-_Step: TypeAlias = StartedCall | _ProgramClocks | _ManualClocks
-
-
-class Replay:
+class _Replay:
     """A run's starting state with the procedures and manual clocks that followed, to repeat them later."""
 
     def __init__(self, sim: Simulation) -> None:
@@ -88,9 +81,9 @@ class Replay:
                 expected = (ProgramError,) if step.failed else ()
                 continue
             goal = sim.clock + step.clocks
-            while sim.clock < goal and (sim.procedure or isinstance(step, _ManualClocks)):
+            while sim.clock < goal and (sim.procedure or step.signals is not None):
                 clocks = int(min(goal - sim.clock, _CLOCKS_AT_ONCE))
-                if isinstance(step, _ManualClocks):
+                if step.signals is not None:
                     sim.tick(*_renamed_actions(step.signals, ids), clocks=clocks)
                 else:
                     with suppress(*expected):
@@ -108,8 +101,7 @@ class Replay:
 
         def between(first: int, last: int) -> Iterator[_Step]:
             for signals, clocks in groupby(range(first, last), manual_signals):
-                count = sum(1 for _clock in clocks)
-                yield _ProgramClocks(count) if signals is None else _ManualClocks(signals, count)
+                yield _Clocks(sum(1 for _clock in clocks), signals)
 
         clock = self.first
         for call in calls:
@@ -118,7 +110,7 @@ class Replay:
             clock = call.clock
             if call.ended_at is not None:
                 yield from between(clock, call.ended_at)
-                yield _ProgramClocks(math.inf)
+                yield _Clocks(math.inf)
                 clock = call.ended_at
         yield from between(clock, self.last)
 
@@ -129,10 +121,6 @@ def _renamed_actions(signals: ClockSignals, ids: Mapping[str, str]) -> list[Acti
         *map(link_action, links),
         *(action._replace(node=ids[action.node]) for action in signals.on_nodes),
     ]
-
-
-_CLOCKS_PER_COMPARISON = 500
-_MAX_NAMED = 8
 
 
 @dataclass(frozen=True)
@@ -178,7 +166,7 @@ class Reference:
     """
 
     def __init__(self, sim: Simulation) -> None:
-        self._replay = Replay(sim)
+        self._replay = _Replay(sim)
         self.first, self.last = self._replay.first, self._replay.last
         self.procedures = self._replay.procedures
         nodes, engine = sim.project.nodes, sim.engine

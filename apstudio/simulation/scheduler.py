@@ -301,11 +301,8 @@ class ProgramScheduler:
         output, points = self._latest_output or (host.output, host.points)
         _cut_or_extend(host.output, output, checkpoint.lines_printed)
         _cut_or_extend(host.points, points, checkpoint.points_plotted)
-        self._last_checkpoint, self.interpreter, self.result = (
-            checkpoint,
-            checkpoint.interpreter,
-            checkpoint.result,
-        )
+        self._last_checkpoint = checkpoint
+        self.interpreter, self.result = checkpoint.interpreter, checkpoint.result
         host.last_draw = checkpoint.last_draw
         if self.interpreter:
             self.interpreter.thaw(checkpoint.frozen)

@@ -237,15 +237,22 @@ class Simulation(Queries):
 
         The expression sees the program's present variables, and changes nothing.
         """
-        return self._evaluator.evaluate(expression, *stepping.scopes(self.scheduler.interpreter))
+        if (interpreter := self.scheduler.interpreter) is None:
+            return self._evaluator.evaluate(expression)
+        innermost = (frame.named_variables() for frame in interpreter.frames[-1:])
+        return self._evaluator.evaluate(expression, *innermost, interpreter.globals)
 
     def stack(self) -> list[Call]:
         """Return the `procedure`, `line` and `variables` of each call in progress, the innermost last."""
-        return stepping.call_stack(self.scheduler.interpreter)
+        return [
+            Call(frame.procedure.name, frame.line, stepping.format_variables(frame.named_variables()))
+            for frame in (self.scheduler.interpreter.frames if self.scheduler.interpreter else ())
+        ]
 
     def global_variables(self) -> dict[str, str]:
         """Return the program's global variables, with their values as text."""
-        return stepping.global_variables(self.scheduler.interpreter)
+        interpreter = self.scheduler.interpreter
+        return stepping.format_variables(interpreter.globals) if interpreter else {}
 
     def store(self, node: str, patterns: Iterable[Any]) -> None:
         """Learn many patterns at once, without taking a clock, and start a new history.

@@ -1,4 +1,4 @@
-"""Where a run pauses (at lines, or when an expression turns true), and its call stack and variables."""
+"""The debugger's ways to pause a run: at a breakpoint, after a step, or when an expression turns true."""
 
 import math
 from collections.abc import Callable, Iterator, Mapping, Set
@@ -13,6 +13,8 @@ from apstudio.program.running.interpreter import Interpreter, PausePredicate
 from apstudio.simulation.scheduler import ProgramScheduler
 
 Step: TypeAlias = Literal["into", "over", "out"]
+
+_CLOCKS_SEARCHED_AT_ONCE = 400
 
 
 class LineStop(NamedTuple):
@@ -48,31 +50,8 @@ def create_pause_predicate(breakpoints: Set[int], stop: LineStop | None) -> Paus
     return pauses
 
 
-def scopes(interpreter: Interpreter | None) -> list[Mapping[str, Any]]:
-    """Return the scopes of variables that the next line sees, the innermost first."""
-    return (
-        [*(frame.named_variables() for frame in interpreter.frames[-1:]), interpreter.globals]
-        if interpreter
-        else []
-    )
-
-
-def call_stack(interpreter: Interpreter | None) -> list[Call]:
-    frames = interpreter.frames if interpreter else ()
-    return [
-        Call(frame.procedure.name, frame.line, _format_variables(frame.named_variables())) for frame in frames
-    ]
-
-
-def global_variables(interpreter: Interpreter | None) -> dict[str, str]:
-    return _format_variables(interpreter.globals) if interpreter else {}
-
-
-def _format_variables(variables: Mapping[str, Any]) -> dict[str, str]:
+def format_variables(variables: Mapping[str, Any]) -> dict[str, str]:
     return {name: short_repr(value) for name, value in variables.items() if HIDDEN_MARKER not in name}
-
-
-_CLOCKS_SEARCHED_AT_ONCE = 400
 
 
 class Condition:

@@ -19,7 +19,7 @@ from tests.structures import coder_and_field
 def test_bands_are_held_only_briefly_while_whole_views_race_past(
     monkeypatch, clocks, seconds, running, names
 ):
-    sim, tracer = ap.Simulation(coder_and_field()), snapshot.TraceBuilder()
+    sim, tracer = ap.Simulation(coder_and_field()), snapshot.SnapshotBuilder()
 
     def raster_after(name, clocks, now, running):
         monkeypatch.setattr(snapshot, "monotonic", lambda: now)

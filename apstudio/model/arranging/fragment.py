@@ -4,8 +4,7 @@ A fragment may also list *outer* nodes: neighbours that were not selected, but t
 refer to. Pasting matches each with a node of the diagram, or else adds it if it is needed.
 """
 
-from collections.abc import Collection, Iterator, Mapping
-from contextlib import contextmanager
+from collections.abc import Collection, Mapping
 from dataclasses import dataclass, field, replace
 from typing import Any
 
@@ -15,7 +14,6 @@ from apstudio.errors import ModelError
 from apstudio.i18n import _
 from apstudio.model.annotations import (
     Annotations,
-    Note,
     create_annotations,
     read_group,
     read_note,
@@ -85,7 +83,7 @@ def extract(
         if procedures is None:
             procedures = own_procedures(diagram, own, len(own) > 1 or bool(annotations.groups))
         outer, program, names = _extract_program(diagram, own, procedures, all_links)
-        tables = {name: _serialize_table(table) for name, table in diagram.tables.items() if name in names}
+        tables = {name: dict(vars(table)) for name, table in diagram.tables.items() if name in names}
     copied = own | outer
     nodes = [node for node in diagram.nodes if node.id in copied]
     places = {node.id: node.at for node in nodes if node.at} | dict(places or {})
@@ -107,10 +105,12 @@ def paste(
     diagram: Diagram, fragment: Fragment, centre: Point, taken: Collection[Point] = ()
 ) -> InsertedItems:
     """Insert copied nodes, and link them to their original neighbours if the diagram has all of those."""
-    with _refusing_bad_data():
+    try:
         kinds, outer = node_kinds(fragment), fragment["outer"]
         is_home = all(each in diagram and diagram.node(each).kind.name == kinds[each] for each in outer)
         return insert(diagram, fragment, centre, taken, {each: each for each in outer if is_home})
+    except (LookupError, TypeError, AttributeError, ValueError):
+        raise ModelError(_("What was copied is not a part of a diagram. Copy it again.")) from None
 
 
 def is_large(fragment: object) -> bool:
@@ -162,7 +162,7 @@ def insert(
         for entry, at in zip(entries, places, strict=True)
     }
     for entry in fragment["links"]:
-        ends = set(link_nodes(entry))
+        ends = set(_link_nodes(entry))
         if ends <= copy.ids.keys():
             source, target = (_rename_end(end, copy.ids) for end in entry["ends"])
             # Two nodes that already exist are linked only if the copied procedures may need that link and it
@@ -190,26 +190,18 @@ def node_kinds(fragment: Fragment) -> dict[str, str]:
     return {entry["id"]: entry["kind"] for entry in fragment["nodes"]}
 
 
-def link_nodes(entry: Fragment) -> tuple[str, str]:
+def _link_nodes(entry: Fragment) -> tuple[str, str]:
     """Return the IDs of the source and the target of a fragment's link."""
     source, target = (end.partition(".")[0] for end in entry["ends"])
     return source, target
 
 
 def fragment_flow(fragment: Fragment) -> "nx.DiGraph[str]":
-    return forward_graph(node_kinds(fragment), map(link_nodes, fragment["links"]))
+    return forward_graph(node_kinds(fragment), map(_link_nodes, fragment["links"]))
 
 
 def project_flow(project: Project) -> "nx.DiGraph[str]":
     return forward_graph({node.id: node.kind.name for node in project.nodes}, project.graph.edges())
-
-
-@contextmanager
-def _refusing_bad_data() -> Iterator[None]:
-    try:
-        yield
-    except (LookupError, TypeError, AttributeError, ValueError):
-        raise ModelError(_("What was copied is not a part of a diagram. Copy it again.")) from None
 
 
 def _extract_program(
@@ -248,10 +240,6 @@ def _add_annotations(diagram: Diagram, added: Annotations) -> list[int]:
         annotations = replace(annotations, groups=(*annotations.groups, replace(group, title=title)))
     diagram.set_annotations(annotations)
     return [each.number for each in added.notes] + [each.number for each in added.groups]
-
-
-def _serialize_table(table: Table) -> Fragment:
-    return {"columns": table.columns, "rows": table.rows, "named": table.named}
 
 
 def _read_table(values: Fragment) -> Table:
@@ -299,6 +287,6 @@ def _serialize_annotations(annotations: Annotations) -> Fragment:
 
 
 def _read_annotations(values: Fragment, first: int) -> Annotations:
-    notes: list[Note] = [read_note(each, number) for number, each in enumerate(values["notes"], first)]
+    notes = [read_note(each, number) for number, each in enumerate(values["notes"], first)]
     groups = [read_group(each, number) for number, each in enumerate(values["groups"], first + len(notes))]
     return create_annotations([*notes, *groups])

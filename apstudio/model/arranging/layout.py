@@ -16,11 +16,24 @@ from apstudio.model.arranging.spacing import Points, separate
 from apstudio.model.diagram import Diagram
 
 Method: TypeAlias = Literal["auto", "layers", "force"]
-
 Point = tuple[float, float]
+K = TypeVar("K")
+_Cells: TypeAlias = dict[int, complex]
+"""Each node's place in a grid, as the complex number column + row·j."""
 
 # Two nodes touch if their centres are closer than this fraction of the spacing on both axes.
 _CLEARANCE = 0.78
+_MIN_ROWS = 8
+# Beyond these sizes Graphviz takes too long, so nodes are put in columns by their distance from the sources.
+_MAX_DOT_EDGES = 400
+_MAX_DOT_SPAN = 3000
+_MAX_FORCE_NODES = {"auto": 300, "force": 1000, "layers": 0}
+# The preferred and the greatest ratio of a layout's width to its height.
+_ASPECT = 1.6
+_MAX_ASPECT = 2.5
+# Up to this many columns, a flat layout is made taller. With more, it is folded into bands.
+_MAX_UNFOLDED_COLUMNS = 7
+_CELLS_PER_NODE = 1.7
 
 
 def node_spacing(diagram: Diagram) -> Point:
@@ -95,8 +108,8 @@ def grouped_layout(
         left = right + dx
     # Groups widen their columns. If that makes the layout too flat, each column is placed lower than the one
     # before.
-    points = shear_to_height(
-        {name: complex(*at) for name, at in places.items()}, column_left, left / MAX_ASPECT - dy
+    points = _shear_to_height(
+        {name: complex(*at) for name, at in places.items()}, column_left, left / _MAX_ASPECT - dy
     )
     return {name: (point.real, round(point.imag)) for name, point in points.items()}
 
@@ -137,7 +150,7 @@ def offset_to_free_space(diagram: Diagram, places: Collection[Point], taken: Col
 
 
 def _cells_of_nodes(
-    diagram: Diagram, units: Mapping[str, int], method: Method, hidden_links: Collection[int] = ()
+    diagram: Diagram, units: Mapping[str, int], method: Method, hidden_links: Collection[int]
 ) -> dict[str, Point]:
     """Return a column and a row for each node. Nodes with the same number in `units` get the same cell."""
     if not units:
@@ -154,23 +167,7 @@ def _cells_of_nodes(
     return {node_id: (cells[number].real, cells[number].imag) for node_id, number in units.items()}
 
 
-K = TypeVar("K")
-Cells: TypeAlias = dict[int, complex]
-
-_MIN_ROWS = 8
-# Beyond these sizes Graphviz takes too long, so nodes are put in columns by their distance from the sources.
-_MAX_DOT_EDGES = 400
-_MAX_DOT_SPAN = 3000
-_MAX_FORCE_NODES = {"auto": 300, "force": 1000, "layers": 0}
-# The preferred and the greatest ratio of a layout's width to its height.
-_ASPECT = 1.6
-MAX_ASPECT = 2.5
-# Up to this many columns, a flat layout is made taller. With more, it is folded into bands.
-_MAX_UNFOLDED_COLUMNS = 7
-_CELLS_PER_NODE = 1.7
-
-
-def _lay_out_graph(graph: "nx.DiGraph[int]", inputs: set[int], method: Method, cell_aspect: float) -> Cells:
+def _lay_out_graph(graph: "nx.DiGraph[int]", inputs: set[int], method: Method, cell_aspect: float) -> _Cells:
     """Return each node's grid cell, as column + row·j. `cell_aspect` is a cell's width over its height."""
     components = sorted(
         map(sorted, nx.weakly_connected_components(graph)), key=lambda part: (len(part) == 1, part)
@@ -179,7 +176,7 @@ def _lay_out_graph(graph: "nx.DiGraph[int]", inputs: set[int], method: Method, c
     sizes = [_size(part) for part in parts]
     area = sum(size.real * size.imag for size in sizes)
     tallest = max([2, math.ceil(math.sqrt(area * cell_aspect / _ASPECT)), *(size.imag for size in sizes)])
-    cells: Cells = {}
+    cells: _Cells = {}
     left = top = stack_width = 0.0
     for part, size in zip(parts, sizes, strict=True):
         if top and top + size.imag > tallest + 0.5:
@@ -191,7 +188,7 @@ def _lay_out_graph(graph: "nx.DiGraph[int]", inputs: set[int], method: Method, c
 
 def _lay_out_component(
     graph: "nx.DiGraph[int]", nodes: list[int], inputs: set[int], method: Method, cell_aspect: float
-) -> Cells:
+) -> _Cells:
     edges = list(graph.edges(nodes))
     if not edges:
         return {nodes[0]: 0}
@@ -209,7 +206,7 @@ def _lay_out_component(
     return _fold(_force_layout(edges, cell_aspect), cell_aspect)
 
 
-def _layers(edges: list[Edge], inputs: Collection[int], cell_aspect: float) -> Cells:
+def _layers(edges: list[Edge], inputs: Collection[int], cell_aspect: float) -> _Cells:
     """Return a grid cell for each node of an acyclic graph, in columns such that all edges point right."""
     graph = nx.DiGraph(edges)
     layers = list(nx.topological_generations(graph))
@@ -237,7 +234,7 @@ def _layers(edges: list[Edge], inputs: Collection[int], cell_aspect: float) -> C
     }
 
 
-def _close_gaps(cells: Cells) -> Cells:
+def _close_gaps(cells: _Cells) -> _Cells:
     """Return a layout without its empty rows, shifted so that it starts at (0, 0)."""
     rows = sorted({cell.imag for cell in cells.values()})
     closed = dict(zip(rows, np.minimum(1, np.diff(rows, prepend=rows[0])).cumsum().tolist(), strict=True))
@@ -251,7 +248,7 @@ def _spread(values: NDArray[np.float64], length: float) -> NDArray[np.float64]:
     return spread
 
 
-def _force_layout(edges: list[Edge], cell_aspect: float) -> Cells:
+def _force_layout(edges: list[Edge], cell_aspect: float) -> _Cells:
     """Return a grid cell for each node from a force-directed layout, in about the proportions of a screen."""
     found = neato_positions(tuple(edges))
     points: Points = np.array(list(found.values()))
@@ -272,17 +269,17 @@ def _force_layout(edges: list[Edge], cell_aspect: float) -> Cells:
     return _from_origin(dict(zip(found, points.tolist(), strict=True)))
 
 
-def _fold(cells: Cells, cell_aspect: float) -> Cells:
+def _fold(cells: _Cells, cell_aspect: float) -> _Cells:
     """Reshape a layout that is too wide: stretch it vertically, or wrap it like lines of text."""
     size = _size(cells)
-    needed = size.real * cell_aspect / MAX_ASPECT
+    needed = size.real * cell_aspect / _MAX_ASPECT
     if size.imag >= needed or size.real <= 3:
         return cells
     if size.imag > 1 and (stretch := (needed - 1) / (size.imag - 1)) <= 1.8:
         return {node: complex(cell.real, cell.imag * stretch) for node, cell in cells.items()}
     if size.real <= _MAX_UNFOLDED_COLUMNS:
         return _from_origin(
-            shear_to_height(cells, {node: cell.real for node, cell in cells.items()}, needed - 1)
+            _shear_to_height(cells, {node: cell.real for node, cell in cells.items()}, needed - 1)
         )
     bands = max(2, round(math.sqrt(size.real * cell_aspect / (size.imag + 0.5) / _ASPECT)))
     width = math.ceil(size.real / bands)
@@ -290,7 +287,7 @@ def _fold(cells: Cells, cell_aspect: float) -> Cells:
     return _from_origin({node: cell + cell.real // width * step for node, cell in cells.items()})
 
 
-def shear_to_height(points: dict[K, complex], columns: Mapping[K, float], height: float) -> dict[K, complex]:
+def _shear_to_height(points: dict[K, complex], columns: Mapping[K, float], height: float) -> dict[K, complex]:
     """Lower each point in proportion to its x in `columns`, just enough for all to span `height`."""
     ys, xs = np.array([(point.imag, columns[key]) for key, point in points.items()]).T
     slopes = np.linspace(0, 2 * max(height, 0) / (np.ptp(xs) or 1), 41).tolist()
@@ -298,13 +295,13 @@ def shear_to_height(points: dict[K, complex], columns: Mapping[K, float], height
     return {key: point + 1j * slope * columns[key] for key, point in points.items()}
 
 
-def _size(cells: Cells) -> complex:
+def _size(cells: _Cells) -> complex:
     """Return how many columns and rows a layout spans from (0, 0), as columns + rows·j."""
     values = cells.values()
     return complex(max(cell.real for cell in values), max(cell.imag for cell in values)) + 1 + 1j
 
 
-def _from_origin(cells: Cells) -> Cells:
+def _from_origin(cells: _Cells) -> _Cells:
     corner = complex(min(cell.real for cell in cells.values()), min(cell.imag for cell in cells.values()))
     return {node: cell - corner for node, cell in cells.items()}
 

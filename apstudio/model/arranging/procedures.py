@@ -29,7 +29,7 @@ from apstudio.model.renaming import (
     rename_quoted_nodes,
 )
 from apstudio.model.scopes import MAX_CHARACTERS, scope_variables
-from apstudio.model.tables import Table
+from apstudio.model.tables import Table, unused_names
 
 _DEFINITION = re.compile(r"^def\s+(\w+)", re.MULTILINE)
 
@@ -156,11 +156,11 @@ class ProgramCopy:
         variables &= source.variables & {name for each in self._statements for name in each.names}
         # A copied procedure must not hide a built-in function that the target calls.
         calls = {name for each in existing.statements for name in each.calls}
-        renamed = renumber(
+        renamed = _renumber(
             [*([] if is_restored else created), *procedures, *sorted(variables)],
             taken | (calls & BUILTINS.keys()),
             {*source.words, *created},
-            set(map(number_of, taken)) - {""} if numbered else (),
+            set(map(_number_of, taken)) - {""} if numbered else (),
         )
         self.ids = {**bound, **{each: each if is_restored else renamed[each] for each in created}}
         """Maps the ID of each copied node, and of each existing neighbour, to its ID in the target."""
@@ -190,8 +190,7 @@ def is_valid_syntax(program: str) -> bool:
 
 def _add_table(project: Project, name: str, table: Table, text: str) -> str:
     """Add a table, renaming it if its name is taken, and return the program `text` updated to match."""
-    candidates = (f"{name} {number}" if number > 1 else name for number in count(1))
-    free = next(each for each in candidates if project.tables.get(each, table) == table)
+    (free,) = unused_names(name, (each for each, other in project.tables.items() if other != table))
     project.set_table(free, table)
     return re.sub(rf"""(["']){re.escape(name)}\1""", lambda found: found[1] + free + found[1], text)
 
@@ -292,12 +291,12 @@ def _base_name(expression: ast.expr) -> set[str]:
     return {expression.id} if isinstance(expression, ast.Name) else set()
 
 
-def number_of(name: str) -> str:
+def _number_of(name: str) -> str:
     return name[len(name.rstrip(digits)) :]
 
 
-def renumber(
-    names: Iterable[str], taken: Collection[str], reserved: Collection[str], numbers: Collection[str] = ()
+def _renumber(
+    names: Iterable[str], taken: Collection[str], reserved: Collection[str], numbers: Collection[str]
 ) -> dict[str, str]:
     """Map each name to one that is not in `taken` and does not end in one of `numbers`.
 
@@ -306,7 +305,7 @@ def renumber(
     """
     families: dict[str, list[str]] = defaultdict(list)
     for name in dict.fromkeys(names):
-        families[number_of(name)].append(name.rstrip(digits))
+        families[_number_of(name)].append(name.rstrip(digits))
     clashing = {
         number: stems
         for number, stems in families.items()

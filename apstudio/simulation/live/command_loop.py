@@ -185,10 +185,9 @@ class CommandLoop(ABC):
         """Drop the queued commands that would run clocks, if they are still waiting for the first compile."""
         with self._changed:
             if self.snapshot.status == "compiling":
-                for command in [
-                    each for each in self._commands if each.needs_kernels and each.updates_snapshot
-                ]:
-                    self._commands.remove(command)
+                for command in list(self._commands):
+                    if command.needs_kernels and command.updates_snapshot:
+                        self._commands.remove(command)
 
     def _wait_for_kernels(self) -> None:
         """Compile the numba kernels if needed, and load them.

@@ -1,13 +1,12 @@
 """The ways in which the window runs a simulation: at a set speed, until a condition, or to the end."""
 
 import math
-from collections.abc import Callable
 from contextlib import suppress
 from time import perf_counter
 
 from apstudio.errors import ProgramError
 from apstudio.i18n import _
-from apstudio.model.actions import MAX_CLOCKS
+from apstudio.model.actions import MAX_CLOCKS, Action
 from apstudio.simulation.simulation import Simulation
 from apstudio.simulation.stepping import Condition, LineStop
 
@@ -44,30 +43,32 @@ class SpeedLimiter:
 
 
 class PacedRun:
-    """Runs at the chosen speed to clock `goal`, or to a breakpoint, a watch or the procedure's end."""
+    """Runs at the chosen speed to clock `goal`, or to a breakpoint, a watch or the procedure's end.
+
+    If `held` is given, each clock takes those actions and the program does not run.
+    """
 
     def __init__(
         self,
         simulation: Simulation,
         goal: float,
         pace: SpeedLimiter,
-        by_hand: Callable[[int], None] | None = None,
+        held: tuple[Action, ...] | None = None,
         to: LineStop | None = None,
     ) -> None:
         self.goal, self.notice, self.wait = goal, "", pace.wait
-        self._simulation, self._pace, self._manual_tick, self._to = simulation, pace, by_hand, to
+        self._simulation, self._pace, self._held, self._to = simulation, pace, held, to
         self._checked_at = simulation.clock
         pace.restart()
         self.reload_watches()
 
     def reload_watches(self) -> None:
-        self._conditions = []
+        self._conditions: list[Condition] = []
         for watch in self._simulation.project.watches:
-            # A faulty watch is skipped here, because the watch panel shows its error.
-            with suppress(ProgramError):
-                self._conditions += (
-                    [Condition(self._simulation.evaluate, watch.expression)] if watch.stops else []
-                )
+            if watch.stops:
+                # A faulty watch is skipped here, because the watch panel shows its error.
+                with suppress(ProgramError):
+                    self._conditions.append(Condition(self._simulation.evaluate, watch.expression))
 
     def run_slice(self, deadline: float) -> bool:
         """Take the clocks that are due, until the deadline. Return whether there is more to do."""
@@ -89,9 +90,9 @@ class PacedRun:
             self._pace.took(simulation.clock - began)
 
     def _take(self, clocks: int, deadline: float) -> bool:
-        if self._manual_tick is None:
+        if self._held is None:
             return self._simulation.proceed(clocks, deadline=deadline, to=self._to)
-        self._manual_tick(min(clocks, _MANUAL_CLOCKS_AT_ONCE))
+        self._simulation.tick(*self._held, clocks=min(clocks, _MANUAL_CLOCKS_AT_ONCE))
         return True
 
     def _is_over(self) -> bool:
@@ -101,7 +102,7 @@ class PacedRun:
             self.notice = _format_turned_true(", ".join(turned), simulation.clock)
         if turned or simulation.clock >= self.goal:
             return True
-        return self._manual_tick is None and (simulation.scheduler.at_end or simulation.before_line)
+        return self._held is None and (simulation.scheduler.at_end or simulation.before_line)
 
 
 class RunUntil:

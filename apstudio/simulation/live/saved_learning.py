@@ -19,13 +19,13 @@ class SavedLearning:
         self._written |= self._in_file
         self._latest_at_save = set(run.engine.revisions.latest.values()) if run else set()
 
-    def differs_from(self, present: Iterable[Revision], displaced_state: Iterable[Revision] = ()) -> bool:
+    def differs_from(self, present: Iterable[Revision], unmatched: Iterable[Revision] = ()) -> bool:
         """Return whether anything was learned or forgotten since the last save.
 
         `unmatched` is the learning of deleted or resized nodes. Undo can restore it, so it is not forgotten.
         """
         held = set(present)
-        return bool(held - self._in_file or self._in_file.difference(held, displaced_state))
+        return bool(held - self._in_file or self._in_file.difference(held, unmatched))
 
     def has_unsaved_learning(self, run: Simulation) -> bool:
         """Return whether the run has unsaved learning, at its present clock or in clocks stepped back."""

@@ -108,7 +108,8 @@ class SimulationThread(CommandLoop):
         self._queue(partial(self._run, clocks, tuple(held)))
 
     def set_breakpoints(self, lines: Iterable[int]) -> None:
-        self._queue(partial(self._set_breakpoints, set(lines)), needs_kernels=False, updates_snapshot=False)
+        store = partial(setattr, self, "_breakpoints", set(lines))
+        self._queue(store, needs_kernels=False, updates_snapshot=False)
 
     @queued
     def step_line(self, how: Step) -> None:
@@ -156,17 +157,15 @@ class SimulationThread(CommandLoop):
     @queued
     def clear_activity(self) -> None:
         self._stop()
-        self._tick(tuple(reset(node.id) for node in self._project.nodes if "reset" in node.kind.actions), 1)
+        self._runnable.tick(*(reset(node.id) for node in self._project.nodes if "reset" in node.kind.actions))
 
     def forget_learning(self) -> None:
         self._drop_waiting_clocks()
-        self._queue(self._forget_learning, needs_kernels=False)
+        self._queue(partial(self._replace_simulation, None), needs_kernels=False)
 
     @queued
     def replace_simulation(self, simulation: Simulation) -> None:
-        self._begin_anew()
-        self._simulation, simulation.breakpoints = simulation, self._breakpoints
-        self._edit(self._project)
+        self._replace_simulation(simulation)
 
     def set_trace_request(self, request: TraceRequest) -> None:
         """Choose the rasters and the range of clocks that snapshots include."""
@@ -185,7 +184,8 @@ class SimulationThread(CommandLoop):
         self._edit(self._project)
 
     def _open(self, project: Project, path: Path | None) -> None:
-        self._begin_anew()
+        self._pause()
+        self._simulation = self._waiting_state = None
         if path is not None:
             try:
                 self._waiting_state = storage.load_state(path)
@@ -212,7 +212,7 @@ class SimulationThread(CommandLoop):
                 self._messages.append(RunMessage("notice", text))
         elif self._kernels_loaded:
             self._simulation = Simulation(project, self._waiting_state, on_print=None, on_warning=None)
-            self._simulation.breakpoints, self._waiting_state = self._breakpoints, None
+            self._waiting_state = None
             self._messages.extend(RunMessage("notice", text) for text in self._simulation.incompatible)
 
     def _save(self, project: Project, path: Path) -> StateBackup | None:
@@ -223,23 +223,18 @@ class SimulationThread(CommandLoop):
             self._messages.append(RunMessage("notice", str(old)))
         return old
 
-    def _set_breakpoints(self, lines: set[int]) -> None:
-        self._breakpoints = lines
-        if self._simulation:
-            self._simulation.breakpoints = lines
-
     def _run(self, clocks: int | None, held: tuple[Action, ...]) -> None:
         simulation = self._runnable
         # If steps are requested faster than they are taken, their clocks are added together.
         goal = self._mode.goal if isinstance(self._mode, PacedRun) else math.inf
         goal = math.inf if clocks is None else (simulation.clock if goal == math.inf else goal) + clocks
         by_hand = not simulation.procedure and (held or simulation.clock == simulation.latest)
-        self._mode = PacedRun(simulation, goal, self._pace, partial(self._tick, held) if by_hand else None)
+        self._mode = PacedRun(simulation, goal, self._pace, held if by_hand else None)
 
     def _tick_each(self, clocks: Sequence[tuple[Action, ...]]) -> None:
         self._pause()
         for actions in clocks:
-            self._tick(actions, 1)
+            self._runnable.tick(*actions)
 
     def _stop(self) -> None:
         self._pause()
@@ -251,13 +246,15 @@ class SimulationThread(CommandLoop):
         simulation = self._runnable
         simulation.seek(min(max(clock, simulation.earliest), simulation.latest))
 
-    def _forget_learning(self) -> None:
-        self._begin_anew()
+    def _replace_simulation(self, simulation: Simulation | None) -> None:
+        self._pause()
+        self._simulation, self._waiting_state = simulation, None
         self._edit(self._project)
 
     def _advance(self, deadline: float) -> None:
         simulation, mode = self._runnable, self._mode
         procedure = simulation.procedure
+        simulation.breakpoints = self._breakpoints
         if mode is None or mode.run_slice(deadline):
             return
         self._pause()
@@ -268,11 +265,8 @@ class SimulationThread(CommandLoop):
             if simulation.result is not None:
                 text = _("{procedure} finished at clock {clock} and returned {result}")
             result = f"{simulation.result!r:.2000}"
-            self._messages.append(
-                RunMessage(
-                    "finished", text.format(procedure=procedure, clock=simulation.clock, result=result)
-                )
-            )
+            text = text.format(procedure=procedure, clock=simulation.clock, result=result)
+            self._messages.append(RunMessage("finished", text))
 
     def _create_snapshot(self) -> Snapshot:
         simulation = self._simulation
@@ -307,10 +301,3 @@ class SimulationThread(CommandLoop):
                     yield run.state()
                 return
         yield self._state()
-
-    def _begin_anew(self) -> None:
-        self._pause()
-        self._simulation = self._waiting_state = None
-
-    def _tick(self, actions: tuple[Action, ...], clocks: int) -> None:
-        self._runnable.tick(*actions, clocks=clocks)

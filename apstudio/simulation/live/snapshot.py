@@ -2,7 +2,7 @@
 
 import math
 from collections import defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from time import monotonic
 from typing import TYPE_CHECKING, Any, Literal
@@ -22,6 +22,11 @@ from apstudio.simulation.simulation import Simulation
 if TYPE_CHECKING:
     from apstudio.runtime.engine import Engine
 
+_LINES_SHOWN = 2000
+_MIN_OVERLAP = 0.08
+_KEEP_BANDS_SECONDS = 0.25
+_MAX_VALUE_LENGTH = 400
+
 
 @dataclass(frozen=True)
 class NodeActivity:
@@ -32,6 +37,9 @@ class NodeActivity:
     """Up to three names with their overlaps with the output, the greatest first."""
     verbs: tuple[str, ...] = ()
     """The names of the actions that the node received in the last clock."""
+
+
+_SILENT = NodeActivity(0)
 
 
 @dataclass(frozen=True)
@@ -127,30 +135,30 @@ class Snapshot:
     trace: Trace = Trace()
 
 
-_LINES_SHOWN = 2000
-_MIN_OVERLAP = 0.08
-_KEEP_BANDS_SECONDS = 0.25
-_MAX_VALUE_LENGTH = 400
-_SILENT = NodeActivity(0)
-
-
 class SnapshotBuilder:
+    """Builds the snapshots of one window, reusing parts of the plots from each snapshot for the next."""
+
     def __init__(self) -> None:
-        self._trace_builder = TraceBuilder()
+        self._curves = _WatchCurveCache()
+        self._bands: dict[object, Any] = {}
+        self._chosen_at = 0.0
+        self._last_shown = 0
 
     def build(self, simulation: Simulation, request: TraceRequest, running: bool) -> Snapshot:
-        engine, earliest = simulation.engine, simulation.earliest
+        engine = simulation.engine
         charts = defaultdict(list)
         for series, x, y in simulation.points:
             charts[series].append((x, y))
         return replace(
-            activity_snapshot(engine),
-            earliest=earliest,
+            _activity_snapshot(engine),
+            earliest=simulation.earliest,
             latest=simulation.latest,
             procedure=simulation.procedure,
             line=simulation.line,
             failure=simulation.failure.message if simulation.failure else None,
-            watches=_evaluate_watches(simulation),
+            watches=tuple(
+                _evaluate_watch(simulation, each.expression) for each in simulation.project.watches
+            ),
             names=tuple(engine.fields.masks.known.assemblies),
             output=tuple(simulation.output[-_LINES_SHOWN:]),
             lines_printed=len(simulation.output),
@@ -158,11 +166,22 @@ class SnapshotBuilder:
             charts={series: tuple(points) for series, points in charts.items()},
             learned=frozenset(node for node, unit in engine.units.items() if unit.has_learned(node)),
             revisions=frozenset(engine.revisions.present.values()),
-            trace=self._trace_builder.trace(simulation, request, running),
+            trace=self.trace(simulation, request, running),
         )
 
+    def trace(self, simulation: Simulation, request: TraceRequest, running: bool) -> Trace:
+        engine = simulation.engine
+        first, last = _clock_range(simulation, request)
+        # A fast run keeps each raster's choice of assemblies for a moment, so that the labels stay readable.
+        if not (running and first > self._last_shown and monotonic() < self._chosen_at + _KEEP_BANDS_SECONDS):
+            self._bands, self._chosen_at = {}, monotonic()
+        self._last_shown = last
+        rasters = _rasters(engine, request, first, last, self._bands)
+        signals = _signal_rows(engine.history, first, last) if request.signals else ()
+        return Trace(first, rasters, signals, self._curves.between(simulation, first, last))
 
-def activity_snapshot(engine: "Engine") -> Snapshot:
+
+def _activity_snapshot(engine: "Engine") -> Snapshot:
     """Return a snapshot with only the nodes' activity and the open links, at the engine's clock."""
     signals = engine.history.signals_at(engine.clock)
     verbs: dict[str, dict[str, None]] = defaultdict(dict)
@@ -187,14 +206,14 @@ def read_snapshots(simulation: Simulation, clocks: range) -> list[Snapshot]:
     with engine.visiting(clocks[0]):
         for clock in clocks:
             engine.seek(clock)
-            snapshots.append(activity_snapshot(engine))
+            snapshots.append(_activity_snapshot(engine))
     return snapshots
 
 
 def read_trace(simulation: Simulation, request: TraceRequest) -> Trace:
     """Return the data of the activity plots for the requested rasters and range of clocks."""
     engine, (first, last) = simulation.engine, _clock_range(simulation, request)
-    trace = TraceBuilder().trace(simulation, replace(request, rasters=()), running=False)
+    trace = SnapshotBuilder().trace(simulation, replace(request, rasters=()), running=False)
     with engine.visiting(last):
         return replace(trace, rasters=_rasters(engine, request, first, last, {}))
 
@@ -214,29 +233,6 @@ def _activity(unit: Unit, node: str, verbs: tuple[str, ...]) -> NodeActivity:
     if not count and not verbs:
         return _SILENT
     return NodeActivity(count, tuple(unit.best_matches(node, _MIN_OVERLAP)[:3]), verbs)
-
-
-class TraceBuilder:
-    """Builds the data of the activity plots.
-
-    In a fast run it keeps each raster's choice of assemblies for a moment, so that the labels stay readable.
-    """
-
-    def __init__(self) -> None:
-        self._curves = WatchCurveCache()
-        self._bands: dict[object, Any] = {}
-        self._chosen_at = 0.0
-        self._last_shown = 0
-
-    def trace(self, simulation: Simulation, request: TraceRequest, running: bool) -> Trace:
-        engine = simulation.engine
-        first, last = _clock_range(simulation, request)
-        if not (running and first > self._last_shown and monotonic() < self._chosen_at + _KEEP_BANDS_SECONDS):
-            self._bands, self._chosen_at = {}, monotonic()
-        self._last_shown = last
-        rasters = _rasters(engine, request, first, last, self._bands)
-        signals = _signal_rows(engine.history, first, last) if request.signals else ()
-        return Trace(first, rasters, signals, self._curves.between(simulation, first, last))
 
 
 def _clock_range(simulation: Simulation, request: TraceRequest) -> tuple[int, int]:
@@ -266,10 +262,6 @@ def _signal_rows(history: History, first: int, last: int) -> tuple[SignalTrace, 
     return tuple(rows)
 
 
-def _evaluate_watches(simulation: Simulation) -> tuple[WatchValue, ...]:
-    return tuple(_evaluate_watch(simulation, watch.expression) for watch in simulation.project.watches)
-
-
 def _evaluate_watch(simulation: Simulation, expression: str) -> WatchValue:
     try:
         value = simulation.evaluate(expression)
@@ -278,7 +270,7 @@ def _evaluate_watch(simulation: Simulation, expression: str) -> WatchValue:
     return WatchValue(f"{value:.6g}" if isinstance(value, float) else f"{value!r:.{_MAX_VALUE_LENGTH}}")
 
 
-class WatchCurveCache:
+class _WatchCurveCache:
     """Computes the curves of plotted watches by revisiting past clocks, and caches the values in view."""
 
     def __init__(self) -> None:
@@ -293,21 +285,17 @@ class WatchCurveCache:
         clocks, now = range(first, last + 1), simulation.clock
         known = self._values if subject == self._cache_key else {}
         values = {clock: known[clock] for clock in clocks if clock in known}
-        values[now] = _numbers(simulation, expressions)
+        values[now] = [_number(simulation, each) for each in expressions]
         if missing := [clock for clock in clocks if clock not in values]:
             with simulation.scheduler.preserving_position():
                 for clock in missing:
                     simulation.scheduler.seek(clock)
-                    values[clock] = _numbers(simulation, expressions)
+                    values[clock] = [_number(simulation, each) for each in expressions]
         table = np.array([values[clock] for clock in clocks])
         # The present value is not cached, because the program may still change it within this clock.
         del values[now]
         self._cache_key, self._values = subject, values
         return tuple(map(WatchCurve, expressions, table.T))
-
-
-def _numbers(simulation: Simulation, expressions: Sequence[str]) -> list[float]:
-    return [_number(simulation, expression) for expression in expressions]
 
 
 def _number(simulation: Simulation, expression: str) -> float:
