@@ -17,7 +17,7 @@ NO_NEURONS: Neurons = np.empty(0, np.int32)
 
 MAX_CLOCKS = 10**15
 _MAX_BINARY_INDICES = 4
-"""A longer list of only 0s and 1s is taken as a binary vector of the wrong length, not as indices."""
+"""The longest list of only 0s and 1s that is read as neuron indices, and not as a binary vector."""
 _INTEGER = int | np.integer
 _REAL = int | float | np.integer | np.floating
 
@@ -45,7 +45,7 @@ def normalize_name(name: object) -> str:
 
 
 def pattern_indices(pattern: Any, size: int) -> Neurons:
-    """Return the indices of a pattern that is given as indices or as a binary vector of length `size`."""
+    """Return the firing neurons of a pattern given as indices, or as `size` values of 0 or 1."""
     array = _as_array(pattern)
     if _is_binary(array):
         integers = array.dtype.kind in "iu"
@@ -131,7 +131,7 @@ def _link_action(verb: str, source: str, target: str, shift: int | str | None) -
     combinable=True,
 )
 def present(coder: str, *names: str | float, part: float = 1, noise: float = 0) -> Action:
-    """Return an action that makes a coder output the masks of some names.
+    """Return an action that makes a coder fire the masks (fixed sets of neurons) of some names.
 
     Args:
         coder: The ID of the coder.
@@ -217,10 +217,9 @@ def normalize(buffer: str) -> Action:
 
 @builtin("action", N_("Use this m, in place of the field's own, for recall or normalization."))
 def limit(field: str, m: int) -> Action:
-    """Return an action that makes the field with this ID recall or normalize to `m` neurons.
+    """Return an action that lets `m` neurons fire after this clock's recall or thinning in the field.
 
-    Raises:
-        ActionError: `m` is not a whole number from 1 to `MAX_NEURONS`.
+    Raises `ActionError` unless `m` is a whole number from 1 to `MAX_NEURONS`.
     """
     return Action("limit", validate_node_id(field), (validate_integer("m", m, 1, MAX_NEURONS),))
 

@@ -21,11 +21,11 @@ class Node:
     key: str
     """A permanent identity that survives renaming. Learned state and random streams are tied to it."""
     serial: int
-    """Orders the nodes in the file, so that undoing a deletion restores the order."""
+    """A number that fixes the node's place in the file, even after a deletion is undone."""
     label: str = ""
     at: tuple[float, float] | None = None
     options: Mapping[str, Any] = field(default_factory=dict)
-    """Holds only the options that differ from their defaults."""
+    """The node's option values by name, leaving out those that have their default."""
     annotations: Annotations = field(default_factory=Annotations)
     """The notes and groups of the diagram inside the node, such as a map. Groups list nodes by name."""
 

@@ -13,7 +13,7 @@ Shape: TypeAlias = Literal["arrow", "box", "chamfered", "circle", "rounded"]
 
 @dataclass(frozen=True)
 class Port:
-    """An input or output of a node. Two ports can be linked if they have the same signal and width."""
+    """An input or output of a node. A link needs two ports with the same signal type and width."""
 
     name: str
     signal: str
@@ -23,7 +23,7 @@ class Port:
 
 @dataclass(frozen=True)
 class Kind:
-    """A type of node, as the palette, the inspector, validation, the file and the runtime know it."""
+    """A type of node, such as a coder or a buffer, with its ports, actions, options and shape."""
 
     name: str
     abbreviation: str

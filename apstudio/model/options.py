@@ -14,7 +14,7 @@ MAX_COORDINATE = 1e7
 
 @dataclass(frozen=True)
 class Option:
-    """A named, validated value. Translate `title`, `help` and the captions of choices when showing them."""
+    """Declares a setting of a node, link or project. `title` and `help` are translated when shown."""
 
     name: str
     title: str
@@ -35,10 +35,7 @@ class Option:
         return None
 
     def runtime_value(self, value: Any) -> object:
-        """Return the part of the value that affects a run.
-
-        An edit of that part restarts the run's history.
-        """
+        """Return the part of the value that affects a run, so that editing it restarts the history."""
         return value
 
     def live_value(self, value: Any) -> object:

@@ -16,7 +16,7 @@ _OPPOSITES = {"learn": "forget", "forget": "learn"}
 
 
 class ClockSignals(NamedTuple):
-    """The validated actions of one clock: the links that they open and the actions on nodes."""
+    """One clock's actions, checked against the project: the links opened and the actions on nodes."""
 
     opened: tuple[Link, ...]
     on_nodes: tuple[Action, ...]

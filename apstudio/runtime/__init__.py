@@ -1,1 +1,1 @@
-"""A project compiled to arrays: the clock, the kernels and the history."""
+"""Runs a project's nodes clock by clock on packed arrays, and records a history for stepping back."""

@@ -67,10 +67,7 @@ class Behaviour(ABC):
         """Explain a neuron's output in the clock that took the node from state `before` to `after`."""
 
     def neuron_names(self) -> Sequence[str]:
-        """Return the names of the neurons at the first output port, if they have any.
-
-        Each gets its own strip in the raster.
-        """
+        """Return the names of the output neurons, such as a map's concepts, or () if they have none."""
         return ()
 
     def overlaps(self, state: State) -> Mapping[str, float]:

@@ -82,7 +82,7 @@ def _marker_file(group: str) -> Path:
 
 @cache
 def _cpu_digest() -> str:
-    """Return a digest of the CPU that numba compiles for. Computers may share one cache folder."""
+    """Return a hash of the CPU that numba compiles for, since computers may share a cache folder."""
     from llvmlite import binding
 
     cpu = [binding.get_process_triple(), binding.get_host_cpu_name()]

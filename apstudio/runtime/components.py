@@ -47,7 +47,7 @@ class Components:
         }
         self._always_open = [link for link in project.always_open if link.source in self.behaviours]
         self.awake = set(self.behaviours)
-        """The components that a clock without signals may change. The others are skipped."""
+        """The IDs of the components that may change even without an action. The rest are not stepped."""
         self._order = {node: number for number, node in enumerate(self.behaviours)}
         self._followers: dict[str, set[str]] = defaultdict(set)
         """For each component, the IDs of the targets of its links that are always open."""

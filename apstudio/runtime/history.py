@@ -74,7 +74,7 @@ class History:
         return self._closed_bytes + _size(self.pages[-1])
 
     def signals_at(self, clock: int) -> ClockSignals | None:
-        """Return the signals of the clock that led to `clock`, or None if the history lacks it."""
+        """Return the actions of the step from `clock` − 1 to `clock`, or None if it is not recorded."""
         return self.signals[clock - self.earliest - 1] if self.earliest < clock <= self.latest else None
 
     def change(self, put: Setter, key: Any, before: Any, after: Any, size: int = 0) -> None:

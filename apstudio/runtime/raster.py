@@ -40,7 +40,7 @@ class Raster:
 
 
 def behaviour_raster(behaviour: Behaviour, states: list[State], request: RasterRequest) -> Raster:
-    """Return the raster of these states: a band for each pattern or named neuron, and one for the output."""
+    """Return the raster of a network's states: a band for each named pattern or neuron, and one for all."""
     distinct, shown = distinct_states(states)
     port = behaviour.node.kind.outputs[0].name
     outputs = np.array([behaviour.output(state, port) for state in distinct])

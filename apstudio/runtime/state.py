@@ -49,7 +49,7 @@ class Calibration(NamedTuple):
     greatest: float
 
     def agrees_with(self, other: "Calibration") -> bool:
-        """Return whether every number has the same mask under both calibrations."""
+        """Return whether both scales encode every number with the same neurons."""
         return self[:3] == other[:3]
 
     def fits(self, project: Project) -> bool:

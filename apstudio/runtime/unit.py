@@ -42,9 +42,9 @@ class Unit(Protocol):
         last: int,
         cache: dict[object, Any],
     ) -> Raster:
-        """Return a raster of the clocks `first` to `last`.
+        """Return a spike raster of a node from clock `first` to `last`, while the run is at `now`.
 
-        Its grouping of neurons by assembly may be kept in `cache` and reused.
+        `cache` keeps the grouping of neurons by assembly, for later calls to reuse.
         """
 
     def count(self, node: str) -> int: ...

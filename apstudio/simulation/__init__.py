@@ -1,1 +1,1 @@
-"""A run of a project: the engine together with the control program."""
+"""Runs a project under its control program, with stepping back, debugging, tests and saving."""

@@ -196,7 +196,7 @@ class _ProgramWriter:
         return self._call(action.verb, node, *action.details)
 
     def _call(self, verb: str, /, *args: object, **kwargs: object) -> str:
-        """Return the text of a call. Optional arguments are named, or left out if they are the default."""
+        """Return the text of a call to a built-in function, leaving out arguments at their default."""
         if verb in self._unit.procedures:
             message = _("The procedure “{name}” hides the word that these clocks need. Rename it first.")
             raise ActionError(message.format(name=verb))

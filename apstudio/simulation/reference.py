@@ -152,7 +152,6 @@ class _Track(NamedTuple):
     indices: NDArray[np.int64]
     """For each clock, the index of its output in `outputs`, which holds no repeats."""
     hashes: NDArray[np.int64]
-    """The hash of each clock's output."""
 
     def at(self, offset: int) -> NDArray[Any]:
         index = self.indices[offset]

@@ -29,7 +29,7 @@ class Checkpoint:
     interpreter: Interpreter | None
     frozen: bytes
     by_program: bool
-    """Whether the program took the clocks from here to the next checkpoint, rather than the user."""
+    """Whether a procedure, and not the user, ran the clocks from here to the next checkpoint."""
     result: Any
     lines_printed: int
     points_plotted: int

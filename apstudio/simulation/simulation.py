@@ -148,7 +148,10 @@ class Simulation(Queries):
             self.tick(clocks=idling)
 
     def settle(self, node: str, limit: int = 50) -> str | None:
-        """Take up to `limit` clocks until the node repeats a state. Return "stable", "cycle" or "limit"."""
+        """Run idle clocks until the node's state repeats, but at most `limit` of them.
+
+        Returns "stable" for a fixed point, "cycle" for a longer loop, or "limit" if nothing repeated.
+        """
         settling = settle(node, limit)
         self.engine.unit(node)  # This call raises an error for an unknown node, before any clock is taken.
         while settling.clocks:

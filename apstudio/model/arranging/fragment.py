@@ -42,9 +42,9 @@ class InsertedItems:
 
 
 def own_procedures(project: Project, node_ids: Collection[str], joined: bool = True) -> list[str]:
-    """Return the names of the program's procedures that use these nodes and no others.
+    """Return the names of the procedures that use these nodes, and no others but any upstream of them.
 
-    If `joined` is true, the procedures may also use the nodes upstream of these.
+    Unless `joined` is true, a procedure that uses an upstream node is left out too.
     """
     outline = ProgramOutline(project.program, project.graph)
     allowed = set(node_ids)
@@ -61,15 +61,15 @@ def extract(
     procedures: Collection[str] | None = None,
     all_links: bool = False,
 ) -> Fragment:
-    """Copy nodes with the links and whole groups among them, their procedures, and some notes.
+    """Return a copy of some nodes and notes as plain data, with their links, groups and procedures.
 
     Args:
         diagram: The diagram to copy from.
         node_ids: The nodes to copy.
         note_numbers: The numbers of the notes to copy.
-        places: The positions of nodes that store none.
-        procedures: The procedures to copy, in place of the nodes' own.
-        all_links: Whether to keep every link to the rest, and not only those that the procedures need.
+        places: The positions of nodes that have no saved position.
+        procedures: The procedures to copy. The default is those that use only the copied nodes.
+        all_links: Whether to keep all links to other nodes, and not only those that the procedures need.
     """
     own = set(node_ids)
     ids = {node.key: node.id for node in diagram.nodes if node.id in own}

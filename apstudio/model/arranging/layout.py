@@ -296,7 +296,7 @@ def _shear_to_height(points: dict[K, complex], columns: Mapping[K, float], heigh
 
 
 def _size(cells: _Cells) -> complex:
-    """Return how many columns and rows a layout spans from (0, 0), as columns + rows·j."""
+    """Return the width and height of a layout that starts at (0, 0), as columns + rows·j."""
     values = cells.values()
     return complex(max(cell.real for cell in values), max(cell.imag for cell in values)) + 1 + 1j
 

@@ -285,7 +285,7 @@ def _read_statement(text: str, tree: ast.Module) -> TopLevelStatement:
 
 
 def _base_name(expression: ast.expr) -> set[str]:
-    """Return the variable that an expression such as `things["a"][0]` reaches into, if there is one."""
+    """Return the variable that an expression indexes, such as `{"rows"}` for `rows["a"][0]`."""
     while isinstance(expression, ast.Subscript):
         expression = expression.value
     return {expression.id} if isinstance(expression, ast.Name) else set()

@@ -14,7 +14,7 @@ Relation: TypeAlias = Literal["sources", "targets", "loops"]
 
 
 def forward_graph(kinds: Mapping[str, str], links: Iterable[tuple[str, str]]) -> "nx.DiGraph[str]":
-    """Return the graph of nodes, given with the names of their kinds, without its feedback links.
+    """Return the graph of these nodes and links without feedback links. `kinds` maps IDs to kinds.
 
     A link between two associative fields is feedback if its target feeds its source through other nodes.
     """

@@ -49,7 +49,6 @@ def separate(points: Points, reach: complex) -> Points:
 
 
 def _count_close_pairs(points: Points, reach: complex) -> int:
-    """Return how many pairs of points are within `reach` of each other on both axes."""
     gaps = points[:, None] - points
     return (int(((abs(gaps.real) < reach.real) & (abs(gaps.imag) < reach.imag)).sum()) - len(points)) // 2
 

@@ -167,9 +167,7 @@ class Fields:
         return self.memories[node].labels.assemblies if node in self.memories else {}
 
     def assembly(self, node: str, name: str) -> Neurons:
-        """Return the neurons that a name stands for in this field: the learned assembly with that label, or
-        else the name's mask.
-        """
+        """Return the neurons of the field's assembly with this label, or else the name's mask."""
         known = self.labels(node).get(name, self.masks.known.assemblies.get(name))
         return self.masks.of(name) if known is None else known
 

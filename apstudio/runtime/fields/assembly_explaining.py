@@ -141,7 +141,6 @@ class AssemblyExplainer:
         return clocks, list(cue.values())
 
     def _count_in(self, neurons: Neurons, assemblies: Mapping[str, Neurons]) -> dict[str, int]:
-        """Return how many of the neurons belong to each assembly."""
         is_given = np.zeros(self._fields.project.neurons, np.bool_)
         is_given[neurons] = True
         return {name: int(np.count_nonzero(is_given[members])) for name, members in assemblies.items()}

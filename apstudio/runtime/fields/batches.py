@@ -50,7 +50,7 @@ class PatternBatch(NamedTuple):
 
     @classmethod
     def from_rows(cls, rows: Iterable[Any], size: int) -> "PatternBatch":
-        """Pack a user's array or list of rows, validating it for a field of that size."""
+        """Build a batch from a user's patterns, one a row, checked for a field of `size` neurons."""
         if isinstance(rows, np.ndarray) and rows.ndim == 2 and _lists_numbers(rows):
             flat, sizes = rows.ravel(), [rows.shape[1]] * len(rows)
         else:

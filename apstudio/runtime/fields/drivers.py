@@ -62,10 +62,7 @@ class DriverStep:
 
 
 class Driver(ABC):
-    """Computes in Python the output of one node, such as a classifier, that links to fields.
-
-    `Kind.driver` names the subclass.
-    """
+    """Computes in Python which neurons fire in one node that links to fields, such as a classifier."""
 
     def __init__(self, project: Project, node: Node) -> None:
         self.project, self.node = project, node

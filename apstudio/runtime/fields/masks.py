@@ -51,11 +51,11 @@ class Masks:
                 self.known.put(name, self.of(name))
 
     def calibrations(self, used_only: bool = True) -> dict[str, Calibration]:
-        """Return the range and resolution that determine each number coder's masks, by the coder's key."""
+        """Return each number coder's scale by node key. `used_only` skips those that encoded nothing."""
         return {scale.key: scale.calibration for scale in self.scales.values() if scale.used or not used_only}
 
     def agree_with(self, calibrations: Mapping[str, Calibration]) -> bool:
-        """Return whether numbers have the same masks now as under these calibrations."""
+        """Return whether each number coder still encodes numbers as it did with these saved scales."""
         return all(
             scale.calibration.agrees_with(calibrations[scale.key])
             for scale in self.scales.values()

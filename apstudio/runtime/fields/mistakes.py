@@ -78,7 +78,7 @@ def _recent_signals(history: History) -> Iterator[ClockSignals]:
 
 
 class MistakeDetector:
-    """Checks each clock for common mistakes in the order of signals, and records a warning for each."""
+    """Checks each clock for common mistakes, such as a cue to an untaught field, and records warnings."""
 
     def __init__(self, fields: Fields) -> None:
         self._fields, project = fields, fields.project
@@ -99,9 +99,7 @@ class MistakeDetector:
         """The fields that got a cue before learning anything, and have not recalled since they learned."""
 
     def is_provisional(self, warning: str) -> bool:
-        """Return whether the warning is about a cue to an untaught field, and so is withdrawn if the field
-        learns and recalls later.
-        """
+        """Return whether this is the warning of an untaught field, which later learning may withdraw."""
         return warning == NOTHING_LEARNED
 
     def reset(self) -> None:

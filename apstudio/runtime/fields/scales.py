@@ -63,7 +63,7 @@ class NumberScale:
         return np.sort(self._ribbon[start : start + self._assembly])
 
     def read(self, active: Neurons, at_least: float) -> float | None:
-        """Return the number whose mask has most of these neurons, or the middle one of tied numbers."""
+        """Return the number that the firing neurons encode, or None if none matches by `at_least`."""
         passed = np.concatenate(([0], np.isin(self._ribbon, active).cumsum()))
         hits = passed[self._assembly :] - passed[: -self._assembly]
         if not hits.max() or hits.max() < at_least * self._assembly:

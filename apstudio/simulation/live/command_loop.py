@@ -190,10 +190,7 @@ class CommandLoop(ABC):
                         self._commands.remove(command)
 
     def _wait_for_kernels(self) -> None:
-        """Compile the numba kernels if needed, and load them.
-
-        Meanwhile, run commands that do not need them.
-        """
+        """Compile and load the numba kernels. Meanwhile, run the commands that do not need them."""
         if not compiling.is_compiled():
             self.snapshot = Snapshot(status="compiling")
             with compiling.compilers() as is_running:

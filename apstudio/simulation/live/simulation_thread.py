@@ -288,9 +288,9 @@ class SimulationThread(CommandLoop):
 
     @contextmanager
     def _latest_state(self) -> Iterator[RunState]:
-        """Yield the state to save, including any learning in clocks that were stepped back.
+        """Yield the run's state with all its learning, even that of clocks that were stepped back.
 
-        It is valid only inside the `with` block.
+        The state is valid only inside the `with` block.
         """
         if run := self._simulation:
             present, latest = run.engine.revisions.present, run.engine.revisions.latest

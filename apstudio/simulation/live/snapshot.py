@@ -58,7 +58,7 @@ class SignalTrace:
     name: str
     raised: NDArray[np.bool_]
     details: Mapping[int, str]
-    """The text to show at a column, such as the names presented or the label learned."""
+    """The signal's arguments as text, such as the names presented, by the plot's column."""
 
 
 @dataclass(frozen=True)
@@ -96,16 +96,16 @@ class Snapshot:
     """The run's status. "invalid" means that the diagram has errors, so no clock can be run."""
     clock: int = 0
     earliest: int = 0
-    """The first clock of the history. The last is `latest`, which exceeds `clock` after stepping back."""
+    """The first clock that the run can step back to."""
     latest: int = 0
     activity: Mapping[str, NodeActivity] = field(default_factory=dict)
     """Each node's activity, by node ID."""
     open_links: frozenset[int] = frozenset()
-    """Serials of the links that were opened, or are always open and carried a signal, in the last clock."""
+    """The `serial` of each link that was opened, or was always open and active, in the last clock."""
     procedure: str | None = None
     """The name of the procedure in progress, whether paused or running."""
     line: int | None = None
-    """The line of the program that takes the next clock."""
+    """The number of the program's line that runs next."""
     failure: str | None = None
     """Why the procedure failed at this clock. `line` is then the line that failed."""
     watches: tuple[WatchValue, ...] = ()
