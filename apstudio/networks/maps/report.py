@@ -6,7 +6,7 @@ from collections.abc import Container, Iterator, Sequence
 from dataclasses import replace
 from html import escape
 from importlib.metadata import version
-from itertools import combinations, islice
+from itertools import combinations, islice, starmap
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -19,7 +19,7 @@ from apstudio.model.options import Choice
 from apstudio.networks.maps import expert_groups, result_tables, structure, what_if
 from apstudio.networks.maps.cognitive_map import CognitiveMap
 from apstudio.networks.maps.filtering import MapFilter, default_filter, filtered_map, visible_part
-from apstudio.networks.maps.formatting import describe_link, format_cell, format_number
+from apstudio.networks.maps.formatting import describe_link, format_agreement, format_cell, format_number
 from apstudio.networks.maps.layout import LINE_HEIGHT, LinkCurve, lay_out
 from apstudio.networks.maps.merging import OpinionMatrix
 from apstudio.networks.maps.recipe import METHOD, Recipe
@@ -173,7 +173,8 @@ def _scenario_section(
     if bars:
         yield _bar_chart_svg(bars, _("Greatest changes from the baseline, with 90% intervals"))
     table = result_tables.intervals_table(cognitive_map, found)
-    yield _table(_mark_clamped(table, cognitive_map.clamps(name)), open_rows=len(bars))
+    table = _mark_clamped(table, cognitive_map.clamps(name))
+    yield _table(table, open_rows=len(bars), agreement_column=len(table.headers) - 1)
 
 
 def _levers_section(cognitive_map: CognitiveMap, target: str, progress: Progress) -> Iterator[str]:
@@ -265,14 +266,22 @@ def _settings(recipe: Recipe) -> Iterator[tuple[str, str]]:
             yield _(option.title), f"{value:g}"
 
 
-def _table(table: ResultTable, open_rows: int = _OPEN_ROWS) -> str:
-    """Return the table as HTML: its note, its first `open_rows` rows, and the rest collapsed."""
+def _table(table: ResultTable, open_rows: int = _OPEN_ROWS, agreement_column: int | None = None) -> str:
+    """Return the table as HTML: its note, its first `open_rows` rows, and the rest collapsed.
+
+    The fractions in `agreement_column` are shown as percentages.
+    """
     numeric = [
         any(isinstance(row[at], int | float) for row in table.rows) for at in range(len(table.headers))
     ]
 
+    def format_at(column: int, cell: str | float | None) -> str:
+        if column == agreement_column and isinstance(cell, float):
+            return format_agreement(cell)
+        return format_cell(cell)
+
     def line(tag: str, cells: Sequence[str | float | None]) -> str:
-        styled = zip(map(format_cell, cells), numeric, strict=True)
+        styled = zip(starmap(format_at, enumerate(cells)), numeric, strict=True)
         inner = "".join(_tag(tag, text or " ", ' class="number"' * right) for text, right in styled)
         return f"<tr>{inner}</tr>"
 

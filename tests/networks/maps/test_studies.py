@@ -307,6 +307,11 @@ def test_the_report_keeps_names_as_text():
     assert "Method" in report_html(ap.CognitiveMap(["Alone"]))
 
 
+def test_the_report_gives_same_sign_as_a_percentage():
+    chart = ap.CognitiveMap.from_links([("Rain", "Crops", 0.5)], scenarios={"Wet": {"Rain": 1}})
+    assert '<td class="number">100%</td></tr>' in report_html(chart)
+
+
 def test_the_report_calls_a_clamped_concept_clamped_and_not_unchanged():
     groups = [FARM.replace(expert_group=group) for group in ("North", "South")]
     merged = ap.merge_maps(groups, "mean").replace(scenarios={"Wet": {"rain": 1}})
