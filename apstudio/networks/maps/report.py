@@ -232,7 +232,8 @@ def _method_section(cognitive_map: CognitiveMap, spread: float) -> Iterator[str]
     yield _tag("p", settling_advice(cognitive_map))
     if experts > 1:
         draws = _(
-            "Its interval holds the middle 90% of {count} panels drawn from the experts with replacement."
+            "Its interval holds the middle 90% of {count} merges, each of a random sample of the experts in "
+            "which one may be drawn more than once (a bootstrap)."
         )
     else:
         draws = _(
