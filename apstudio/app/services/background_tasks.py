@@ -3,20 +3,19 @@
 import math
 import sys
 from collections import deque
-from collections.abc import Callable, Generator, Hashable, Iterator
+from collections.abc import Callable, Hashable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import suppress
 from functools import partial
 from threading import Semaphore, Thread
 from time import perf_counter
-from typing import Any, NamedTuple, TypeAlias, TypeVar
+from typing import Any, NamedTuple, TypeVar
 
 from apstudio.app.services.requests import Notifier
 from apstudio.errors import Error
 from apstudio.i18n import _
 
 Result = TypeVar("Result")
-Preparation: TypeAlias = Generator[None, None, Callable[[], object]]
 
 _SLICE_SECONDS = 0.025
 

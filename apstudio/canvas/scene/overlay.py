@@ -28,11 +28,11 @@ class Overlay:
             self._show("activity", self._on_nodes(snapshot.activity))
             self._show("active", self._on_links(snapshot.open_links))
         elif state := snapshot.states.get(outer_key or ""):
-            self.show_levels(diagram.activations(state), diagram.clamped(state))
+            self._show_levels(diagram.activations(state), diagram.clamped(state))
         else:
-            self.show_levels({})
+            self._show_levels({})
 
-    def show_levels(self, levels: Mapping[str, float], clamped: Iterable[str] = ()) -> None:
+    def _show_levels(self, levels: Mapping[str, float], clamped: Iterable[str] = ()) -> None:
         self._show("clamped", self._on_nodes(dict.fromkeys(clamped, True)))
         had_tabs = self._shown["level"].keys()
         self._show("level", self._on_nodes({name: float(level) for name, level in levels.items()}))
