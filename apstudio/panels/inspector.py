@@ -265,7 +265,7 @@ class InspectorPanel(QScrollArea):
             return  # The item was deleted, and a change of selection follows.
         heading = self._subject.heading()
         self._title.setText(heading.title)
-        self._title.setToolTip(plain_tooltip(heading.help) if heading.help else "")
+        self._title.setToolTip(plain_tooltip(heading.help))
         show_text(self._details, heading.details)
         self._form.show_values(values)
 

@@ -1,6 +1,6 @@
 """The toolbar's selector of what Step and Run do: a procedure with arguments, or manual clocks."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 
 from PySide6.QtCore import Qt, Signal
 from PySide6.QtWidgets import QCheckBox, QFormLayout, QFrame, QLineEdit, QPushButton, QSizePolicy, QWidget
@@ -27,21 +27,22 @@ _PLACEHOLDERS = {
 
 
 class ArgumentForm(QFrame):
-    """A form with a text box for each parameter of a procedure. A box that is left empty uses the default."""
+    """A form with a text box for each parameter of a procedure. A box that is left empty uses the default.
 
-    edited = Signal(object)
-    """Emitted after an edit, with the text of each box by parameter name."""
+    The form keeps the text of each box in the caller's dictionary `typed`, by parameter name.
+    """
+
     submitted = Signal()
 
     def __init__(
-        self, parent: QWidget, procedure: str, parameters: list[Parameter], typed: Mapping[str, str]
+        self, parent: QWidget, procedure: str, parameters: list[Parameter], typed: dict[str, str]
     ) -> None:
         super().__init__(parent, Qt.WindowType.Popup)
         self.setObjectName("argument_form")
         self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
         self.setFrameShape(QFrame.Shape.StyledPanel)
         self.setMinimumWidth(340)
-        self._parameters, self._typed = parameters, dict(typed)
+        self._parameters, self._typed = parameters, typed
         form = QFormLayout(self)
         form.addRow(plain_label(procedure, "heading"))
         editors = [self._create_editor(parameter) for parameter in parameters]
@@ -71,7 +72,6 @@ class ArgumentForm(QFrame):
     def _set(self, name: str, text: str) -> None:
         self._typed[name] = text
         self._complaint.hide()
-        self.edited.emit(dict(self._typed))
 
     def check(self) -> bool:
         """Return whether the values can be read, and show the reason if they cannot."""
@@ -188,8 +188,7 @@ class ProcedureSelector(QWidget):
         procedure, parameters = self._run.procedure, self._parameters()
         if not (procedure and parameters):
             return None
-        form = ArgumentForm(self, procedure, parameters, self._typed.get(procedure, {}))
-        form.edited.connect(lambda typed: self._typed.update({procedure: typed}))
+        form = ArgumentForm(self, procedure, parameters, self._typed.setdefault(procedure, {}))
         form.submitted.connect(self._commands["run.run"].trigger)
         form.move(self.mapToGlobal(self.rect().bottomLeft()))
         form.show()

@@ -1,17 +1,17 @@
 """The command that exports the run's history to a trace file, in the background."""
 
-from collections.abc import Iterator
-from concurrent.futures import CancelledError
-from contextlib import suppress
+from collections.abc import Callable, Iterator
+from functools import partial
 from pathlib import Path
-from threading import Event
 from typing import TYPE_CHECKING
 
-from PySide6.QtCore import QObject, Qt, Signal
+from PySide6.QtCore import QObject, Qt
 from PySide6.QtWidgets import QProgressDialog, QWidget
 
-from apstudio.app.services import BackgroundTasks, Command, CommandRegistry, FileDialogs, LiveRun
+from apstudio.app.services import BackgroundTasks, Command, CommandRegistry, Document, FileDialogs, LiveRun
+from apstudio.app.services.latest_task import LatestTask
 from apstudio.i18n import N_, _
+from apstudio.networks.progress import Progress
 
 if TYPE_CHECKING:
     from apstudio.formats.trace_file import TraceFrame
@@ -31,10 +31,9 @@ _FORMATS = {
 
 
 class TraceExporter(QObject):
-    _progress_changed = Signal(int)
-
     def __init__(
         self,
+        document: Document,
         run: LiveRun,
         commands: CommandRegistry,
         tasks: BackgroundTasks,
@@ -43,6 +42,7 @@ class TraceExporter(QObject):
     ) -> None:
         super().__init__()
         self._run, self._tasks, self._file_dialogs, self._window = run, tasks, file_dialogs, window
+        self._document = document
         commands.add(EXPORT_TRACE, self._export)
 
     def _export(self) -> None:
@@ -51,42 +51,35 @@ class TraceExporter(QObject):
         if (path := file_dialogs.choose_export(_("Export the trace"), "trace", _FORMATS)) is None:
             return
         # The dialog is modal, so that nothing changes the history while it is read.
-        progress = QProgressDialog(_("Writing the trace…"), _("Cancel"), 0, 100, self._window)
-        progress.setWindowModality(Qt.WindowModality.WindowModal)
-        progress.setAutoReset(False)
-        cancelled = Event()
-        progress.canceled.connect(cancelled.set)
-        self._progress_changed.connect(progress.setValue)
+        dialog = QProgressDialog(_("Writing the trace…"), _("Cancel"), 0, 100, self._window)
+        dialog.setWindowModality(Qt.WindowModality.WindowModal)
+        dialog.setAutoReset(False)
+        task = LatestTask(dialog, self._tasks, self._document)
+        task.progressed.connect(lambda done: dialog.setValue(int(100 * done)))
+        dialog.canceled.connect(task.cancel)
+        dialog.canceled.connect(dialog.deleteLater)
 
-        def finish(written: bool = False, failure: str = "") -> None:
-            self._progress_changed.disconnect(progress.setValue)
-            progress.hide()
-            progress.deleteLater()
-            if written:
-                file_dialogs.report_success(path)
-            elif failure:
-                file_dialogs.report_failure(path, failure)
+        def finish(report: Callable[..., object], *failure: str) -> None:
+            dialog.hide()
+            dialog.deleteLater()
+            report(path, *failure)
 
-        progress.show()
-        self._tasks.compute(
-            progress, lambda: self._write(path, cancelled), finish, lambda failure: finish(failure=failure)
+        dialog.show()
+        task.start(
+            partial(self._write, path),
+            lambda _none: finish(file_dialogs.report_success),
+            partial(finish, file_dialogs.report_failure),
         )
 
-    def _write(self, path: Path, cancelled: Event) -> bool:
-        """Write the trace on a worker thread, and return False if the user cancelled."""
+    def _write(self, path: Path, progress: Progress) -> None:
         from apstudio.formats.trace_file import write_trace
         from apstudio.simulation.trace_export import HistoryReader
 
         reader = self._run.query(HistoryReader).result()
-        with suppress(CancelledError):
-            write_trace(path, reader.trace_data(self._frames(reader, cancelled)))
-            return True
-        return False
+        write_trace(path, reader.trace_data(self._frames(reader, progress)))
 
-    def _frames(self, reader: "HistoryReader", cancelled: Event) -> Iterator["TraceFrame"]:
+    def _frames(self, reader: "HistoryReader", progress: Progress) -> Iterator["TraceFrame"]:
         while batch := self._run.query(reader.next_batch).result():
             for frame in batch:
-                if cancelled.is_set():
-                    raise CancelledError
+                progress(reader.share_read)
                 yield frame
-            self._progress_changed.emit(int(100 * reader.share_read))

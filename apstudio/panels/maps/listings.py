@@ -9,7 +9,7 @@ from apstudio.errors import ModelError
 from apstudio.formats.cells.writing import ResultTable
 from apstudio.i18n import _
 from apstudio.networks.maps import CognitiveMap, expert_groups, propagation, result_tables, what_if
-from apstudio.networks.maps.formatting import format_cell, format_range
+from apstudio.networks.maps.formatting import format_agreement, format_cell, format_range
 from apstudio.networks.maps.links import Clamps
 from apstudio.networks.maps.merging import OpinionMatrix
 from apstudio.networks.maps.structure import feedback_loops
@@ -212,5 +212,4 @@ def _require_clamps(clamps: Clamps) -> None:
 def _agreement_cell(change: float, share: float) -> ResultCell:
     if not change:
         return ResultCell("—", tip=_("A change of 0 has no sign."), faint=True)
-    # Cap at 99%, so that rounding does not show 199 of 200 as unanimous.
-    return ResultCell(f"{share if share == 1 else min(share, 0.99):.0%}", share)
+    return ResultCell(format_agreement(share), share)

@@ -18,6 +18,7 @@ from apstudio import theme
 from apstudio.app.import_source import ImportSource
 from apstudio.app.read_options_form import ReadOptionsForm
 from apstudio.app.services import BackgroundTasks, Navigator
+from apstudio.formats.cells.options import DATA_OPTIONS
 from apstudio.i18n import N_, _
 from apstudio.panels.learn.controller import LearnController
 from apstudio.panels.learn.sources import ArrayData, TableData
@@ -34,7 +35,6 @@ from apstudio.widgets import (
     vbox,
 )
 
-_READ_OPTIONS = ("sheet", "encoding", "separator", "header", "missing")
 _KINDS = {"number": N_("Number"), "category": N_("Category"), "ignored": N_("Left out")}
 
 
@@ -101,7 +101,7 @@ class DataPage(QWidget):
         self._show_task()
 
     def _create_form(self) -> ReadOptionsForm:
-        form = ReadOptionsForm(_READ_OPTIONS)
+        form = ReadOptionsForm(DATA_OPTIONS)
         form.changed.connect(lambda: self._controller.read_again(self._form.options))
         return form
 

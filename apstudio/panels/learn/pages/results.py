@@ -116,9 +116,7 @@ class ResultsPage(QWidget):
 
     @cached_property
     def _plot(self) -> ThemedPlot:
-        plot = named(ThemedPlot(), "passes")
-        plot.setMouseEnabled(False, False)
-        plot.hideButtons()
+        plot = named(ThemedPlot(fixed=True), "passes")
         stack_vertically(self._passes, plot)
         return plot
 
