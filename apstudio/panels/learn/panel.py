@@ -163,7 +163,10 @@ class LearnPanel(QWidget):
         self._error = message_label("error")
         self._error.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
         self._error.setContentsMargins(8, 4, 8, 2)
-        canvas_help = _("The structure on the canvas was taught all the data, so it may answer differently.")
+        canvas_help = _(
+            "The structure on the canvas was taught all the data, so it may answer differently. "
+            "A percentage on a node is not the lead: it is the share of that name's neurons that are active."
+        )
         status = named(plain_label(role="help"), "status", canvas_help)
         status.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
         status.setAlignment(Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter)
@@ -180,6 +183,7 @@ class LearnPanel(QWidget):
         jobs.progressed.connect(self._show_progress)
         jobs.failed.connect(partial(show_text, self._error))
         controller.data_changed.connect(self._on_data_changed)
+        live.changed.connect(self._show_page)
         trainer.finished.connect(self._on_results_changed)
         self._on_job_changed()
         controller.restore()
@@ -224,6 +228,11 @@ class LearnPanel(QWidget):
         index = self._tabs.currentIndex()
         if index in (_DATA, _RESULTS) and self._controller.data is None:
             text = _("Drop a table here, a folder with a folder of pictures for each class, or IDX or NPZ.")
+        elif index == _RESULTS and self._trainer.outcome is None and self._live.model:
+            text = _(
+                "The classifier is trained, but has no test results: they are not saved with a project. "
+                "Press Evaluate to test it, or Learn to train it again."
+            )
         elif index == _RESULTS and self._trainer.outcome is None:
             text = _("Press Learn or Evaluate to test the structure on held-out examples.")
         else:

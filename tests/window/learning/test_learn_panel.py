@@ -127,6 +127,8 @@ def test_from_a_dropped_file_to_explained_answers_and_back_after_reopening(user,
     user.commands["file.new"].trigger()
     user.open(tmp_path / "plants.aps")
 
+    open_tab(user, 1)
+    assert "not saved with a project" in label(user, "placeholder")
     open_tab(user, 2)
     height = user.find(QLineEdit, "learn", "trial", "height")
     for typed, expected in (("0,5", "Answer: “moss”."), ("21", "Answer: “reed”.")):
