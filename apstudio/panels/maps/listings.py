@@ -70,7 +70,10 @@ def list_loops(cognitive_map: CognitiveMap) -> ResultSet:
 def list_levers(cognitive_map: CognitiveMap, target: str, clamps: Clamps, progress: Progress) -> ResultSet:
     found = what_if.influences(cognitive_map, target, clamps, progress)
     summary = (
-        _("How far “{name}” moves as each concept goes from lowest to highest, under the chosen clamps.")
+        _(
+            "How far “{name}” moves as each concept goes from lowest to highest, under the chosen clamps. "
+            "Settles says whether the levels come to rest."
+        )
         if found
         else _("No concept has a path to “{name}”.")
     )
@@ -115,7 +118,10 @@ def list_uncertainty(
 
 def describe_intervals(spread: float | None) -> str:
     if spread is None:
-        return _("90% intervals over panels drawn from the experts with replacement.")
+        return _(
+            "90% intervals over maps merged from random samples of the experts, "
+            "in which one may be drawn more than once."
+        )
     return _("90% intervals over maps with each weight drawn within ±{spread:.0%}.").format(spread=spread)
 
 
@@ -191,14 +197,16 @@ def list_differences(cognitive_map: CognitiveMap, first: str, second: str) -> Re
     return list_links(ResultTable(table.title, headers, rows), summary)
 
 
-def list_scenario_by_group(cognitive_map: CognitiveMap, clamps: Clamps, progress: Progress) -> ResultSet:
+def list_scenario_by_group(
+    cognitive_map: CognitiveMap, scenario: str, clamps: Clamps, progress: Progress
+) -> ResultSet:
     maps = expert_groups.group_maps(cognitive_map)
     _require_clamps(clamps)
     progress(0.5)
     effects = expert_groups.scenario_by_group(maps, clamps)
     series = [BarSeries.of_effect(group, at, effect) for at, (group, effect) in enumerate(effects.items())]
     chart = ChartData(_("Change from the baseline"), cognitive_map.concepts, series)
-    summary = _("The chosen scenario's changes in each group's own map.")
+    summary = _("The changes that “{name}” causes in each group's own map.").format(name=scenario)
     listed = list_table(result_tables.changes_table(cognitive_map, effects), range(1, len(maps) + 1), summary)
     rows = [listed.rows[at] for at in chart.ranked() if cognitive_map.concepts[at] not in clamps]
     return listed._replace(rows=rows, chart=chart)

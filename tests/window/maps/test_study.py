@@ -115,6 +115,7 @@ def test_analyses_groups_and_publishing(study):
 
     study.page("experts")
     study.choose("by_group", "shown")
+    assert "“Care”" in study.says("summary")
     effects = expert_groups.scenario_by_group(expert_groups.group_maps(merged), "Care")
     grid = read_sheets(save_table(study, "groups.xlsx"))[0].grid
     assert list(grid[0]) == ["Concept", *effects]

@@ -110,7 +110,8 @@ class ExpertsPage(ResultPage):
             case "differences":
                 self.request(listings.list_differences, *(combo.currentData() for combo in self._groups))
             case "by_group":
-                self.request(listings.list_scenario_by_group, self.controller.clamps, runs_map=True)
+                name = self.controller.scenario or _("Clamps by hand")
+                self.request(listings.list_scenario_by_group, name, self.controller.clamps, runs_map=True)
 
     def show_result(self, result: ResultSet) -> None:
         editors = {1: self._set_expert_weight, 2: lambda name, group: self._assign({name: group})}
