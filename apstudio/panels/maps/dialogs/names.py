@@ -45,6 +45,8 @@ class NamesDialog(PreviewDialog):
         self._similar: list[NearDuplicate] = []
         self._search, self._suggestions = create_search_box(controller.document), CheckList("similar")
         self._view, self._summary = ResultView("names", controller.file_dialogs), create_hint_label("summary")
+        self._suggestions.setSpacing(3)
+        self._suggestions.setAlternatingRowColors(True)
         self._view.setSelectionMode(QTableView.SelectionMode.ExtendedSelection)
         self._view.table.editors = {_JOINED_AS: lambda name, text: self._rename([name], normalize_name(text))}
         self._combine = create_combo("combine", _(COMBINE.help), 10)
