@@ -34,6 +34,7 @@ SAMPLE_NAMES = (N_("round"), N_("red"), N_("sweet"), N_("soft"))
 CHECKBOX_VERBS = ("learn", "hold", "reset", "normalize")
 _PRESENT_MODES = {"whole": (N_("Whole"), 100), "part": (N_("In part"), 50), "noise": (N_("With noise"), 30)}
 _NAME_WIDTH = 84
+_MAX_CHIP_WIDTH = 140
 _MAX_IN_MENU = 60
 
 
@@ -89,11 +90,11 @@ class ActionRow(QWidget):
         pin.clicked.connect(on_clicked)
         return pin
 
-    def _elided(self, text: str) -> str:
-        return self.fontMetrics().elidedText(text, Qt.TextElideMode.ElideRight, _NAME_WIDTH)
+    def _elided(self, text: str, width: int) -> str:
+        return self.fontMetrics().elidedText(text, Qt.TextElideMode.ElideRight, width)
 
     def _name_label(self, node: Node) -> QLabel:
-        label = plain_label(self._elided(node.id))
+        label = plain_label(self._elided(node.id, _NAME_WIDTH))
         label.setFixedWidth(_NAME_WIDTH)
         label.setToolTip(plain_tooltip(f"{node.id} {node.label}"))
         return label
@@ -140,7 +141,7 @@ class CoderRow(ActionRow):
         self._show_percent(round(100 * (noise or part)))
         self._update_suggestions(() if self._numeric else self._run.snapshot.names)
         for chip, name in zip(self._chips, self._suggestions, strict=True):
-            chip.setText(escape_mnemonic(self._elided(name)))
+            chip.setText(escape_mnemonic(self._elided(name, _MAX_CHIP_WIDTH)))
             chip.setToolTip(plain_tooltip(name))
             chip.setChecked(name in names)
         self._fit_chips()
