@@ -89,8 +89,7 @@ class ReadOptionsForm(QWidget):
     def show_options(
         self, used: ReadOptions, choices: Mapping[str, Choices], doubt: AmbiguityError | None = None
     ) -> None:
-        """Show a drop-down list for each reading option that has alternatives, with its value in `used`
-        selected.
+        """Show a drop-down list for each reading option that has alternatives, set to its value in `used`.
 
         `choices` gives the alternatives that depend on the file: sheets, layouts and columns. If the reader
         raised an `AmbiguityError`, pass it as `doubt` to show its reason below the option that resolves it.

@@ -57,7 +57,7 @@ def parse_assignments(option: str, given: Iterable[str] | None) -> dict[str, str
 
 
 def parse_override(project: Project, parameters: Collection[str], name: str, text: str) -> Any:
-    """Parse the value of `--set`, for one of the procedure's `parameters` or else for a project setting."""
+    """Parse the `text` of `--set NAME=TEXT`. NAME is one of a procedure's `parameters`, or a setting."""
     if name in parameters:
         return parse_value(name, text)
     options = {option.name: option for option in SETTINGS} | project.node_options()
@@ -69,7 +69,7 @@ def parse_override(project: Project, parameters: Collection[str], name: str, tex
 
 
 def parse_value(name: str, text: str) -> Any:
-    """Parse a literal of the control language. Other text is a string, since shells strip quotes."""
+    """Parse a value as written in a project's program. Other text is a string, as shells strip quotes."""
     if text.lower() in _BOOLEANS:
         return _BOOLEANS[text.lower()]
     try:
@@ -90,8 +90,8 @@ def import_tables(
 ) -> None:
     """Read each file of `--table NAME=FILE` into the project as the table NAME.
 
-    Raise `Error` unless NAME is an existing table, is quoted in the program, or is one of the procedure's
-    argument `values`.
+    Raise `Error` unless the project has such a table, its program quotes NAME, or NAME is among the `values`
+    that will be passed to the procedure.
     """
     files = parse_assignments("--table", tables)
     if options != GUESS and not files:

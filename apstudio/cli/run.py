@@ -90,7 +90,7 @@ def run(
 def create_simulation(
     file: Path, project: Project, on_print: Callable[[str], None], resume: bool
 ) -> Simulation:
-    """Validate the project, and return its simulation, which with `resume` starts from the saved state."""
+    """Validate the project and return a simulation of it. With `resume`, load the state saved with `file`."""
     raise_if_invalid(file, project)
     state = storage.load_state(file) if resume else None
     if resume and state is None:
@@ -121,7 +121,7 @@ def _run(sim: Simulation, procedure: str, arguments: dict[str, Any], trace: Path
 def _apply_values(
     project: Project, procedure: str, values: list[str] | None, seed: int | None
 ) -> dict[str, Any]:
-    """Apply `--seed` and the settings of `--set` to the project, and return the procedure's arguments."""
+    """Configure the project from `--seed` and `--set`. Return the `--set` values that the procedure takes."""
     called = find_procedure(project, procedure)
     texts = parse_assignments("--set", values)
     settings = {name: parse_override(project, called.parameters, name, text) for name, text in texts.items()}

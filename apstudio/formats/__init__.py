@@ -1,1 +1,1 @@
-"""Reading and writing of project, state, table and trace files."""
+"""Reading and writing of projects, learned states, tables, traces and animations."""

@@ -27,7 +27,7 @@ def frame_paths(path: Path, clocks: range) -> list[Path]:
 
 
 def write_animation(path: Path, frames: Iterable[Pixels], clocks: range, fps: float) -> None:
-    """Write a frame for each clock, as a GIF if the suffix says so. An error in `frames` leaves no file."""
+    """Write a frame for each clock, as one GIF or as numbered PNGs. An error in `frames` leaves no file."""
     if path.suffix.lower() == ".gif":
         durations = [round(1000 / fps)] * len(clocks)
         durations[-1] += _LAST_FRAME_MS
@@ -63,7 +63,7 @@ def _write_gif(frames: Iterable[Pixels], durations: Sequence[int], file: BinaryI
 
 
 def _changed_patch(pixels: Pixels, before: Pixels | None) -> tuple[Image.Image, tuple[int, int]]:
-    """Return the rectangle that changed, transparent where it did not, and its top-left corner."""
+    """Return the part of a frame that differs from the frame `before`, and its top-left corner."""
     differs = np.ones(pixels.shape, np.bool_) if before is None else pixels != before
     changed = differs[..., 0] | differs[..., 1] | differs[..., 2]
     # A frame cannot be empty.

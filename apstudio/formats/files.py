@@ -78,7 +78,6 @@ def _file_in_use(error: OSError) -> Path | None:
 
 
 def make_folder(path: Path, mode: int = 0o777) -> None:
-    """Create the folder and its parents, unless it exists."""
     try:
         path.mkdir(mode, parents=True, exist_ok=True)
     except OSError as error:

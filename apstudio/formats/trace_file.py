@@ -135,7 +135,7 @@ def _write_npz(file: BinaryIO, trace: TraceData) -> None:
 
 
 class _SpooledArray:
-    """One array of an `_ArraySpool`, whose `next_row` appends the row that was last given to `set`."""
+    """An array that is collected row by row. Its current row, given to `set`, repeats until it changes."""
 
     def __init__(self, dtype: DTypeLike, width: int | None) -> None:
         self.dtype, self.width = np.dtype(dtype), width
@@ -245,7 +245,7 @@ class _VcdTrack:
 
 
 def _vcd_identifiers(names: Iterable[str]) -> list[str]:
-    """Convert names to distinct VCD identifiers, which cannot contain spaces or brackets."""
+    """Convert names to distinct VCD (value change dump) identifiers, with no spaces or brackets."""
     identifiers: dict[str, None] = {}
     for number, name in enumerate(names):
         identifier = re.sub(r"\W+", "_", name).strip("_")

@@ -85,7 +85,7 @@ class DropHandler(QObject):
         self._navigator.map_import_requested.emit(sources, self._offer_tables)
 
     def _offer_tables(self, sources: list[ImportSource]) -> None:
-        """Open one dropped table for learning, if the project has a classifier or no tables yet.
+        """Open a single table in the Learning panel, if the project has a classifier or no tables yet.
 
         Otherwise show the dialog that imports tables into the project.
         """

@@ -60,10 +60,10 @@ def _recipe_options(
 
 
 def with_map(runs: bool = True, choose_settings: bool = True) -> Callable[[Command], Command]:
-    """Return a decorator that adds arguments for map files to a command, and passes it the map that is read.
+    """Return a decorator that gives a command FILE arguments, and passes it the cognitive map in them.
 
-    With `runs`, it also adds options for the inference settings. With `choose_settings`, a map that has no
-    settings gets those that fit its weights, unless the user gave a rule or an activation function.
+    Several maps are merged. `runs` adds the options for inference settings. With `choose_settings`, a map
+    that has none gets settings that suit its weights, unless the user gave `--rule` or `--squash`.
     """
 
     def decorate(command: Command) -> Command:

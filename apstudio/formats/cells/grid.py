@@ -43,7 +43,7 @@ class Sheet:
     source_name: str
     grid: Grid
     name: str = ""
-    """A text file has one sheet, whose name is empty."""
+    """The sheet's name in its workbook, or "" for a text file."""
     hidden: bool = False
     options: ReadOptions = GUESS
     """The caller's reading options, with the sheet, encoding and separator filled in as they were used."""

@@ -9,7 +9,7 @@ from apstudio.formats.files import file_error
 from apstudio.i18n import _
 
 DATA_OPTIONS = ("sheet", "encoding", "separator", "header", "missing")
-"""The reading options for a table of observations, whose rows need no names."""
+"""The reading options for data to learn from or to fit a map to, whose rows need no names."""
 TABLE_OPTIONS = (*DATA_OPTIONS, "names", "gather")
 _LAYOUT_OPTIONS = ("layout", "header", "names", "source", "target", "weight", "sign")
 MAP_OPTIONS = ("sheet", "encoding", "separator", "missing", *_LAYOUT_OPTIONS)
@@ -32,7 +32,7 @@ class ReadOptions:
     names: str | Literal[False] | None = None
     """The header or number of the column that holds the rows' names, or False if there is none."""
     gather: bool | None = None
-    """Whether rows with the same name are joined into one."""
+    """Whether all the rows that have the same name are joined into one row of that name's features."""
     layout: str | None = None
     source: str | None = None
     target: str | None = None

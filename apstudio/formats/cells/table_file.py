@@ -83,7 +83,6 @@ def select_sheet(sheets: list[Sheet], name: str | None) -> Sheet:
 
 
 def parse_table(sheet: Sheet) -> TableReading:
-    """Read the table in a sheet, following the sheet's options."""
     return _TableParser(sheet).parse()
 
 
@@ -261,7 +260,6 @@ class _TableParser:
         return False
 
     def _clear_missing(self, first_column: int) -> None:
-        """Empty the cells that hold a mark of a missing value."""
         is_guess = self._options.missing is None
         marks = MISSING_MARKS if self._options.missing is None else self._options.missing
         self._options = replace(self._options, missing=marks)

@@ -85,7 +85,7 @@ def find_user_block(title: str) -> Path | None:
 
 
 def save_block(project: Project, path: Path | None = None) -> Path:
-    """Write a block's project to `path`, or else to a new file in the user's folder. Return the path."""
+    """Save a project as a block (a reusable group of nodes), by default in a new file. Return its path."""
     make_folder(user_folder())
     path = path or _free_path(project.title)
     storage.save(project, path)

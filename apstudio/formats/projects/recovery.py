@@ -1,8 +1,8 @@
 """Autosaved copies of unsaved work, from which it is recovered after a crash.
 
-A copy is a folder with an ordinary project and a record of its origin. Each file is replaced atomically but
-separately, so the project file may be newer than the learned state. That is harmless, because each node takes
-only the state that was saved for it.
+A copy is a folder with an ordinary project and a record of which file it came from. Each file is replaced
+atomically but separately, so the project file may be newer than the learned state. That is harmless, because
+a node loads only a state that still fits it.
 """
 
 import json
@@ -27,7 +27,7 @@ class RecoveryOrigin:
     path: str | None
     """The path of the project's file, or None if it was never saved."""
     stamp: FileStamp
-    """The digests of the files at `path` when the window last loaded or saved them."""
+    """The digests of the project's files when the window last loaded or saved them."""
 
 
 class RecoveryCopy:
@@ -68,7 +68,7 @@ class RecoveryCopy:
 
     @property
     def origin(self) -> RecoveryOrigin:
-        """The project that was autosaved here. It is given as untitled if origin.json cannot be read."""
+        """The name and file of the autosaved project, or “Untitled” if that record is unreadable."""
         try:
             record = json.loads(self._origin_file.read_bytes())
             return RecoveryOrigin(

@@ -93,7 +93,7 @@ def load_state(path: AnyPath) -> RunState | None:
 
 
 def saved_revisions(path: AnyPath) -> list[Revision]:
-    """Return the `Revision` of each node's learning in a project's state file, or [] if it is unreadable."""
+    """Return the versions of learning that are saved with the project at `path`, or [] if unreadable."""
     with suppress(FileError):
         return state_file.read_revisions(_current_state_path(Path(path)))
     return []
@@ -168,9 +168,9 @@ def _replace_files(target: Path, data: bytes, state: RunState | None) -> StateBa
 
 
 def _find_dropped_learning(path: Path, state: RunState) -> list[str] | None:
-    """Return the IDs of the nodes that lose learning if `state` replaces this file.
+    """Return the IDs of the nodes that have learning in the state file at `path` that `state` lacks.
 
-    The result is None if the file needs no backup, and an empty list if it is unreadable.
+    The result is None if nothing would be lost by replacing the file, and [] if it is unreadable.
     """
     if not path.is_file():
         return None
@@ -192,9 +192,9 @@ def _find_dropped_learning(path: Path, state: RunState) -> list[str] | None:
 
 
 def _same_learning(saved: NodeState, new: NodeState) -> bool:
-    """Return whether a node's `new` state has the same learned arrays, labels and scales as its `saved` one.
+    """Return whether a node's `new` state holds all that its `saved` state has learned.
 
-    That happens when a program is run a second time. `new` may have more labels.
+    That happens when the same program teaches it a second time. `new` may have more labels.
     """
     if saved.scales and saved.scales != new.scales:
         return False

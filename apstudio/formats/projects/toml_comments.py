@@ -18,11 +18,11 @@ from apstudio.formats.projects.toml_text import STRING
 KeyPath: TypeAlias = tuple[str | int, ...]
 """The keys that lead to a line. A number is an index in an array, and () stands for the whole file."""
 Identities: TypeAlias = Mapping[KeyPath, KeyPath]
-"""Maps the key path of a renamable item, such as ("nodes", ID), to a path that edits do not change."""
+"""Maps the key path of a node or a link, such as ("nodes", ID), to one that renames and deletions keep."""
 Side: TypeAlias = Literal["above", "beside", "below"]
 
 _NAMING_KEYS = ("title", "text", "expression")
-"""The keys that distinguish a group, a note or a watch from the others in its array."""
+"""The keys by whose value a [[groups]], [[notes]] or [[watches]] entry is recognised after it moves."""
 
 _STRING = re.compile(STRING, re.VERBOSE)
 _UNTIL_COMMENT = re.compile(rf"""(?: [^\#"']++ | {STRING} )*+""", re.VERBOSE)
@@ -48,7 +48,6 @@ def has_comments(text: str) -> bool:
 
 
 def read_comments(text: str, identities: Identities) -> Comments:
-    """Collect the comments of a valid TOML text."""
     scanner = _LineScanner(identities)
     found: list[tuple[KeyPath, Side, str]] = []
     waiting: list[str] = []
@@ -109,8 +108,7 @@ class _LineScanner:
         self._identities = identities
 
     def lines(self, text: str) -> Iterator[tuple[KeyPath | None, str, str]]:
-        """Yield (key path, code, comment) for each line of a TOML text. A multi-line string counts as one
-        line.
+        """Yield (key path, code, comment) for each line of TOML, counting a multi-line string as one line.
 
         The key path is None for a line that is blank or only a comment.
         """
@@ -176,7 +174,7 @@ def _sorted_words(code: str) -> str:
 
 
 def _update_path(path: KeyPath, moves: Mapping[KeyPath, Mapping[int, int]]) -> KeyPath:
-    """Return the path with updated array indices. A deleted item gets −1, which matches no line."""
+    """Return a key path with its array indices changed as `moves` says. A deleted item gets −1."""
     return tuple(
         moves[path[:length]].get(key, -1) if isinstance(key, int) and path[:length] in moves else key
         for length, key in enumerate(path)

@@ -226,7 +226,6 @@ class GridEditor(QTableView):
         self._rename_column(self._selected_ranges()[1].start)
 
     def _rename_column(self, column: int) -> None:
-        """Open an editor over the column's header to rename it."""
         header, name = self.horizontalHeader(), self._name
         box = HeaderEditor(self.table.columns[column], header)
         box.setGeometry(

@@ -134,7 +134,7 @@ def _read_and_describe(source: ImportSource, options: ReadOptions) -> tuple[Tabl
 
 
 def _describe_first_row(table: Table) -> str:
-    """Return a sentence with the name and the features that a program gets for the table's first row."""
+    """Return a sentence on the first row's name and features, as a program's `objects()` would get them."""
     rows = tuple(row[:SAMPLE_COLUMNS] for row in table.rows[:SAMPLE_ROWS])
     try:
         objects = Table(table.columns[:SAMPLE_COLUMNS], rows, table.named).objects()

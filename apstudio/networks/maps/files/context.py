@@ -34,7 +34,7 @@ class MapImport:
     notes: list[str]
     """A sentence for the user about each thing in the file that was left out, renamed or assumed."""
     terms: dict[str, float]
-    """The linguistic terms that the file uses, with the strength that each was given."""
+    """The words for strengths in the file, such as H for High, with the weight that each was given."""
     options: ReadOptions
     """The reading options, given or guessed, that were used for the file's first map."""
 
@@ -47,11 +47,11 @@ class ImportContext:
     """The strengths that the user gave to linguistic terms, such as High."""
     options: ReadOptions = GUESS
     wanted: Collection[str] = ()
-    """The names of the maps that the user asked for, or () for all. Errors in other sheets become notes."""
+    """The names of the maps to read, or () for all. A fault in any other sheet is only a note."""
     used: dict[str, Any] = field(default_factory=dict)
     """The value, given or guessed, of each reading option that the readers have used so far."""
     choices: dict[str, list[str]] = field(default_factory=dict)
-    """The values that the file offers for each option, such as its columns."""
+    """The values that this file allows for each reading option, such as its sheets or its headers."""
     notes: list[str] = field(default_factory=list)
     terms: dict[str, float] = field(default_factory=dict)
     source: str = ""
@@ -60,7 +60,7 @@ class ImportContext:
     """The name of the sheet that is being read. `note` puts it in front of each note."""
 
     def record(self, **options: object) -> None:
-        """Record the reading options used. If a file holds several maps, those of the first are kept."""
+        """Add options to `used`, keeping those already there, which describe the first map in the file."""
         self.used = options | self.used
 
     def note(self, message: str, names: Iterable[str] | None = None) -> None:

@@ -26,7 +26,7 @@ Attributes = dict[str, str]
 """The attributes of a node or an edge that are not blank, by name."""
 
 ARROWHEAD = "arrowhead"
-"""The attribute that is “-” for an edge that ends in a bar, which often stands for inhibition."""
+"""The edge attribute that is set to “-” where yEd draws a bar for an arrowhead, often for inhibition."""
 
 _LABEL = re.compile(r"(edge[ _]?)?(labels?|name|text)", re.IGNORECASE)
 _BOOKKEEPING = re.compile(
@@ -216,7 +216,6 @@ class FileGraph:
 
 
 def maps_from_graphs(graphs: list[FileGraph], context: ImportContext) -> list[CognitiveMap]:
-    """Return a map for each graph that has nodes."""
     graphs = [graph for graph in graphs if graph.nodes or graph.edges]
     if not graphs:
         raise ModelError(_("The graph has no nodes. A map needs one for each concept."))

@@ -117,7 +117,7 @@ def read_mental_modeler(tree: Any, context: ImportContext) -> CognitiveMap:
 
 
 def _scenario_recipe(scenario: Record, links: list[FileLink]) -> Recipe:
-    """Return a scenario's inference settings: its `settings` entry on top of Mental Modeler's defaults."""
+    """Return the inference settings that a scenario in the file has, or else Mental Modeler's defaults."""
     settings = scenario["settings"] if isinstance(scenario.get("settings"), dict) else {}
     noise = parse_float(_text(settings, "noiseThreshold")) or 0
     if any(0 < abs(link.weight) <= noise for link in links):

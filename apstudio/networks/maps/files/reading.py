@@ -103,6 +103,7 @@ def import_maps(
 def import_pasted(
     text: str, *, transpose: bool = False, scale: Scale | None = None, **options: Any
 ) -> MapImport:
+    """Read maps as `import_maps` does, but from text, such as cells copied from a spreadsheet."""
     context = ImportContext(validate_scale(scale), ReadOptions.from_keywords(options, MAP_OPTIONS))
     return import_source(text, context, transpose)
 

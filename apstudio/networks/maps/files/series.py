@@ -85,7 +85,7 @@ def read_series(path: AnyPath, concepts: Sequence[str] | None = None, options: R
 
 
 def _time_sort_keys(cells: list[str]) -> list[float]:
-    """Return a sort key for each cell of a time column, or none unless all are numbers or all ISO dates."""
+    """Return a sort key for each cell of a time column, or [] unless all are numbers or all ISO dates."""
     if all(re.fullmatch(r"\d{4}-\d\d(-\d\d)?", cell) for cell in cells):
         return [float(cell.replace("-", "")) for cell in cells]
     numbers = [number for cell in cells if (number := parse_float(normalize_number(cell))) is not None]

@@ -120,8 +120,7 @@ class WeightReader:
         return weights
 
     def _read(self, cell: str, graded: bool = False) -> tuple[float | None, str]:
-        """Return (weight, term) for a cell, such as (0.75, "H") for High, or (None, "") if it is not a
-        weight.
+        """Return a cell's (weight, term), such as (0.75, "H") for High. The weight is None if it has none.
 
         The term is "" for a number or a sign. With `graded`, +, ++ and +++ stand for Low, Medium and High.
         """

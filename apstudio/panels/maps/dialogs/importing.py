@@ -42,12 +42,12 @@ _MAX_COLUMNS = 200
 
 @dataclass
 class ImportBatch:
-    """The maps, notes and errors from all the files of one import, with the options used to read them."""
+    """The maps, notes and errors from reading several files of maps with the same options."""
 
     scale: Mapping[str, float]
     options: ReadOptions
     context: ImportContext
-    """The reader's guesses to show in the dialog: for the first ambiguous file, or else the first file."""
+    """The context whose options the dialog shows: the first ambiguous file's, or else the first file's."""
     doubt: AmbiguityError | None = None
     maps: list[CognitiveMap] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)

@@ -259,9 +259,9 @@ def _holds_signs(header: str, cells: list[str]) -> bool:
 
 
 def spell_out_signs(cells: list[str]) -> list[str]:
-    """Replace the S (same) and O (opposite) of causal loop diagrams with signs.
+    """Replace S (same) and O (opposite), as causal loop diagrams write signs, with + and -.
 
-    Among other weights, an O is more likely a typo for 0.
+    A column that holds anything else is left as it is, since an O there is more likely a typo for 0.
     """
     signs = SIGN_LETTERS | {"": ""}
     return [signs[cell.lower()] for cell in cells] if set(map(str.lower, cells)) <= set(signs) else cells
@@ -282,7 +282,7 @@ def _has_negatives(cells: list[str], reader: WeightReader) -> bool:
 
 
 def _could_hold_signs(header: str, cells: list[str], has_weights: bool) -> bool:
-    """Return whether a column may mark links as positive or negative in unknown words, such as “hinders”."""
+    """Return whether a column may give the links' signs in words that are not recognised, like “hinders”."""
     kinds = {cell.casefold() for cell in cells} - _NO_SIGNS
     if any(are_signs([kind]) for kind in kinds):
         return True

@@ -281,7 +281,7 @@ def read_weights(
     place: str,
     context: ImportContext,
 ) -> Floats:
-    """Parse a matrix's cells as weights. `own_columns` gives each row's column for the same concept."""
+    """Parse a matrix's cells as weights. `own_columns` gives the column of each row's diagonal cell."""
     diagonal = [
         (row, column) for row, column in zip(block, own_columns, strict=True) if column < len(columns)
     ]

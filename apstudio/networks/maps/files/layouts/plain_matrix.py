@@ -129,7 +129,7 @@ def _has_zeros(body: Cells) -> bool:
 
 
 def _has_weights(row: list[str], weights: WeightReader) -> bool:
-    """Return whether most of a row's filled cells are weights, not counting a label at its start."""
+    """Return whether at least half of a row's filled cells are weights, not counting a label at its start."""
     filled = [cell for cell in row if cell]
     return weights.are_weights(filled if weights.is_weight(filled[0]) else filled[1:] or filled)
 

@@ -185,7 +185,7 @@ class _ConceptList:
         )
 
     def _keys(self, cognitive_map: CognitiveMap) -> dict[str, None]:
-        """Return the keys by which the map refers to the listed concepts: either their IDs or their names."""
+        """Return this sheet's concept IDs or its concept names, whichever the map uses, in folded form."""
         used = set(map(name_key, cognitive_map.concepts))
         choices = (
             [name_key(record.get(first) or record.get(second, "")) for record in self.records]
