@@ -56,13 +56,13 @@ def _parse_feed_argument(net: Net, given: str | tuple[float, ...]) -> dict[str, 
 class FormalNet(Behaviour):
     """Runs a net of formal neurons as a node of a project.
 
-    The state's `lines` has the current and delayed values of the inputs and neurons. `layout`, `wiring` and
-    `keys` describe the net, so that those values survive an edit. `draw` is the clock at which the thresholds
-    were last drawn at random from their intervals.
+    In its state, `lines` has the current and delayed values of the inputs and neurons. `layout`, `wiring` and
+    `keys` describe the net, so that those values survive an edit. `draw` is the clock of the last reset,
+    which seeds the random choice of each threshold from its interval.
 
     Thresholds that are drawn at each clock depend only on the seed and the clock, so they need no state.
-    `last_chance` is the last clock whose outcome depended on such a draw. It keeps `settle` from mistaking a
-    state that came back by chance for a cycle.
+    `last_chance` is the last clock whose outcome depended on such a draw. It keeps a program's `settle` from
+    mistaking a state that came back by chance for a cycle.
     """
 
     def __init__(self, project: Project, node: Node) -> None:

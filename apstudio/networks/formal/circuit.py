@@ -37,7 +37,7 @@ class Circuit:
             Tap(source, delay - 1) for source, delay in self.rows if delay > 1
         )
         self.layout = np.array([self.input_count, self.cell_count, *self._previous_rows], np.int64)
-        """The count of inputs, the count of inputs and neurons, then the source row of each delayed row."""
+        """The counts of inputs and of `Net.cells`, then the row that each delayed row copies in a step."""
         terms = [term for bundle in bundles for term in bundle.terms]
         self._term_rows = self._rows_of(tap for tap, _weight in terms)
         self._weights = np.array([weight for _tap, weight in terms], float)[:, None]
@@ -67,7 +67,7 @@ class Circuit:
         return np.asarray(self._add_bundles(bundles) + self._biases)
 
     def step(self, lines: Values, thresholds: Values) -> Values:
-        """Return the current and delayed values of inputs and neurons a clock later. Inputs become 0."""
+        """Return the state `lines` one clock later. The net's inputs are 0 in it, for the caller to set."""
         sums, after = self.sums(lines), np.zeros_like(lines)
         neurons = after[self.input_count : self.cell_count]
         neurons[:] = sums >= thresholds
@@ -81,7 +81,7 @@ class Circuit:
 
 
 def decode_layout(layout: NDArray[np.int64]) -> list[tuple[int, int]] | None:
-    """Return (input or neuron index, delay) for each row of a saved state, or None if it is invalid."""
+    """Return (input or neuron index, delay) for each row of a saved `Circuit.layout`, or None if invalid."""
     _inputs, cells, *previous_rows = layout.tolist()
     rows = [(place, 1) for place in range(cells)]
     for row in previous_rows:

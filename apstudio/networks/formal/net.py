@@ -17,7 +17,7 @@ MAX_FIBRES = 50_000
 
 
 class Tap(NamedTuple):
-    """A reference to the value that an input or neuron had `delay` clocks ago."""
+    """The value that the input or neuron `source` had `delay` clocks before the clock being computed."""
 
     source: str
     delay: int
@@ -38,8 +38,8 @@ class Bundle(NamedTuple):
 class Net:
     """An immutable network of formal neurons.
 
-    An input, neuron or junction may be given as just its name. A name in `outputs` is that of the neuron to
-    show. The constructor raises `ModelError` if names repeat or a fibre or output joins the wrong parts.
+    An input, neuron or junction may be given as just its name, and an output as the name of its neuron. The
+    constructor raises `ModelError` if names repeat or a fibre or output joins the wrong parts.
     """
 
     inputs: tuple[Input, ...]
@@ -132,7 +132,7 @@ class Net:
 
     @cached_property
     def ranks(self) -> Mapping[str, int]:
-        """Each name's layer: 0 for an input, and for a neuron 1 more than its latest feed-forward source."""
+        """Each input's layer (0), and each neuron's: its `rank`, or 1 above its feed-forward sources."""
         ranks = {part.name: 0 for part in self.inputs}
         layers = nx.bfs_layers(self.graph, list(ranks))
         distance = {name: far for far, layer in enumerate(layers) for name in layer}
@@ -149,12 +149,12 @@ class Net:
 
     @cached_property
     def start(self) -> tuple[str, ...]:
-        """The names whose values define a starting state: neurons that send feedback, and all inputs."""
+        """The parts whose values define the net's starting state: neurons that send feedback, and inputs."""
         back = {source for source, target in self.graph.edges if self.is_feedback(source, target)}
         return self.in_order(back | {part.name for part in self.inputs})
 
     def in_order(self, names: Iterable[str]) -> tuple[str, ...]:
-        """Return the names ordered as a truth table's columns: the net's neurons, then its inputs."""
+        """Sort names as in a truth table's columns: neurons, then inputs, each in the net's order."""
         return tuple(sorted(set(names), key=self._column_order.__getitem__))
 
     def with_thresholds(self, thresholds: Mapping[str, int | tuple[int, int]]) -> "Net":

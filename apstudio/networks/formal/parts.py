@@ -156,8 +156,7 @@ class Neuron(Part):
 class Fibre:
     """A connection that adds `weight` times its source's value to its target's sum, `1 + tiers` clocks later.
 
-    If `forbids` is true, it has no weight, and instead blocks the junction on which it ends while its source
-    fires.
+    With `forbids`, it has no weight, and instead blocks the junction on which it ends while its source fires.
     """
 
     source: str

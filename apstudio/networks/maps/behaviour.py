@@ -38,15 +38,13 @@ _NONE_REMOVED: State = {"removed_keys": np.empty(0, np.uint64), "removed_clamps"
 
 
 class MapBehaviour(Behaviour):
-    """Runs a cognitive map as a node of a project.
+    """Runs a cognitive map as a node of a project. Its state has these arrays.
 
-    The state's arrays are:
-        levels, clamps: A number for each concept. A clamp is NaN if the concept is free.
-        course: The current step, the total number of steps and the period of the run.
-        anchor: The levels at the start of the cycle.
-        recipe: The running scenario's own inference settings as JSON, or nothing if it uses the map's.
-        removed_keys, removed_clamps: The clamped concepts that an edit deleted, in case it is undone.
-        scenario, concepts, keys, design: Hashes, by which changes are noticed.
+    `levels` and `clamps` have a number per concept, and a free concept's clamp is NaN. `course` is the
+    current step, the total steps and the period of the inference run, and `anchor` the levels at which its
+    cycle starts. `recipe` is the running scenario's own inference settings as JSON, or empty. `removed_keys`
+    and `removed_clamps` keep the clamps of deleted concepts, in case of an undo. `scenario`, `concepts`,
+    `keys` (one per concept) and `design` (links and settings) are hashes that reveal changes.
     """
 
     def __init__(self, project: Project, node: Node) -> None:
@@ -65,7 +63,6 @@ class MapBehaviour(Behaviour):
         return self._initial
 
     def stepper(self, state: State) -> Stepper:
-        """Return the `Stepper` for the settings in force: the running scenario's own, or else the map's."""
         if (text := state["recipe"].tobytes()) not in self._steppers:
             self._steppers[text] = Stepper(self.cognitive_map, Recipe(**json.loads(text)))
         return self._steppers[text]
@@ -183,7 +180,7 @@ class MapBehaviour(Behaviour):
         return pack_json(own.non_defaults()) if own else _MAP_RECIPE
 
     def _updated_clamps(self, present: Floats, actions: Sequence[Action]) -> Floats:
-        """Return each concept's clamp, or NaN, after the actions. `clamp` and `release` beat `scenario`."""
+        """Return each concept's clamp, or NaN, after the actions. A `scenario` action is applied first."""
         cognitive_map, clamps = map_of(self.node), present.copy()
         named: dict[int, float | None] = {}
         for verb, _node, details in sorted(actions, key=lambda action: action.verb != "scenario"):

@@ -217,8 +217,7 @@ class CognitiveMap:
     ) -> "Runs":
         """Run the map once for each scenario name or dict of clamps, and return the batch of `Runs`.
 
-        The other arguments and the errors are those of `infer`, and `initial` may also have a row for each
-        run.
+        The other arguments and the errors are those of `infer`. `initial` may also have a row for each run.
         """
         if isinstance(scenarios, str | Mapping) or not isinstance(scenarios, Iterable):
             raise ModelError(_("Scenarios are given as a list, with the clamps or the name of each."))
@@ -251,9 +250,9 @@ class CognitiveMap:
         return hash((self.name, *self.concepts))
 
     def _stepper(self, changes: dict[str, Any]) -> "Stepper":
-        """Return a `Stepper` that runs the map by its inference settings with these changes.
+        """Return a `Stepper` for the map's inference settings with these overrides.
 
-        The last one is cached, since making it costs more than running a small map.
+        The latest `Stepper` is cached, since making one costs more than running a small map.
         """
         known: tuple[object, Stepper] | None = vars(self).get("_last_stepper")
         if known is None or known[0] != repr(changes):
@@ -281,7 +280,6 @@ class CognitiveMap:
         return {name: number for number, name in enumerate(self.concepts)}
 
     def _validated_details(self) -> dict[str, Any]:
-        """Return the optional fields validated and copied, with concepts spelled as in this map."""
         spelled, error_text = self.canonical_name, _("The position of a concept must be two numbers.")
         points = finite_array(list(self.positions.values()), error_text)
         if self.positions and points.shape[1:] != (2,):

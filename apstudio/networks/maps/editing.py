@@ -98,7 +98,7 @@ def concept_keys(cognitive_map: CognitiveMap) -> NDArray[np.uint64]:
 def migrate_clamps(
     clamps: Mapping[str, float], before: CognitiveMap, after: CognitiveMap
 ) -> dict[str, float]:
-    """Return the clamps under new names if the edit from `before` to `after` only renamed concepts."""
+    """Return the clamps by their concepts' new names, if editing `before` into `after` only renamed some."""
     if before.concepts == after.concepts or before.links != after.links:
         return dict(clamps)
     places = previous_indices(concept_keys(before), concept_keys(after), range(len(after.concepts)))

@@ -35,10 +35,10 @@ def assign_groups(cognitive_map: CognitiveMap, groups: Mapping[str, str]) -> Cog
 
 
 def read_groups(cognitive_map: CognitiveMap, path: AnyPath) -> dict[str, str]:
-    """Read a table of experts and their groups, for `assign_groups`.
+    """Read a table of experts and their groups, for `assign_groups`. Any header row is skipped.
 
-    Any header row is skipped. So are people who drew no map, provided that every expert is listed;
-    otherwise such a name may be a misspelling, which `assign_groups` reports.
+    If the table lists all of the map's experts, other names in it are skipped too. Otherwise they are kept,
+    since they may be misspellings, which `assign_groups` reports.
     """
     experts = {name_key(expert.name) for expert in cognitive_map.experts}
     rows = list(read_pairs(path, ("Expert", "Group")).items())

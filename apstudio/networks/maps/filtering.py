@@ -84,7 +84,7 @@ def visible_part(cognitive_map: CognitiveMap, chosen: MapFilter) -> VisiblePart:
 
 
 def filtered_map(cognitive_map: CognitiveMap, chosen: MapFilter) -> CognitiveMap:
-    """Return the visible part as a map of its own, without the experts, to draw or export."""
+    """Return the part of the map that passes the filter as a map of its own, without the experts' maps."""
     part = visible_part(cognitive_map, chosen)
     links = CognitiveMap.from_links(part.links, cognitive_map.concepts).links
     hidden = dict.fromkeys(set(cognitive_map.concepts) - set(part.concepts))
@@ -92,9 +92,9 @@ def filtered_map(cognitive_map: CognitiveMap, chosen: MapFilter) -> CognitiveMap
 
 
 def default_filter(cognitive_map: CognitiveMap) -> MapFilter:
-    """Return the mildest filter that leaves at most about 60 links. A small map is left whole.
+    """Return a filter that leaves at most 60 links, or one that hides nothing if the map has at most 90.
 
-    It keeps the links that more experts drew if enough of those remain, and else limits the number of links.
+    It requires the fewest experts per link that leave 30 to 60 links. Failing that, it sets `max_links`.
     """
     if len(cognitive_map.links) <= 1.5 * _LEGIBLE_LINKS:
         return MapFilter()

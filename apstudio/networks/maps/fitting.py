@@ -22,7 +22,7 @@ class Fit:
     """A map fitted to time series, with the RMS errors of its predictions one step ahead."""
 
     cognitive_map: CognitiveMap
-    """The map whose weights were fitted to all the observed steps, including the held-out ones."""
+    """The map fitted to all the observed steps, including those that were held out to measure the error."""
     steps: int
     held_out_steps: int
     held_out_error: float | None
@@ -120,7 +120,7 @@ def _steps(runs: Iterable[ArrayLike], concepts: Sequence[str], recipe: Recipe) -
 
 
 def _inputs(levels: Floats, recipe: Recipe) -> tuple[Floats, Floats]:
-    """Return the inputs that the weights multiply, and what each concept's own level adds to its sum."""
+    """Return the levels as link weights multiply them, and what each concept's own level adds to its sum."""
     inputs = recipe.inputs(levels)
     return inputs, np.zeros_like(inputs) if recipe.rule == "kosko" else inputs
 

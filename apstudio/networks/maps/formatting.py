@@ -38,7 +38,6 @@ def describe_link(cause: str, effect: str, weight: float) -> str:
 
 
 def describe_link_with_opinions(cognitive_map: CognitiveMap, cause: str, effect: str) -> str:
-    """Describe the link's effect, followed by the weight that each expert gave it."""
     opinions = "; ".join(format_opinions(cognitive_map.opinions(cause, effect)))
     return f"{describe_link(cause, effect, cognitive_map.weight(cause, effect))} {opinions}".strip()
 

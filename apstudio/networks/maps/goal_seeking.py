@@ -37,7 +37,7 @@ class GoalPlan:
     baseline: dict[str, float]
     """The level of every concept without the clamps that goal seeking chose."""
     distance: float
-    """The Euclidean distance of the levels from the goals, as an RMS over steps if they oscillate."""
+    """The Euclidean distance from the reached levels to the wanted ones, or its RMS if they oscillate."""
     steady: bool
 
     @property
@@ -101,7 +101,7 @@ def _lever_bounds(
 
 
 def _best(trials: Iterable[_Trial]) -> _Trial:
-    """Return the trial with the fewest and smallest clamps among those that come nearest to the goals."""
+    """Of the trials that come nearest to the goals, return the one that clamps and moves concepts least."""
     listed = list(trials)
     limit = min(trial.distance for trial in listed) + _EQUALLY_GOOD
     good = (trial for trial in listed if trial.distance <= limit)

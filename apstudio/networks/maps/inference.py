@@ -182,7 +182,7 @@ class Runs:
     _own_steppers: dict[int, Stepper] = field(default_factory=dict)
 
     def set_run(self, number: int, run: Run) -> None:
-        """Overwrite the run at index `number` with one of the same clamps but other inference settings."""
+        """Replace the batch's run `number` with one of the same clamps but other inference settings."""
         self._own_steppers[number] = run.stepper
         self.starts[number], self.finals[number] = run.start, run.final
         self.steps[number], self.periods[number] = run.steps, run.period

@@ -38,10 +38,10 @@ Wiring: TypeAlias = Annotated[
         )
     ),
 ]
-"""A map as the kernels take it: (causes, effects, weights, noise, frozen concepts, rule, squash, steepness).
+"""A map as the kernels take it: (causes, effects, weights, noise, frozen, rule, squash, steepness).
 
 The first three have an item per link. A sum no larger than its concept's `noise` is rounding error and counts
-as zero, as 0.1 + 0.2 − 0.3 does.
+as zero, as 0.1 + 0.2 − 0.3 does. `frozen` lists the concepts without causes that keep their levels.
 """
 Real: TypeAlias = Annotated[float, numba.float64]
 
@@ -129,8 +129,8 @@ def _find_period(
     """Run a map from the levels `scratch[0]`, and write the last levels to `final`.
 
     Return the number of steps and the period, which is 1 for a steady state and 0 if `max_steps` came first.
-    Cycles are found by Brent's algorithm. A decaying oscillation also nearly repeats itself, so the run looks
-    beyond `max_steps` to tell it from a cycle.
+    Cycles are found by Brent's algorithm. A decaying oscillation also nearly repeats itself, so the run goes
+    on past `max_steps` to see whether its amplitude falls.
     """
     now, ahead, anchor = scratch[1], scratch[2], scratch[3]
     _copy(scratch[0], now)
@@ -238,8 +238,7 @@ def _step_together(
 ) -> None:
     """Compute one inference step of many runs, a column each, without clamps. It rounds as `_step` does.
 
-    `inputs` is what the weights multiply: `before` itself or, under the rescaled rule, scratch space for 2x −
-    1.
+    `inputs` is `before` itself or, under the rescaled rule, scratch space for the levels mapped to 2x − 1.
     """
     _causes, _effects, _weights, noise, _frozen, rule, squash, steepness = wiring
     own, lowest = 0.0 if rule == KOSKO else 1.0, -1.0 if squash == TRIVALENT else 0.0
@@ -283,10 +282,10 @@ def advance_together(
 ) -> None:
     """Advance many runs of a map by `len(log)` steps, in place. Each run is a column of `levels`, for SIMD.
 
-    Every run clamps the concepts `clamped`, and run i also `levers[i]`. The links into concept c are
-    `by_effect[bounds[c]:bounds[c+1]]`. For each step, `log` gets the level of the concept `target`, the
-    greatest change of any level, and a few checksums of the levels, weighted by `mixing`, that reveal a
-    repeated state.
+    The concepts in `clamped` keep their levels in all runs. In run i, so does the concept `levers[i]`. The
+    links into concept c are `by_effect[bounds[c]:bounds[c+1]]`. For each step and run, `log` gets the level
+    of the concept `target`, the greatest change of any level, and a few checksums that reveal a repeated
+    state. A checksum is a sum of levels weighted by `mixing`.
     """
     before, after = levels, np.empty_like(levels)
     rescaled = np.empty_like(levels)

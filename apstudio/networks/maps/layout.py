@@ -71,7 +71,6 @@ def _run_neato(concepts: Sequence[str], links: list[tuple[str, str]], route: boo
 
 
 def _shifted(curve: LinkCurve) -> LinkCurve:
-    """Return the curve moved a few pixels sideways, to the right of its direction."""
     along = complex(*curve.tip) - complex(*curve.points[0])
     step = along / (abs(along) or 1) * 4.5j
     tip, *points = ((x + step.real, y + step.imag) for x, y in (curve.tip, *curve.points))

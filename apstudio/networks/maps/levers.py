@@ -26,7 +26,7 @@ _LEVEL, _MOVE, _STATE = 0, 1, slice(2, None)
 
 
 class LeverRuns:
-    """Runs a map once for each of many concepts (levers), clamping that one and those in `others`."""
+    """Runs a map with each of many concepts (levers) clamped in turn, on top of the clamps in `others`."""
 
     def __init__(self, cognitive_map: CognitiveMap, target: int, others: Clamps) -> None:
         self._map, self._target, self._others = cognitive_map, target, dict(others)
@@ -103,7 +103,7 @@ class LeverRuns:
 
 
 def _gaps_to_last(log: Floats) -> Floats:
-    """Return how far each earlier state is from the last one, with a row per step and a column per run.
+    """Return how far each earlier state of a run is from its last, with a row per step and a column per run.
 
     A gap near 0 means that the run has returned to that state, so it cycles. Keeping every state would take
     too much memory, so `log` holds a few checksums of the levels, and those are compared.

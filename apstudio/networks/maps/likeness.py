@@ -23,14 +23,14 @@ _FILLERS = (
     "rate size stock supply presence total overall "
     "в на и для уровень количество численность объем доступность наличие число размер запас популяция общий"
 )
-"""Words that only say that a concept is a quantity, and are ignored when names are compared."""
+"""Articles, prepositions and words for a quantity, which are ignored when concept names are compared."""
 _NEGATIONS = {"no", "non", "not", "lack", "loss", "without", "не", "нет", "без"}
 
 
 class NearDuplicate(NamedTuple):
     name: str
     like: str
-    """The similar name that `name` could be merged into. More experts used it, or it came first."""
+    """The name that `name` could be merged into, since more experts used it or it came first."""
     likeness: float
 
 
@@ -50,7 +50,7 @@ def near_duplicates(cognitive_map: CognitiveMap, *, used_together: bool = False)
 
 
 def _pairs_sharing_words(users: dict[str, set[str]]) -> Iterator[NearDuplicate]:
-    """Yield the pairs of names that have the same significant words, or differ by one extra word.
+    """Yield the pairs of concept names that have the same main words, or differ by one extra word.
 
     `users` maps each concept's name to the experts who used it.
     """

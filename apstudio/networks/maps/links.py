@@ -82,7 +82,6 @@ class Links:
 
     @property
     def strongest(self) -> float:
-        """Return the greatest absolute weight, or 0 if there is no link."""
         return float(np.abs(self.weights).max(initial=0))
 
     @property

@@ -18,35 +18,38 @@ class PulseProcess:
     """How a change spreads along the links, by Roberts's model. The arrays have a column per concept."""
 
     pulses: Floats
-    """The change of each concept: a row for the initial pulse and one for each step.
+    """Each concept's change in each step, with a row per step. Row 0 is the initial change (the pulse).
 
-    It is cut short if it grows past 10¹².
+    The rows stop early if a change grows past 10¹².
     """
     levels: Floats
-    """Each concept's accumulated change after each step, with a row per step."""
+    """The running sums of the rows of `pulses`: each concept's accumulated change up to each step."""
     spectral_radius: float
     total: Floats | None
-    """Each concept's total change after the initial pulse, or None if pulses need not die out."""
+    """Each concept's changes summed from step 1 for ever, or None if the spectral radius is 1 or more."""
 
 
 @dataclass(frozen=True, eq=False)
 class PathAgreement:
-    """The strongest positive and negative paths between one concept and every concept (after Silov)."""
+    """The strongest positive and negative paths that join one given concept to each concept (after Silov)."""
 
     positive: Floats
     negative: Floats
-    """For each concept, the most negative product of weights along any path, or 0 if no path is negative."""
+    """For each concept, the most negative product of weights on a path joining it to the given one, or 0."""
     scale: float
     """The number by which all link weights were divided beforehand, to bring them within ±1."""
 
     @property
     def influence(self) -> Floats:
-        """For each concept, the product of the weights along its strongest path. Positive wins a tie."""
+        """For each concept, the greater in size of `positive` and `negative`. Positive wins a tie."""
         return np.where(self.positive >= -self.negative, self.positive, self.negative)
 
     @property
     def consonance(self) -> Floats:
-        """For each concept, how far its paths agree in sign, from 0 to 1, or NaN if it has no path."""
+        """For each concept, 1 if only one of `positive` and `negative` is nonzero, down to 0 if they cancel.
+
+        It is NaN if no path joins the concept to the given one.
+        """
         with np.errstate(invalid="ignore"):
             return np.abs(self.positive + self.negative) / (self.positive - self.negative)
 

@@ -90,7 +90,6 @@ class _Settings:
         return type(self)(**vars(self) | validate_options(self.options, values, _("A map")))
 
     def non_defaults(self) -> dict[str, Any]:
-        """Return the settings that differ from their defaults."""
         values = vars(self)
         return {each.name: values[each.name] for each in self.options if values[each.name] != each.default}
 
@@ -121,7 +120,7 @@ class Recipe(_Settings):
         return self.squash not in STEP_FUNCTIONS
 
     def inputs(self, levels: Floats) -> Floats:
-        """Return the values that the weights multiply: the levels x, or 2x − 1 under the rescaled rule."""
+        """Return levels x in the form that link weights multiply: x, or 2x − 1 under the rescaled rule."""
         return 2 * levels - 1 if self.rule == "rescale" else levels
 
     def __str__(self) -> str:

@@ -118,10 +118,7 @@ def report_html(
 
 
 def default_targets(cognitive_map: CognitiveMap) -> list[str]:
-    """Return the three concepts with the most incoming weight.
-
-    By default, a report ranks what drives these.
-    """
+    """Return the three concepts with the most incoming weight, whose causes a report ranks by default."""
     inflow = structure.metrics(cognitive_map).in_degree
     strongest = np.argsort(-inflow, stable=True)[:_TARGETS]
     return [cognitive_map.concepts[number] for number in strongest if inflow[number]]
@@ -206,7 +203,7 @@ def _groups_section(cognitive_map: CognitiveMap, scenarios: Sequence[str]) -> It
 
 
 def _mark_clamped(table: ResultTable, clamped: Container[object]) -> ResultTable:
-    """Return a copy of a table with a row per concept, with "clamped" for the numbers of clamped concepts."""
+    """Copy a table with a row per concept, writing "clamped" in place of clamped concepts' numbers."""
     mark = [_("clamped"), *[None] * (len(table.headers) - 2)]
     return replace(table, rows=[(row[0], *mark) if row[0] in clamped else row for row in table.rows])
 
@@ -306,7 +303,6 @@ def _tag(name: str, text: str, attributes: str = "") -> str:
 
 
 def _group_fills(cognitive_map: CognitiveMap) -> dict[str, str]:
-    """Return the fill colour of each of the first eight groups of concepts."""
     return dict(zip(dict.fromkeys(cognitive_map.groups.values()), _GROUP_FILLS, strict=False))
 
 

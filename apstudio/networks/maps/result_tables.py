@@ -61,17 +61,14 @@ def names_table(cognitive_map: CognitiveMap) -> ResultTable:
 
 
 def changes_table(cognitive_map: CognitiveMap, effects: Mapping[str, Effect]) -> ResultTable:
-    """Return a table with a row for each concept and a column of its changes for each named effect."""
+    """Return a table of changes from the baseline, with a row per concept and a column per named scenario."""
     rows = _by_concept(cognitive_map, *(effect.change for effect in effects.values()))
     note = _unsettled_note(not all(effect.steady for effect in effects.values()))
     return ResultTable(_("Change"), (_("Concept"), *effects), rows, note)
 
 
 def intervals_table(cognitive_map: CognitiveMap, found: Confidence) -> ResultTable:
-    """Return a table of each concept's change with its uncertainty interval, the greatest first.
-
-    The column “Same sign” is empty for a change of 0.
-    """
+    """Return a table of each concept's change in a scenario, with its 90% interval, the greatest first."""
     agreement = np.where(found.change != 0, found.agreement, np.nan)
     rows = _by_concept(cognitive_map, found.change, found.low, found.high, agreement)
     return ResultTable(
@@ -105,7 +102,7 @@ def plan_table(plan: GoalPlan) -> ResultTable:
 
 
 def pulse_table(cognitive_map: CognitiveMap, process: PulseProcess) -> ResultTable:
-    """Return a table of each concept's level at each step of a pulse, and its total if the pulse dies out."""
+    """Return a table of each concept's accumulated change at each step of a pulse process, and any total."""
     headers = [_("Step {number}").format(number=number) for number in range(len(process.levels))]
     columns = list(process.levels)
     if process.total is None:
@@ -118,7 +115,7 @@ def pulse_table(cognitive_map: CognitiveMap, process: PulseProcess) -> ResultTab
 
 
 def consonance_table(cognitive_map: CognitiveMap, paths: PathAgreement) -> ResultTable:
-    """Return a table of the influence and consonance of each concept that has a path, strongest first."""
+    """Return a table of `paths.influence` and `paths.consonance` for the concepts that a path reaches."""
     rows = _by_concept(cognitive_map, paths.influence, paths.consonance, paths.positive, paths.negative)
     order = np.argsort(-np.abs(paths.influence), stable=True)[: np.count_nonzero(paths.influence)]
     note = _("The weights were divided by {scale:g}, to lie within ±1.").format(scale=paths.scale)

@@ -19,7 +19,7 @@ _MAX_LISTED_LINKS = 20_000
 
 
 def map_to_dict(cognitive_map: CognitiveMap) -> dict[str, Any]:
-    """Return the map as a dict for a file, without default values. A bare concept is just its name."""
+    """Return the map as a dict for a file, without defaults. A concept with no details is just its name."""
     is_full = len(cognitive_map.links) > max(_MAX_LISTED_LINKS, len(cognitive_map.concepts) ** 2 / 10)
     listed = (
         [(*ends, cognitive_map.weight(*ends)) for ends in cognitive_map.link_notes]

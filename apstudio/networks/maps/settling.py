@@ -30,10 +30,10 @@ def suitable_recipe(cognitive_map: CognitiveMap) -> Recipe:
 def settling_recipe(
     cognitive_map: CognitiveMap, scenarios: Iterable[Clamps | str] | None = None
 ) -> Recipe | None:
-    """Return settings under which the map's runs settle, or None if they already do or none are found.
+    """Return inference settings that give the map steady states, or None if it has them or none are found.
 
-    The map is tested without clamps and under each of `scenarios`: by default its own, and a clamp of each of
-    its most influential concepts.
+    The map is run without clamps and under each of `scenarios`. The default is the map's own scenarios, and a
+    clamp at 1 of each of the concepts with the most outgoing weight.
     """
     if scenarios is None:
         strongest = np.argsort(-metrics(cognitive_map).out_degree)[:_PROBES]
@@ -61,7 +61,7 @@ def describe_settling(recipe: Recipe) -> str:
 
 
 def update_smooth_recipe(before: CognitiveMap, after: CognitiveMap) -> CognitiveMap:
-    """Return the edited map `after`. If `before` had automatically chosen settings, choose them again."""
+    """Return the edited map `after`, with a new `smooth_recipe` if `before` the edit it ran by one."""
     return after.replace(recipe=smooth_recipe(after)) if before.recipe == smooth_recipe(before) else after
 
 

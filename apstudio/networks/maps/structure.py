@@ -113,7 +113,7 @@ def reachable(count: int, starts: ArrayLike, tails: Indices, heads: Indices) -> 
 
 
 def _shortest_loops(effects: list[list[int]]) -> Iterator[list[int]]:
-    """Yield the cycles of a graph given as an adjacency list, shortest first, within a fixed effort."""
+    """Yield the cycles of a graph given as an adjacency list, shortest first, up to a limit on work."""
     reaches = [set(each) for each in effects]
     paths = [[start] for start in range(len(effects))]
     steps = 0

@@ -1,4 +1,4 @@
-"""What-if analysis by running a map many times: scenarios, levers, intervals and goal seeking."""
+"""What-if analysis by running a map many times: scenarios, influences on a concept, and uncertainty."""
 
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass

@@ -295,5 +295,4 @@ class FormalPanel(QWidget):
 
 
 def _has_loop(net: formal.Net, neuron: str | None) -> bool:
-    """Return whether the neuron depends on a loop. With no neuron, return whether the net has any loop."""
     return formal.has_loop(net, neuron) if neuron else not nx.is_directed_acyclic_graph(net.graph)

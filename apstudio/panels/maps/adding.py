@@ -25,10 +25,7 @@ _MAX_PREPARED_LINKS = 1000
 def add_maps(
     controller: MapController, title: str, maps: Sequence[CognitiveMap], on_opened: Callable[[], None]
 ) -> None:
-    """Add the maps in one undo step named `title`, and select them on the canvas.
-
-    A single map is opened instead, and then `on_opened` is called.
-    """
+    """Add the maps in one undo step named `title`. Select them, or open a single one and call `on_opened`."""
     document, navigator = controller.document, controller.navigator
 
     def steps() -> Iterator[None]:
@@ -94,7 +91,6 @@ def _node_id(project: Project, name: str) -> str:
 
 
 def _free_positions(project: Project, count: int) -> Sequence[Point | None]:
-    """Return `count` positions in a square grid below the existing nodes."""
     taken = [node.at for node in project.nodes if node.at]
     # If some nodes are placed automatically, only the canvas knows which space is free.
     if len(taken) < len(project.nodes):

@@ -59,7 +59,6 @@ class ChartData(NamedTuple):
     note: str = ""
 
     def for_scenario(self, name: str) -> "ChartData":
-        """Return the data with the scenario's name, if it has one, in front of the title."""
         return self._replace(title=f"{name}. {self.title}") if name else self
 
     def ranked(self) -> list[int]:
@@ -124,7 +123,6 @@ class BarChart(FigureWidget):
         return self.fontMetrics().boundingRect(QRect(0, 0, int(width), 0), _WRAP, text).size()
 
     def _legend(self) -> list[tuple[BarSeries, QRectF]]:
-        """Return the position of each series' name in the legend, which wraps in lines under the title."""
         if not self._as_page or len(self._data.series) < 2:
             return []
         line, room = self.fontMetrics().height(), self.width() - 2 * _MARGIN

@@ -1,4 +1,4 @@
-"""The Maps menu's commands, which import, export, merge and fit maps, join concepts and write the report."""
+"""The Maps menu's commands: import, export, merge and fit maps, join concepts and write the report."""
 
 import re
 from collections.abc import Callable, Sequence
@@ -196,7 +196,6 @@ class MapCommands(QObject):
             self._controller.file_dialogs.export(path, partial(write_map, cognitive_map, path, warn=False))
 
     def _choose_target(self, cognitive_map: CognitiveMap, name: str) -> Path | None:
-        """Ask for the file to export to, and for confirmation if its format would lose data."""
         # Inference settings that an import would choose again do not count as lost data.
         if suitable_recipe(plain := cognitive_map.replace(recipe=EXTRAPOLATION)) == cognitive_map.recipe:
             cognitive_map = plain

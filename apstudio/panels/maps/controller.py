@@ -79,19 +79,17 @@ class MapController(QObject):
 
     @property
     def clamps(self) -> dict[str, float]:
-        """The level at which the current scenario holds each clamped concept, by name."""
         is_manual = self.scenario == MANUAL_SCENARIO
         return self.manual_clamps if is_manual else self.cognitive_map.clamps(self.scenario)
 
     @property
     def replaced_clamps(self) -> dict[str, float] | None:
-        """The clamps that the saved scenario had before the user changed them, or None if unchanged."""
+        """The clamps that the current saved scenario had when it was chosen, or None if they are the same."""
         before = self._clamps_when_chosen
         return before if before and before != self.clamps and self.scenario != MANUAL_SCENARIO else None
 
     @property
     def recipe(self) -> Recipe:
-        """The inference settings of the current scenario."""
         return self.cognitive_map.scenario_recipes.get(self.scenario, self.cognitive_map.recipe)
 
     @property
@@ -158,11 +156,10 @@ class MapController(QObject):
             self.replace(title, recipe=recipe)
 
     def replace(self, title: str, **fields: Any) -> bool:
-        """Replace these fields of the map in one undo step named `title`. Return whether that succeeded."""
         return self.edit(title, lambda cognitive_map: cognitive_map.replace(**fields))
 
     def edit(self, title: str, change: Callable[[CognitiveMap], CognitiveMap]) -> bool:
-        """Replace the map with `change(map)` in one undo step named `title`. Return whether that succeeded.
+        """Replace the map with `change(map)` in one undo step named `title`. If that fails, return False.
 
         An error's message is emitted as `edit_failed`.
         """
@@ -202,7 +199,7 @@ class MapController(QObject):
             self.run.step_by_hand([reset(node)], first, *[()] * min(run.steps - 1, _MAX_PLAYED_CLOCKS))
 
     def is_played(self) -> bool:
-        """Return whether the simulation is at the final state of the current scenario."""
+        """Return whether the simulation has reached the current scenario's clamps and final levels."""
         state = self.run.snapshot.states.get(self.node.key) if self.node else None
         if not (state and self.comparison and len(state["levels"]) == len(self.cognitive_map.concepts)):
             return False
@@ -221,10 +218,7 @@ class MapController(QObject):
         self._manual_levels = {}
         self._clamps_when_chosen = None
         self._auto_play = False
-        """Whether each change of scenario is run in the simulation at once.
-
-        Trying a scenario turns this on.
-        """
+        """Whether to run each change of scenario in the simulation. Choosing one or clamping turns it on."""
         self._started = False
         self._update_node()
         self._check_run_started()
@@ -263,7 +257,7 @@ class MapController(QObject):
             self._notify_changed()
 
     def _restore_clamps(self) -> None:
-        """Read which concepts are clamped in a reopened run, and select the scenario with those clamps."""
+        """Read the maps' clamps from a reopened project's simulation, and select the matching scenario."""
         for node in sorted(self.nodes, key=lambda node: node is self.node):
             if (name := self._scenario_in_run(node)) == MANUAL_SCENARIO:
                 self._manual_levels |= self._clamps_in_run(node)
@@ -306,9 +300,9 @@ class MapController(QObject):
             self.run.when_idle(self._play_if_idle, once=True)
 
     def _play_if_idle(self) -> None:
-        """Run the current scenario in the simulation, unless it was just run or that would disturb the user.
+        """Run the current scenario in the simulation, unless that is done already or would disturb the user.
 
-        It would if the run is going, is inside a procedure, or has been stepped back.
+        It would if the simulation is running, is paused inside a procedure, or has been stepped back.
         """
         now = self.run.snapshot
         if now.status == "paused" and not now.procedure and now.clock == now.latest and not self.is_played():

@@ -100,7 +100,6 @@ class SettingsChoice(QWidget):
         return PRESETS.get(self.combo.currentData())
 
     def describe(self, maps: Sequence[CognitiveMap]) -> None:
-        """Show the range of concept levels under the inference settings of the first map, if any."""
         self._description.setText(_describe_levels(maps[0].recipe) if maps else "")
         self._description.setToolTip(str(maps[0].recipe) if maps else "")
 

@@ -84,7 +84,7 @@ def list_levers(cognitive_map: CognitiveMap, target: str, clamps: Clamps, progre
 def list_uncertainty(
     cognitive_map: CognitiveMap, clamps: Clamps, spread: float | None, progress: Progress
 ) -> ResultSet:
-    """Return a table of the 90% interval of each concept's change under these clamps.
+    """List the 90% interval of each concept's change under these clamps.
 
     Each link's weight is varied by the fraction `spread`. If that is None, the experts are resampled instead.
     """

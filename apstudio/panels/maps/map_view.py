@@ -1,4 +1,4 @@
-"""Applies a filter, colours and sizes to the map that is open on the canvas, and says what is hidden."""
+"""Filters, colours and sizes the map that is open on the canvas, and counts what is hidden."""
 
 from collections.abc import Collection
 from dataclasses import dataclass, field, replace
@@ -154,10 +154,7 @@ class MapView(QObject):
             self._set_options(replace(self._options_of(node), filter=MapFilter(around=concept)))
 
     def _apply(self, concepts: Collection[str] = (), links: Collection[tuple[str, str]] = ()) -> None:
-        """Hide the concepts and links that the map's filter rejects, and lay out those that remain.
-
-        The given `concepts` and `links` are shown even if the filter rejects them.
-        """
+        """Hide what the map's filter rejects, except these `concepts` and `links`, and lay out the rest."""
         self._update_actions()
         if (node := self._node) is None:
             return
@@ -190,16 +187,13 @@ class MapView(QObject):
             self._place(self._canvas.diagram_scene.view_filter, places)
 
     def _place(self, view: ViewFilter, places: dict[str, Point]) -> None:
-        """Hide the items that `view` hides, move the concepts to `places`, and zoom the canvas to fit."""
+        """Apply `view` to the canvas, move the concepts to `places`, given by name, and zoom to fit."""
         by_id = {each.id: places[each.label] for each in self._document.diagram.nodes if each.label in places}
         self._restyle(replace(view, places=by_id))
         self._canvas.fit()
 
     def _restyle(self, view: ViewFilter | None = None) -> None:
-        """Update the concepts' colours and sizes on the canvas, and the label that counts hidden items.
-
-        `view` says which items are hidden. If it is None, the same ones stay hidden.
-        """
+        """Apply `view`, or else the present filter, with the concepts' colours and sizes up to date."""
         if (node := self._node) is None:
             return
         cognitive_map, options, scene = map_of(node), self._options_of(node), self._canvas.diagram_scene
@@ -248,12 +242,10 @@ def _centrality_sizes(cognitive_map: CognitiveMap) -> dict[str, float]:
 
 
 def _group_colours(cognitive_map: CognitiveMap) -> dict[str, str]:
-    """Return the colour of each group of concepts."""
     return dict(zip(dict.fromkeys(cognitive_map.groups.values()), cycle(theme.current().series)))
 
 
 def _create_legend(cognitive_map: CognitiveMap) -> QLabel:
-    """Return a label that shows the colour of each group of concepts, or says how to make groups."""
     text = _("Give concepts a group in the Inspector, or import a file that has groups.")
     label = named(plain_label(text, role="help", wrap=True), "legend")
     if colours := _group_colours(cognitive_map):

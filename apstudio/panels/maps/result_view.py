@@ -58,7 +58,6 @@ class ResultSet(NamedTuple):
 
 
 def named_row(name: str, *cells: ResultCell, tip: str = "") -> ResultRow:
-    """Return a table row for the item called `name`: a cell with the name, followed by `cells`."""
     return ResultRow(name, (ResultCell(name, tip=tip), *cells))
 
 
@@ -199,7 +198,6 @@ class ResultView(QTableView):
         self._reset(headers)
 
     def copy(self) -> None:
-        """Copy the whole table to the clipboard as tab-separated text."""
         shown = self._shown_table()
         copy_cells([shown.headers, *shown.rows])
 
@@ -208,7 +206,7 @@ class ResultView(QTableView):
         self._fit_columns()
 
     def _shown_table(self) -> ResultTable:
-        """Return the rows as they are sorted, without the columns of buttons, which have no header."""
+        """Return the table in its displayed order, without the columns of buttons, which have no header."""
         columns = [at for at, header in enumerate(self.table.headers) if header]
         rows = [[_plain_value(row.cells[at]) for at in columns] for row in self.table.rows]
         return ResultTable(_("Table"), [self.table.headers[at] for at in columns], rows)
@@ -249,7 +247,6 @@ class ResultView(QTableView):
             self._fit_rows(sizes[0] - 7)
 
     def _fit_rows(self, name_width: int) -> None:
-        """Make a row taller if its name needs more than one line."""
         header, metrics = self.verticalHeader(), self.fontMetrics()
         for number, row in enumerate(self.table.rows):
             name, lines = row.cells[0].text, 1

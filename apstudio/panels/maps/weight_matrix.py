@@ -158,7 +158,6 @@ class MatrixModel(HeadedTableModel):
         return True
 
     def ends(self, index: Index) -> tuple[str, str]:
-        """Return the names of the cell's cause and effect."""
         return self.cognitive_map.concepts[index.row()], self.cognitive_map.concepts[index.column()]
 
     def describe_link(self, index: Index) -> str:

@@ -73,7 +73,7 @@ def probabilities(sums: WordDiagram) -> WordDiagram:
 
 
 def diagram_cycle(net: Net, neuron: str | None = None, *, previous_only: bool = False) -> DiagramCycle:
-    """Return how many clocks after the inputs the neuron's time diagrams start to repeat, and their period.
+    """Return from which `time` the neuron's `time_diagrams` repeat, and with what period.
 
     If `neuron` is None, return the time from which those of all neurons repeat.
     """

@@ -15,7 +15,6 @@ _MAX_LISTED_VALUES = 64
 
 
 def all_words(letters: int) -> list[str]:
-    """Return all strings of `letters` binary digits, in ascending order."""
     return [format(number, f"0{letters}b")[:letters] for number in range(2**letters)]
 
 
@@ -62,7 +61,7 @@ class WordDiagram:
         return [word for number, word in enumerate(self.words) if self.is_unreliable(number)]
 
     def firing(self, number: int) -> Fraction:
-        """Return the probability of firing for one combination of inputs, given as a binary number."""
+        """Return the neuron's probability of firing for the combination of inputs at index `number`."""
         value, thresholds = self.values[number], self.thresholds
         if thresholds is None:
             return value if self.shares else Fraction(0)
@@ -73,7 +72,7 @@ class WordDiagram:
 
 
 class DiagramCycle(NamedTuple):
-    """A cycle of a neuron's sums over time, which begins `start` clocks after the inputs.."""
+    """The cycle that a neuron's weighted sums enter `start` clocks after the inputs fire."""
 
     start: int
     period: int
@@ -97,7 +96,7 @@ class StateCycle:
     """The neuron's output as a digit for each clock, from the start until the net's state first repeats."""
 
     def output(self, clocks: int) -> str:
-        """Return the neuron's first `clocks` outputs as digits. There may be fewer if no cycle was found."""
+        """Return the neuron's output as a digit for each of `clocks` clocks, or fewer without a cycle."""
         loop = "" if self.start is None else self.trace[self.start :]
         return (self.trace + loop * (clocks // max(len(loop), 1)))[:clocks]
 

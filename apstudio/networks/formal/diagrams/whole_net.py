@@ -36,7 +36,7 @@ BatchRun: TypeAlias = Callable[[dict[str, Sums], Mapping[str, Sums], int], NDArr
 """A function that simulates many runs of a net at once and returns one neuron's output in each.
 
 It takes the inputs' values, the neurons' thresholds and the number of runs. If thresholds are random at each
-clock, it returns the number of threshold sequences for which the neuron fires.
+clock, a run's output is the number of their sequences for which the neuron fires.
 """
 
 _BATCH_SIZE = 2**19
@@ -213,7 +213,7 @@ def _initial_lines(circuit: Circuit, values: Mapping[str, Sums], runs: int) -> V
 
 
 class _States(NamedTuple):
-    """The possible states of many runs of a net: a column of `lines` each, and in `runs` whose it is."""
+    """The states that a batch of runs may be in. Column i of `lines` is a state of run number `runs[i]`."""
 
     lines: Values
     runs: NDArray[np.intp]

@@ -62,10 +62,7 @@ class GoalsEditor(MapPage):
 
     @property
     def levers(self) -> dict[str, tuple[float, float]]:
-        """The (lowest, highest) level of each concept that goal seeking may clamp, by name.
-
-        A bound that the user did not type is that of the activation function.
-        """
+        """The (lowest, highest) clamp of each ticked concept, by default the activation function's range."""
         concepts, lowest = set(self.controller.cognitive_map.concepts), self.controller.recipe.lowest
         return {
             name: (typed.get(_FROM, lowest), typed.get(_TO, 1))

@@ -41,7 +41,6 @@ class MapPage(QWidget):
         self._refresh_if_stale()
 
     def lay_out(self, *parts: LayoutPart) -> None:
-        """Arrange the parts in a column, with the spacing and margins that the pages share."""
         self.setLayout(vbox(*parts, spacing=4, margins=(4, 4, 4, 2)))
 
     def _refresh_if_stale(self) -> None:

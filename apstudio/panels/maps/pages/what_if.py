@@ -92,7 +92,7 @@ class WhatIfPage(MapPage):
         return arrow(_LOWER, "▽▼", -1), typed, arrow(_RAISE, "△▲", 1)
 
     def _arrow_level(self, concept: str, column: int, held: float | None) -> float:
-        """Return the level at which the △ or ▽ in `column` clamps a concept that is now at `held`.
+        """Return the level at which the △ or ▽ button in `column` clamps a concept that is clamped at `held`.
 
         That is the end of the activation function's range, unless the concept is or was clamped beyond it.
         For example, Mental Modeler's scenarios clamp at −1 although their sigmoid ends at 0.
@@ -135,7 +135,7 @@ class WhatIfPage(MapPage):
 
     def _on_row_selected(self, concept: str) -> None:
         self._why.setEnabled(True)
-        # Selecting on the canvas zooms in, so only a click on the name does it, and not one that clamps.
+        # Selecting on the canvas zooms in, so a click on the name selects, but one that clamps does not.
         if not self.view.currentIndex().column():
             self.controller.select_on_canvas([concept])
 
