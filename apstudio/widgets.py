@@ -87,7 +87,7 @@ class ButtonBar(QToolBar):
 
 
 class CanvasTools(QWidget):
-    """A container under the canvas, to which a panel can add controls for the diagram that is shown."""
+    """A container in the hint bar above the canvas, to which a panel can add controls for the diagram."""
 
     def __init__(self) -> None:
         super().__init__()
@@ -225,7 +225,6 @@ def set_button_menu(button: QToolButton, fill: Callable[[QMenu], None]) -> None:
 
 
 def add_checkable(menu: QMenu, caption: str, checked: bool, slot: Callable[[], object]) -> QAction:
-    """Add a menu entry that has a check mark if `checked`, and calls `slot` when it is chosen."""
     action = QAction(caption, menu, checkable=True, checked=checked)
     action.triggered.connect(lambda: slot())
     menu.addAction(action)
@@ -334,7 +333,6 @@ def create_flat_tree(name: str, columns: int) -> QTreeWidget:
 
 
 def scroll_area(widget: QWidget | None = None) -> QScrollArea:
-    """Return a frameless scroll area that resizes its widget to fit."""
     area = QScrollArea(widgetResizable=True)
     area.setFrameShape(QFrame.Shape.NoFrame)
     if widget is not None:
@@ -343,7 +341,6 @@ def scroll_area(widget: QWidget | None = None) -> QScrollArea:
 
 
 def stack_pages(*pages: QWidget) -> QStackedWidget:
-    """Return a widget that shows one of the pages at a time, starting with the first."""
     stack = QStackedWidget()
     for page in pages:
         stack.addWidget(page)

@@ -36,7 +36,6 @@ def confirm(
 
 
 def confirm_loss(parent: QWidget, node_ids: Iterable[str]) -> bool:
-    """Ask whether to discard the unsaved learning of these nodes. Return True if the user agrees."""
     nodes = join_names(sorted(node_ids), _MAX_NAMED)
     details = _("What you taught {nodes} by hand is not saved, and will be lost.").format(nodes=nodes)
     return confirm(parent, _("Throw away what was learned?"), details, _("Throw it away"))

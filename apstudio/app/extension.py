@@ -37,19 +37,16 @@ class PanelSpec:
     adds_nodes: bool = False
     """Whether the panel can create the nodes that it is for, and so shows while the project has none."""
     workspaces: tuple[WorkspaceId, ...] = ("debug",)
-    """The IDs of the workspaces that include the panel. Showing it from another one switches to the first."""
+    """The workspaces that include the panel. Asking for it in any other switches to the first of these."""
     has_content: Callable[[Any], bool] | None = None
-    """A function that takes the panel's widget and returns whether it has anything to show.
-
-    If not, it is hidden.
-    """
+    """A function that tells whether the panel's widget has anything to show. If not, the panel is hidden."""
 
 
 @dataclass(frozen=True)
 class Extension:
     """The features and panels to add to the main window.
 
-    A feature is an object with no widget, and is created before the panels.
+    A feature is a class or function that adds commands or services, and runs before the panels are created.
     """
 
     features: Features
@@ -57,7 +54,7 @@ class Extension:
 
 
 class Injector:
-    """Calls constructors, passing for each parameter the window's one object of the annotated class."""
+    """Creates the window's shared objects, passing each constructor those that its annotations name."""
 
     def __init__(self, window: QWidget, instances: Mapping[type, object]) -> None:
         self._window = window

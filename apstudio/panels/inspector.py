@@ -44,10 +44,7 @@ class Heading(NamedTuple):
 
 
 class InspectorSubject(Protocol):
-    """An item whose options the Inspector edits.
-
-    Its `values` raises `LookupError` if the item was deleted.
-    """
+    """An item whose options the Inspector edits. `values` raises `LookupError` if it has been deleted."""
 
     @property
     def options(self) -> tuple[Option, ...]: ...
@@ -149,7 +146,7 @@ class AnnotationSubject:
 
 
 class MultiSubject:
-    """Edits several selected items at once, through the options that all items of a type have."""
+    """Edits several selected items at once. It offers the options that all nodes, or all links, share."""
 
     def __init__(self, *groups: Sequence[InspectorSubject]) -> None:
         self._count = sum(map(len, groups))

@@ -1,4 +1,4 @@
-"""The Palette panel, which lists kinds of node and blocks, and the commands for the user's own blocks."""
+"""The Palette panel, which lists node kinds and blocks (reusable groups of nodes), and its commands."""
 
 from collections.abc import Callable, Collection, Sequence
 from contextlib import suppress
@@ -43,7 +43,7 @@ _MAX_TITLE = 100
 
 
 class SaveBlockDialog(QDialog):
-    """A dialog that names a new block and chooses which procedures to save with it."""
+    """A dialog that names a new block (a reusable group of nodes) and chooses the procedures to include."""
 
     def __init__(
         self, parent: QWidget, title: str, procedures: Sequence[str], chosen: Collection[str]
@@ -88,7 +88,7 @@ class SaveBlockDialog(QDialog):
 
 
 class UserBlocks(CanvasCommands):
-    """Saves, renames and deletes the user's blocks, and keeps the list of their files up to date."""
+    """Saves, renames and deletes the blocks (reusable groups of nodes) that the user has made."""
 
     changed = Signal()
     saved = Signal(object)
@@ -219,7 +219,7 @@ def create_palette(document: Document, canvas: Canvas, blocks: UserBlocks) -> QW
 
 
 def _show_diagram(palette: Palette, document: Document) -> None:
-    """Fill the palette with what the open diagram can hold, and narrow it if that is a map or a net."""
+    """List what can be added to the diagram on the canvas, and keep the palette narrow for a map or net."""
     palette.set_diagram(document.diagram)
     width = palette.sizeHint().width()
     palette.setMinimumWidth(width)

@@ -66,7 +66,6 @@ class Charts(LazyView):
         return bool(self._wanted)
 
     def export_parts(self) -> list[ExportPart]:
-        """Return the widgets to export, the chart and its legend, or none if nothing is plotted."""
         if not self._drawn:
             return []
         key = _ExportLegend([self.legend.item(row).text() for row in range(self.legend.count())])

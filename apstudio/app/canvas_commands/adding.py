@@ -107,8 +107,7 @@ class AddCommands(CanvasCommands):
     def _link_entries(
         self, drafts: list[Link], draw: Callable[[str, str], object], head: bool = True
     ) -> list[SearchEntry]:
-        """Return a popup entry for each valid link in `drafts`. Choosing an entry calls `draw` with the
-        link's ends.
+        """Return a popup entry for each valid link in `drafts`, which calls `draw(source, target)` if chosen.
 
         An entry is titled with the link's target if `head` is true, and otherwise with its source.
         """

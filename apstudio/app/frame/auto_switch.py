@@ -103,10 +103,7 @@ class AutoSwitcher(QObject):
             self._switch_to_debug()
 
     def _switch_to_debug(self) -> None:
-        """Switch to the Debug workspace, where the activity plots are.
-
-        The panel that the user is using stays in front.
-        """
+        """Switch to the Debug workspace, keeping in front the panel that the user is working in."""
         docks, by_hand = self._docks, self._run.procedure is None
         in_use = [
             panel.id

@@ -122,7 +122,6 @@ class DockManager(QObject):
             dock.hide()
 
     def apply_default_sizes(self, groups: Iterable[DockGroup]) -> None:
-        """Resize these groups of docks to their default fractions of the window's current size."""
         window = self._window
         self.update_layout()
         docks, widths, heights = [], [], []

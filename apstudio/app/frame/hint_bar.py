@@ -86,7 +86,6 @@ class HintBar(QFrame):
             signal.connect(self._refresh)
 
     def set_empty_hint(self, text: str) -> None:
-        """Use this hint for a project without nodes, or the usual one if `text` is empty."""
         self._empty_hint = text
         self._refresh()
 
@@ -155,7 +154,7 @@ def _procedure_hint(run: LiveRun) -> str:
 
 
 def _other_kind_hint(project: Project) -> str | None:
-    """Return the hint for a project that has maps, memories or nets but no associative field."""
+    """Return the hint for a project of maps, Hopfield nets, BAMs or formal nets, or else None."""
     nodes = project.nodes
     other = next((node for node in nodes if node.kind.behaviour), None)
     if other is None or any("learn" in node.kind.actions for node in nodes):
@@ -175,7 +174,7 @@ def _classifier_hint(is_trained: bool) -> str:
 
 
 def _missing_part_hint(project: Project) -> str | None:
-    """Return a hint to add a coder, an associative field or the link between them, if one is missing."""
+    """Return a hint to add a coder, an associative field or a link from the coder, if one is missing."""
     nodes = project.nodes
     coders = [node.id for node in nodes if "present" in node.kind.actions]
     fields = [node.id for node in nodes if "learn" in node.kind.actions]
@@ -213,7 +212,7 @@ def _recall_hint(run: LiveRun, field: str, activity: NodeActivity) -> str:
 
 
 def _building_hint(project: Project) -> str:
-    """Return a hint for the next step in wiring a hierarchy, once a coder is linked to something."""
+    """Return a hint for the next step in building the chain of coder, field, buffer and upper field."""
     graph = project.graph
     coders, fields, buffers = (
         [node.id for node in project.nodes if node.kind.name == kind]

@@ -22,10 +22,7 @@ class DockGroup:
     places: tuple[DockPlace, ...]
     area: Qt.DockWidgetArea
     width: float
-    """The group's default width as a fraction of the window's.
-
-    With 0, it is as narrow as its panels allow.
-    """
+    """The group's default width as a fraction of the window's, or 0 for as narrow as its panels allow."""
     height: float
     """The group's default height as a fraction of the window's."""
     closed: bool = False
@@ -41,10 +38,7 @@ class Workspace:
     shortcut: str
     groups: tuple[DockGroup, ...]
     tools: tuple[str, ...] = ()
-    """The IDs of the commands that the toolbar shows in this workspace instead of the run controls.
-
-    The user can still bring the run controls back.
-    """
+    """The IDs of the commands that replace the toolbar's run controls, until the user asks for those."""
     empty_hint: str = ""
     """What the hint bar says while the project has no nodes."""
     empty_canvas: str = ""

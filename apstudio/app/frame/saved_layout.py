@@ -48,10 +48,7 @@ class LayoutStore(QObject):
         return Layout(self._read_setting(key), set(str(auto_hidden).split()), size if is_size else None)
 
     def _write_setting(self, key: str, data: QByteArray) -> None:
-        """Store the data in the settings, compressed with zlib.
-
-        Its checksum detects damage, which Qt would not.
-        """
+        """Store the data compressed with zlib, whose checksum detects damage that Qt would not."""
         self._settings.setValue(key, zlib.compress(data.data()).hex())
 
     def _read_setting(self, key: str) -> QByteArray | None:

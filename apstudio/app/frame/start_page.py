@@ -121,7 +121,7 @@ class StartPage(QFrame):
 
 
 def _draw_thumbnail(project: Project | None, pixel_ratio: float) -> QPixmap:
-    """Return a framed picture of the structure, or of the graph inside its only node."""
+    """Return a framed picture of the project's diagram, or of the graph inside its only node."""
     pixmap = style.blank_pixmap(_PICTURE, pixel_ratio)
     frame = QRectF(1, 1, _PICTURE.width() - 2, _PICTURE.height() - 2)
     with QPainter(pixmap) as painter:
@@ -151,7 +151,7 @@ def _draw_diagram(painter: QPainter, room: QRectF, project: Project) -> None:
 
 
 class ExampleGallery(QListWidget):
-    """A grid of the examples' pictures. Each item holds the path of its example in `UserRole`."""
+    """A grid of the examples' pictures, which are drawn one at a time so that the window stays responsive."""
 
     def __init__(self) -> None:
         super().__init__()

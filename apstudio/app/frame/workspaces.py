@@ -32,15 +32,10 @@ START_PAGE = Command(
 
 @dataclass
 class Layout:
-    """The arrangement of panels that one workspace remembers."""
-
     state: QByteArray | None = None
     """Qt's record of the docks, or None for the default layout."""
     auto_hidden: set[str] = field(default_factory=set)
-    """The IDs of the panels that were closed for having nothing to show.
-
-    They reopen when they have something.
-    """
+    """The IDs of the panels that were closed for being empty, and that reopen when they have content."""
     window_size: QSize | None = None
     """The size of the window for which the docks were sized."""
     suggested: list[str] = field(default_factory=list)
@@ -97,7 +92,6 @@ class WorkspaceManager(QObject):
         self.changed.emit()
 
     def show_panel(self, panel_id: str) -> None:
-        """Open the panel and bring it to the front, switching to a workspace that has it."""
         homes = self._docks.panels[panel_id].workspaces
         is_here = self.current.id in homes or self._docks.is_open(panel_id)
         self.switch(self.current.id if is_here else homes[0])
@@ -107,7 +101,6 @@ class WorkspaceManager(QObject):
         self._docks.bring_to_front(panel_id)
 
     def suggest_panel(self, panel_id: str) -> None:
-        """Bring the panel to the front in each workspace where it is open, without switching."""
         for workspace_id in self._docks.panels[panel_id].workspaces:
             layout = self.layouts[workspace_id]
             layout.suggested = [*(each for each in layout.suggested if each != panel_id), panel_id]
@@ -116,7 +109,6 @@ class WorkspaceManager(QObject):
             self._raise_suggested()
 
     def remember_layout(self) -> None:
-        """Record where the docks are, so that the current workspace can restore them later."""
         if not self.panels_hidden:
             self.layouts[self.current.id].state = self._docks.save_state()
 
@@ -207,7 +199,7 @@ class WorkspaceManager(QObject):
             self._update_panels(before ^ self._unneeded)
 
     def _update_panels(self, panel_ids: set[str]) -> None:
-        """Close the given panels that have nothing to show, and reopen those that have something again."""
+        """Close those of the panels that have nothing to show, and reopen those that have content again."""
         docks, auto_hidden = self._docks, self.layouts[self.current.id].auto_hidden
         in_front = list(filter(docks.is_in_front, docks.panels))
         with self._sizing_new_groups():
@@ -240,8 +232,6 @@ class WorkspaceManager(QObject):
 
 
 class WorkspaceBar(QWidget):
-    """The row of buttons that switches between the start page and the workspaces."""
-
     def __init__(self, workspaces: WorkspaceManager, commands: CommandRegistry) -> None:
         super().__init__()
         self._workspaces, self._commands = workspaces, commands

@@ -36,7 +36,7 @@ RETRY_SECONDS = 15.0
 WRITE_BACKOFF_FACTOR = 10
 """The time between autosaves is at least this multiple of the time that the last one took to write."""
 STALL_BACKOFF_FACTOR = 1000
-"""During a run, autosaves are spaced at least this many times the last autosave's pause of the run."""
+"""During a run, the time between autosaves is at least this multiple of the pause that the last caused."""
 
 _Job: TypeAlias = Generator[Future[Any], Any, None]
 """A coroutine that yields futures, and is resumed with their results on the GUI thread."""

@@ -47,15 +47,13 @@ class CrashRecovery(QObject):
         commands.add_submenu(RECOVER, self._fill_menu)
 
     def start(self, store: Path) -> None:
-        """Start autosaving into `store`, and offer to recover the abandoned copies there."""
+        """Start autosaving into the folder `store`, and offer to recover the work that a crash left there."""
         self._store = store
         self._autosave = Autosave(self._document, self._run, self._notifier, self._files, store)
         QTimer.singleShot(0, self, self._check_at_startup)
 
     def close(self) -> None:
-        """Stop autosaving. If the window is still open, the user was not asked to save, so the recovery copy
-        is kept.
-        """
+        """Stop autosaving. If the window is still open, nobody was asked to save, so the copy is kept."""
         if self._store:
             self._autosave.close(keep_copy=self._window.isVisible())
 
@@ -86,7 +84,7 @@ class CrashRecovery(QObject):
         return self._document.path is not None and copy.origin.path == str(self._document.path)
 
     def _ask_to_recover(self, copy: RecoveryCopy) -> bool:
-        """Ask whether to recover the copy. Return False if the user chose to discard it."""
+        """Offer to restore work that a crash left unsaved. Return False if the user discards it."""
         origin = copy.origin
         details = [
             _("apstudio ended before this work was saved. A copy was kept at {time}.").format(

@@ -74,7 +74,6 @@ class ArgumentForm(QFrame):
         self._complaint.hide()
 
     def check(self) -> bool:
-        """Return whether the values can be read, and show the reason if they cannot."""
         try:
             format_arguments(self._parameters, self._typed)
         except Error as error:

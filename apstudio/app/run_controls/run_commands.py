@@ -69,17 +69,14 @@ class RunCommands(QObject):
         self._document, self._run, self._commands, self._navigator = document, run, commands, navigator
         self._notifier, self._window = notifier, window
         self.read_arguments: Callable[[], str | None] = str
-        """A function that returns the chosen procedure's arguments as code, or None if it has to ask."""
+        """Returns the arguments typed in the toolbar as source code, or None if some are missing or wrong."""
         self.arguments = ""
-        """The code of the arguments with which the chosen procedure was last started."""
+        """The arguments, as source code, with which the toolbar's procedure was last started."""
         self.clocks = 10
         self._holds_saved_learning = False
         self._shows_pause: bool | None = None
         self._chosen_at: int | None = None
-        """The clock at which the procedure was chosen.
-
-        Step at that clock starts the procedure instead of replaying the history.
-        """
+        """The clock at which the procedure was chosen. There, Step starts it instead of replaying history."""
         add = commands.add
         add(BACK, self._back)
         add(STEP, partial(self.advance, 1))
@@ -94,7 +91,7 @@ class RunCommands(QObject):
 
     @property
     def will_start_procedure(self) -> bool:
-        """Whether the next Step or Run starts the chosen procedure, rather than continuing."""
+        """Whether Step or Run would start the toolbar's procedure, instead of continuing or replaying."""
         snapshot = self._run.snapshot
         wanted = snapshot.clock in (snapshot.latest, self._chosen_at)
         return bool(self._run.procedure and not snapshot.procedure and wanted)

@@ -130,7 +130,7 @@ class Debugger(QObject):
             self._show_variables_once()
 
     def _show_variables_once(self) -> None:
-        """Raise the Variables panel, but only on the first call: it would keep covering the Output panel."""
+        """Raise the Variables panel the first time only, so that it does not keep covering Output."""
         if not self._variables_shown:
             self._variables_shown = True
             self._navigator.panel_requested.emit("variables")

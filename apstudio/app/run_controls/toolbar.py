@@ -112,7 +112,6 @@ class RunToolBar(ButtonBar):
         self._fit_captions()
 
     def _fit_captions(self) -> None:
-        """Hide the captions of the last buttons if the toolbar is too narrow for them."""
         for style in (Qt.ToolButtonStyle.ToolButtonTextBesideIcon, Qt.ToolButtonStyle.ToolButtonIconOnly):
             for button in self._last_buttons:
                 button.setToolButtonStyle(style)

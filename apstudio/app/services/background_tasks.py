@@ -21,8 +21,6 @@ _SLICE_SECONDS = 0.025
 
 
 class Task(NamedTuple):
-    """The function that starts a background task, and the callbacks for its result or its error text."""
-
     start: Callable[[], Future[Any]]
     on_result: Callable[[Any], object]
     on_error: Callable[[str], object] | None

@@ -131,7 +131,7 @@ class Document(QObject):
 
     @property
     def has_errors(self) -> bool:
-        """Whether the last check found errors. Read it in `when_checked` to include the latest edits."""
+        """Whether the last validation found errors. Read it in `when_checked` to include the latest edits."""
         return any(problem.severity == "error" for problem in self.problems)
 
     def finish_typing(self) -> None:

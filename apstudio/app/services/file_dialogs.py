@@ -32,6 +32,7 @@ class FileDialogs:
     """Shows the dialogs that choose files, starting in the last used folder, and reports how exports went.
 
     A `formats` argument maps each suffix to its untranslated filter, such as ".png" to "PNG image (*.png)".
+    If the user cancels, a `choose` method returns None or an empty list.
     """
 
     def __init__(
@@ -47,10 +48,7 @@ class FileDialogs:
         self.start_folder = StartFolder(settings)
 
     def choose_files(self, title: str, name_filter: str, many: bool = False) -> list[Path]:
-        """Ask for files to read. `name_filter` is translated, and looks like `Tables (*.csv *.tsv)`.
-
-        Cancelling returns an empty list.
-        """
+        """Ask for files to read. `name_filter` is translated, and looks like `Tables (*.csv *.tsv)`."""
         dialog = QFileDialog(self._window, title, str(self.start_folder.get()))
         dialog.setNameFilters([name_filter, _("All files (*)")])
         dialog.setOption(QFileDialog.Option.HideNameFilterDetails, len(name_filter) > _MAX_FILTER_LENGTH)
@@ -58,7 +56,6 @@ class FileDialogs:
         return self._exec(dialog)
 
     def choose_folder(self, title: str) -> Path | None:
-        """Ask for a folder to read."""
         dialog = QFileDialog(self._window, title, str(self.start_folder.get()))
         dialog.setFileMode(QFileDialog.FileMode.Directory)
         return next(iter(self._exec(dialog)), None)
@@ -74,12 +71,12 @@ class FileDialogs:
         return next(iter(self._exec(dialog)), None)
 
     def choose_named(self, title: str, name: str, formats: Mapping[str, str]) -> Path | None:
-        """Ask for a file to write, suggesting the file name `name`. Return None if the user cancels."""
+        """Ask for a file to write, suggesting this name in the start folder."""
         # Text after a dot in the name would be taken for a suffix.
         return self.choose_save_path(title, self.start_folder.get() / name.replace(".", "-"), formats)
 
     def choose_export(self, title: str, stem: str, formats: Mapping[str, str]) -> Path | None:
-        """Ask for a file to write, suggesting the name "PROJECT-stem". Return None if the user cancels."""
+        """Ask for a file to write, suggesting the project's name followed by "-" and `stem`."""
         return self.choose_named(title, f"{self._document.name}-{stem}", formats)
 
     def export(self, path: Path, write: Callable[[], object]) -> None:

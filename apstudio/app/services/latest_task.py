@@ -19,8 +19,8 @@ _PROGRESS_MS = 100
 class LatestTask(QObject):
     """Runs work off the GUI thread. Starting other work, or opening another project, cancels it.
 
-    Cancelled work delivers no result, and stops when it next reports its progress. New work waits for that,
-    unless `overlaps` is set.
+    Cancelled work delivers no result, and stops when it next reports its progress. New work starts only once
+    it has stopped, unless `overlaps` is true.
     """
 
     progressed = Signal(float)

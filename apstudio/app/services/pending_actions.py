@@ -90,7 +90,7 @@ class ManualSignals:
 
 
 class PendingActions(QObject):
-    """Holds the node actions and open links that the user sets by hand instead of running a procedure.
+    """Holds the signals that the user sets by hand, in the Next clock panel, instead of running a procedure.
 
     `now` holds those for the next clock, and `last` holds those that the latest manual clock used.
     """
@@ -119,12 +119,11 @@ class PendingActions(QObject):
         self.put(self.now.with_links(self.now.links ^ {serial}))
 
     def pin(self, key: SignalKey, pinned: bool) -> None:
-        """Set whether one node action or open link stays set after a clock has used it."""
         self.put(replace(self.now, pinned=self.now.pinned | {key} if pinned else self.now.pinned - {key}))
 
     @property
     def kept(self) -> ManualSignals:
-        """The actions and open links that outlast the next clock: the pinned ones, or all with `keep`."""
+        """The signals that stay set after the next clock: the pinned ones, or all if `keep` is true."""
         return self.now if self.keep else self.now.only_pinned()
 
     def consume(self) -> None:

@@ -6,8 +6,6 @@ from apstudio.model.problems import Problem
 
 
 class Navigator(QObject):
-    """Signals by which any part of the window asks for a panel, a node or a program line to be shown."""
-
     panel_requested = Signal(str)
     """Asks to show and raise the panel with this ID, switching to a workspace that has it."""
     panel_suggested = Signal(str)
@@ -35,27 +33,20 @@ class Navigator(QObject):
     data_dropped = Signal(object)
     """Passes a list of dropped files to the Learning panel, which learns from them or classifies them."""
     map_import_requested = Signal(object, object)
-    """Asks to open the dialog that imports a list of `ImportSource`s as cognitive maps.
-
-    The second argument is a function to call with the sources instead, if they turn out to be ordinary
-    tables.
-    """
+    """Asks to import a list of `ImportSource`s as maps, or to pass it to a function if they are tables."""
     table_import_requested = Signal(object, str)
     """Asks to open the table import dialog for each `ImportSource` in a list, showing this remark."""
     table_name_requested = Signal(object)
-    """Asks the user to choose and import a table.
-
-    The argument is a function to call with the new table's name.
-    """
+    """Asks the user to choose and import a table. The argument is a function to call with its name."""
     chart_requested = Signal(str)
-    """Asks the timing chart panel, which must already exist, to show the procedure with this name."""
+    """Asks the timing chart panel, if it has been created, to show the procedure with this name."""
     chart_selection_changed = Signal(bool)
     """Emitted with True while the timing chart is visible and has clocks selected, and with False otherwise.
 
     While it is True, opening or shutting a link on the canvas edits those clocks.
     """
     chart_gate_requested = Signal(int)
-    """Asks the timing chart to open or shut the link with this serial number in its selected clocks."""
+    """Asks the timing chart to open or shut a link, given by serial number, in the clocks selected there."""
 
     def show_chart(self, procedure: str) -> None:
         self.panel_requested.emit("timing_chart")
@@ -66,8 +57,6 @@ class Navigator(QObject):
 
 
 class Notifier(QObject):
-    """Signals by which any part of the window sends a message to the status bar or the Output panel."""
-
     status = Signal(str)
     """Asks the status bar to show this text for a few seconds."""
     output = Signal(object)

@@ -39,7 +39,6 @@ _MAX_IN_MENU = 60
 
 
 def parse_names(text: str) -> tuple[str, ...]:
-    """Split comma-separated names, dropping duplicates. A name that contains a comma is quoted."""
     return tuple(dict.fromkeys(map(normalize_name, split_items(text))))
 
 
@@ -172,7 +171,7 @@ class CoderRow(ActionRow):
         self._grid.addLayout(hbox(*self._chips, self._more, None), 1, 1)
 
     def _update_suggestions(self, known: Sequence[str]) -> None:
-        """Update the names that the row suggests: the last presented, then the `known` ones, then samples."""
+        """Choose the names to suggest: those last presented, then others `known` to the run, then samples."""
         count = len(self._chips)
         last = self._presentation(self._pending.last).details[0][:count]
         used = [name for name in self._suggestions if name in last or name in known]

@@ -34,7 +34,7 @@ MAX_ROWS = 10
 
 
 class ActionSection(QWidget):
-    """A titled list of rows for coders, fields or links. At most `MAX_ROWS` of them get widgets."""
+    """A titled list of rows for coders, fields or links."""
 
     def __init__(self, title: str, create_row: Callable[[Any], ActionRow]) -> None:
         super().__init__()
@@ -45,10 +45,7 @@ class ActionSection(QWidget):
         self.setLayout(self._column)
 
     def show_rows(self, elements: Sequence[Node | Link], wanted: set[int]) -> None:
-        """Show a row for each node or link, up to `MAX_ROWS`.
-
-        Those with serial numbers in `wanted` go first.
-        """
+        """Show up to `MAX_ROWS` of the nodes or links, preferring those whose serial numbers are `wanted`."""
         in_view = {_row_key(each) for each in elements} & self._rows.keys()
         ranked = sorted(elements, key=lambda each: (each.serial not in wanted, _row_key(each) not in in_view))
         shown = {_row_key(each): each for each in sorted(ranked[:MAX_ROWS], key=lambda each: each.serial)}
@@ -80,7 +77,7 @@ class ActionSection(QWidget):
 
 
 def _row_key(element: Node | Link) -> Hashable:
-    """Return the data that an element's row depends on. The row is rebuilt when this changes."""
+    """Return the values that the row of this node or link is built from. It is rebuilt if they change."""
     if isinstance(element, Link):
         return element
     options = element.options
@@ -88,10 +85,7 @@ def _row_key(element: Node | Link) -> Hashable:
 
 
 def _can_teach(nodes: Sequence[Node]) -> bool:
-    """Return whether the Teach command applies to a project with these nodes.
-
-    It does not if they are all maps, Hopfield nets, BAMs or formal nets.
-    """
+    """Return whether Teach applies, which it does unless all nodes are maps, memories or formal nets."""
     return not nodes or any(node.kind.behaviour is None for node in nodes)
 
 

@@ -13,10 +13,10 @@ from apstudio.simulation.live.snapshot import NodeActivity
 def teaching_clocks(
     project: Project, signals: ManualSignals, activity: Mapping[str, NodeActivity]
 ) -> list[list[Action]]:
-    """Return the actions of each clock that teaches the patterns which `signals` present.
+    """Return the actions, clock by clock, that teach the names which the user has set on the coders.
 
-    Each presented name takes two clocks: one presents it, and in the next the fields that it reached learn. A
-    `learn` among the signals goes in that second clock. Raise `ActionError` if nothing can be taught.
+    Each name takes two clocks: one presents it, and in the next the fields that it reached learn. A `learn`
+    in `signals` goes in that second clock. Raise `ActionError` if nothing can be taught.
     """
     actions = signals.actions(project)
     first = [action for action in actions if action.verb != "learn"]
@@ -45,7 +45,7 @@ def teaching_clocks(
 
 
 def _split_by_name(project: Project, actions: list[Action], learners: list[str]) -> list[list[Action]]:
-    """Split actions that present several names into one list of actions for each name.
+    """Split `actions` into one list for each name that a coder presents to the fields `learners`.
 
     If several coders have several names, their first names go together, then their second, and so on.
     """

@@ -1,4 +1,4 @@
-"""The activity plots as they are exported: on white, with no cursor, no empty clocks and whole names."""
+"""The activity plots laid out for export: on white, with no time cursor, and with no name cut short."""
 
 from collections.abc import Sequence
 from typing import NamedTuple
@@ -27,7 +27,7 @@ _MIN_PLOT_WIDTH = 400
 
 
 class LaneSpec(NamedTuple):
-    """What one row of plots in an exported figure shows."""
+    """The node, the plot style and the pinned assemblies of one plot in an exported figure."""
 
     node: Node
     style: type[NodeLane] = RasterLane
@@ -55,8 +55,6 @@ def figure_request(specs: Sequence[LaneSpec], clocks: range, signals: bool = Fal
 
 
 class ActivityFigure(FigureWidget):
-    """The activity plots laid out for export, in a widget that is never shown on the screen."""
-
     def __init__(self, project: Project, specs: Sequence[LaneSpec], trace: Trace, clocks: range) -> None:
         super().__init__()
         self._specs, self._trace, self._axis = specs, trace, FixedAxis(clocks, self)

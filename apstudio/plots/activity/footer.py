@@ -37,7 +37,6 @@ class Ruler(TimePlot):
             return round(float((clock + 0.5 - shown.start) * self.width() / len(shown)))
 
         def box_of(clock: int) -> QRect:
-            """Return the rectangle for a clock's number, kept inside the ruler."""
             width = metrics.horizontalAdvance(f"{clock}0")
             left = max(0, min(middle_of(clock) - width // 2, self.width() - width))
             return QRect(left, self.TICK, width, self.height() - self.TICK - 1)

@@ -73,11 +73,9 @@ class ImageLayer:
 
 
 class CurveLayer:
-    """Draws series of values against the clocks of a plot, all on one vertical range."""
-
     INSET = 4
     SLOPE = 0.3
-    """The fraction of a clock over which a step slopes, since vertical steps would hide each other."""
+    """The fraction of a clock over which a curve slopes to its next value. Vertical jumps would overlap."""
 
     def __init__(self, plot: TimePlot) -> None:
         self.scale = ValueRange()

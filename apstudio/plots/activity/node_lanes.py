@@ -176,7 +176,7 @@ class RasterLane(NodeLane):
 
     @property
     def band_height(self) -> int:
-        """The height in device pixels of one band, the strip of the raster that shows one assembly."""
+        """The height in device pixels of the raster's strip for one assembly."""
         return max(1, self._pixel_height() // max(1, len(self.bands)) - 1)
 
     def cell(self, row: int, clock: int) -> QRect:

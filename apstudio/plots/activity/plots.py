@@ -85,7 +85,6 @@ class ActivityPlots(LazyView):
         return QSize(900, 310)
 
     def set_project(self, project: Project) -> None:
-        """Reset the plots and the time axis for a newly opened project."""
         self._shown = ShownNodes(project)
         self._colours = AssemblyColours()
         self._snapshot, self._highlighted = Snapshot(), None
@@ -104,7 +103,6 @@ class ActivityPlots(LazyView):
             self.show_node(added[0].id)
 
     def show_node(self, node_id: str) -> None:
-        """Add a plot for the node, if it has none, and scroll to it."""
         node = self._shown.project.node(node_id)
         if node not in self._shown.nodes:
             self._set_shown(node, True)
@@ -145,7 +143,7 @@ class ActivityPlots(LazyView):
         self._refresh()
 
     def _scroll_to_signals(self) -> None:
-        """Scroll down until the plot of control signals shows, but fills at most half of the viewport."""
+        """Scroll down until the plot of control signals is in view, or fills half of the viewport."""
         half = self.scroller.viewport().height() // 2
         self.scroller.ensureVisible(0, self.signal_lane.y() + min(self.signal_lane.height(), half), 0, 0)
 

@@ -53,7 +53,7 @@ class WatchLane(Lane):
 
 
 class _PulsePlot(TimePlot):
-    """A plot that writes each signal's arguments at the start of its pulse, where there is room."""
+    """The plot of control signals. It writes a signal's arguments where its pulse starts, if they fit."""
 
     def __init__(self, axis: TimeAxis) -> None:
         super().__init__(axis)

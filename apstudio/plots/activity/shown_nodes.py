@@ -10,10 +10,7 @@ MAX_AUTOMATIC = 24
 
 
 class ShownNodes:
-    """The nodes chosen for plotting.
-
-    They are stored by key, so that they survive renaming, and deletion followed by undo.
-    """
+    """The nodes chosen for plotting. They are kept by `Node.key`, to survive renaming and undone deletion."""
 
     def __init__(self, project: Project) -> None:
         self.project = project
@@ -28,7 +25,7 @@ class ShownNodes:
         return [node for node in self.project.nodes if node.kind.outputs]
 
     def refresh(self) -> list[Node]:
-        """Update the choices after an edit of the project, and return the new nodes that got a plot."""
+        """Update `nodes` after an edit of the project, and return the newly added nodes that got a plot."""
         candidates = self.candidates()
         new = [node for node in candidates if node.key not in self._wanted]
         added = sorted(new, key=_is_coder)[:MAX_ADDED_AT_ONCE]
@@ -54,5 +51,5 @@ class ShownNodes:
 
 
 def _is_coder(node: Node) -> bool:
-    """Return whether the node is a coder: a source of fixed patterns, whose plot is the least informative."""
+    """Return whether the node is a coder. Its patterns are fixed, so its plot is the least informative."""
     return not (node.kind.inputs or node.kind.behaviour)

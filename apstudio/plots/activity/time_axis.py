@@ -26,7 +26,7 @@ class TimeAxis(QObject):
     has_cursor = True
 
     range_changed = Signal()
-    """Emitted when the user zooms, scrolls or turns following on or off."""
+    """Emitted when the user zooms, scrolls, drags the time cursor or toggles the Follow button."""
     seek_requested = Signal(int)
     """Emitted with the clock to which the user has dragged the cursor."""
 
@@ -47,7 +47,7 @@ class TimeAxis(QObject):
 
     @property
     def present(self) -> int:
-        """The clock at which the time cursor is drawn: the run's, unless the user is dragging the cursor."""
+        """The clock at which the time cursor is drawn: the run's current clock, or where it is dragged to."""
         return self._snapshot.clock if self._dragged_to is None else self._dragged_to
 
     @property
@@ -148,7 +148,7 @@ class TimeAxis(QObject):
 
 
 class FixedAxis(TimeAxis):
-    """The time axis of an exported figure, which shows a fixed range of clocks and has no cursor."""
+    """The time axis of an exported figure."""
 
     has_cursor = False
 
@@ -179,7 +179,7 @@ class TimePlot(pg.GraphicsView):  # type: ignore[misc]
     """
 
     LEAD = 0.5
-    """The offset from the middle of a clock's column to the point where the cursor is dragged, in clocks."""
+    """How many clocks the dragged cursor trails the pointer by, so that it snaps between two columns."""
 
     pointer_moved = Signal()
     resized = Signal()
@@ -285,20 +285,18 @@ class TimePlot(pg.GraphicsView):  # type: ignore[misc]
         self.viewport().unsetCursor()
 
     def go_to(self, point: QPoint) -> None:
-        """Move the time cursor to the clock under `point`."""
         self.axis.drag_cursor(self.clock_at(point.x()))
 
     def _is_on_cursor(self, x: int) -> bool:
         return abs(x - self.x_of(self.axis.present + 1)) <= CURSOR_REACH
 
     def _drag_cursor(self, x: int) -> None:
-        # The cursor's line is drawn after its clock, so it snaps to the nearest gap between two columns.
         self.axis.drag_cursor(self.clock_at(x - round(self.LEAD * self.clock_width())))
         if not self._edge_timer.isActive():
             self._edge_timer.start()
 
     def _autoscroll(self) -> None:
-        """Scroll the plots while the cursor is held beyond an edge, faster the farther out it is."""
+        """Scroll the plots while the time cursor is held beyond an edge, faster the farther out it is."""
         if self.pointer is not None and not 0 <= self.pointer.x() < self.width():
             self.axis.drag_cursor(self.clock_at(self.pointer.x()))
 

@@ -128,7 +128,6 @@ def _menu_button(caption: str, menu: QMenu) -> QToolButton:
 
 
 def _add_choices(menu: QMenu, *captions: str) -> QActionGroup:
-    """Add mutually exclusive menu entries, with the first one checked."""
     group = QActionGroup(menu)
     for caption in captions:
         menu.addAction(QAction(caption, group, checkable=True, checked=not group.actions()))
