@@ -186,7 +186,7 @@ class Components:
         self.awake |= self._followers[node]
 
     def _signalled(self, signals: ClockSignals) -> set[str]:
-        """Return the IDs of the components that get an action, or an opened link's input, in a clock."""
+        """Return the IDs of the components that a clock's actions name, or that its opened links lead to."""
         nodes = [action.node for action in signals.on_nodes] + [link.target for link in signals.opened]
         return self.behaviours.keys() & nodes
 
@@ -198,7 +198,7 @@ class Components:
         return behaviour.output(state, port or behaviour.node.kind.outputs[0].name)
 
     def _inputs(self, signals: ClockSignals, state_of: Callable[[str], State]) -> dict[str, list[LinkInput]]:
-        """Return what each node receives through its links in a clock with these signals."""
+        """Return what each component's open links bring it in a clock, given each source's prior state."""
         inputs = defaultdict(list)
         for link in dict.fromkeys((*self._always_open, *signals.opened)):
             if link.source in self.behaviours:

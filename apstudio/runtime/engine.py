@@ -128,7 +128,7 @@ class Engine:
     def _prepare_with_drivers(
         self, commands: ClockCommands, clocks: int, by_hand: bool
     ) -> tuple[ClockCommands, int]:
-        """Step the classifiers and other `Driver` nodes, and do the rest of the next clock's Python work.
+        """Do what `_prepare` does, and also step the classifiers and other `Driver` nodes.
 
         Return the commands with the drivers' outputs added, and how many clocks the kernel may then run.
         """

@@ -57,7 +57,7 @@ class History:
         self.page_bytes = budget // _PAGES_IN_BUDGET
         self.pages: list[LogPage] = []
         self.signals: list[ClockSignals] = []
-        """The signals of each clock after the earliest."""
+        """The actions and opened links of each clock after the earliest."""
         self._changes: list[_Change] = []
         self._closed_bytes = 0
 
@@ -74,7 +74,7 @@ class History:
         return self._closed_bytes + _size(self.pages[-1])
 
     def signals_at(self, clock: int) -> ClockSignals | None:
-        """Return the actions of the step from `clock` − 1 to `clock`, or None if it is not recorded."""
+        """Return the actions and opened links that led to `clock`, or None if they are not recorded."""
         return self.signals[clock - self.earliest - 1] if self.earliest < clock <= self.latest else None
 
     def change(self, put: Setter, key: Any, before: Any, after: Any, size: int = 0) -> None:

@@ -22,7 +22,7 @@ _HUGE_PAGE = 2**21
 
 @dataclass(frozen=True)
 class StateKey:
-    """The node key, kind, sizes and seed that a saved state was learned with, and that it needs to load."""
+    """What a node must share with a saved state in order to load it: its key, kind, sizes and seed."""
 
     key: str
     kind: str
@@ -37,7 +37,7 @@ class StateKey:
 
 
 class Calibration(NamedTuple):
-    """A number coder's scale: the range `lowest` to `highest`, cut into `spans` parts.
+    """A number coder's scale. Numbers 1/`spans` of the range `lowest` to `highest` apart share no neurons.
 
     `least` and `greatest` are the widest range that the coder has had, which the scale was extended to cover.
     """
@@ -68,7 +68,6 @@ class NodeState:
     id: str
     state_key: StateKey
     learned: bool
-    """Whether the node had learned anything."""
     arrays: Mapping[str, NDArray[Any]]
     labels: Mapping[str, Neurons] = field(default_factory=dict)
     scales: Mapping[str, Calibration] | None = None

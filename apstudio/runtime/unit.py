@@ -61,7 +61,7 @@ class Unit(Protocol):
     def overlap(self, node: str, name: str) -> float: ...
 
     def best_matches(self, node: str, at_least: float) -> list[tuple[str, float]]:
-        """Return the names that overlap the output by `at_least`, best first and then in sorted order."""
+        """Return each known pattern's name and overlap with the output, from `at_least` up, best first."""
 
     def has_learned(self, node: str) -> bool: ...
 

@@ -53,8 +53,7 @@ class WorkerProcess:
         """Return `function(argument)`, or None after `close`. It blocks, so call it on a worker thread."""
         with suppress(OSError, EOFError):
             return self.request(function, argument)
-        # Fall back to this process. The worker may not know a node kind that a user's script declared, for
-        # example.
+        # Fall back to this process: the worker may not know a node kind that a user's script declared.
         return None if self._closed else function(argument)
 
     def request(self, function: Callable[[Argument], Result], argument: Argument) -> Result:

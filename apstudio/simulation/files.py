@@ -75,8 +75,7 @@ def _write(work: Project | Simulation, path: AnyPath) -> StateBackup | None:
     file_stamps, real = _project_of(work).file_stamps, real_path(path)
     if isinstance(work, Project):
         storage.save(work, path)
-        # Keep the state file's old digest, so that a later save still detects what another program wrote
-        # there.
+        # Keep the state file's old digest, so that a later save still detects another program's write.
         now = storage.read_stamp(path)
         file_stamps[real] = now._replace(state=file_stamps.get(real, now).state)
         return None

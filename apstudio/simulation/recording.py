@@ -35,10 +35,10 @@ class QueryResult(NamedTuple):
 
 @dataclass(frozen=True)
 class ClockRecording:
-    """A copy of some clocks of a run. It shares nothing with the run, so any thread may use it."""
+    """The actions of a range of a run's clocks. It shares nothing with the run, so any thread may use it."""
 
     first: int
-    """The number of the clock at which the recording starts, before any of its actions."""
+    """The run's clock number just before the first recorded clock."""
     clocks: tuple[ClockSignals, ...]
     outcome: tuple[QueryResult, ...]
     """The queries, with their answers, that a test should check after the last clock."""
@@ -61,7 +61,7 @@ def record(run: Simulation, since: int = 0) -> ClockRecording:
 
 
 def as_procedure(project: Project, recording: ClockRecording) -> GeneratedProcedure:
-    """Return the program with a new procedure that repeats the clocks, or raise `ActionError`."""
+    """Return the program with a new procedure that repeats the recorded actions, or raise `ActionError`."""
     writer = _ProgramWriter(project)
     return writer.add("recorded", writer.clocks(recording))
 

@@ -150,7 +150,7 @@ class _Track(NamedTuple):
 
     outputs: "PatternBatch | list[NDArray[Any]]"
     indices: NDArray[np.int64]
-    """For each clock, the index of its output in `outputs`, which holds no repeats."""
+    """For each clock, the index of its output in `outputs`."""
     hashes: NDArray[np.int64]
 
     def at(self, offset: int) -> NDArray[Any]:

@@ -16,8 +16,7 @@ from apstudio.program.builtins.host import Host
 from apstudio.program.compiler import compile_program
 from apstudio.program.running.interpreter import Interpreter, PausePredicate, StopReason
 
-# Checkpoints are at least this many interpreter steps apart, or twice a checkpoint's size in bytes if that is
-# more.
+# The least number of interpreter steps between checkpoints. Large checkpoints are further apart.
 _MIN_CHECKPOINT_SPACING = 3000
 _WORK_PER_CLOCK = 8
 _CLOCKS_PER_DEADLINE_CHECK = 64

@@ -45,8 +45,9 @@ def _create_engine(project: Project, state: RunState | None, budget: int) -> "En
 class Simulation(Queries):
     """Runs a copy of `project`, from clock 0 or from a saved `state`, and can step back through its clocks.
 
+    The arrays of `state` are taken over, not copied. `history_bytes` is the memory for stepping back.
     `on_print` gets each line that the program prints and `on_warning` each warning; None turns either off.
-    `history_bytes` is the memory for stepping back. Raises `ModelError` if the structure has errors.
+    Raises `ModelError` if the structure has errors.
 
     Methods take nodes by ID. They raise `ModelError` for an unknown node, and `ActionError` for a node of the
     wrong kind or any other bad argument.
@@ -165,8 +166,7 @@ class Simulation(Queries):
     def run(self, procedure: str = "main", /, *args: object, **kwargs: object) -> Any:
         """Call a procedure of the program with these arguments, run it to its end and return its result.
 
-        Raises `ProgramError` if the program is invalid or fails, or its subclass `AssertError` for an
-        `assert`.
+        Raises `ProgramError` if the program is invalid or fails. A failed `assert` raises `AssertError`.
         """
         self.scheduler.start(procedure, args, kwargs)
         self.scheduler.proceed(math.inf, math.inf, None)

@@ -55,7 +55,7 @@ def format_variables(variables: Mapping[str, Any]) -> dict[str, str]:
 
 
 class Condition:
-    """Detects the clocks at which an expression turns from false to true. No value counts as false."""
+    """Detects when an expression turns from false to true. One that has no value yet is taken as false."""
 
     def __init__(self, evaluate: Callable[[str], object], expression: str) -> None:
         self._evaluate, self.expression = evaluate, expression
@@ -78,8 +78,7 @@ def search_forward(
 ) -> Iterator[bool]:
     """Run up to `limit` clocks one by one, and after each yield whether the condition turned true.
 
-    The clocks are those that were stepped back, then the procedure's. If there are none, `tick` runs idle
-    ones.
+    Clocks that were stepped back are redone, then the procedure goes on. With neither, `tick` is called.
     """
     idling = scheduler.at_end
     for _clock in range(limit):

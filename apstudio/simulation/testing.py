@@ -19,7 +19,6 @@ _HISTORY_BYTES = 64 * 2**20
 class Verdict:
     test: str
     clock: int
-    """The clock at which the test ended or failed."""
     error: ProgramError | None
     output: tuple[str, ...]
     warnings: tuple[Problem, ...]

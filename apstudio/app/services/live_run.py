@@ -24,8 +24,7 @@ from apstudio.simulation.simulation import Simulation
 from apstudio.simulation.state_compatibility import nodes_losing_learning
 
 _FRAME_MS = 15
-# Above this many clocks a frame, text is updated only at the interval below. Nobody could read it
-# anyway, and painting it takes the GIL from the run.
+# Above this many clocks a frame, text is updated rarely. It is unreadable, and painting it takes the GIL.
 _FAST_CLOCKS = 10
 _FAST_UPDATE_SECONDS = 0.25
 Result = TypeVar("Result")
@@ -55,8 +54,7 @@ class LiveRun(QObject):
         super().__init__()
         self._document, self._tasks, self._notifier, self._window = document, tasks, notifier, window
         self._runner = runner = SimulationThread()
-        # These commands need nothing from the GUI thread, so the methods of `SimulationThread` are used
-        # directly.
+        # These commands need nothing from the GUI thread, so the thread's own methods serve.
         self.advance, self.back, self.seek, self.stop = runner.run, runner.back, runner.seek, runner.stop
         self.set_speed, self.watch = runner.set_speed, runner.set_trace_request
         self.clear_activity, self.forget_learning = runner.clear_activity, runner.forget_learning
@@ -112,10 +110,7 @@ class LiveRun(QObject):
 
     @property
     def running_program(self) -> str:
-        """The text that the program had when the current clock was run.
-
-        The snapshot's line number refers to it.
-        """
+        """The program's text as it was when the snapshot's clock was run. `Snapshot.line` refers to it."""
         used = (text for clock, text in reversed(self._programs.items()) if clock <= self.snapshot.clock)
         return next(used, "")
 
@@ -132,10 +127,7 @@ class LiveRun(QObject):
     def start(
         self, procedure: str, args: Sequence[Any], kwargs: Mapping[str, Any], clocks: int | None
     ) -> None:
-        """Start a procedure of the project's program, and pause after `clocks` clocks.
-
-        With None, run to its end.
-        """
+        """Start a procedure of the program, and pause after `clocks` clocks or, with None, at its end."""
         self.last_started = procedure
         now = self.snapshot.clock
         earlier = {clock: text for clock, text in self._programs.items() if clock < now}
@@ -205,8 +197,7 @@ class LiveRun(QObject):
         self.poll()
 
     def when_idle_or_compiling(self, callback: Callable[[], object]) -> None:
-        """Call `callback` once the run has finished its queued commands, or at once if its kernels are still
-        compiling.
+        """Like `when_idle`, but call `callback` at once while the numba kernels are being compiled.
 
         Compiling takes long, and meanwhile the user could change the pending actions that the callback reads.
         """
@@ -228,11 +219,7 @@ class LiveRun(QObject):
         return not taught or dialogs.confirm_loss(self._window, taught)
 
     def poll(self) -> None:
-        """Bring the GUI up to date with the background threads. A timer calls this at every frame.
-
-        It delivers the results of background tasks, emits the latest snapshot and the run's messages, and
-        calls the first callback queued with `when_idle` if the run is idle.
-        """
+        """Bring the GUI up to date with the background threads. A timer calls this at every frame."""
         self._tasks.deliver()
         # `busy` is read first, so that if it is false the snapshot is the final one.
         busy, snapshot = self.busy, self._runner.snapshot
@@ -291,8 +278,7 @@ class LiveRun(QObject):
         return not lost or dialogs.confirm_loss(self._window, lost)
 
     def _on_change(self, change: Change) -> None:
-        # The simulation's thread copies the whole project, so it gets the program when a run starts, not at
-        # each keystroke.
+        # Sending copies the whole project, so the program is sent when a run starts, not at each keystroke.
         is_program = isinstance(change, SettingChange) and change.name in ("program", "breakpoints")
         if not (is_program or is_arrangement(change)):
             self._project_changed = True

@@ -1,4 +1,4 @@
-"""The commands that write clocks into the program, as a procedure or as a test."""
+"""The commands that add a procedure or a test to the program, which repeats the run's past clocks."""
 
 from collections.abc import Callable
 from functools import partial
@@ -52,10 +52,9 @@ CodeWriter = Callable[[Project, ClockRecording], GeneratedProcedure]
 
 
 class Recorder(QObject):
-    """Provides the commands that write clocks from the run's history into the program as code.
+    """Provides the commands that add code to the program to repeat the run's past clocks.
 
-    Nothing is captured while the user records: only the first clock is noted, and the history supplies the
-    rest.
+    Recording notes only its first clock, because the run's history supplies the rest.
     """
 
     def __init__(

@@ -59,7 +59,6 @@ class ProjectTestRunner(QObject):
         self.outdated = False
         """Whether the project was edited after the tests began."""
         self.suite: Suite | None = None
-        """The suite that is running, or None."""
         self._action = commands.add(RUN_TESTS, self._run_or_stop)
         document.opened.connect(self._on_project_opened)
 

@@ -41,7 +41,7 @@ WHY = Command(
 )
 _MAX_NAMES_OFFERED = 2000
 _MAX_MENU_NEURONS = 20
-"""The menu of a raster cell lists up to this many neurons that fired, and as many silent ones."""
+"""A raster cell can cover many neurons. Its menu lists this many that fired, and as many silent ones."""
 
 
 @dataclass(frozen=True)
@@ -71,10 +71,7 @@ class NeuronAnswer:
 class AssemblyAnswer:
     explanation: AssemblyExplanation
     names: Sequence[str]
-    """The names of the node's other assemblies, for the "Why not…" box.
-
-    Those most like the input come first.
-    """
+    """The names of the node's other assemblies, for the "Why not…" box, those nearest to its cue first."""
 
 
 class Explainer(QObject):
@@ -111,10 +108,7 @@ class Explainer(QObject):
             self._ask(Query(RasterCell(cause.node, cause.clock, neurons, cause.assembly), cause.neuron))
 
     def explain_assembly(self, name: str | None) -> None:
-        """Explain why assembly `name` won or lost, at the node and clock that the Why? panel is showing.
-
-        If `name` is None, explain the assembly that won.
-        """
+        """Explain why the named assembly won or lost, at the node and clock shown. None means the winner."""
         cell = self.queries[-1].cell
         self.explain_cause(Cause("", cell.node, None, cell.clock, name))
 
@@ -147,10 +141,7 @@ class Explainer(QObject):
         self._navigator.neuron_explained.emit(None)
 
     def _on_snapshot(self, snapshot: Snapshot) -> None:
-        """Clear the explanation if its clock is no longer in the history.
-
-        Recompute it if that clock was rerun.
-        """
+        """Clear the explanation if its clock has left the history, and renew it if that clock was rerun."""
         if self.queries and self.answer and self.answer.explanation.clock == self.queries[-1].cell.clock:
             clock = self.answer.explanation.clock
             before, self._history = self._history, (snapshot.latest, snapshot.clock < clock)
@@ -287,10 +278,7 @@ class WhyPanel(QWidget):
         self.text.setHtml(_format_answer(answer, self._run.snapshot, self._assembly_link()))
 
     def _assembly_link(self) -> str:
-        """Return a link to the explanation of the assembly that won at the explained neuron's node and clock.
-
-        The link is HTML. It is "" if that kind of node has no assemblies.
-        """
+        """Return an HTML link that asks which assembly won at the shown node and clock, or "" if none can."""
         cell, project = self._explainer.queries[-1].cell, self._document.project
         if cell.node not in project or not has_assemblies(project.node(cell.node)):
             return ""

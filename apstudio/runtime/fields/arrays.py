@@ -81,8 +81,7 @@ class Fields:
         self.clock = state.clock
         self.masks = Masks(self.project, [saved for saved in matching if saved.learned])
         self.masks.restore(state.names, state.nodes)
-        # If a number coder's scale has changed, the saved outputs would decode as wrong numbers, so they are
-        # dropped.
+        # Once a number coder's scale has changed, the saved outputs would decode as wrong numbers.
         self._outputs_outdated = not all(self.masks.agree_with(saved.scales or {}) for saved in matching)
         self.warnings += [
             (coder, _SPANS_IGNORED) for coder, scale in self.masks.scales.items() if scale.ignores_spans
@@ -119,7 +118,7 @@ class Fields:
         return sources
 
     def shifted(self, neurons: Neurons, link: Link, direction: int = 1) -> Neurons:
-        """Return the neurons as they arrive through the link or, with direction −1, as they were sent."""
+        """Return the neuron numbers rotated by the link's shift or, with `direction` −1, rotated back."""
         size = self.project.neurons
         return (neurons + direction * shift_offset(link.shift, size)) % size if link.shift else neurons
 
@@ -180,7 +179,7 @@ class Fields:
         return common / self.count(other) if common else 0.0
 
     def peaks(self, node: str, patterns: PatternBatch, at_least: float, at_most: float) -> Peaks:
-        """Map each name that the node knows to its best overlap with the patterns, and that one's index."""
+        """Return the `Peaks` in these patterns of each presented name and each of the field's labels."""
         peaks = self.masks.known.peaks(patterns, at_least, at_most)
         if labels := self.labels(node):
             masks = {name: peak for name, peak in peaks.items() if name not in labels}

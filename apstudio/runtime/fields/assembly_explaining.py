@@ -40,7 +40,7 @@ class _PastClock(NamedTuple):
 
 
 class _InputReader:
-    """Reads from the history what fields fired and received in the last `_MAX_CLOCKS_BACK` clocks."""
+    """Reads each field's past outputs and inputs from the history, up to `_MAX_CLOCKS_BACK` clocks ago."""
 
     def __init__(self, fields: FieldUnit, history: History) -> None:
         self._fields, self._history = fields, history
@@ -48,7 +48,7 @@ class _InputReader:
         self._outputs: dict[str, tuple[PatternBatch, NDArray[np.int64]]] = {}
 
     def outputs(self, node: str) -> tuple[PatternBatch, NDArray[np.int64]]:
-        """Return a node's recent distinct outputs, and for each clock from `first` the index of its own."""
+        """Return, and cache, `FieldUnit.outputs_between` for the clocks from `first` to the present."""
         if node not in self._outputs:
             self._outputs[node] = self._fields.outputs_between(
                 node, self._history, self.first, self._fields.clock
@@ -163,7 +163,7 @@ class AssemblyExplainer:
     def _trace(
         self, given: _FieldInput, neurons: Neurons, pair: Mapping[str, Neurons], depth: int
     ) -> CueSource:
-        """Return which link brought these neurons, and where they came from through up to `depth` buffers."""
+        """Describe an input to a field, following its neurons back through up to `depth` buffer fields."""
         link, overlaps = given.link, self._count_in(neurons, pair)
         if link is None:
             return CueSource(None, given.clock, None, len(neurons), overlaps)
@@ -303,7 +303,7 @@ class AssemblyExplainer:
             yield Cause(text.format(ours=ours, theirs=theirs, name=name, rival=rival))
 
     def _last_full_firing(self, name: str | None) -> tuple[str, int] | None:
-        """Return the name and clock of the last earlier time that this assembly, or any, fired in full."""
+        """Return the name and the latest past clock at which this assembly (any, if None) fully fired."""
         patterns, indices = self._inputs.outputs(self._node)
         peaks = self._fields.peaks(self._node, patterns, _WHOLE_OVERLAP, _WHOLE_OVERLAP)
         found = [(int(last), each) for each, (_share, last) in peaks.items() if name in (None, each)]

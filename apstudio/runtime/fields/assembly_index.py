@@ -16,7 +16,7 @@ _MAX_CACHED_LENGTH = 16
 
 
 Peaks: TypeAlias = dict[str, tuple[float, float]]
-"""For each assembly, its best overlap with a batch of patterns, and the last such pattern's index."""
+"""By assembly name: the greatest share of it in any pattern of a batch, and the last such one's index."""
 
 
 class AssemblyIndex:
@@ -37,7 +37,7 @@ class AssemblyIndex:
             self.assemblies[name] = self._unindexed[name] = neurons
 
     def peaks(self, patterns: PatternBatch, at_least: float, at_most: float = 1) -> Peaks:
-        """Find the assemblies that overlap some pattern by `at_least`. Overlaps are capped at `at_most`."""
+        """Find the assemblies of which some pattern holds the share `at_least`. Shares stop at `at_most`."""
         if not self.assemblies:
             return {}
         if self._unindexed:
@@ -48,7 +48,7 @@ class AssemblyIndex:
         return {self._names[int(slot)]: (share, last) for slot, share, last in self._found[:rows].tolist()}
 
     def best_matches(self, output: Bits, at_least: float) -> list[tuple[str, float]]:
-        """Return the names that overlap an output by `at_least`, best first. Short answers are cached."""
+        """Return each assembly's name and the share of it in `output`, from `at_least` up, best first."""
         question = bits.digest(output), at_least
         if (answer := self._answers.get(question)) is None:
             peaks = self.peaks(PatternBatch.single(bits.neurons_of(output)), at_least)

@@ -64,7 +64,6 @@ def _band_names(fields: Fields, request: RasterRequest, outputs: PatternBatch) -
 
 
 def _is_learned(fields: Fields, node: str, name: str) -> bool:
-    """Return whether the field has learned the assembly with this name."""
     if (memory := fields.memories.get(node)) is None:
         return False
     return name in memory.labels.assemblies or fields.assembly(node, name).tobytes() in memory.taught

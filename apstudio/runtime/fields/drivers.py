@@ -23,7 +23,7 @@ from apstudio.runtime.state import RunState
 
 
 class ClockContext(NamedTuple):
-    """What a `Driver` may call during a clock: `mask` for a name's neurons, `state` for the run's."""
+    """Functions that a `Driver` may call: `mask` returns a name's neurons, and `state` all nodes' states."""
 
     mask: Callable[[str], Neurons]
     state: Callable[[], RunState]

@@ -39,7 +39,7 @@ class Masks:
                 history.change(self.known.put, name, None, self.of(name))
 
     def restore(self, names: Iterable[str], nodes: Iterable[NodeState]) -> None:
-        """Register the names that a saved run knew. In "Coder=5", a renamed coder gets its new ID."""
+        """Register a saved run's names. In a number's name, like "Heat=5", the coder's ID is updated."""
         ids = {scale.key: coder for coder, scale in self.scales.items()}
         renamed = {saved.id: ids[saved.state_key.key] for saved in nodes if saved.state_key.key in ids}
         for name in names:
@@ -63,7 +63,7 @@ class Masks:
         )
 
     def detect_changed_scale(self, patterns: Iterable[Neurons]) -> bool:
-        """Guess whether patterns that were saved without a number scale were learned with another one.
+        """Guess whether a number coder's range was edited after these saved patterns were learned.
 
         The sign of that is a pattern that contains the whole mask of a number that was never presented.
         """

@@ -52,13 +52,12 @@ class SignalSummary(NamedTuple):
 
 
 def is_unnormalized(fields: Fields, node: str, history: History) -> bool:
-    """Return whether the field's pattern came from a buffer that held too many neurons, unnormalized."""
+    """Return whether a buffer that should have been normalized (thinned) sent the field its pattern."""
     if fields.table["regulator"].item(fields.index_of[node]) == layout.FIXED:
         return False
     for signals in _recent_signals(history):
         sources = [link.source for link in fields.links_into(node, signals) if link.effect == "excite"]
-        # A buffer is judged by its own assembly size, since the user may have given it a larger one on
-        # purpose.
+        # A buffer is judged by its own assembly size, which the user may have raised on purpose.
         if any(_is_overfull_buffer(fields, source, fields.count(node)) for source in sources):
             return True
         if node not in SignalSummary.of(signals).held:
@@ -92,7 +91,7 @@ class MistakeDetector:
         self._recalling = self._associative - relays
         self._closes_loop: dict[int, bool] = {}
         self.decoding: set[str] = set()
-        """The fields being decoded: those held in every clock since a part of them was inhibited."""
+        """The fields being decoded (read part by part): held in every clock since a part was inhibited."""
         self._released: set[str] = set()
         """The fields whose `hold` ended during decoding. That is a mistake if decoding then goes on."""
         self.cued_untaught: set[str] = set()
@@ -163,7 +162,7 @@ class MistakeDetector:
     def _silences_a_part(self, link: Link) -> bool:
         """Return whether an inhibitory link silences only a part of its target's output.
 
-        Silencing all of it is not decoding, but a way to get the next best assembly.
+        That is how a composite pattern is read. Silencing all of it is a way to get the next best assembly.
         """
         fields = self._fields
         silenced = fields.shifted(fields.active(link.source), link)

@@ -40,7 +40,7 @@ class NumberScale:
         self._create_ribbon(project)
 
     def name_of(self, text: str) -> str:
-        """Return the name under which a run knows the number, such as `Heat=36.6`."""
+        """Return the name, such as "Heat=36.6", that this coder gives to the number written in `text`."""
         return f"{self._id}={normalize_name(self._number(text))}"
 
     def mask(self, text: str) -> Neurons:
@@ -54,7 +54,7 @@ class NumberScale:
         return mask
 
     def mask_or_none(self, number: float) -> Neurons | None:
-        """Return the neurons that encode a number, or None if the number is beyond the scale's reach."""
+        """Return the neurons that encode a number, or None if it is too far outside the coder's range."""
         place = self._place_of(number)
         if not self._first <= place <= self._last:
             return None
@@ -87,7 +87,7 @@ class NumberScale:
         self._first, self._last = -below, self._travel + above
 
     def _place_of(self, number: float) -> float:
-        """Return how many neurons a number's mask is shifted from the lowest number's. It may be infinite."""
+        """Return how far along the neuron sequence a number lies from the lowest. It may be infinite."""
         lowest, highest = self.calibration[:2]
         return round((number - lowest) / (highest - lowest) * self._travel, 0)
 

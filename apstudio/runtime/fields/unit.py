@@ -67,7 +67,7 @@ class FieldUnit(Fields):
         self._start_page(0, history)
 
     def driver_steps(self, commands: ClockCommands, state: Callable[[], RunState]) -> dict[str, DriverStep]:
-        """Return the next clock's result for each classifier or other `Driver` node, without applying it."""
+        """Compute, without applying it, the next clock's `DriverStep` for each node that has a `Driver`."""
         steps: dict[str, DriverStep] = {}
 
         def output_at(node: str, clock: int) -> Neurons:
@@ -90,7 +90,7 @@ class FieldUnit(Fields):
         return bool(np.where(table["role"] == layout.CODER, table["count"] == 0, table["resting"]).all())
 
     def prepare(self, commands: ClockCommands, history: History) -> None:
-        """Before a clock, allocate synapses for fields that start to learn, and record names and labels."""
+        """Before a clock, allocate synapses for fields that start to learn, and record its new names."""
         if commands.learning_actions:
             # Allocating can fail, so it comes before any change.
             first = [action.node for action in commands.learning_actions if self._starts_learning(action)]
@@ -165,10 +165,7 @@ class FieldUnit(Fields):
         return explainer.explain(sources, output_at(node, now - 1))
 
     def last_sums(self, node: str, history: History) -> NDArray[np.int64]:
-        """Return the input that each neuron got through the field's own synapses in the last clock.
-
-        It is all zeros at the first clock of the history.
-        """
+        """Return the input that each neuron got through the field's own synapses in the last clock."""
         self.associative_index(node)
         known = self.clock > history.earliest
         return self.synaptic_sums(
@@ -185,8 +182,7 @@ class FieldUnit(Fields):
         cache: dict[object, Any],
     ) -> Raster:
         outputs, shown = self.outputs_between(request.node, history, first, last)
-        # The cache key includes the field's size, because an edit may change it and the kernel checks no
-        # bounds.
+        # The key includes the field's size, because an edit may change it and the kernel checks no bounds.
         key = request, self.project.neurons
         if key not in cache:
             cache[key] = BandLayout.choose(self, request, outputs)
@@ -199,7 +195,10 @@ class FieldUnit(Fields):
     def outputs_between(
         self, node: str, history: History, first: int, last: int
     ) -> tuple[PatternBatch, NDArray[np.int64]]:
-        """Return the field's outputs over these clocks without repeats, and each clock's index into them."""
+        """Return the field's outputs from clock `first` to `last`, and each clock's index into them.
+
+        Consecutive clocks with the same output usually share one pattern.
+        """
         index, words = self.index(node), self.outputs.shape[1]
         patterns, sizes, is_new = [], [], []
         pages = history.pages_between(first, last + 1)

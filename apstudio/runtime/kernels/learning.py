@@ -1,7 +1,4 @@
-"""The kernels of Hebbian learning.
-
-They first mark the synapses that change, in a bit mask called `flips`. The history keeps it to undo them.
-"""
+"""The kernels of Hebbian learning. They mark changing synapses in a bit mask, `flips`, kept for undo."""
 
 from typing import Any
 
@@ -42,7 +39,6 @@ def choose_flips(
     any_flip = NONE
     clear(flips)
     for index in range(len(active)):
-        # Prefetch a later row while this one is processed.
         coming = (
             np.int64(synapses.ctypes.data) + active[min(index + 2, len(active) - 1)] * synapses.strides[1]
         )

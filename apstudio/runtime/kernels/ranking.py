@@ -15,10 +15,10 @@ from apstudio.runtime.kernels.jit import BitRows, Bits, Int32Array, inner
 
 @inner
 def narrow(chosen: Bits, tied: Bits, vacancies: int, plane: Bits) -> tuple[int, bool]:
-    """Do one step of choosing the `vacancies` best of the `tied` neurons, by one bit of their scores.
+    """Do one step of a top-k selection by bit planes: rank the `tied` neurons by one bit of their scores.
 
-    `plane` holds that bit for every neuron. If enough tied neurons have it, only they stay tied. Otherwise
-    they move to `chosen`. Return the vacancies left, and whether the neurons still tied have the bit.
+    `plane` holds that bit. If at least `vacancies` tied neurons have it, only they stay tied. Otherwise they
+    move to `chosen`. Return the vacancies left, and whether the neurons still tied have the bit.
     """
     ahead = count_common(tied, plane)
     if ahead >= vacancies:

@@ -28,8 +28,8 @@ def draw_bands(
 ) -> None:
     """Fill in a raster: set `spikes[row, k]` if pattern `k` has one of the neurons of that row.
 
-    Band `b` spreads the neurons `members[bands[b]:bands[b + 1]]` over the rows from `tops[b]` to `tops[b +
-    1]`, and `overlaps[b, k]` gets the share of them that fire. `row_of` is scratch space, all −1.
+    Band `b` spreads the neurons `members[bands[b]:bands[b+1]]` over the rows `tops[b]:tops[b+1]`, and
+    `overlaps[b, k]` gets the share of them that fire. `row_of` is scratch space, all −1.
     """
     for band in range(len(bands) - 1):
         own = members[bands[band] : bands[band + 1]]

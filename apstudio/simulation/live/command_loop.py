@@ -39,7 +39,6 @@ class _Command(NamedTuple):
     work: Callable[[], None]
     needs_kernels: bool
     updates_snapshot: bool
-    """Whether a new snapshot must be published after the command."""
 
 
 @cache
@@ -182,7 +181,7 @@ class CommandLoop(ABC):
         return command
 
     def _drop_waiting_clocks(self) -> None:
-        """Drop the queued commands that would run clocks, if they are still waiting for the first compile."""
+        """While the kernels are being compiled, drop the queued commands that would change the simulation."""
         with self._changed:
             if self.snapshot.status == "compiling":
                 for command in list(self._commands):

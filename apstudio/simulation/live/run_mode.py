@@ -43,7 +43,7 @@ class SpeedLimiter:
 
 
 class PacedRun:
-    """Runs at the chosen speed to clock `goal`, or to a breakpoint, a watch or the procedure's end.
+    """Runs at the chosen speed to clock `goal`, the procedure's end, a breakpoint or a watch turning true.
 
     If `held` is given, each clock takes those actions and the program does not run.
     """

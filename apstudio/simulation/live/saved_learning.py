@@ -20,7 +20,7 @@ class SavedLearning:
         self._latest_at_save = set(run.engine.revisions.latest.values()) if run else set()
 
     def differs_from(self, present: Iterable[Revision], unmatched: Iterable[Revision] = ()) -> bool:
-        """Return whether anything was learned or forgotten since the last save.
+        """Return whether the nodes' `present` revisions of learning differ from those in the saved file.
 
         `unmatched` is the learning of deleted or resized nodes. Undo can restore it, so it is not forgotten.
         """

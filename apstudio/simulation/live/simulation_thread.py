@@ -75,7 +75,7 @@ class SimulationThread(CommandLoop):
         return self._submit(answer, needs_kernels=False, updates_snapshot=False)
 
     def mark_recovered(self, original: Path | None) -> None:
-        """Note that the project came from an autosave, so only the `original` file's learning is saved."""
+        """After an autosave is opened, count as saved only the learning that the `original` file holds."""
 
         def count() -> None:
             self._saved = SavedLearning(storage.saved_revisions(original) if original else ())
@@ -288,7 +288,7 @@ class SimulationThread(CommandLoop):
 
     @contextmanager
     def _latest_state(self) -> Iterator[RunState]:
-        """Yield the run's state with all its learning, even that of clocks that were stepped back.
+        """Yield the state at the latest clock if stepping back undid learning, and else the present state.
 
         The state is valid only inside the `with` block.
         """

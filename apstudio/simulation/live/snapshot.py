@@ -99,9 +99,8 @@ class Snapshot:
     """The first clock that the run can step back to."""
     latest: int = 0
     activity: Mapping[str, NodeActivity] = field(default_factory=dict)
-    """Each node's activity, by node ID."""
     open_links: frozenset[int] = frozenset()
-    """The `serial` of each link that was opened, or was always open and active, in the last clock."""
+    """The `Link.serial` of each link opened in the last clock, or always open with a firing source."""
     procedure: str | None = None
     """The name of the procedure in progress, whether paused or running."""
     line: int | None = None
@@ -109,14 +108,13 @@ class Snapshot:
     failure: str | None = None
     """Why the procedure failed at this clock. `line` is then the line that failed."""
     watches: tuple[WatchValue, ...] = ()
-    """The value of each of the project's watches."""
     states: Mapping[str, Mapping[str, NDArray[Any]]] = field(default_factory=dict)
     """The state of each Hopfield net, map or other node that has a `Behaviour`, by `Node.key`.
 
     It is not keyed by ID, because a later edit may have given that ID to a node of another kind.
     """
     names: tuple[str, ...] = ()
-    """Every name that was presented in this run."""
+    """Every name, such as "cat", that was presented to a coder in this run."""
     output: tuple[str, ...] = ()
     """The most recent lines that the program printed."""
     lines_printed: int = 0
@@ -125,7 +123,7 @@ class Snapshot:
     learned: frozenset[str] = frozenset()
     """The IDs of the nodes that have learned something."""
     revisions: frozenset[Revision] = frozenset()
-    """The version of each node's learning at the present clock."""
+    """The `Revision` (a version number for learning) of each node that has learned, at the present clock."""
     unsaved_manual_nodes: frozenset[str] = frozenset()
     """The IDs of the nodes that were taught manually since the last save."""
     unsaved_future_nodes: frozenset[str] = frozenset()
@@ -136,7 +134,7 @@ class Snapshot:
 
 
 class SnapshotBuilder:
-    """Builds the snapshots of one window, reusing parts of the plots from each snapshot for the next."""
+    """Builds one `Snapshot` after another, reusing the plots' watch curves and raster layouts."""
 
     def __init__(self) -> None:
         self._curves = _WatchCurveCache()
@@ -245,7 +243,7 @@ def _clock_range(simulation: Simulation, request: TraceRequest) -> tuple[int, in
 
 
 def _signal_rows(history: History, first: int, last: int) -> tuple[SignalTrace, ...]:
-    """Return a row of the timing diagram for each signal raised in these clocks, sorted by name."""
+    """Return a `SignalTrace` for each action or link opening that occurs in these clocks, sorted by name."""
     details: dict[str, dict[int, str]] = defaultdict(dict)
     named: dict[int, dict[str, str]] = {}
     for column, signals in enumerate(map(history.signals_at, range(first, last + 1))):
