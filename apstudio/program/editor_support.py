@@ -52,7 +52,7 @@ class CompletionList(NamedTuple):
     prefix: str = ""
     choices: tuple[Completion, ...] = ()
     is_restricted: bool = False
-    """Whether only a few completions are valid at the caret, so that the list opens before any typing."""
+    """Whether only certain nodes are valid at the caret, so that the list opens before any typing."""
 
 
 def complete(project: Project, text: str, caret: int, names: Iterable[str] = ()) -> CompletionList:

@@ -1,4 +1,4 @@
-"""Evaluate single expressions, such as watches and stop conditions, without changing the run."""
+"""Evaluates single expressions, such as watches and stop conditions, without changing the simulation."""
 
 import ast
 from collections.abc import Mapping

@@ -39,7 +39,7 @@ class Parameter:
     """The name, with the stars of `*args` or `**kwargs`."""
     type: ValueType
     default: str | None
-    """The default as it would be typed, or its expression. It is None if a value must be given."""
+    """The text that a form shows for the default value, or None if the parameter is required."""
     is_positional: bool
     default_literal: str | None = None
     """The source text of the default, if that is a literal."""
@@ -67,7 +67,7 @@ class Parameter:
 
 
 def list_parameters(program: str, procedure: str) -> list[Parameter]:
-    """Return a procedure's parameters. Each type is inferred from the default, or else from the use."""
+    """Return a procedure's parameters, with types inferred from their defaults or else from its body."""
     if not (definition := parse_header(program, procedure)):
         return []
     signature, defaults = procedure_signature(definition), default_expressions(definition)

@@ -1,4 +1,4 @@
-"""Static validation of a project's structure and program."""
+"""Finds errors and likely mistakes in a project's nodes, links and program, without running it."""
 
 from collections.abc import Iterator
 

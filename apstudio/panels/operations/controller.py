@@ -63,7 +63,7 @@ def _known_names(level: Level, simulation: Simulation) -> KnownNames:
 
 
 class OperationsController(QObject):
-    """Generates and runs Teach, Recognize and Decode for the associative field that was selected last."""
+    """Generates and runs the Teach, Recognize and Decode procedures of the last selected associative field."""
 
     changed = Signal()
     """Emitted when `field`, `status` or `known` changes."""
@@ -212,7 +212,7 @@ class OperationsController(QObject):
         self._control.call(procedure, arguments, on_started)
 
     def _announce_wait(self) -> None:
-        """Clear the shown answer or, if the engine is still compiling, say that the operation has to wait."""
+        """Clear the panel's last result or, while the engine compiles, say that the operation has to wait."""
         is_compiling = self._run.snapshot.status == "compiling"
         self.answered.emit(_("This will run as soon as compiling ends.") if is_compiling else "", False)
 
@@ -264,7 +264,8 @@ class OperationsController(QObject):
         self.changed.emit()
 
     def _read_status(self, then: Callable[[], object]) -> None:
-        """Analyse the selected field's wiring in the background, store it in `status`, and then call `then`.
+        """Analyse the selected field's inputs in the background, store that in `status`, and then call
+        `then`.
 
         The result is dropped if the user selects another field meanwhile.
         """

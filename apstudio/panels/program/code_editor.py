@@ -52,7 +52,6 @@ class CodeEditor(QPlainTextEdit):
         self.marked_line: int | None = None
         self.has_failed = False
         self.menu_actions: list[QAction] = []
-        """Extra actions for the context menu."""
         self._breakpoints: frozenset[int] = frozenset()
         self._line_marks: list[QTextEdit.ExtraSelection] = []
         self._underlines: list[tuple[QTextEdit.ExtraSelection, str]] = []

@@ -19,10 +19,7 @@ _MAX_LINE_LENGTH = 5000
 
 
 class OutputPanel(QTextBrowser):
-    """The Output panel, which shows what the program prints.
-
-    Each text block records how many lines had been printed, so that stepping back can remove later ones.
-    """
+    """Each text block records how many lines had been printed, so that stepping back can remove later ones."""
 
     def __init__(self, document: Document, run: LiveRun, navigator: Navigator, notifier: Notifier) -> None:
         super().__init__(openLinks=False)
@@ -82,11 +79,7 @@ class OutputPanel(QTextBrowser):
             )
 
     def _raise_panel_for(self, message: RunMessage) -> None:
-        """Bring a message to the user's attention.
-
-        An error at a line of the program raises the Program panel, a stop that was asked for goes to the
-        status bar, and anything else raises the Output panel.
-        """
+        """Show the Program panel for an error on a line, the status bar for a requested stop, or else Output."""
         if message.text == self._run.snapshot.failure and self._run.runs_current_program:
             self._navigator.panel_requested.emit("program")
         elif message.kind == "stopped":

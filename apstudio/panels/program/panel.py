@@ -198,7 +198,7 @@ class ProgramPanel(QWidget):
             self._navigator.highlight_requested.emit(links)
 
     def _update_error_label(self) -> None:
-        """Show the run's error, or else the problems of the line under the caret."""
+        """Show the error that stopped the program, or else the problems of the line under the caret."""
         failure = self._run.runs_current_program and self._run.snapshot.failure
         text = failure or " ".join(self.editor.messages_at(self.editor.caret_line))
         show_text(self._error_label, truncate(text, _MAX_ERROR_LENGTH))

@@ -311,7 +311,7 @@ class ChartCommands(QObject):
         action: ActionCall | None,
         then: Callable[[Arguments], None],
     ) -> None:
-        """Call `then` with the arguments of `action`. Without an action, ask for any that `signal` needs."""
+        """Call `then` with the arguments of `action` or, without one, with those that the user is asked for."""
         if action or not needs_arguments(signal):
             self._report(partial(then, action.arguments if action else ()))
         else:

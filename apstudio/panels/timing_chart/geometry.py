@@ -126,7 +126,7 @@ class ChartGeometry:
         )
 
     def column_at(self, x: int) -> int:
-        """Return the column nearest to this coordinate."""
+        """Return the index of the column at `x`, or of the nearest one. The “+” button counts as a column."""
         index = bisect_right(self._edges, x - self.left + self.scroll.x()) - 1
         return min(max(index, 0), len(self.chart.columns))
 

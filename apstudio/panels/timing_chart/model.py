@@ -1,4 +1,4 @@
-"""The chart that the panel shows, with its rows and selection. It follows the program's text."""
+"""The timing chart of the shown procedure, with its rows and selection, kept in step with the program."""
 
 from collections.abc import Callable
 from time import perf_counter
@@ -19,8 +19,6 @@ _MAX_NODES_LISTED = 100
 
 
 class ChartModel(QObject):
-    """The shown procedure as a chart, with its rows and selection. It is read again after each edit."""
-
     changed = Signal()
     """Emitted when the chart is replaced or its rows change."""
     selection_changed = Signal()

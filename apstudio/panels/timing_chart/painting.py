@@ -28,7 +28,7 @@ _LEFT = Qt.AlignmentFlag.AlignLeft | Qt.AlignmentFlag.AlignVCenter
 
 @dataclass
 class ChartMarks:
-    """What is drawn over a chart: the run's state, the problems, and the gesture under way."""
+    """What is drawn over a timing chart: the running line, breakpoints, problems, and mouse feedback."""
 
     running_line: int | None = None
     failed: bool = False

@@ -109,7 +109,7 @@ class TimingChartPanel(QWidget):
             self._open(self._run.procedure)
 
     def _activate(self) -> None:
-        """Open the selected call, or edit the selected cell or line."""
+        """Handle Enter or a double click: open the selected procedure call, or edit the cell or line."""
         statement, signal = self.model.statement, self.model.signal
         if signal and editable_parameters(signal):
             self._edits.edit_arguments()
@@ -175,7 +175,7 @@ class TimingChartPanel(QWidget):
         return self._run.snapshot.line if self._run.runs_current_program else None
 
     def _follow_run(self) -> None:
-        """Mark the column that is running and, if the run has paused in another procedure, show that one."""
+        """Mark the running column. If the program has paused in another procedure, show that procedure."""
         snapshot, line = self._run.snapshot, self._running_line()
         paused_at = (snapshot.clock, line) if snapshot.status == "paused" else None
         if line and paused_at and paused_at != self._paused_at:

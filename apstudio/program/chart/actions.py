@@ -29,7 +29,7 @@ _SIMPLE_STRING = re.compile(r"""(["'])[^"'\\\n]*\1""")
 
 
 class ControlSignal(NamedTuple):
-    """A row of a timing chart: an action on a node, or the opening of a link. The fields are source text."""
+    """A timing chart's row: an action on a node, or the opening of a link. Each attribute is source text."""
 
     verb: str
     node: str

@@ -95,7 +95,7 @@ class LineRewriter:
 
 
 class Position(NamedTuple):
-    """A place to insert at in a timing chart: before or after some columns, in the block that holds them.
+    """An insertion point in a timing chart: before or after `span`, and inside the same block as it.
 
     Where a position is optional, None stands for the procedure's end.
     """

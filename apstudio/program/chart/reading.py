@@ -38,7 +38,7 @@ class Statement:
     """A statement in a timing chart: one column, or a block that spans the columns `first` to `last`.
 
     A column's `kind` is "clock" for a line of actions, "wait" for `settle` or `idle(n)`, "call" for a call of
-    a procedure, and otherwise "other".
+    a procedure, and otherwise "other". A block's is "def", "with", "loop" or "branch".
     """
 
     kind: StatementKind
@@ -106,7 +106,7 @@ class Span(NamedTuple):
 
 
 class Chart:
-    """A procedure as columns and blocks. A long one can be read in parts, to keep a window responsive."""
+    """A procedure parsed into a timing chart's columns and blocks. It stays empty until `read` fills it."""
 
     def __init__(self, project: Project, name: str, text: str | None = None) -> None:
         self.project, self.name = project, name

@@ -1,4 +1,4 @@
-"""The rows of a chart: which signals a structure has, and in what order they are listed."""
+"""Lists and sorts the control signals of a project's nodes and links, which are a timing chart's rows."""
 
 import ast
 from collections.abc import Iterable

@@ -133,7 +133,7 @@ class EagerGenerator(LazySequence):
             raise ProgramError(message)
 
     def _compute_fingerprint(self) -> list[Any]:
-        """Return a bounded sample of the variables that the generator reads, which reveals a later change."""
+        """Return a bounded sample of the values that the generator reads, for `check` to compare later."""
         values: list[Any] = [scope.get(key) for scope, key in self.variables]
         for place, value in enumerate(values):
             kind = type(value)

@@ -1,1 +1,1 @@
-"""Lower the syntax tree to instructions, and make the checks that are possible at compile time."""
+"""Lowers the syntax tree to instructions, and makes the checks that are possible at compile time."""

@@ -32,7 +32,7 @@ _UNSUPPORTED: dict[type[ast.AST], str] = {
 
 
 class ActionUse(NamedTuple):
-    """One call of an action in the source. Fields that are unknown at compile time are None."""
+    """One call of an action in the source. Attributes that are unknown at compile time are None."""
 
     verb: str
     node: str | None

@@ -1,4 +1,4 @@
-"""Compile calls of builtins: actions, queries, and multi-clock commands such as `settle`."""
+"""Compiles calls of built-ins: actions, queries, and multi-clock commands such as `settle`."""
 
 import ast
 import inspect
@@ -89,10 +89,9 @@ def compile_builtin_call(builtin: Builtin, call: ast.Call, builder: CodeBuilder)
 
 
 def compile_view(node: ast.expr, builder: CodeBuilder) -> Thunk | None:
-    """Compile a call of a query, such as `rows(…)`, to a function that returns the result without copying it.
+    """Compile a call of a query, such as `rows(…)`, to a function that returns its cached result uncopied.
 
-    Return None if `node` is not a query that allows this. The caller must copy any part of the result that it
-    gives to the program.
+    Return None if `node` is not such a query. The caller must copy whatever it passes on to the program.
     """
     builtin = called_builtin(node, builder)
     if not (builtin and builtin.view and isinstance(node, ast.Call)):
@@ -250,7 +249,7 @@ def _call_at_compile_time(builtin: Builtin, call: ast.Call, builder: CodeBuilder
 
 @cache
 def _invoker(builtin: Builtin, function: Callable[..., Any]) -> Callable[..., Any]:
-    """Wrap `function` so that its arguments' sizes are checked and iterators are converted to lists."""
+    """Wrap `function` so that its arguments count against the limits, and iterators become lists."""
     positional = _parameters(builtin).positional
     declared = inspect.signature(function).parameters
     collections = {name for name, each in declared.items() if get_origin(each.annotation) is Iterable}

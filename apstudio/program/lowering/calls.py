@@ -1,4 +1,4 @@
-"""Compile calls and subscripts. A name is looked up among procedures, builtins and Python's functions."""
+"""Compiles subscripts, and calls of procedures, built-ins, Python's functions and methods."""
 
 import ast
 from collections.abc import Callable

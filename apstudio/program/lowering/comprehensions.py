@@ -1,4 +1,4 @@
-"""Compile comprehensions, and functions that take `key=` or consume a generator item by item."""
+"""Compiles comprehensions, and functions that take `key=` or consume a generator item by item."""
 
 import ast
 from collections.abc import Callable
@@ -151,7 +151,6 @@ def compile_set_predicate(owner: ast.expr, method: str, items: ast.expr, builder
 
 
 def searches_generator(node: ast.Compare, builder: CodeBuilder) -> bool:
-    """Return whether the comparison is `x in generator` or `x not in generator`."""
     is_search = len(node.ops) == 1 and isinstance(node.ops[0], ast.In | ast.NotIn)
     return is_search and streams.is_generator(node.comparators[0], builder)
 
@@ -166,7 +165,6 @@ def _compare(node: ast.Compare, builder: CodeBuilder) -> Thunk:
 
 
 def compile_next(call: ast.Call, builder: CodeBuilder) -> Thunk:
-    """Compile `next` applied to a generator or to `iter(…)`."""
     given = _NEXT.bind(*split_arguments(call))
     match given["items"]:
         case ast.Call(ast.Name("iter"), [items], []):
@@ -191,7 +189,6 @@ def compile_next(call: ast.Call, builder: CodeBuilder) -> Thunk:
 
 
 def compile_keyed_call(name: str, call: ast.Call, builder: CodeBuilder) -> Thunk:
-    """Compile a call of `sorted`, `min` or `max` that has `key=`."""
     args, named = split_arguments(call)
     interleaved = streams.is_generator(args[0], builder) or _may_change_values(named["key"], builder)
     if name != "sorted" and len(args) == 1 and interleaved:

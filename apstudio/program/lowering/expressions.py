@@ -1,4 +1,4 @@
-"""Compiles expressions and call arguments. Branching ones become instructions, and the rest closures."""
+"""Compiles expressions and call arguments to closures, or to jump instructions if they branch."""
 
 import ast
 from collections.abc import Callable, Sequence

@@ -1,4 +1,4 @@
-"""Resolve names to locals, globals or nodes, and compile loads, assignments and deletions."""
+"""Resolves names to locals, globals or nodes, and compiles loads, assignments and deletions."""
 
 import ast
 from typing import Any

@@ -1,4 +1,4 @@
-"""Parse a program's text into a syntax tree of bounded size and depth."""
+"""Parses a program's text into a syntax tree of bounded size and depth."""
 
 import ast
 import re

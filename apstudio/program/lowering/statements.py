@@ -1,4 +1,4 @@
-"""Compile statements: action lines, assignments, branches, loops, `with`, `assert` and `def`."""
+"""Compiles statements: action lines, assignments, branches, loops, `with`, `assert` and `def`."""
 
 import ast
 from functools import partial

@@ -1,4 +1,4 @@
-"""Compile iteration. A generator expression written in place is inlined into the loop that uses it."""
+"""Compiles iteration. A generator expression written in place is inlined into the loop that uses it."""
 
 import ast
 from collections.abc import Callable

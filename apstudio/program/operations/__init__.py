@@ -1,1 +1,1 @@
-"""Teach, Recognize and Decode: procedures that are generated from the wiring of a field."""
+"""Generates the procedures that teach a field objects, recognize them by parts, and decode their parts."""

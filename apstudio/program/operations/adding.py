@@ -42,7 +42,7 @@ class OperationsPlan:
 
     links: list[Link] = field(default_factory=list)
     thinning_levels: dict[str, int] = field(default_factory=dict)
-    """Maps a buffer's ID to a new `level` option, so that it thins differently from the buffers below."""
+    """Maps a buffer's ID to a new `level` option, so that it keeps other neurons than the buffers below."""
     written: list[str] = field(default_factory=list)
     """The IDs of the fields whose procedures the plan adds or replaces."""
     edited: list[str] = field(default_factory=list)
@@ -99,7 +99,7 @@ def _plan_operations(project: Project, field: str, names: str | None) -> Operati
 def _suggest_names(project: Project, field: str) -> str | None:
     """Return the ID of the lower field that should store the names of `field`'s objects, or None.
 
-    That is the one that its generated procedures use or, if there are none yet, the most likely one.
+    Existing Teach procedures decide. Otherwise a field that holds or is called "names" is preferred.
     """
     choices = _name_fields(project, field)
     by_field = find_generated(project.program)
@@ -214,7 +214,7 @@ class WiringStatus:
     suffix: str | None = None
     """The end of the generated procedures' names, such as "af2" in `teach_af2`, or None if there are none."""
     changes_names: bool = False
-    """Whether the user has chosen to store the objects' names in another place than the procedures use."""
+    """Whether the user chose another field, or none, for the objects' names than the procedures use."""
 
     @property
     def names(self) -> str | None:
@@ -262,9 +262,9 @@ def read_status(project: Project, field_id: str, chosen_names: str | None) -> Wi
 class WiringSurvey(NamedTuple):
     status: WiringStatus
     written: list[str]
-    """The fields that have generated procedures."""
+    """The fields that have Teach, Recognize and Decode procedures."""
     outdated: list[str]
-    """The fields whose generated procedures do not match the wiring."""
+    """Those among them whose procedures do not match the wiring."""
 
 
 def survey_wiring(project: Project, field_id: str | None, chosen_names: str | None) -> WiringSurvey:

@@ -1,4 +1,4 @@
-"""Finds the generated procedures in a program's text, tells whether they were edited, and replaces them.
+"""Finds the Teach, Recognize and Decode procedures in a program's text, detects edits, and replaces them.
 
 The text is the only record. A comment in the teaching procedure marks a field's procedures and holds hashes
 of their code and comments as generated, so that a change of the wiring can be told from an edit by the user.
@@ -38,7 +38,7 @@ class GeneratedProcedures:
         return _checksums(self.texts.values()) != self.checksums
 
     def is_outdated(self, fresh: Mapping[str, str]) -> bool:
-        """Return whether these procedures' generated code differs from `fresh`, generated just now."""
+        """Return whether the `fresh` texts have other code than these procedures had before any user edits."""
         if self.is_edited:
             return _checksums(fresh.values())[0] != self.checksums[0]
         new, old = (ast.dump(_split_code_and_text(texts.values())[0]) for texts in (fresh, self.texts))

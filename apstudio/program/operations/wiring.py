@@ -1,4 +1,4 @@
-"""Reads from the graph how a field is fed with parts, and finds the links that decoding also needs."""
+"""Reads the part-whole hierarchy below an associative field, and finds the links that Decode needs."""
 
 from dataclasses import dataclass
 
@@ -77,7 +77,7 @@ def find_level(project: Project, field: str, names: str | None = None) -> Level:
 
 
 def missing_links(project: Project, level: Level) -> list[Link]:
-    """Return the links that decoding needs and that the project lacks, without adding them."""
+    """Return the links that the Decode procedure needs and that the project lacks, without adding them."""
     if not level.parts:
         return []
     needed = [
@@ -88,7 +88,7 @@ def missing_links(project: Project, level: Level) -> list[Link]:
 
 
 def link_down(project: Project, level: Level, lower: LowerField) -> Link:
-    """Return a link from a level's field down to a lower field that undoes the upward link's shift."""
+    """Return a draft link from a level's field down to a lower field, with the inverse of the upward shift."""
     shift = lower.up.shift
     return project.draft_link(level.field, lower.id, shift=CROSS if isinstance(shift, str) else -shift)
 

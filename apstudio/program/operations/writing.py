@@ -12,7 +12,7 @@ from apstudio.model.signals import link_action
 from apstudio.program.operations.wiring import Level, LowerField, link_down
 
 ROLES = ("teach", "recognize", "decode", "gather", "recall", "teach_many")
-"""The first words of the generated procedures' names, such as "teach" in `teach_af2`."""
+"""The prefixes of the generated procedures' names, such as "teach" in `teach_af2`."""
 UNKNOWN = "unknown"
 _VARIABLES = ("name", "parts", "part", "size", "found", "field", "rows", "strongest", "fit", "sure")
 _WIDTH = 64
@@ -175,9 +175,9 @@ class _LevelWriter(_Writer):
         )
 
     def _learn_part(self) -> list[str]:
-        """Return the source lines that teach one part of an object to the first lower field with a coder.
+        """Return the source lines that teach one part to the first lower field that a coder feeds.
 
-        If no lower field has a coder, the lines assert that the part is already known.
+        If a coder feeds none of them, the lines assert that the part is already known.
         """
         parts = self.level.parts
         for lower in parts:
@@ -196,7 +196,7 @@ class _LevelWriter(_Writer):
         return _block(f"with {limits[0]}:", settling) if limits else [settling]
 
     def _mask_limit(self, lower: LowerField) -> list[str]:
-        """Return a `limit` action that keeps as many neurons of a lower field active as one mask has.
+        """Return a `limit` action that lets a lower field fire only as many neurons as encode one name.
 
         The list is empty unless a coder feeds that field and the field sets its own assembly size.
         """
@@ -207,8 +207,7 @@ class _LevelWriter(_Writer):
         return self._present(names, 'f"{$name} (name)"')
 
     def _combine_parts(self, teaching: bool = False) -> list[str]:
-        """Return the source lines that bind the parts in the buffer into one pattern and send it to the
-        field.
+        """Return the source lines that thin the parts in the buffer to one pattern and send it to the field.
 
         If a lower field stores names, the object's name is first added as one more part.
         """

@@ -158,7 +158,7 @@ class Procedure:
 
     @property
     def defaults_name(self) -> str:
-        """Return the name of the hidden global in which `def` stores the default argument values."""
+        """The name of the hidden global in which `def` stores the default argument values."""
         return HIDDEN_MARKER + self.name
 
 
