@@ -79,7 +79,7 @@ def complete(project: Project, text: str, caret: int, names: Iterable[str] = ())
         return CompletionList()
     if before.endswith("."):
         return _matching(typed, _attribute_completions(project, before))
-    fitting = _matching(typed, map(_node_completion, _argument_nodes(project, before)), narrow=True)
+    fitting = _matching(typed, map(_node_completion, _argument_nodes(project, before)), is_restricted=True)
     if fitting.choices:
         return fitting
     mentioned = {token["name"] for token in others if token["name"]}
@@ -88,13 +88,13 @@ def complete(project: Project, text: str, caret: int, names: Iterable[str] = ())
     return _matching(typed, _global_completions(project, text, mentioned))
 
 
-def _matching(typed: str, choices: Iterable[Completion], narrow: bool = False) -> CompletionList:
+def _matching(typed: str, choices: Iterable[Completion], is_restricted: bool = False) -> CompletionList:
     start, matching = typed.casefold(), dict[str, Completion]()
     for choice in choices:
         if choice.text.casefold().startswith(start):
             matching.setdefault(choice.text, choice)
     in_order = sorted(matching.values(), key=lambda choice: not choice.text.startswith(typed))
-    return CompletionList(typed, tuple(in_order), narrow)
+    return CompletionList(typed, tuple(in_order), is_restricted)
 
 
 def _node_completion(node: Node) -> Completion:
@@ -141,7 +141,7 @@ def links_by_line(project: Project) -> dict[int, frozenset[int]]:
     """Map each program line to the serial numbers of the links that its actions may use."""
     unit = compile_with_diagnostics(project)[1]
     if unit.errors and not unit.action_lines:
-        patched = project.deferred_copy()()
+        patched = project.copy()
         patched.program = _patch_syntax_errors(project.program)
         unit = compile_with_diagnostics(patched)[1]
     found: dict[int, frozenset[int]] = {}

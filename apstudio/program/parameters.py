@@ -16,8 +16,6 @@ from apstudio.program.running.code import default_expressions, procedure_signatu
 from apstudio.texts import join_items, normalize_number, split_items
 
 ValueType: TypeAlias = Literal["any", "text", "number", "list", "flag"]
-_Types: TypeAlias = dict[tuple[str, str], ValueType]
-
 _DEFAULT_TYPES: dict[type, ValueType] = {
     str: "text",
     int: "number",
@@ -74,8 +72,8 @@ def list_parameters(program: str, procedure: str) -> list[Parameter]:
     parameters = []
     for name in signature.names:
         value_type, default, literal = _describe_default(defaults.get(name))
-        if value_type == "any":
-            value_type = _type_from_use(program, procedure, name, {})
+        if value_type == "any" and _is_iterated(program, procedure, name, set()):
+            value_type = "list"
         parameters.append(Parameter(name, value_type, default, name in signature.positional, literal))
     if signature.var_positional:
         parameters.insert(
@@ -141,8 +139,8 @@ def _describe_default(expression: ast.expr | None) -> tuple[ValueType, str | Non
     return _DEFAULT_TYPES.get(type(value), "any"), format_value(value), ast.unparse(expression)
 
 
-def _type_from_use(program: str, procedure: str, name: str, known: _Types) -> ValueType:
-    """Return "list" if the parameter is iterated over, here or in a procedure that it is passed to."""
+def _is_iterated(program: str, procedure: str, name: str, seen: set[tuple[str, str]]) -> bool:
+    """Return whether the parameter `name` is iterated over in `procedure`, or in one that it is passed to."""
 
     def is_it(node: ast.AST) -> bool:
         if isinstance(node, ast.BoolOp):
@@ -155,20 +153,19 @@ def _type_from_use(program: str, procedure: str, name: str, known: _Types) -> Va
                 return is_it(items)
             case ast.Call(ast.Name(called), arguments) if callee := parse_header(program, called):
                 passed = zip(procedure_signature(callee).positional, arguments, strict=False)
-                return len(known) < _MAX_FOLLOWED and any(
-                    is_it(argument) and _type_from_use(program, called, inner, known) == "list"
+                return len(seen) < _MAX_FOLLOWED and any(
+                    is_it(argument) and _is_iterated(program, called, inner, seen)
                     for inner, argument in passed
                 )
             case ast.Call(ast.Name(called), [first, *_others]):
                 return called in _TAKING_LISTS and is_it(first)
         return False
 
-    if (procedure, name) not in known:
-        known[procedure, name] = "any"
-        # Parsing all of a long procedure would stall the window.
-        lines = islice(procedure_lines(program, procedure), _MAX_LINES_SEARCHED)
-        uses = [each.code for each in lines if name in each.code][:_MAX_LINES_PARSED]
-        statements = filter(None, map(parse_line, uses))
-        if any(is_list_in(node) for statement in statements for node in ast.walk(statement)):
-            known[procedure, name] = "list"
-    return known[procedure, name]
+    if (procedure, name) in seen:
+        return False
+    seen.add((procedure, name))
+    # Parsing all of a long procedure would stall the window.
+    lines = islice(procedure_lines(program, procedure), _MAX_LINES_SEARCHED)
+    uses = [each.code for each in lines if name in each.code][:_MAX_LINES_PARSED]
+    statements = filter(None, map(parse_line, uses))
+    return any(is_list_in(node) for statement in statements for node in ast.walk(statement))

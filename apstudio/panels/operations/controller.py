@@ -63,7 +63,7 @@ def _known_names(level: Level, simulation: Simulation) -> KnownNames:
 
 
 class OperationsController(QObject):
-    """Generates and runs the Teach, Recognize and Decode procedures of the last selected associative field."""
+    """Generates and runs the Teach, Recognize and Decode procedures of the selected associative field."""
 
     changed = Signal()
     """Emitted when `field`, `status` or `known` changes."""

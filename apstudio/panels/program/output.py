@@ -19,7 +19,7 @@ _MAX_LINE_LENGTH = 5000
 
 
 class OutputPanel(QTextBrowser):
-    """Each text block records how many lines had been printed, so that stepping back can remove later ones."""
+    """The output log. Each text block stores its printed line's number, so stepping back can remove it."""
 
     def __init__(self, document: Document, run: LiveRun, navigator: Navigator, notifier: Notifier) -> None:
         super().__init__(openLinks=False)
@@ -48,10 +48,10 @@ class OutputPanel(QTextBrowser):
         if new_lines := min(snapshot.lines_printed - self._printed, len(snapshot.output)):
             batch, plain = QTextCursor(self.document()), text_format(theme.current().text)
             batch.beginEditBlock()
-            for number, line in enumerate(
-                snapshot.output[-new_lines:], snapshot.lines_printed - new_lines + 1
-            ):
-                self._write(line, plain, number)
+            self._printed = snapshot.lines_printed - new_lines
+            for line in snapshot.output[-new_lines:]:
+                self._printed += 1
+                self._write(line, plain)
             batch.endEditBlock()
             self._scroll_to_end()
         self._printed = snapshot.lines_printed
@@ -71,7 +71,7 @@ class OutputPanel(QTextBrowser):
 
     def _write_message(self, message: RunMessage) -> None:
         if message.kind == "finished":
-            self._write(message.text, text_format(theme.current().faint_text, italic=True), self._printed)
+            self._write(message.text, text_format(theme.current().faint_text, italic=True))
             self._scroll_to_end()
         else:
             self._write_problem(
@@ -79,7 +79,7 @@ class OutputPanel(QTextBrowser):
             )
 
     def _raise_panel_for(self, message: RunMessage) -> None:
-        """Show the Program panel for an error on a line, the status bar for a requested stop, or else Output."""
+        """Raise the Program panel for a line's error, or else Output. A requested stop uses the status bar."""
         if message.text == self._run.snapshot.failure and self._run.runs_current_program:
             self._navigator.panel_requested.emit("program")
         elif message.kind == "stopped":
@@ -91,7 +91,7 @@ class OutputPanel(QTextBrowser):
         colours = theme.current()
         style = text_format(colours.error if problem.severity == "error" else colours.warning)
         if (problem.node, problem.link, problem.line) == (None, None, None):
-            self._write(problem.message, style, self._printed)
+            self._write(problem.message, style)
         else:
             link = QTextCharFormat(style)
             link.setAnchor(True)
@@ -99,7 +99,7 @@ class OutputPanel(QTextBrowser):
             self._linked_problems.append(problem)
             underlined = QTextCharFormat(link)
             underlined.setFontUnderline(True)
-            cursor = self._write(problem.place, underlined, self._printed)
+            cursor = self._write(problem.place, underlined)
             cursor.insertText(f": {problem.message}", link)
             if problem.clock is not None:
                 underlined.setAnchorHref(f"clock:{problem.clock}")
@@ -107,13 +107,13 @@ class OutputPanel(QTextBrowser):
                 cursor.insertText(_("Go to clock {clock}").format(clock=problem.clock), underlined)
         self._scroll_to_end()
 
-    def _write(self, text: str, style: QTextCharFormat, number: int) -> QTextCursor:
+    def _write(self, text: str, style: QTextCharFormat) -> QTextCursor:
         cursor = QTextCursor(self.document())
         cursor.movePosition(QTextCursor.MoveOperation.End)
         if cursor.block().userState() >= 0:
             cursor.insertBlock()
         cursor.insertText("\u2028".join(truncate(text, _MAX_LINE_LENGTH).splitlines()), style)
-        cursor.block().setUserState(number)
+        cursor.block().setUserState(self._printed)
         return cursor
 
     def _truncate(self, printed: int) -> None:

@@ -62,23 +62,21 @@ class TypingUndoGrouper:
 
     def __init__(self) -> None:
         self._step = 0
-        self._expected: tuple[int, int] | None = None
+        self._last = (0, 0)
         self._when = 0.0
 
     def step_of(self, growth: int, caret: int, new_line: bool) -> int:
         now = time.monotonic()
         if new_line or now - self._when > _PAUSE_SECONDS or not self._continues(growth, caret):
             self._step += 1
-        self._expected, self._when = (growth, caret), now
+        self._last, self._when = (growth, caret), now
         return self._step
 
     def _continues(self, growth: int, caret: int) -> bool:
-        if self._expected is None or abs(growth) != 1:
-            return False
-        last_growth, last_caret = self._expected
-        if growth > 0:
+        last_growth, last_caret = self._last
+        if growth == 1:
             return last_growth > 0 and caret == last_caret + 1
-        return last_growth == -1 and caret in (last_caret, last_caret - 1)
+        return growth == last_growth == -1 and caret in (last_caret, last_caret - 1)
 
 
 class ProgramPanel(QWidget):

@@ -46,8 +46,7 @@ class ProblemsPanel(QListWidget):
         )
 
     def _add_placeholder(self, text: str) -> None:
-        placeholder = QListWidgetItem(text, self)
-        placeholder.setFlags(Qt.ItemFlag.NoItemFlags)
+        QListWidgetItem(text, self).setFlags(Qt.ItemFlag.NoItemFlags)
 
     def _go_to_problem(self, item: QListWidgetItem) -> None:
         if self._problems and item.flags() & Qt.ItemFlag.ItemIsEnabled:

@@ -1,27 +1,16 @@
-"""The edits that a user makes in the timing chart, with the forms that ask for their details."""
+"""The edits that a user makes in the timing chart, each applied to the selection as one undo step."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Sequence
 from functools import partial
 from itertools import count
-from typing import NamedTuple
 
-from PySide6.QtCore import QElapsedTimer, QObject, QPoint, Qt, Signal
-from PySide6.QtGui import QKeyEvent, QMouseEvent
-from PySide6.QtWidgets import (
-    QApplication,
-    QComboBox,
-    QDialogButtonBox,
-    QFormLayout,
-    QFrame,
-    QLineEdit,
-    QWidget,
-)
+from PySide6.QtCore import QObject, Signal
 
-from apstudio import theme
 from apstudio.app.services import Document, Notifier
 from apstudio.errors import ProgramError
 from apstudio.i18n import _
 from apstudio.model.source_lines import procedure_headers
+from apstudio.panels.timing_chart.form import FormField, PopupForm, Typed
 from apstudio.panels.timing_chart.model import ChartModel
 from apstudio.panels.timing_chart.view import ChartView
 from apstudio.program.chart import editing, parameters
@@ -39,107 +28,8 @@ from apstudio.program.chart.actions import (
 )
 from apstudio.program.chart.editing import Position
 from apstudio.program.chart.reading import Chart, Span
-from apstudio.style import named, plain_label
-from apstudio.widgets import message_label, show_text
 
-Typed = Mapping[str, str]
 _MAX_CHOICES = 50
-_FIELD_WIDTH = 240
-
-
-class FormField(NamedTuple):
-    key: str
-    label: str
-    text: str = ""
-    placeholder: str = ""
-    choices: Sequence[str] = ()
-    """The texts offered in the field's drop-down list. Any other text can be typed too."""
-
-
-class PopupForm(QFrame):
-    """A popup that passes its texts to `accept`, and stays open to show any `ProgramError` that it raises."""
-
-    def __init__(
-        self,
-        parent: QWidget,
-        title: str,
-        fields: Sequence[FormField],
-        accept: Callable[[Typed], object],
-    ) -> None:
-        super().__init__(parent, Qt.WindowType.Popup, frameShape=QFrame.Shape.StyledPanel)
-        self.setObjectName("chart_form")
-        self.setStyleSheet(f"#chart_form {{ border: 1px solid {theme.current().outline}; }}")
-        self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
-        self._accept = accept
-        self._age = QElapsedTimer()
-        self._edits = {each.key: named(QLineEdit(), each.key) for each in fields}
-        self._error = message_label("refusal")
-        self.buttons = QDialogButtonBox(
-            QDialogButtonBox.StandardButton.Ok | QDialogButtonBox.StandardButton.Cancel, self
-        )
-        self.buttons.accepted.connect(self._submit)
-        self.buttons.rejected.connect(self.close)
-        form = QFormLayout(self)
-        form.addRow(plain_label(title, "heading", wrap=True))
-        for each in fields:
-            form.addRow(plain_label(each.label), self._create_editor(each))
-        form.addRow(self._error)
-        form.addRow(self.buttons)
-
-    def add_button(self, name: str, caption: str, slot: Callable[[], object]) -> None:
-        button = named(self.buttons.addButton(caption, QDialogButtonBox.ButtonRole.ResetRole), name)
-        button.clicked.connect(self.close)
-        button.clicked.connect(lambda: slot())
-
-    def show_at(self, point: QPoint) -> None:
-        self.adjustSize()
-        screen = self.screen().availableGeometry()
-        self.move(
-            min(point.x(), screen.right() - self.width()),
-            min(point.y(), screen.bottom() - self.height() - 40),
-        )
-        self.show()
-        self._age.start()
-        first = next(iter(self._edits.values()))
-        first.setFocus()
-        first.selectAll()
-
-    def mousePressEvent(self, event: QMouseEvent) -> None:
-        # A click outside closes a popup, but the second half of a double click on a cell must not.
-        if self._age.hasExpired(QApplication.doubleClickInterval()):
-            super().mousePressEvent(event)
-
-    def keyPressEvent(self, event: QKeyEvent) -> None:
-        if event.key() in (Qt.Key.Key_Return, Qt.Key.Key_Enter):
-            self._submit()
-        else:
-            super().keyPressEvent(event)
-
-    def _create_editor(self, field: FormField) -> QWidget:
-        edit = self._edits[field.key]
-        editor: QWidget = edit
-        if field.choices:
-            editor = combo = QComboBox(minimumContentsLength=10)
-            combo.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon)
-            combo.setLineEdit(edit)
-            # Completion would turn a new name such as "feature" into an existing "features".
-            combo.setCompleter(None)  # type: ignore[arg-type]
-            combo.setInsertPolicy(QComboBox.InsertPolicy.NoInsert)
-            combo.addItems(field.choices)
-        edit.setMaxLength(1 << 20)
-        edit.setText(field.text)
-        edit.setPlaceholderText(field.placeholder)
-        editor.setMinimumWidth(_FIELD_WIDTH)
-        return editor
-
-    def _submit(self) -> None:
-        try:
-            self._accept({key: edit.text().strip() for key, edit in self._edits.items()})
-        except ProgramError as error:
-            show_text(self._error, error.message)
-            self.adjustSize()
-        else:
-            self.close()
 
 
 class ChartCommands(QObject):
@@ -311,7 +201,7 @@ class ChartCommands(QObject):
         action: ActionCall | None,
         then: Callable[[Arguments], None],
     ) -> None:
-        """Call `then` with the arguments of `action` or, without one, with those that the user is asked for."""
+        """Call `then` with the arguments of `action`. Without it, ask the user for any required ones."""
         if action or not needs_arguments(signal):
             self._report(partial(then, action.arguments if action else ()))
         else:

@@ -15,7 +15,7 @@ from apstudio.panels.timing_chart.commands import ChartCommands
 from apstudio.panels.timing_chart.geometry import row_text
 from apstudio.panels.timing_chart.model import ChartModel
 from apstudio.panels.timing_chart.view import ChartView
-from apstudio.program.chart.actions import ControlSignal, editable_parameters, parse_statement
+from apstudio.program.chart.actions import editable_parameters, parse_statement
 from apstudio.program.chart.parameters import literal_names
 from apstudio.program.chart.reading import Span
 from apstudio.program.chart.signals import signals_of, sort_signals
@@ -166,13 +166,9 @@ class ChartToolBar(ButtonBar):
         for node in sorted(project.nodes, key=lambda node: node.id not in selected)[:_MAX_IN_MENU]:
             submenu = menu.addMenu(node.id)
             for signal in sort_signals(project, signals_of(project, [node])):
-                submenu.addAction(row_text(signal), partial(self._add_row, signal))
+                submenu.addAction(row_text(signal), partial(self._model.add_row, signal))
         if len(project.nodes) > _MAX_IN_MENU:
             more = _("And {count} more. Select one on the canvas to see it here.")
             menu.addAction(more.format(count=len(project.nodes) - _MAX_IN_MENU)).setEnabled(False)
         menu.addSeparator()
         menu.addAction(self._all)
-
-    def _add_row(self, signal: ControlSignal) -> None:
-        self._model.add_row(signal)
-        self._model.select(self._model.span or Span(0, 0), signal)

@@ -77,9 +77,11 @@ class ChartModel(QObject):
         self._update_rows()
 
     def add_row(self, signal: ControlSignal) -> None:
+        """Add a row for the signal if there is none, and move the cursor to that row."""
         if signal not in self.rows:
             self._kept_rows.add(signal)
             self._update_rows()
+        self.select(self.span or Span(0, 0), signal)
 
     def edit(self, title: str, rewrite: Callable[[Chart], str], selection: Span | None = None) -> None:
         """Replace the program by `rewrite(chart)` as one undo step, and then select the columns `selection`.

@@ -162,7 +162,6 @@ class TimingChartPanel(QWidget):
         project = self._document.project
         signal = gate_signal(project, project.link_by_serial(serial))
         self.model.add_row(signal)
-        self.model.select(self.model.span, signal)
         self._edits.toggle(signal)
 
     def _update_marks(self) -> None:

@@ -7,6 +7,7 @@ loop sees changes to the underlying collections, as it does in Python.
 import operator
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
+from functools import partialmethod
 from itertools import count, islice
 from typing import Any
 
@@ -142,13 +143,9 @@ class EagerGenerator(LazySequence):
             elif kind not in SCALAR_TYPES and kind is not range:
                 values[place] = len(value)
                 if len(values) < self.max_fingerprint_size:
-                    parts = (
-                        value.contents()
-                        if kind is IteratorValue
-                        else value.items()
-                        if kind is dict
-                        else value
-                    )
+                    parts = value.items() if kind is dict else value
+                    if kind is IteratorValue:
+                        parts = value.contents()
                     values += islice(parts, self.max_fingerprint_size - len(values))
         return values
 
@@ -241,17 +238,10 @@ class IteratorValue(LazySequence):
     def __eq__(self, other: object) -> Any:
         return self._compare(other, operator.eq)
 
-    def __lt__(self, other: object) -> Any:
-        return self._compare(other, operator.lt)
-
-    def __le__(self, other: object) -> Any:
-        return self._compare(other, operator.le)
-
-    def __gt__(self, other: object) -> Any:
-        return self._compare(other, operator.gt)
-
-    def __ge__(self, other: object) -> Any:
-        return self._compare(other, operator.ge)
+    __lt__ = partialmethod(_compare, apply=operator.lt)
+    __le__ = partialmethod(_compare, apply=operator.le)
+    __gt__ = partialmethod(_compare, apply=operator.gt)
+    __ge__ = partialmethod(_compare, apply=operator.ge)
 
 
 # Python's own error messages quote the class's name, so it is set to one that a user knows.

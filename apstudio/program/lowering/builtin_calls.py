@@ -132,16 +132,15 @@ def compile_action_line(
 
 def _compile_action(call: ast.expr, uses: list[ActionUse], builder: CodeBuilder) -> Thunk:
     builtin = called_builtin(call, builder)
+    errors = len(builder.unit.errors)
     if not (builtin and builtin.role == "action" and isinstance(call, ast.Call)):
         if builtin and builtin.role == "clocks":
             message = _("{name} takes clocks of its own. To add actions to them, put it in a “with” block.")
             raise ProgramError(message.format(name=builtin.name))
-        errors = len(builder.unit.errors)
         builder.expression(call)
         if len(builder.unit.errors) > errors:
             return constant(None)
         raise ProgramError(_("Only actions, such as send or hold, can share a line or stand after “with”."))
-    errors = len(builder.unit.errors)
     arguments = compile_arguments(call, _parameters(builtin), builder)
     known = _constant_arguments(builtin, call, builder)
     ends = [known.get(name) for name in _parameters(builtin).positional[:2]]
@@ -240,9 +239,8 @@ def _compile_invocation(
 def _call_at_compile_time(builtin: Builtin, call: ast.Call, builder: CodeBuilder) -> Any:
     """Call the builtin and return its result if all arguments are constants, else return None."""
     try:
-        return (known := _constant_call(call, builder)) and _invoker(builtin, builtin.function)(
-            Meter(), *known
-        )
+        known = _constant_call(call, builder)
+        return known and _invoker(builtin, builtin.function)(Meter(), *known)
     except PROGRAM_EXCEPTIONS as error:
         raise to_program_error(error, builder.line) from None
 

@@ -138,10 +138,10 @@ def emit_delete(target: ast.expr, builder: CodeBuilder) -> None:
             key = builder.locals.get(name)
 
             def delete_variable(frame: StackFrame) -> None:
-                if (frame.variables if key else frame.shared.globals).pop(
-                    key or name, NOT_CONSTANT
-                ) is NOT_CONSTANT:
-                    raise _unbound_error(name)
+                try:
+                    del (frame.variables if key else frame.shared.globals)[key or name]
+                except KeyError:
+                    raise _unbound_error(name) from None
 
             builder.emit(delete_variable)
         case ast.Subscript(items, index):

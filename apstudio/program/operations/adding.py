@@ -3,6 +3,7 @@
 import ast
 import re
 import unicodedata
+from contextlib import suppress
 from dataclasses import dataclass, field, fields
 from itertools import count
 from typing import NamedTuple
@@ -13,7 +14,7 @@ from apstudio.model.builtins import BUILTINS
 from apstudio.model.elements import Link
 from apstudio.model.project import Project
 from apstudio.model.scopes import scope_variables
-from apstudio.program.compiler import list_procedures
+from apstudio.model.source_lines import procedure_headers
 from apstudio.program.lowering.parser import parse
 from apstudio.program.operations.generated import find_generated, replace_generated
 from apstudio.program.operations.wiring import Level, buffers_below, find_level, missing_links
@@ -88,14 +89,6 @@ def add_operations(
     return Operations(*(f"{role.name}_{suffix}" for role in fields(Operations)))
 
 
-def _plan_operations(project: Project, field: str, names: str | None) -> OperationsPlan:
-    """Return what generating a field's procedures would change, or raise `Error` if that cannot be done."""
-    plan, copy = OperationsPlan(), project.copy()
-    _add(copy, field, names, plan)
-    plan.program = copy.program
-    return plan
-
-
 def _suggest_names(project: Project, field: str) -> str | None:
     """Return the ID of the lower field that should store the names of `field`'s objects, or None.
 
@@ -132,17 +125,15 @@ def outdated_fields(project: Project) -> list[str]:
     by_field = find_generated(project.program) if fields_with_operations(project) else {}
     suffixes = {each: generated.suffix for each, generated in by_field.items()}
     for each, generated in by_field.items():
-        try:
+        with suppress(Error):
             is_wired = generated.names in _name_fields(project, each)
             level = find_level(project, each, generated.names if is_wired else None)
-        except Error:
-            continue
-        if (
-            missing_links(project, level)
-            or not suffixes.keys() >= set(level.lower_levels)
-            or generated.is_outdated(write_procedures(project, level, suffixes))
-        ):
-            outdated.append(each)
+            if (
+                missing_links(project, level)
+                or not suffixes.keys() >= set(level.lower_levels)
+                or generated.is_outdated(write_procedures(project, level, suffixes))
+            ):
+                outdated.append(each)
     return outdated
 
 
@@ -169,6 +160,7 @@ def _add(project: Project, field: str, names: str | None, plan: OperationsPlan) 
         plan.written.append(field)
         if generated and generated.is_edited:
             plan.edited.append(field)
+    plan.program = project.program
     return suffix
 
 
@@ -179,7 +171,7 @@ def _names_below(project: Project, field: str, names_above: str | None) -> str |
 
 
 def _unused_suffix(project: Project, field: str) -> str:
-    taken = {procedure.name for procedure in list_procedures(project.program)}
+    taken = procedure_headers(project.program).keys()
     stem = unicodedata.normalize("NFKC", field.lower())
     suffixes = (f"{stem}_{number}" if number > 1 else stem for number in count(1))
     return next(each for each in suffixes if taken.isdisjoint(f"{role}_{each}" for role in ROLES))
@@ -198,7 +190,7 @@ def _check_hidden_names(project: Project, text: str) -> None:
     """Raise `ModelError` if a name defined in the program hides a node or a built-in that `text` uses."""
     used = {node.id for node in ast.walk(parse(text)) if isinstance(node, ast.Name)}
     variables = scope_variables(parse(project.program))
-    procedures = {procedure.name for procedure in list_procedures(project.program)}
+    procedures = procedure_headers(project.program).keys()
     if hidden := used & ((variables & set(project.graph)) | (procedures & BUILTINS.keys())):
         message = _("The program defines its own “{name}”, which the operations need. Rename it there.")
         raise ModelError(message.format(name=min(hidden)))
@@ -249,7 +241,8 @@ def read_status(project: Project, field_id: str, chosen_names: str | None) -> Wi
     try:
         choices = _name_fields(project, field_id)
         names = chosen_names if chosen_names in ("", *choices) else _suggest_names(project, field_id)
-        plan = _plan_operations(project, field_id, names or None)
+        plan = OperationsPlan()
+        _add(project.copy(), field_id, names or None, plan)
         generated = find_generated(project.program).get(field_id)
         level = find_level(project, field_id, names or None)
     except Error as error:

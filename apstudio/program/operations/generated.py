@@ -38,7 +38,7 @@ class GeneratedProcedures:
         return _checksums(self.texts.values()) != self.checksums
 
     def is_outdated(self, fresh: Mapping[str, str]) -> bool:
-        """Return whether the `fresh` texts have other code than these procedures had before any user edits."""
+        """Return whether the `fresh` texts have other code than these procedures had when generated."""
         if self.is_edited:
             return _checksums(fresh.values())[0] != self.checksums[0]
         new, old = (ast.dump(_split_code_and_text(texts.values())[0]) for texts in (fresh, self.texts))

@@ -88,7 +88,7 @@ def missing_links(project: Project, level: Level) -> list[Link]:
 
 
 def link_down(project: Project, level: Level, lower: LowerField) -> Link:
-    """Return a draft link from a level's field down to a lower field, with the inverse of the upward shift."""
+    """Return a draft link from a level's field down to a lower field, inverting the upward link's shift."""
     shift = lower.up.shift
     return project.draft_link(level.field, lower.id, shift=CROSS if isinstance(shift, str) else -shift)
 

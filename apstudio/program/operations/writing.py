@@ -8,7 +8,7 @@ from collections.abc import Mapping
 from apstudio.i18n import _
 from apstudio.model.elements import Link
 from apstudio.model.project import Project
-from apstudio.model.signals import link_action
+from apstudio.program.chart.signals import gate_signal
 from apstudio.program.operations.wiring import Level, LowerField, link_down
 
 ROLES = ("teach", "recognize", "decode", "gather", "recall", "teach_many")
@@ -75,10 +75,8 @@ class _Writer:
         return "\n".join(finished) + "\n"
 
     def opening(self, link: Link) -> str:
-        """Return the action that opens a link. It names the shift only to tell parallel links apart."""
-        parallel = self.project.links_between(link.source, link.target)
-        shift = f", shift={link.shift!r}" if sum(each.effect == link.effect for each in parallel) > 1 else ""
-        return f"{link_action(link).verb}({link.source}, {link.target}{shift})"
+        """Return the source text of the action that opens a link."""
+        return str(gate_signal(self.project, link))
 
     def presenting(self, link: Link, names: str) -> str:
         action = f"present({link.source}, {names})"

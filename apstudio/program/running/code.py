@@ -72,16 +72,13 @@ class Signature:
 def procedure_signature(definition: ast.FunctionDef) -> Signature:
     declared = definition.args
     positional = tuple(each.arg for each in declared.posonlyargs + declared.args)
+    keyword_only = tuple(each.arg for each in declared.kwonlyargs)
     optional = default_expressions(definition)
     return Signature(
         definition.name,
         positional,
-        tuple(each.arg for each in declared.args + declared.kwonlyargs),
-        tuple(
-            name
-            for name in (*positional, *(each.arg for each in declared.kwonlyargs))
-            if name not in optional
-        ),
+        positional[len(declared.posonlyargs) :] + keyword_only,
+        tuple(name for name in positional + keyword_only if name not in optional),
         declared.vararg.arg if declared.vararg else None,
         declared.kwarg.arg if declared.kwarg else None,
     )
