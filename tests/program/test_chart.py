@@ -306,3 +306,29 @@ def test_renaming_a_procedure_renames_its_calls_and_nothing_else():
     assert parameters.replace_header(chart, "def шаг(n):") == expected
     with pytest.raises(ap.Error, match="already in use"):
         parameters.replace_header(chart, "def other(n):")
+
+
+@pytest.mark.parametrize(("span", "held"), [(Span(2, 3), [1, 2, 3]), (Span(0, 1), [0, 1, 2])])
+def test_keeping_a_signal_on_extends_a_with_block_that_the_columns_overlap(span, held):
+    project = tiny(
+        "def main():\n    idle()\n    with hold(AF):\n        reset(BF)\n        learn(AF)\n    idle()\n"
+    )
+    hold = ControlSignal("hold", "AF")
+    chart = read_chart(project, "main", editing.keep_signal_on(read_chart(project, "main"), span, hold))
+    assert [column.first for column in chart.columns if column.raised_by(hold)] == held
+    assert len(chart.blocks) == 1
+
+
+def test_a_new_loop_cannot_reuse_the_variable_of_a_loop_inside_it():
+    project = tiny('def main(rest):\n    idle()\n    for name in rest:\n        present(CU, name, "a")\n')
+    chart = read_chart(project, "main")
+    with pytest.raises(ap.ProgramError, match="already in use"):
+        parameters.wrap_in_loop(chart, Span(0, 1), "name", "names", "a")
+    assert parameters.wrap_in_loop(chart, Span(0, 0), "name", "rest").count("for name in rest:") == 2
+
+
+@pytest.mark.parametrize("name", ["count", "len", "print", "next"])
+def test_a_new_procedure_cannot_hide_a_function_that_the_program_calls(name):
+    project = tiny('def main():\n    print(count(AF), len("a"), next(iter([1])))\n')
+    with pytest.raises(ap.ProgramError, match="already in use"):
+        parameters.add_procedure(project, name)

@@ -199,3 +199,11 @@ def test_rewriting_follows_the_wiring_and_keeps_what_the_user_wrote():
     ap.add_operations(project, "Things", names="Words", overwrite=True)
     assert project.program == before
     check_answers(*taught(project, "Things", "Words"))
+
+
+@pytest.mark.parametrize("name", ["sorted", "map"])
+def test_a_procedure_that_hides_a_python_function_of_the_operations_is_refused(name):
+    project = two_levels()
+    project.program = f"def {name}(items):\n    return []\n"
+    with pytest.raises(ap.Error, match=f"its own “{name}”"):
+        ap.add_operations(project, "Objects", "Names")

@@ -79,7 +79,7 @@ class OutputPanel(QTextBrowser):
             )
 
     def _raise_panel_for(self, message: RunMessage) -> None:
-        """Raise the Program panel for a line's error, or else Output. A requested stop uses the status bar."""
+        """Raise Program for a line's error, and otherwise Output. A requested stop uses the status bar."""
         if message.text == self._run.snapshot.failure and self._run.runs_current_program:
             self._navigator.panel_requested.emit("program")
         elif message.kind == "stopped":

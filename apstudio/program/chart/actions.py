@@ -16,7 +16,7 @@ from apstudio.model.builtins import BUILTINS
 from apstudio.model.signals import LINK_EFFECTS
 from apstudio.model.source_lines import mask, split_outside_brackets
 from apstudio.program.compiler import parse_line
-from apstudio.program.library.functions import FUNCTIONS
+from apstudio.program.lowering.calls import builtin_names
 from apstudio.program.lowering.parser import bound_names, parse
 from apstudio.program.running.code import function_signature
 
@@ -213,8 +213,7 @@ def _is_code(text: str, variables: Collection[str]) -> bool:
     names = [node for node in nodes if isinstance(node, ast.Name)]
     known = {*variables, *bound_names(nodes)}
     return bool(names or isinstance(item, ast.List | ast.Dict)) and all(
-        name.id in known or (name in functions and (name.id in BUILTINS or name.id in FUNCTIONS))
-        for name in names
+        name.id in known or (name in functions and name.id in builtin_names()) for name in names
     )
 
 

@@ -165,7 +165,13 @@ def lower_signal(chart: Chart, span: Span, signal: ControlSignal) -> str:
 
 
 def keep_signal_on(chart: Chart, span: Span, signal: ControlSignal, arguments: Arguments = ()) -> str:
-    """Return the program with a signal turned on by one `with` block around these columns."""
+    """Return the program with a signal turned on by one `with` block around these columns.
+
+    The block takes in the columns of any `with` block for that signal which overlaps them.
+    """
+    holders = filter(None, (chart.columns[index].raised_by(signal) for index in span.columns))
+    covered = [span, *map(chart.span_of, holders)]
+    span = Span(min(each.first for each in covered), max(each.last for each in covered))
     lowered = chart.with_text(lower_signal(chart, span, signal))
     return wrap(lowered, span, f"with {format_action(signal, arguments)}:")
 

@@ -6,7 +6,6 @@ import unicodedata
 
 from apstudio.errors import ProgramError
 from apstudio.i18n import _
-from apstudio.model.builtins import BUILTINS
 from apstudio.model.project import Project
 from apstudio.model.renaming import rename_globals
 from apstudio.model.signals import LINK_EFFECTS
@@ -26,7 +25,7 @@ from apstudio.program.chart.editing import (
     wrap,
 )
 from apstudio.program.chart.reading import Chart, Span, Statement
-from apstudio.program.library.functions import FUNCTIONS
+from apstudio.program.lowering.calls import builtin_names
 
 
 def add_procedure(project: Project, name: str) -> str:
@@ -88,9 +87,10 @@ def wrap_in_loop(chart: Chart, span: Span, variable: str, items: str, name: str 
     If `name` is given, the variable replaces that literal in the columns' actions. If `items` is a new
     identifier, it becomes a parameter. If it is a number, the loop runs that many times.
     """
-    is_loop_variable = any(block.assigned == (variable,) for block in chart.blocks)
-    is_taken_here = any(variable in each.assigned for each in chart.columns[span.first].ancestors())
-    if not is_loop_variable or is_taken_here:
+    # The variable of another loop can be used again, unless one of the two loops would be inside the other.
+    loops = [block for block in chart.blocks if variable in block.assigned]
+    overlaps = any(loop.first <= span.last and span.first <= loop.last for loop in loops)
+    if not loops or overlaps or variable in chart.parameters:
         _check_variable(chart, variable)
     _check_identifier(variable, variable == items)
     if name is not None and name not in literal_names(chart, span):
@@ -138,7 +138,7 @@ def _check_procedure_name(project: Project, name: str) -> None:
     # are refused.
     words = {"idle", "settle", *LINK_EFFECTS, *(verb for node in project.nodes for verb in node.kind.actions)}
     used = {*procedure_headers(text), *global_variables(text), *words}
-    if name in BUILTINS or name in FUNCTIONS:
+    if name in builtin_names():
         used.update(re.findall(r"(\w+)\(", mask(text)))
     _check_identifier(name, name in used or name in project)
 

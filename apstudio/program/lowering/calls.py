@@ -33,6 +33,11 @@ _SEARCHING_METHODS = ("isdisjoint", "issuperset")
 _FILLING_METHODS = {"extend": add_item, "update": add_item, "difference_update": discard}
 
 
+def builtin_names() -> list[str]:
+    """Return every name that a program can call without defining it. A procedure so named hides it."""
+    return [*BUILTINS, *FUNCTIONS, *SPECIAL_FORMS]
+
+
 @lower.register
 def _call(node: ast.Call, builder: CodeBuilder) -> Thunk:
     if isinstance(node.func, ast.Attribute):
@@ -50,7 +55,7 @@ def _call(node: ast.Call, builder: CodeBuilder) -> Thunk:
         return _function_call(name, node, builder)
     if builder.is_variable(name):
         raise ProgramError(_("“{name}” is a variable, and cannot be called.").format(name=name))
-    known = [*builder.unit.procedures, *BUILTINS, *FUNCTIONS, *SPECIAL_FORMS]
+    known = [*builder.unit.procedures, *builtin_names()]
     message = _("There is no procedure, action or function “{name}”.").format(name=name)
     raise ProgramError(message + did_you_mean(name, known))
 

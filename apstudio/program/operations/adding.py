@@ -10,11 +10,11 @@ from typing import NamedTuple
 
 from apstudio.errors import Error, ModelError
 from apstudio.i18n import _
-from apstudio.model.builtins import BUILTINS
 from apstudio.model.elements import Link
 from apstudio.model.project import Project
 from apstudio.model.scopes import scope_variables
 from apstudio.model.source_lines import procedure_headers
+from apstudio.program.lowering.calls import builtin_names
 from apstudio.program.lowering.parser import parse
 from apstudio.program.operations.generated import find_generated, replace_generated
 from apstudio.program.operations.wiring import Level, buffers_below, find_level, missing_links
@@ -191,7 +191,7 @@ def _check_hidden_names(project: Project, text: str) -> None:
     used = {node.id for node in ast.walk(parse(text)) if isinstance(node, ast.Name)}
     variables = scope_variables(parse(project.program))
     procedures = procedure_headers(project.program).keys()
-    if hidden := used & ((variables & set(project.graph)) | (procedures & BUILTINS.keys())):
+    if hidden := used & ((variables & set(project.graph)) | (procedures & builtin_names())):
         message = _("The program defines its own “{name}”, which the operations need. Rename it there.")
         raise ModelError(message.format(name=min(hidden)))
 
