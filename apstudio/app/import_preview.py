@@ -9,7 +9,8 @@ from PySide6.QtWidgets import QDialog, QDialogButtonBox, QHeaderView, QTableView
 
 from apstudio.app.import_source import ImportSource
 from apstudio.app.read_options_form import Choices
-from apstudio.app.services import BackgroundTasks
+from apstudio.app.services import BackgroundTasks, Document
+from apstudio.app.services.latest_task import LatestTask
 from apstudio.errors import FileError
 from apstudio.formats.cells.grid import Sheet
 from apstudio.formats.cells.options import AmbiguityError, ReadOptions
@@ -31,9 +32,12 @@ class PreviewDialog(QDialog):
     It can be accepted only while it shows the result of the latest read.
     """
 
-    def __init__(self, tasks: BackgroundTasks, window: QWidget, title: str, name: str) -> None:
+    def __init__(
+        self, document: Document, tasks: BackgroundTasks, window: QWidget, title: str, name: str
+    ) -> None:
         super().__init__(window)
-        self._tasks = tasks
+        self._task = LatestTask(self, tasks, document)
+        self.finished.connect(self._task.cancel)
         self.setObjectName(name)
         self.setWindowTitle(title)
         self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
@@ -46,25 +50,14 @@ class PreviewDialog(QDialog):
         self.buttons.button(QDialogButtonBox.StandardButton.Cancel).setAutoDefault(False)
         self.buttons.accepted.connect(self.accept)
         self.buttons.rejected.connect(self.reject)
-        self._awaited: object = None
 
     def compute(self, work: Callable[[], Answer], then: Callable[[Answer], object]) -> None:
-        self._awaited = work
         self.accept_button.setEnabled(False)
-        self._tasks.compute(
-            id(self),
-            work,
-            lambda answer: then(answer) if self._awaited is work else None,
-            lambda message: self.fail(message) if self._awaited is work else None,
-        )
+        self._task.start(lambda _progress: work(), then, self.fail)
 
     def fail(self, message: str) -> None:
         """Show an error message in the dialog, or hide the last one if `message` is empty."""
         show_text(self.refusal, message)
-
-    def done(self, result: int) -> None:
-        self._awaited = None
-        super().done(result)
 
 
 def configure_table_view(view: QTableView, model: QAbstractItemModel) -> QTableView:

@@ -9,8 +9,8 @@ from PySide6.QtWidgets import QComboBox, QCompleter, QGridLayout, QLabel, QLineE
 
 from apstudio.formats.cells.options import MISSING_MARKS, AmbiguityError, ReadOptions
 from apstudio.i18n import N_, _
-from apstudio.style import named, plain_label, plain_tooltip
-from apstudio.widgets import message_label, show_text
+from apstudio.style import plain_label, plain_tooltip
+from apstudio.widgets import create_combo, message_label, show_text
 
 Choices = Sequence[tuple[str, object]]
 """The (label, value) pairs that a drop-down list offers."""
@@ -68,13 +68,11 @@ class ReadOptionsForm(QWidget):
         for position in range(_CONTROLS_PER_ROW):
             self._grid.setColumnStretch(2 * position + 1, 1)
         for name in names:
-            label, box = plain_label(_(_LABELS[name])), named(QComboBox(), name)
+            label, box = plain_label(_(_LABELS[name])), create_combo(name, "", 7)
             for widget in (label, box):
                 widget.setParent(self)
                 widget.hide()
             label.setBuddy(box)
-            box.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon)
-            box.setMinimumContentsLength(7)
             box.setPlaceholderText(_("Choose…"))
             box.activated.connect(partial(self._choose, name))
             self._controls[name] = label, box

@@ -47,9 +47,8 @@ def list_or_copy(
         chosen = [file for name in names or () for file in _find_files(name, files)]
         _copy(chosen or files, folder or Path())
         return
-    width = max(len(path.stem) for path in examples())
-    for path, texts in example_texts().items():
-        console.print_result(f"{path.stem:{width}}  {_(texts.title)}")
+    rows = [(path.stem, _(texts.title)) for path, texts in example_texts().items()]
+    console.print_result(console.format_columns(rows))
     console.print_error(_("Run one with “apstudio run NAME”, or copy it here with “apstudio examples NAME”."))
 
 

@@ -110,9 +110,7 @@ def _pasted_cells(event: QEvent) -> str:
     is_paste = isinstance(event, QKeyEvent) and event.matches(QKeySequence.StandardKey.Paste)
     if not is_paste or not isinstance(QApplication.focusWidget(), QGraphicsView):
         return ""
-    data = QApplication.clipboard().mimeData()
-    if data is None:
-        return ""
-    first_lines = data.text().strip("\r\n").split("\n", 3)[:3]
+    text = QApplication.clipboard().text()
+    first_lines = text.strip("\r\n").split("\n", 3)[:3]
     has_rows = len(first_lines) > 1 and any(mark in first_lines[-1] for mark in "\t;,|")
-    return data.text() if has_rows else ""
+    return text if has_rows else ""

@@ -68,10 +68,10 @@ class AmbiguityError(FileError):
     The caller resolves it by setting the reading option named `option` to one of `values`.
     """
 
-    def __init__(self, place: str, doubt: str, option: str, values: Sequence[object]) -> None:
-        super().__init__(place, doubt, option, values)
+    def __init__(self, place: str, reason: str, option: str, values: Sequence[object]) -> None:
+        super().__init__(place, reason, option, values)
         self.place = place
-        self.reason = doubt
+        self.reason = reason
         self.option = option
         self.values = tuple(values)
 

@@ -181,7 +181,9 @@ def _read_revision(archive: ZipFile, entry: dict[str, Any]) -> Revision | None:
         return None
     if (saved := entry.get("revision")) is None:
         # A revision derived from the zip's checksums is the same at every read.
-        content = entry["id"], archive.getinfo(_MANIFEST).CRC, _checksums(archive, entry)
+        arrays = _expect_type(entry["arrays"], dict).values()
+        checksums = [archive.getinfo(array["member"]).CRC for array in arrays]
+        content = entry["id"], archive.getinfo(_MANIFEST).CRC, checksums
         branch = hashlib.sha256(json.dumps(content).encode()).hexdigest()[:16]
         return Revision(branch, by_hand=(branch, 1))
     return Revision(
@@ -189,10 +191,6 @@ def _read_revision(archive: ZipFile, entry: dict[str, Any]) -> Revision | None:
         tuple(_read_version(*each) for each in saved["ancestors"]),
         None if saved["by_hand"] is None else _read_version(*saved["by_hand"]),
     )
-
-
-def _checksums(archive: ZipFile, entry: dict[str, Any]) -> list[int]:
-    return [archive.getinfo(array["member"]).CRC for array in _expect_type(entry["arrays"], dict).values()]
 
 
 def _read_version(branch: object, number: object) -> RevisionId:

@@ -133,7 +133,7 @@ class MapCommands(QObject):
         if paths := controller.choose_tables(_("Fit weights to series")):
             node, drawn = controller.node, controller.cognitive_map
             drawn = drawn.replace(name=node.label or node.id) if node else drawn
-            dialog = FitDialog(controller.tasks, controller.window, paths[0], drawn)
+            dialog = FitDialog(controller, paths[0], drawn)
             dialog.accepted.connect(lambda: self._add_maps(_("Fit weights to series"), dialog.fitted))
             dialog.open()
 

@@ -5,12 +5,13 @@ from typing import Any
 
 from PySide6.QtCore import QItemSelectionModel, QObject, Qt, Signal
 from PySide6.QtGui import QAction, QFocusEvent, QKeyEvent, QKeySequence
-from PySide6.QtWidgets import QAbstractItemDelegate, QApplication, QHeaderView, QLineEdit, QTableView, QWidget
+from PySide6.QtWidgets import QAbstractItemDelegate, QApplication, QLineEdit, QTableView, QWidget
 
 from apstudio.app.import_preview import configure_table_view, fit_columns
 from apstudio.app.services import Document, Notifier
 from apstudio.errors import Error
-from apstudio.formats.cells.grid import check_cell_count, parse_grid
+from apstudio.formats.cells.grid import check_cell_count, parse_sheet
+from apstudio.formats.cells.options import ReadOptions
 from apstudio.formats.cells.writing import unescape_formula
 from apstudio.i18n import _, ngettext
 from apstudio.model.tables import Table
@@ -98,7 +99,6 @@ class GridEditor(QTableView):
     def show_table(self, name: str | None) -> None:
         table = NO_TABLE if name is None else self._document.project.tables[name]
         before, same, current = self.table, name == self._name, self.currentIndex()
-        row, column = current.row(), current.column()
         self._name = name
         if table is before:
             return
@@ -110,7 +110,7 @@ class GridEditor(QTableView):
             fit_columns(self)
         if same and not self.currentIndex().isValid():
             self.updateGeometries()
-            self._go_to(row, column)
+            self._go_to(current.row(), current.column())
             self.verticalScrollBar().setValue(scrolled[0])
             self.horizontalScrollBar().setValue(scrolled[1])
 
@@ -128,14 +128,13 @@ class GridEditor(QTableView):
     def _add_action(
         self, name: str, title: str, icon_name: str, run: Callable[[], object], keys: Keys | None = None
     ) -> QAction:
-        action = QAction(icon(icon_name), title, self)
+        action = self.addAction(icon(icon_name), title)
         action.setObjectName(name)
         action.triggered.connect(lambda: self.finish_typing())
         action.triggered.connect(lambda: run())
         if keys is not None:
             action.setShortcuts(keys)
             action.setShortcutContext(Qt.ShortcutContext.WidgetShortcut)
-        self.addAction(action)
         return action
 
     def _edit(self, title: str, change: Callable[[Table], Table]) -> bool:
@@ -191,9 +190,8 @@ class GridEditor(QTableView):
 
         def pasted(table: Table) -> Table:
             # Spreadsheets copy with tabs, so a comma is part of a cell.
-            block = [
-                list(map(unescape_formula, row)) or [""] for row in parse_grid(text, source, separator="\t")
-            ]
+            grid = parse_sheet(text, source, ReadOptions(separator="\t")).grid
+            block = [list(map(unescape_formula, row)) or [""] for row in grid]
             if len(block) == 1 == len(block[0]):
                 block = [block[0] * (len(columns) or 1)] * (len(rows) or 1)
             top = rows.start if rows else len(table.rows)
@@ -227,7 +225,7 @@ class GridEditor(QTableView):
 
     def _rename_column(self, column: int) -> None:
         header, name = self.horizontalHeader(), self._name
-        box = HeaderEditor(self.table.columns[column], header)
+        box = HeaderEditor(self.table.columns[column], self)
         box.setGeometry(
             header.sectionViewportPosition(column), 0, max(header.sectionSize(column), 110), header.height()
         )
@@ -247,9 +245,9 @@ class HeaderEditor(QLineEdit):
 
     entered = Signal(str)
 
-    def __init__(self, text: str, header: QHeaderView) -> None:
-        super().__init__(text, header)
-        self._header = header
+    def __init__(self, text: str, view: QTableView) -> None:
+        super().__init__(text, view.horizontalHeader())
+        self._view = view
         self._open = True
         self.setObjectName("header")
         self.selectAll()
@@ -257,8 +255,8 @@ class HeaderEditor(QLineEdit):
     def finish(self, keep: bool = True) -> None:
         if self._open:
             self._open = False
-            if self.hasFocus() and (view := self._header.parentWidget()):
-                view.setFocus()
+            if self.hasFocus():
+                self._view.setFocus()
             self.hide()
             self.deleteLater()
             if keep:

@@ -55,16 +55,10 @@ _Receiver = Callable[[str], object]
 
 class TableImportDialog(PreviewDialog):
     def __init__(
-        self,
-        document: Document,
-        tasks: BackgroundTasks,
-        window: QWidget,
-        source: ImportSource,
-        remark: str = "",
+        self, document: Document, tasks: BackgroundTasks, window: QWidget, source: ImportSource, remark: str
     ) -> None:
-        super().__init__(
-            tasks, window, _("Import a table: {source}").format(source=source.title), "table_import"
-        )
+        title = _("Import a table: {source}").format(source=source.title)
+        super().__init__(document, tasks, window, title, "table_import")
         self._document = document
         self._source = source
         self._is_ready = False
@@ -111,9 +105,8 @@ class TableImportDialog(PreviewDialog):
 
     def _show(self, result: TablePreview, summary: list[str]) -> None:
         self._is_ready = result.error is None
-        doubt = result.doubt
-        self.fail("" if self._is_ready or doubt else str(result.error))
-        self._form.show_options(result.options, result.choices, doubt)
+        self.fail("" if self._is_ready or result.doubt else str(result.error))
+        self._form.show_options(result.options, result.choices, result.doubt)
         self._model.show(result.table)
         fit_columns(self._view)
         self._size.setText(size_text(result.table) if self._is_ready else "")

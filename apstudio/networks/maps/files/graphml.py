@@ -36,10 +36,7 @@ def read_graphml(root: Element, context: ImportContext) -> list[CognitiveMap]:
     check_cell_count(context.source, len(root.findall("key/default")) * count)
     keys = _Keys(root)
     elements = [graph for graph in root.findall("graph") if any(map(graph.findall, ("node", "edge")))]
-    graphs = [_read_graph(element, keys) for element in elements]
-    for graph, element in zip(graphs, elements, strict=True):
-        graph.name = keys.attributes(element).get("name", element.get("id", "") if len(graphs) > 1 else "")
-    maps = maps_from_graphs(graphs, context)
+    maps = maps_from_graphs([_read_graph(each, keys, len(elements) > 1) for each in elements], context)
     extras = [keys.attributes(element).get(_EXTRAS) for element in elements]
     try:
         return [
@@ -100,9 +97,9 @@ class _Keys:
         return values
 
 
-def _read_graph(top: Element, keys: _Keys) -> FileGraph:
+def _read_graph(top: Element, keys: _Keys, is_one_of_several: bool) -> FileGraph:
     """Read a GraphML <graph> element. A node that contains a nested graph becomes the group of its nodes."""
-    graph = FileGraph()
+    graph = FileGraph(keys.attributes(top).get("name", top.get("id", "") if is_one_of_several else ""))
     for node in top.iter("node"):
         node_id = node.get("id", "")
         if not node_id or node_id in graph.nodes:

@@ -198,11 +198,11 @@ def write_mmp(cognitive_map: CognitiveMap, file: BinaryIO) -> None:
         }
         for title, clamps in cognitive_map.scenarios.items()
     ]
-    spare = [""] * (_MAX_GROUPS - len(titles))
+    unused = [""] * (_MAX_GROUPS - len(titles))
     info = {"name": cognitive_map.name, "author": "", "description": cognitive_map.description}
     tree = {
         "info": info | {"version": "1.1"},
-        "groupNames": {str(number): title for number, title in enumerate(["", *titles, *spare])},
+        "groupNames": {str(number): title for number, title in enumerate(["", *titles, *unused])},
         "concepts": concepts,
         "scenarios": scenarios or [{"name": _("Scenario"), "concepts": []}],
     }

@@ -3,7 +3,6 @@
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from itertools import groupby
 
 import numpy as np
 
@@ -70,18 +69,18 @@ def read_series(path: AnyPath, concepts: Sequence[str] | None = None, options: R
                 message = _("The comma in “{cell}” may mark thousands or a fraction. Write it without one.")
                 raise file_error(path, message.format(cell=cell), name[:60])
             values[down, across] = number if cell else np.nan
-    labels = list(columns[run]) if run else [""] * len(values)
-    for down in range(1, len(labels)):
-        labels[down] = labels[down] or labels[down - 1]
+    runs: dict[str, list[int]] = {}
+    label = ""
+    for down, cell in enumerate(columns[run] if run else [""] * len(values)):
+        label = cell or label
+        runs.setdefault(label, []).append(down)
     moments = _time_sort_keys(columns[time]) if time else []
-    order = sorted(range(len(values)), key=labels.__getitem__)
-    runs = [list(rows) for _label, rows in groupby(order, labels.__getitem__)]
-    for rows in runs if moments else ():
+    for rows in runs.values() if moments else ():
         rows.sort(key=moments.__getitem__)
         if len({moments[row] for row in rows}) < len(rows):
             message = _("The column “{name}” repeats a value. Add a column Run that tells the runs apart.")
             raise file_error(path, message.format(name=time))
-    return Series(names, [values[rows] for rows in sorted(runs, key=min)])
+    return Series(names, [values[rows] for rows in runs.values()])
 
 
 def _time_sort_keys(cells: list[str]) -> list[float]:

@@ -97,19 +97,19 @@ class WeightReader:
         folded = {cell: _fold(cell) for cell in others}
         spellings = set(folded.values())
         graded = not spellings.isdisjoint(("++", "--", "+++", "---"))
+        has_sizes = any(weights.values())
         has_point = bool(others) and any("." in cell for cell in weights)
-        # Among numbers, people also type a dash for no link.
-        doubtful_dash = not graded and "+" not in spellings and any(weights.values())
         for cell, text in folded.items():
             weight, term = self._read(cell, graded)
             if term:
                 self._context.terms[term] = self._scale[term]
             in_terms |= bool(term)
-            doubtful_dash |= bool(weight) and text != "-" and not graded and "+" not in spellings
+            has_sizes |= bool(weight) and text != "-"
             if weight is not None and not (has_point and THOUSANDS_OR_FRACTION.fullmatch(text)):
                 weights[cell] = weight
         for cell, text in folded.items():
-            if text == "-" and doubtful_dash:
+            # Among numbers, people also type a dash for no link.
+            if text == "-" and has_sizes and not graded and "+" not in spellings:
                 del weights[cell]
             elif in_terms and text in _NO_LINK | _UNSURE:
                 weights.setdefault(cell, 0.0)

@@ -7,7 +7,6 @@ from PySide6.QtCore import QPoint, QSize
 from PySide6.QtWidgets import QCheckBox, QFormLayout, QLineEdit, QSpinBox
 
 from apstudio.app.import_preview import PreviewDialog
-from apstudio.app.services.latest_task import LatestTask
 from apstudio.i18n import N_, _
 from apstudio.networks.progress import Progress
 from apstudio.panels.maps.bar_chart import BarChart, ChartData
@@ -38,11 +37,11 @@ class ChartDialog(PreviewDialog):
         data: ChartData,
         add_errors: Callable[[Progress], ChartData] | None = None,
     ) -> None:
-        super().__init__(controller.tasks, controller.window, _("Export a chart"), "chart_dialog")
+        title = _("Export a chart")
+        super().__init__(controller.document, controller.tasks, controller.window, title, "chart_dialog")
         self.resize(960, 560)
         self._file_dialogs, self._data, self._add_errors = controller.file_dialogs, data, add_errors
-        self._ranked, self._task = data.ranked(), LatestTask(self, controller.tasks, controller.document)
-        self.finished.connect(self._task.cancel)
+        self._ranked = data.ranked()
         self._chart, self._preview = BarChart(as_page=True), PictureView("preview")
         self._concepts = CheckList("concepts", (data.concepts[each] for each in self._ranked))
         self._title = named(QLineEdit(data.title), "title")

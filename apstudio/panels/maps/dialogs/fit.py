@@ -3,16 +3,16 @@
 from functools import partial
 from pathlib import Path
 
-from PySide6.QtWidgets import QCheckBox, QFormLayout, QTableView, QWidget
+from PySide6.QtWidgets import QCheckBox, QFormLayout, QTableView
 
 from apstudio.app.import_preview import PreviewDialog, configure_table_view
-from apstudio.app.services import BackgroundTasks
 from apstudio.i18n import _
 from apstudio.model.options import Choice
 from apstudio.networks.maps import CognitiveMap, Recipe
 from apstudio.networks.maps.files.series import read_series
 from apstudio.networks.maps.fitting import Fit, fit
 from apstudio.networks.maps.recipe import STEP_FUNCTIONS
+from apstudio.panels.maps.controller import MapController
 from apstudio.panels.maps.controls import create_hint_label, create_wide_combo
 from apstudio.panels.maps.weight_matrix import MatrixModel
 from apstudio.style import named
@@ -24,8 +24,9 @@ class FitDialog(PreviewDialog):
     The user may choose to fit only the links that the existing map `drawn` has.
     """
 
-    def __init__(self, tasks: BackgroundTasks, window: QWidget, path: Path, drawn: CognitiveMap) -> None:
-        super().__init__(tasks, window, _("Fit weights: {source}").format(source=path.name), "fit_dialog")
+    def __init__(self, controller: MapController, path: Path, drawn: CognitiveMap) -> None:
+        title = _("Fit weights: {source}").format(source=path.name)
+        super().__init__(controller.document, controller.tasks, controller.window, title, "fit_dialog")
         self.resize(760, 520)
         self.fitted, self._path, self._drawn = CognitiveMap(), path, drawn
         self._links = create_wide_combo("links", _("The links whose weights are fitted"))

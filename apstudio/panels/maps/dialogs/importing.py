@@ -44,8 +44,6 @@ _MAX_COLUMNS = 200
 class ImportBatch:
     """The maps, notes and errors from reading several files of maps with the same options."""
 
-    scale: Mapping[str, float]
-    options: ReadOptions
     context: ImportContext
     """The context whose options the dialog shows: the first ambiguous file's, or else the first file's."""
     doubt: AmbiguityError | None = None
@@ -66,7 +64,7 @@ def read_batch(
 ) -> ImportBatch:
     """Read the maps in each file or pasted text. An error in one does not stop the others from being read."""
     contexts = [ImportContext(scale, options) for _source in sources]
-    batch = ImportBatch(scale, options, contexts[0])
+    batch = ImportBatch(contexts[0])
     for source, context in zip(sources, contexts, strict=True):
         try:
             found = import_source(source.path or source.text, context)
@@ -99,21 +97,19 @@ class TermWeightsRow(QWidget):
     def __init__(self) -> None:
         super().__init__()
         self.edited: dict[str, float] = {}
-        self._shown: set[str] = set()
         self._row = hbox(plain_label(_("Terms count as:")), None)
         self.setLayout(self._row)
         self.hide()
 
     def show_terms(self, terms: Mapping[str, float]) -> None:
         for term, strength in terms.items():
-            if term not in self._shown:
-                self._shown.add(term)
+            if self.findChild(QDoubleSpinBox, term) is None:
                 box = named(QDoubleSpinBox(minimum=0, maximum=100, singleStep=0.05, value=strength), term)
                 box.valueChanged.connect(partial(self._set, term))
                 self._row.insertSpacing(self._row.count() - 1, 8)
                 for widget in (plain_label(term), box):
                     self._row.insertWidget(self._row.count() - 1, widget)
-        self.setVisible(bool(self._shown))
+                self.show()
 
     def _set(self, term: str, strength: float) -> None:
         self.edited[term] = strength
@@ -126,12 +122,11 @@ class ImportDialog(PreviewDialog):
     ) -> None:
         several = ngettext("{count} file", "{count} files", len(sources)).format(count=len(sources))
         title = _("Import maps: {source}").format(source=sources[0].title if len(sources) == 1 else several)
-        super().__init__(controller.tasks, controller.window, title, "map_import")
+        super().__init__(controller.document, controller.tasks, controller.window, title, "map_import")
         self._navigator = controller.navigator
         self.maps: list[CognitiveMap] = []
         """The maps that accepting the dialog adds, a node for each."""
         self._sources = sources
-        self._batch = batch
         self._options = ReadOptionsForm(MAP_OPTIONS)
         self._shown_maps: list[CognitiveMap] = []
         self._model = MatrixModel(self)
@@ -151,6 +146,7 @@ class ImportDialog(PreviewDialog):
         self._settings = SettingsChoice()
         self._lay_out()
         self._show_batch(batch)
+        self.resize(*((900, 640) if batch.maps or batch.context.choices else (560, 120)))
         self._list.currentRowChanged.connect(self._show_current)
         for signal in (
             self._list.itemChanged,
@@ -176,13 +172,13 @@ class ImportDialog(PreviewDialog):
         remarks = self._scale, self._notes_title, self._notes, self._settings
         QVBoxLayout(self).addLayout(vbox(self._options, self.refusal, (body, 1), *remarks, bottom))
         as_table.setVisible(all(source.may_be_table for source in self._sources))
-        self.resize(*((900, 640) if self._batch.maps or self._batch.context.choices else (560, 120)))
 
     def _show_batch(self, batch: ImportBatch) -> None:
         """Show the guessed options, the names of the maps and the notes, after the files have been read."""
         unticked, row = self._unticked(), max(0, min(self._list.currentRow(), len(batch.maps) - 1))
-        self._batch, count = batch, len(batch.maps)
-        self._options.show_options(_used_options(batch), _option_choices(batch), batch.doubt)
+        self._batch = batch
+        context, count = batch.context, len(batch.maps)
+        self._options.show_options(_used_options(context), _option_choices(context.choices), batch.doubt)
         self._list.set_captions(names := [each.name for each in batch.maps])
         self._list.set_checked_rows(at for at, name in enumerate(names) if count == 1 or name not in unticked)
         with QSignalBlocker(self._list):
@@ -196,7 +192,7 @@ class ImportDialog(PreviewDialog):
         for widget in (self._sentence, self._transpose, self._size, self._settings):
             widget.setVisible(count > 0)
         for widget in (self._view, self.accept_button):
-            widget.setVisible(bool(count or batch.context.choices))
+            widget.setVisible(bool(count or context.choices))
         for widget in (self._notes_title, self._notes):
             widget.setVisible(bool(batch.notes))
 
@@ -212,7 +208,7 @@ class ImportDialog(PreviewDialog):
         self._method.setEnabled(bool(method))
 
         def arranged() -> tuple[ImportBatch, list[CognitiveMap], list[CognitiveMap]]:
-            is_read = (last.scale, last.options) == (scale, options)
+            is_read = (last.context.scale, last.context.options) == (scale, options)
             batch = last if is_read else read_batch(sources, scale, options)
             turned = [cognitive_map.transposed() for cognitive_map in batch.maps] if transpose else batch.maps
             chosen = [each for each in turned if len(turned) == 1 or each.name not in unticked]
@@ -241,7 +237,7 @@ class ImportDialog(PreviewDialog):
             self._view.viewport().update()
             self._fit_columns(shown[0].concepts)
             self._sentence.setText(_sample_sentence(shown[0]))
-            self._size.setText(_summary(shown[0], merged=bool(merged)))
+            self._size.setText(_summary(shown[0], merged))
         else:
             self._model.show(CognitiveMap())
 
@@ -255,15 +251,13 @@ class ImportDialog(PreviewDialog):
         self._navigator.table_import_requested.emit(self._sources, "")
 
 
-def _used_options(batch: ImportBatch) -> ReadOptions:
-    """Return the options used to read the batch, with defaults for any that were never guessed."""
-    context = batch.context
+def _used_options(context: ImportContext) -> ReadOptions:
+    """Return the options used to read a file, with defaults for any that were never guessed."""
     defaults = ReadOptions(sheet="", missing=(), layout="matrix", header=False)
     return replace(defaults if "layout" in context.choices else context.options, **context.used)
 
 
-def _option_choices(batch: ImportBatch) -> dict[str, Choices]:
-    found = batch.context.choices
+def _option_choices(found: Mapping[str, list[str]]) -> dict[str, Choices]:
     choices: dict[str, list[tuple[str, object]]] = {
         option: [
             (_("Column {number}").format(number=name) if name.isdecimal() else name, name)

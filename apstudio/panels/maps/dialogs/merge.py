@@ -22,12 +22,13 @@ from apstudio.panels.maps.controls import (
     with_settings,
 )
 from apstudio.style import plain_label
-from apstudio.widgets import CheckList, hbox
+from apstudio.widgets import CheckList, hbox, vbox
 
 
 class MergeDialog(PreviewDialog):
     def __init__(self, controller: MapController) -> None:
-        super().__init__(controller.tasks, controller.window, _("Merge maps"), "merge_dialog")
+        title = _("Merge maps")
+        super().__init__(controller.document, controller.tasks, controller.window, title, "merge_dialog")
         self.resize(680, 440)
         self.merged = CognitiveMap()
         self._candidates = list(_candidates(controller))
@@ -36,11 +37,9 @@ class MergeDialog(PreviewDialog):
         self._method, self._rescale = create_method_combo(), create_rescale_box()
         self._settings, self._summary = SettingsChoice(), create_hint_label("summary", "")
         self.accept_button.setText(_("Merge"))
-        column = QVBoxLayout(self)
-        column.addWidget(self._maps, 1)
-        column.addLayout(hbox(plain_label(_(METHOD.title)), self._method, self._rescale))
-        for part in (self._settings, self._summary, self.refusal, self.buttons):
-            column.addWidget(part)
+        method = hbox(plain_label(_(METHOD.title)), self._method, self._rescale)
+        column = vbox((self._maps, 1), method, self._settings, self._summary, self.refusal, self.buttons)
+        QVBoxLayout(self).addLayout(column)
         self._maps.itemChanged.connect(self._update_preview)
         for signal in (self._method.activated, self._rescale.clicked, self._settings.combo.activated):
             signal.connect(self._update_preview)

@@ -36,7 +36,8 @@ class NamesDialog(PreviewDialog):
     """
 
     def __init__(self, controller: MapController, joined: Sequence[str]) -> None:
-        super().__init__(controller.tasks, controller.window, _("Reconcile names"), "names_dialog")
+        title = _("Reconcile names")
+        super().__init__(controller.document, controller.tasks, controller.window, title, "names_dialog")
         self.resize(1000, 580)
         self._controller, self._map = controller, controller.cognitive_map
         self._mentions = dict(sorted(mentions(self._map).items(), key=lambda item: -len(item[1])))

@@ -6,7 +6,6 @@ from pathlib import Path
 from PySide6.QtWidgets import QFormLayout, QLineEdit, QProgressBar
 
 from apstudio.app.import_preview import PreviewDialog
-from apstudio.app.services.latest_task import LatestTask
 from apstudio.formats.files import write_file
 from apstudio.i18n import N_, _
 from apstudio.networks.maps.cognitive_map import natural_key
@@ -21,10 +20,10 @@ _FORMATS = {".html": N_("Web page (*.html)")}
 
 class ReportDialog(PreviewDialog):
     def __init__(self, controller: MapController) -> None:
-        super().__init__(controller.tasks, controller.window, _("Write a report"), "report_dialog")
+        title = _("Write a report")
+        super().__init__(controller.document, controller.tasks, controller.window, title, "report_dialog")
         self.resize(520, 500)
         self._controller, self._map = controller, controller.cognitive_map
-        self._task = LatestTask(self, controller.tasks, controller.document)
         proposed = dict.fromkeys([controller.lever_target, *default_targets(self._map)])
         first = [name for name in proposed if name in self._map.concepts]
         self._names = [*first, *sorted(set(self._map.concepts) - set(first), key=natural_key)]
@@ -47,7 +46,6 @@ class ReportDialog(PreviewDialog):
         self._progress.hide()
         self.accept_button.setText(_("Write…"))
         self._task.progressed.connect(lambda done: self._progress.setValue(round(100 * done)))
-        self.finished.connect(self._task.cancel)
 
     def accept(self) -> None:
         controller = self._controller

@@ -124,15 +124,6 @@ class Cells:
             raise NotAMapError(self.place, message.format(number=header))
         return [self.numbers.index(header)] if header else []
 
-    def headers(self) -> Iterator[tuple[int, dict[str, int]]]:
-        """Yield (row index, columns) for each of the first rows, read as if it were the header.
-
-        `columns` maps each role that the row names, such as "cause" for From, to the first column with it.
-        """
-        for index, row in enumerate(self.rows[:HEADER_DEPTH]):
-            roles = [(role_of(cell), column) for column, cell in enumerate(row[:HEADER_DEPTH]) if cell]
-            yield index, {role: column for role, column in reversed(roles) if role}
-
 
 def role_of(header: str) -> str:
     """Return what a column with this header holds, such as "cause" for From, or "" if that is unknown."""

@@ -11,7 +11,7 @@ from apstudio.formats.files import file_error
 from apstudio.i18n import _
 from apstudio.networks.maps.cognitive_map import CognitiveMap, name_key
 from apstudio.networks.maps.files.context import LAYOUTS, ImportContext, NotAMapError, check_counts
-from apstudio.networks.maps.files.layouts.cells import HEADER_DEPTH, Cells
+from apstudio.networks.maps.files.layouts.cells import HEADER_DEPTH, Cells, role_of
 from apstudio.networks.maps.files.layouts.link_columns import find_headed_list, find_headerless_list
 from apstudio.networks.maps.files.layouts.link_list import read_link_list, read_survey
 from apstudio.networks.maps.files.layouts.matrix import (
@@ -144,14 +144,16 @@ class _ConceptList:
 
     @classmethod
     def find(cls, cells: Cells, min_roles: int) -> "_ConceptList | None":
-        for top, roles in cells.headers():
+        for top, header in enumerate(cells.rows[:HEADER_DEPTH]):
+            found = [role_of(cell) for cell in header[:HEADER_DEPTH]]
+            roles = {role: found.index(role) for role in found if role}
             if roles.keys() >= {"cause", "effect"}:
                 break
             if roles.keys() & {"id", "name"} and len(roles) >= min_roles:
                 kept = {role: at for role, at in roles.items() if role in _CONCEPT_ROLES}
                 records = [{role: row[at] for role, at in kept.items()} for row in cells.below(top).rows]
                 named = [record for record in records if record.get("id") or record.get("name")]
-                unused = [cell for at, cell in enumerate(cells.rows[top]) if cell and at not in kept.values()]
+                unused = [cell for at, cell in enumerate(header) if cell and at not in kept.values()]
                 if named and read_labelled_matrix(cells, ImportContext({})) is None:
                     return cls(cells.place, named, unused)
         return None
