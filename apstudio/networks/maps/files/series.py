@@ -3,6 +3,7 @@
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from itertools import pairwise
 
 import numpy as np
 
@@ -17,6 +18,8 @@ from apstudio.networks.maps.links import Floats
 from apstudio.texts import normalize_number
 
 _TIME = re.compile(r"t|time|step|year|month|week|day|date|period|№|#|время|шаг|год|месяц|день|дата|период")
+_CYCLIC_TIME = re.compile(r"month|week|day|месяц|день")
+_DOTTED_DATE = re.compile(r"(\d\d?\.)?(0?[1-9]|1[0-2])\.(1[89]|20)\d\d")
 _RUN = re.compile(r"run|series|case|trial|прогон|серия|ряд|опыт")
 _MARGIN = 0.1
 
@@ -40,7 +43,7 @@ def read_series(path: AnyPath, concepts: Sequence[str] | None = None, options: R
 
     Only the columns named in `concepts` are read, if it is given. A column headed Run, Trial or the like
     divides the rows into runs. A column headed Year, Step or the like orders each run's rows, if it holds
-    numbers or ISO dates.
+    numbers or dates.
     """
     table = read_table_file(path, replace(options, names=False, gather=False)).table
     if len(table.rows) < 2:
@@ -76,6 +79,9 @@ def read_series(path: AnyPath, concepts: Sequence[str] | None = None, options: R
         runs.setdefault(label, []).append(down)
     moments = _time_sort_keys(columns[time]) if time else []
     for rows in runs.values() if moments else ():
+        if _CYCLIC_TIME.fullmatch(name_key(time or "")) and _wraps_around([moments[row] for row in rows]):
+            message = _("The column “{name}” starts again partway. Number the rows in order, or give dates.")
+            raise file_error(path, message.format(name=time))
         rows.sort(key=moments.__getitem__)
         if len({moments[row] for row in rows}) < len(rows):
             message = _("The column “{name}” repeats a value. Add a column Run that tells the runs apart.")
@@ -83,9 +89,18 @@ def read_series(path: AnyPath, concepts: Sequence[str] | None = None, options: R
     return Series(names, [values[rows] for rows in runs.values()])
 
 
+def _wraps_around(moments: list[float]) -> bool:
+    """Return whether the numbers rise but for one fall to below the first, as the months 11, 12, 1, 2 do."""
+    falls = sum(later < earlier for earlier, later in pairwise(moments))
+    return len(moments) > 2 and falls == 1 and moments[-1] < moments[0] <= 366
+
+
 def _time_sort_keys(cells: list[str]) -> list[float]:
-    """Return a sort key for each cell of a time column, or [] unless all are numbers or all ISO dates."""
+    """Return a sort key for each cell of a time column, or [] unless all are numbers or all dates."""
     if all(re.fullmatch(r"\d{4}-\d\d(-\d\d)?", cell) for cell in cells):
         return [float(cell.replace("-", "")) for cell in cells]
+    # As numbers, months such as 12.2020 and 01.2021 would sort by the month first.
+    if all(map(_DOTTED_DATE.fullmatch, cells)):
+        return [float("".join(part.zfill(2) for part in reversed(cell.split(".")))) for cell in cells]
     numbers = [number for cell in cells if (number := parse_float(normalize_number(cell))) is not None]
     return numbers if len(numbers) == len(cells) else []
