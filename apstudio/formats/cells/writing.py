@@ -81,6 +81,10 @@ class _FullPrecisionFloat(float):
         return repr(float(self))
 
 
+def sheet_name(title: str) -> str:
+    return _NOT_IN_SHEET_NAME.sub(" ", title)[:31].strip("' ")
+
+
 def write_xlsx(sheets: Iterable[tuple[str, Iterable[Row]]], file: BinaryIO) -> None:
     """Write a workbook with a sheet for each (title, rows). Its first row and column are made headers."""
     import xlsxwriter  # type: ignore[import-untyped]
@@ -89,7 +93,7 @@ def write_xlsx(sheets: Iterable[tuple[str, Iterable[Row]]], file: BinaryIO) -> N
     with xlsxwriter.Workbook(packed, {"in_memory": True}) as book:
         bold = book.add_format({"bold": True})
         for title, rows in sheets:
-            sheet = book.add_worksheet(_NOT_IN_SHEET_NAME.sub(" ", title)[:31].strip("' ") or None)
+            sheet = book.add_worksheet(sheet_name(title) or None)
             sheet.freeze_panes(1, 1)
             widths: dict[int, int] = {}
             for down, row in enumerate(rows):

@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import BinaryIO
 
-from apstudio.formats.cells.writing import Row, write_csv, write_xlsx
+from apstudio.formats.cells.writing import Row, sheet_name, write_csv, write_xlsx
 from apstudio.formats.files import AnyPath, file_error, write_file
 from apstudio.i18n import _
 from apstudio.networks.maps.cognitive_map import CognitiveMap
@@ -86,7 +86,7 @@ def _rows(cognitive_map: CognitiveMap) -> Iterator[Row]:
 
 
 def _write_xlsx(cognitive_map: CognitiveMap, file: BinaryIO) -> None:
-    is_reserved = cognitive_map.name.casefold() == _CONCEPT_SHEET.casefold()
+    is_reserved = sheet_name(cognitive_map.name).casefold() == _CONCEPT_SHEET.casefold()
     sheets = [("" if is_reserved else cognitive_map.name, _rows(cognitive_map))]
     if cognitive_map.positions or cognitive_map.groups or cognitive_map.notes:
         sheets.append((_CONCEPT_SHEET, _concept_rows(cognitive_map)))

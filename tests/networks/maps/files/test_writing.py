@@ -65,6 +65,11 @@ def test_a_workbook_keeps_places_groups_and_notes(tmp_path):
     assert written(RICH, tmp_path / "a.xlsx") == RICH
 
 
+@pytest.mark.parametrize("name", ["concepts", "[Concepts]", "Concepts?"])
+def test_a_map_may_be_named_like_the_sheet_of_concepts(tmp_path, name):
+    assert written(RICH.replace(name=name), tmp_path / "Farm.xlsx") == RICH
+
+
 def test_graphml_keeps_everything(tmp_path):
     cognitive_map = ap.merge_maps([RICH, RICH.transposed()], "mean").replace(
         scenarios={"Dry": {"=Rain": -1}},
