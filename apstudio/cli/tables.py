@@ -1,6 +1,5 @@
 """`apstudio table`, which shows how a file is read."""
 
-import json
 from pathlib import Path
 from typing import Annotated
 
@@ -27,7 +26,7 @@ def show_table(
     used = {name: value for name in TABLE_OPTIONS if (value := getattr(reading.options, name)) is not None}
     if as_json:
         report = {"columns": table.columns, "rows": table.rows, "options": used, "notes": reading.notes}
-        console.print_result(json.dumps(report, ensure_ascii=False))
+        console.print_json(report)
         return
     # These go to standard error so that the output can be saved as a CSV file.
     flags = " ".join(format_option(name, value) for name, value in used.items())

@@ -1,5 +1,6 @@
 """Tables as R, Weka, Orange and people write them, and the options that settle a doubt."""
 
+import io
 import json
 
 import pytest
@@ -187,3 +188,12 @@ def test_r_writes_row_names_with_commas_and_text_last(tmp_path):
         ("cat", ["legs=4", "coat=fur"]),
         ("hen", ["legs=2", "coat=down"]),
     ]
+
+
+def test_a_table_is_valid_json_in_any_output_encoding(tmp_path, monkeypatch):
+    (path := tmp_path / "a.csv").write_text("name,drink\nZoé,чай\n", "utf-8")
+    monkeypatch.setenv("PYTHONIOENCODING", "cp1251")
+    monkeypatch.setattr("sys.stdout", output := io.TextIOWrapper(io.BytesIO(), "cp1251"))
+    with pytest.raises(SystemExit):
+        main(["table", str(path), "--json"])
+    assert json.loads(output.buffer.getvalue())["rows"] == [["Zoé", "чай"]]
