@@ -97,8 +97,6 @@ def distinct_states(states: Sequence[State]) -> tuple[list[State], NDArray[np.in
 
 def same_layout(one: State, other: State) -> bool:
     """Return whether two states have arrays of the same names, shapes and types."""
-    return _layout(one) == _layout(other)
-
-
-def _layout(state: State) -> dict[str, object]:
-    return {name: (array.shape, array.dtype) for name, array in state.items()}
+    return one.keys() == other.keys() and all(
+        array.shape == other[name].shape and array.dtype == other[name].dtype for name, array in one.items()
+    )

@@ -1,7 +1,7 @@
 """Runs the components: the nodes other than fields and coders, such as Hopfield nets and maps."""
 
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from pkgutil import resolve_name
 from typing import Any
@@ -122,15 +122,9 @@ class Components:
         )
 
     def raster(
-        self,
-        request: RasterRequest,
-        history: History,
-        now: int,
-        first: int,
-        last: int,
-        cache: dict[object, Any],
+        self, request: RasterRequest, history: History, now: int, clocks: range, cache: dict[object, Any]
     ) -> Raster:
-        states = self.states_between(request.node, history, now, first, last)
+        states = self.states_between(request.node, history, now, clocks[0], clocks[-1])
         return behaviour_raster(self.behaviours[request.node], states, request)
 
     def count(self, node: str) -> int:
@@ -190,8 +184,8 @@ class Components:
         nodes = [action.node for action in signals.on_nodes] + [link.target for link in signals.opened]
         return self.behaviours.keys() & nodes
 
-    def _overlaps(self, node: str) -> dict[str, float]:
-        return dict(self.behaviours[node].overlaps(self.states[node].state))
+    def _overlaps(self, node: str) -> Mapping[str, float]:
+        return self.behaviours[node].overlaps(self.states[node].state)
 
     def _output(self, node: str, state: State, port: str = "") -> NDArray[Any]:
         behaviour = self.behaviours[node]

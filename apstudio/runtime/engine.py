@@ -43,14 +43,14 @@ class Engine:
         if errors := structure_errors(project):
             raise ModelError("\n".join(map(str, errors)))
         self.project = project
-        self.fields = FieldUnit(project)
+        self.fields = FieldUnit(project, state)
         self.components = Components(project)
         self.units: dict[str, Unit] = {
             node.id: self.components if node.kind.behaviour else self.fields for node in project.nodes
         }
         self.always_open = project.always_open
         self.revisions = Revisions()
-        self.incompatible = self._load_state(state or RunState())
+        self.incompatible = self._load_state(state) if state else []
         """The saved node states that match no node of the project."""
         self._compiled: dict[tuple[Action, ...], ClockCommands] = {}
         self._compiled_bytes = 0
@@ -232,7 +232,7 @@ class Engine:
 
     def _start_history(self, budget: int) -> None:
         self.history = History(budget)
-        self.fields.start_history(self.history)
+        self.fields.start_page(self.history)
 
     def _compile(self, actions: tuple[Action, ...]) -> ClockCommands:
         commands = self.fields.compiler.compile(resolve_actions(self.project, actions), self.clock + 1)
@@ -247,7 +247,6 @@ class Engine:
         return commands
 
     def _load_state(self, state: RunState) -> list[NodeState]:
-        self.fields.resume(state)
         unclaimed = {StateKey.of(self.project, node): node.id for node in self.project.nodes}
         incompatible = []
         for saved in state.nodes:

@@ -62,6 +62,11 @@ class Revisions:
         if self.latest.pop(node, None):
             history.set_item(self.present, node, None)
 
+    def has_undone_learning(self) -> bool:
+        """Return whether the clocks that were stepped back hold learning that the present one lacks."""
+        undone = set(self.latest.values()).difference(self.present.values())
+        return not all(any_includes(each.id, self.present.values()) for each in undone)
+
     def drop_future(self) -> None:
         for node in list(self._branches):
             if self.latest.get(node) != self.present.get(node):

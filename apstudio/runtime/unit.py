@@ -34,15 +34,9 @@ class Unit(Protocol):
         """Explain a neuron's output at the present clock, `now`, which was taken with these signals."""
 
     def raster(
-        self,
-        request: RasterRequest,
-        history: History,
-        now: int,
-        first: int,
-        last: int,
-        cache: dict[object, Any],
+        self, request: RasterRequest, history: History, now: int, clocks: range, cache: dict[object, Any]
     ) -> Raster:
-        """Return a spike raster of a node from clock `first` to `last`, while the run is at `now`.
+        """Return a spike raster of a node over these clocks, while the run is at `now`.
 
         `cache` keeps the grouping of neurons by assembly, for later calls to reuse.
         """

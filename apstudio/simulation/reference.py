@@ -252,7 +252,7 @@ class Reference:
     def _describe_node(self, run: Simulation, node: str, clock: int) -> str:
         key, fields = run.project.node(node).key, run.engine.fields
         old, new = self._tracks[key].at(clock - self.first), _read_track(run, node, clock, clock).at(0)
-        if node not in fields.index_of:
+        if run.engine.unit(node).graded:
             count = np.count_nonzero(old != new) if old.shape == new.shape else len(new)
             return _("{node}: {count} of its {size} values differ.").format(
                 node=node, count=count, size=len(new)

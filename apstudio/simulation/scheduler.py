@@ -46,48 +46,6 @@ class StartedCall:
     failed: bool = False
 
 
-_clock = attrgetter("clock")
-
-
-class CheckpointList:
-    """The checkpoints in order of their clocks, at most one for each clock."""
-
-    def __init__(self, first: Checkpoint) -> None:
-        self._checkpoints = [first]
-        self.last = first
-
-    def add(self, checkpoint: Checkpoint, earliest: int) -> None:
-        """Add a checkpoint, dropping any later ones and those too old for the clocks from `earliest` on."""
-        del self._checkpoints[self._position(checkpoint.clock - 1) + 1 :]
-        self._checkpoints.append(checkpoint)
-        self.last = checkpoint
-        del self._checkpoints[: max(self._position(earliest), 0)]
-
-    def program_spans(self, latest: int) -> list[range]:
-        """Return the ranges of clocks during which a procedure, and not the user, was driving the run."""
-        ends = pairwise([*map(_clock, self._checkpoints), latest])
-        return [range(*span) for each, span in zip(self._checkpoints, ends, strict=True) if each.by_program]
-
-    def before(self, clock: int) -> Checkpoint:
-        return self._checkpoints[self._position(clock)]
-
-    def after(self, checkpoint: Checkpoint) -> Checkpoint:
-        return self._checkpoints[self._position(checkpoint.clock) + 1]
-
-    def earliest(self, recorded_from: int, latest: int) -> int:
-        """Return the first clock that the run can step back to, given the clocks in the history.
-
-        A procedure can be rerun only from a checkpoint whose clock is still in the history.
-        """
-        checkpoint = self.before(recorded_from)
-        if checkpoint.clock == recorded_from or not checkpoint.by_program:
-            return recorded_from
-        return latest if checkpoint is self.last else self.after(checkpoint).clock
-
-    def _position(self, clock: int) -> int:
-        return bisect_right(self._checkpoints, clock, key=_clock) - 1
-
-
 class ProgramScheduler:
     """Runs the control program, and has the engine take each clock that the program asks for.
 
@@ -109,16 +67,24 @@ class ProgramScheduler:
         """Whether procedures' learning counts as manual, because a single Run could not reproduce it."""
         self._last_call: tuple[str, str] | None = None
         """The program's text and the procedure that was started last."""
+        self._last_checkpoint: Checkpoint
+        """The last checkpoint that the program passed."""
         self.reset_checkpoints()
 
     @property
     def earliest(self) -> int:
+        """The first clock to step back to. A procedure is rerun only from a checkpoint in the history."""
         history = self._host.engine.history
-        return self._checkpoints.earliest(history.earliest, history.latest)
+        checkpoint = self._checkpoints[index := self._index_at(history.earliest)]
+        if checkpoint.clock == history.earliest or not checkpoint.by_program:
+            return history.earliest
+        return history.latest if checkpoint is self._checkpoints[-1] else self._checkpoints[index + 1].clock
 
     @property
     def program_spans(self) -> list[range]:
-        return self._checkpoints.program_spans(self._host.engine.history.latest)
+        """The ranges of clocks during which a procedure, and not the user, was driving the run."""
+        ends = pairwise([*(each.clock for each in self._checkpoints), self._host.engine.history.latest])
+        return [range(*span) for each, span in zip(self._checkpoints, ends, strict=True) if each.by_program]
 
     @property
     def clock(self) -> int:
@@ -140,9 +106,9 @@ class ProgramScheduler:
         self.epoch += 1
         self.calls: deque[StartedCall] = deque()
         """The procedures that were started within the history, in order."""
-        self._last_checkpoint = self._capture(by_program=False)
-        """The last checkpoint that the program passed."""
-        self._checkpoints = CheckpointList(self._last_checkpoint)
+        self._checkpoints: list[Checkpoint] = []
+        """The checkpoints in order of their clocks, at most one for each clock."""
+        self._checkpoint(by_program=False)
 
     def program_changed(self) -> None:
         self._current_interpreter = None
@@ -179,7 +145,7 @@ class ProgramScheduler:
         Return False if `deadline`, a `perf_counter` value, came first.
         """
         while self._latest_output:
-            following = self._checkpoints.after(self._last_checkpoint)
+            following = self._checkpoints[self._index_at(self._last_checkpoint.clock) + 1]
             if self._replay(int(min(goal, following.clock)), pause) is StopReason.BREAK:
                 return True
             if self._host.engine.clock < following.clock:
@@ -209,7 +175,7 @@ class ProgramScheduler:
         if self._latest_output is None:
             self._checkpoint(self._last_checkpoint.by_program)
             self._latest_output = list(host.output), list(host.points)
-        checkpoint = self._checkpoints.before(clock)
+        checkpoint = self._checkpoints[self._index_at(clock)]
         if checkpoint is not self._last_checkpoint or clock < host.engine.clock:
             self._restore(checkpoint, at=checkpoint.clock if checkpoint.by_program else clock)
         if self._latest_output:
@@ -306,7 +272,7 @@ class ProgramScheduler:
         if self.interpreter:
             self.interpreter.thaw(checkpoint.frozen)
         host.engine.seek(checkpoint.clock if at is None else at)
-        if checkpoint is self._checkpoints.last:
+        if checkpoint is self._checkpoints[-1]:
             self._latest_output = None
 
     def _checkpoint(self, by_program: bool) -> None:
@@ -320,16 +286,17 @@ class ProgramScheduler:
                 self.calls[-1].ended_at, self.calls[-1].failed = None, False
             self._latest_output = None
             self.epoch += 1
-        self._last_checkpoint = self._capture(by_program)
-        self._checkpoints.add(self._last_checkpoint, engine.history.earliest)
-
-    def _capture(self, by_program: bool) -> Checkpoint:
-        checkpoint = self._freeze(by_program)
-        self._host.engine.history.charge(len(checkpoint.frozen))
+        self._last_checkpoint = checkpoint = self._freeze(by_program)
+        self._checkpoints[self._index_at(engine.clock - 1) + 1 :] = [checkpoint]
+        del self._checkpoints[: max(self._index_at(engine.history.earliest), 0)]
+        engine.history.charge(len(checkpoint.frozen))
         spacing = max(_MIN_CHECKPOINT_SPACING, 2 * len(checkpoint.frozen))
         work = self.interpreter.work if self.interpreter else 0
         self._checkpoint_due = work + _WORK_PER_CLOCK * checkpoint.clock + spacing
-        return checkpoint
+
+    def _index_at(self, clock: int) -> int:
+        """Return the index of the last checkpoint at or before this clock."""
+        return bisect_right(self._checkpoints, clock, key=attrgetter("clock")) - 1
 
     def _freeze(self, by_program: bool) -> Checkpoint:
         host, interpreter = self._host, self.interpreter

@@ -43,8 +43,7 @@ def _learning_settings(project: Project, node: Node | None) -> object:
 
 
 def describe_incompatible(saved: NodeState, project: Project) -> str:
-    node = next((node for node in project.nodes if node.key == saved.state_key.key), None)
-    if node is None:
+    if (node := project.node_by_key(saved.state_key.key)) is None:
         return _("The saved state of “{id}” was left out: the project no longer has that node.").format(
             id=saved.id
         )

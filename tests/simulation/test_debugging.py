@@ -190,9 +190,9 @@ def test_the_runner_steps_lines_and_searches(runner):
     runner.run_until("name == 'b'", backwards=True)
     assert settled(runner).clock == 2
     runner.set_breakpoints([11])
-    runner.run()
+    runner.advance()
     settled(runner)
-    runner.run()
+    runner.advance()
     assert (settled(runner).line, runner.snapshot.clock, runner.snapshot.latest) == (11, 4, 9)
 
 

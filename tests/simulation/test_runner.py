@@ -46,11 +46,11 @@ def test_quick_steps_add_up_and_go_back_and_forth(runner):
     runner.set_speed(100)
     runner.start("main", clocks=1)
     for _ in range(4):
-        runner.run(1)
+        runner.advance(1)
     ahead = settled(runner)
     runner.back(3)
     assert (settled(runner).clock, runner.snapshot.latest) == (2, 5)
-    runner.run(3)
+    runner.advance(3)
     assert (settled(runner).clock, runner.snapshot.line, runner.snapshot.activity) == (
         5,
         ahead.line,
@@ -85,7 +85,7 @@ def test_learning_outlives_an_invalid_structure_and_is_saved_from_it(runner, foo
         football.link("Buffer", "Buffer", shift="cross")
         football.neurons = 16385
     runner.edit(football)
-    runner.run(1)
+    runner.advance(1)
     assert (settled(runner).status, runner.snapshot.clock) == ("invalid", 2)
     runner.save(football, tmp_path / "odd.aps").result()
     runner.open(football, tmp_path / "odd.aps")

@@ -55,13 +55,13 @@ class LiveRun(QObject):
         self._document, self._tasks, self._notifier, self._window = document, tasks, notifier, window
         self._runner = runner = SimulationThread()
         # These commands need nothing from the GUI thread, so the thread's own methods serve.
-        self.advance, self.back, self.seek, self.stop = runner.run, runner.back, runner.seek, runner.stop
+        self.advance, self.back, self.seek, self.stop = runner.advance, runner.back, runner.seek, runner.stop
         self.set_speed, self.watch = runner.set_speed, runner.set_trace_request
         self.clear_activity, self.forget_learning = runner.clear_activity, runner.forget_learning
         self.set_breakpoints, self.step_line = runner.set_breakpoints, runner.step_line
         self.run_to_line, self.run_to_end = runner.run_to_line, runner.run_to_end
         self.run_until = runner.run_until
-        self.query, self.query_state = runner.ask, runner.ask_state
+        self.query, self.query_state = runner.query, runner.query_state
         self.save, self.mark_recovered = runner.save, runner.mark_recovered
         self.pending_actions = PendingActions(self)
         self._replaced: Set[str] = frozenset()
@@ -147,7 +147,7 @@ class LiveRun(QObject):
     def step_by_hand(self, *clocks: Sequence[Action]) -> None:
         """Run one clock for each sequence of actions, without using the program."""
         self._queued_learners |= {action.node for clock in clocks for action in clock if action.teaches}
-        self._runner.tick_manually(*clocks)
+        self._runner.tick_manually(*map(tuple, clocks))
 
     def pause(self, keep_callbacks: bool = False) -> None:
         """Pause the run. Callbacks queued with `when_idle` are cancelled, unless `keep_callbacks` is true."""

@@ -3,7 +3,6 @@
 from collections.abc import Callable, Iterator
 from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 from PySide6.QtCore import QObject, Qt
 from PySide6.QtWidgets import QProgressDialog, QWidget
@@ -12,10 +11,6 @@ from apstudio.app.services import BackgroundTasks, Command, CommandRegistry, Doc
 from apstudio.app.services.latest_task import LatestTask
 from apstudio.i18n import N_, _
 from apstudio.networks.progress import Progress
-
-if TYPE_CHECKING:
-    from apstudio.formats.trace_file import TraceFrame
-    from apstudio.simulation.trace_export import HistoryReader
 
 EXPORT_TRACE = Command(
     "file.export_trace",
@@ -72,14 +67,15 @@ class TraceExporter(QObject):
         )
 
     def _write(self, path: Path, progress: Progress) -> None:
-        from apstudio.formats.trace_file import write_trace
+        from apstudio.formats.trace_file import TraceFrame, write_trace
         from apstudio.simulation.trace_export import HistoryReader
 
         reader = self._run.query(HistoryReader).result()
-        write_trace(path, reader.trace_data(self._frames(reader, progress)))
 
-    def _frames(self, reader: "HistoryReader", progress: Progress) -> Iterator["TraceFrame"]:
-        while batch := self._run.query(reader.next_batch).result():
-            for frame in batch:
-                progress(reader.share_read)
-                yield frame
+        def frames() -> Iterator[TraceFrame]:
+            while batch := self._run.query(reader.next_batch).result():
+                for frame in batch:
+                    progress(reader.share_read)
+                    yield frame
+
+        write_trace(path, reader.trace_data(frames()))

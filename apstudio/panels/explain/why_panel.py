@@ -47,11 +47,6 @@ _MAX_MENU_NEURONS = 20
 @dataclass(frozen=True)
 class Query:
     cell: RasterCell
-    """The node, clock and neurons that the user clicked in a raster plot.
-
-    If it lists no neurons, the question is about the assembly `cell.band` or, if that is None, the one that
-    won.
-    """
     neuron: int | None = None
     """The neuron to explain. If None, one of `cell.neurons` is picked, preferring one that fired."""
 
@@ -110,7 +105,7 @@ class Explainer(QObject):
     def explain_assembly(self, name: str | None) -> None:
         """Explain why the named assembly won or lost, at the node and clock shown. None means the winner."""
         cell = self.queries[-1].cell
-        self.explain_cause(Cause("", cell.node, None, cell.clock, name))
+        self._ask(Query(RasterCell(cell.node, cell.clock, band=name)))
 
     def shift_clock(self, clocks: int) -> None:
         """Ask the same question `clocks` clocks later, or earlier if it is negative."""

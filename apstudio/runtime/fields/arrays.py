@@ -52,9 +52,14 @@ class Fields:
 
     graded = False
 
-    def __init__(self, project: Project) -> None:
+    def __init__(self, project: Project, state: RunState | None = None) -> None:
+        """Take the clock, names and number scales from `state`. `load_state` then loads each node."""
         self.project = project
-        self.masks = Masks(project)
+        state = state or RunState()
+        keys = {StateKey.of(project, node) for node in project.nodes}
+        matching = [saved for saved in state.nodes if saved.state_key in keys]
+        self.masks = Masks(project, [saved for saved in matching if saved.learned])
+        self.masks.restore(state.names, state.nodes)
         nodes = [node for node in project.nodes if not node.kind.behaviour]
         self.index_of = {node.id: index for index, node in enumerate(nodes)}
         self.outputs = aligned_zeros((len(nodes), bits.words_for(project.neurons)))
@@ -65,27 +70,17 @@ class Fields:
         self.memories: dict[str, FieldMemory] = {}
         """The memory of each field that has learned something."""
         self.drivers = Drivers(project)
-        self.clock = 0
-        self.warnings: list[tuple[str, str]] = []
+        self.clock = state.clock
+        self.warnings = [
+            (coder, _SPANS_IGNORED) for coder, scale in self.masks.scales.items() if scale.ignores_spans
+        ]
         """Pairs of a node ID and an untranslated warning, which the simulation removes and reports."""
         self._always_into: dict[str, list[Link]] = {node: [] for node in project.graph}
         for link in project.always_open:
             self._always_into[link.target].append(link)
         self._counts = self.table["count"]
-        self._outputs_outdated = False
-
-    def resume(self, state: RunState) -> None:
-        """Restore a saved run's clock, known names and number scales. Call it before `load_state`."""
-        keys = {StateKey.of(self.project, node) for node in self.project.nodes}
-        matching = [saved for saved in state.nodes if saved.state_key in keys]
-        self.clock = state.clock
-        self.masks = Masks(self.project, [saved for saved in matching if saved.learned])
-        self.masks.restore(state.names, state.nodes)
-        # Once a number coder's scale has changed, the saved outputs would decode as wrong numbers.
         self._outputs_outdated = not all(self.masks.agree_with(saved.scales or {}) for saved in matching)
-        self.warnings += [
-            (coder, _SPANS_IGNORED) for coder, scale in self.masks.scales.items() if scale.ignores_spans
-        ]
+        """Whether a number coder's scale has changed, so that the saved outputs would decode wrongly."""
 
     def index(self, node: str) -> int:
         if not isinstance(node, str) or node not in self.index_of:

@@ -18,7 +18,7 @@ _MAX_CACHED_NEURONS = 2**23
 
 
 class Masks:
-    def __init__(self, project: Project, learned: Sequence[NodeState] = ()) -> None:
+    def __init__(self, project: Project, learned: Sequence[NodeState]) -> None:
         """Create the masks. Number coders keep any scale that the `learned` states were trained with."""
         self._project = project
         recorded = [saved.scales for saved in learned if saved.scales]

@@ -22,7 +22,7 @@ class NumberScale:
     If fields have `learned` with an earlier calibration of the coder, that one is kept despite its options.
     """
 
-    def __init__(self, project: Project, node: Node, learned: Sequence[Calibration] = ()) -> None:
+    def __init__(self, project: Project, node: Node, learned: Sequence[Calibration]) -> None:
         options = node.all_options()
         self.key, self._id, self._assembly = node.key, node.id, project.assembly
         self._lowest: float = options["lowest"]

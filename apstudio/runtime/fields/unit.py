@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 
 from apstudio.i18n import N_
 from apstudio.model.actions import NO_NEURONS, Action, Neurons
+from apstudio.model.project import Project
 from apstudio.model.signals import ClockSignals
 from apstudio.runtime import rng
 from apstudio.runtime.explanation import Explanation
@@ -51,8 +52,8 @@ class FieldUnit(Fields):
     synapses.
     """
 
-    def start_history(self, history: History) -> None:
-        """Allocate the kernel's buffers and record the present outputs. Call it before the first clock."""
+    def __init__(self, project: Project, state: RunState | None) -> None:
+        super().__init__(project, state)
         self.compiler = CommandCompiler(self.project, self.index_of, self.masks)
         self.output_hashes = np.empty(MAX_BLOCK_CLOCKS, np.int64)
         """The hash of the watched field's output at each clock of the last kernel call."""
@@ -64,7 +65,6 @@ class FieldUnit(Fields):
         self._shifts = np.empty((0, 0), np.int32)
         self._warning_codes = self.table["warning"]
         self._clock_words = nodes * (log.HEADER + words)
-        self._start_page(0, history)
 
     def driver_steps(self, commands: ClockCommands, state: Callable[[], RunState]) -> dict[str, DriverStep]:
         """Compute, without applying it, the next clock's `DriverStep` for each node that has a `Driver`."""
@@ -135,7 +135,7 @@ class FieldUnit(Fields):
             history.signals += [commands.signals] * taken
             page.charged += _SIGNAL_BYTES * taken
             if words_needed or page.charged > history.page_bytes:
-                self._start_page(words_needed, history)
+                self.start_page(history, words_needed)
         if commands.learning_actions:
             self._collect_warnings(commands.learning_actions)
         return taken
@@ -173,15 +173,9 @@ class FieldUnit(Fields):
         )
 
     def raster(
-        self,
-        request: RasterRequest,
-        history: History,
-        now: int,
-        first: int,
-        last: int,
-        cache: dict[object, Any],
+        self, request: RasterRequest, history: History, now: int, clocks: range, cache: dict[object, Any]
     ) -> Raster:
-        outputs, shown = self.outputs_between(request.node, history, first, last)
+        outputs, shown = self.outputs_between(request.node, history, clocks[0], clocks[-1])
         # The key includes the field's size, because an edit may change it and the kernel checks no bounds.
         key = request, self.project.neurons
         if key not in cache:
@@ -215,7 +209,8 @@ class FieldUnit(Fields):
         outputs = PatternBatch.from_sizes(np.concatenate(patterns), np.concatenate(sizes))
         return outputs, np.concatenate(is_new).cumsum() - 1
 
-    def _start_page(self, words_needed: int, history: History) -> None:
+    def start_page(self, history: History, words_needed: int = 0) -> None:
+        """Open a new page of the history's log with the present outputs. A history must begin with one."""
         page = history.open_page(self.clock, 4 * self._clock_words + words_needed)
         self._cursor = page.used = log.open_page(page.log, self.clock, self.table, self.outputs)
 

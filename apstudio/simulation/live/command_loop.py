@@ -1,6 +1,5 @@
 """The loop of the simulation's thread: it runs queued commands between clocks and publishes snapshots."""
 
-import gc
 import logging
 import threading
 from abc import ABC, abstractmethod
@@ -8,8 +7,7 @@ from collections import deque
 from collections.abc import Callable
 from concurrent.futures import Future
 from dataclasses import dataclass
-from functools import cache, partial, wraps
-from importlib import import_module
+from functools import partial, wraps
 from time import perf_counter
 from typing import Concatenate, Literal, NamedTuple, ParamSpec, TypeVar
 
@@ -41,13 +39,6 @@ class _Command(NamedTuple):
     updates_snapshot: bool
 
 
-@cache
-def _load_kernels() -> None:
-    import_module("apstudio.runtime.engine")
-    # numba's objects are never freed, and every full collection would stall the window to scan them.
-    gc.freeze()
-
-
 def queued(
     method: Callable[Concatenate[Loop, Arguments], None],
 ) -> Callable[Concatenate[Loop, Arguments], None]:
@@ -69,14 +60,10 @@ class CommandLoop(ABC):
         self._messages: deque[RunMessage] = deque()
         self._commands: deque[_Command] = deque()
         self._changed = threading.Condition()
-        self._busy = True
+        self.busy = True
+        """Whether commands are queued, clocks are running, or the snapshot is out of date."""
         self._closing = False
         self._thread = threading.Thread(target=self._run_loop, name="apstudio run", daemon=True)
-
-    @property
-    def busy(self) -> bool:
-        """Whether commands are queued, clocks are running, or the snapshot is out of date."""
-        return self._busy
 
     def take_messages(self) -> list[RunMessage]:
         """Remove and return the messages that are waiting to be shown."""
@@ -90,13 +77,13 @@ class CommandLoop(ABC):
         self._thread.join()
 
     @abstractmethod
-    def _on_kernels_loaded(self) -> None: ...
+    def _load_kernels(self) -> None: ...
 
     @abstractmethod
-    def _advance(self, deadline: float) -> None: ...
+    def _run_slice(self, deadline: float) -> None: ...
 
     @abstractmethod
-    def _create_snapshot(self) -> Snapshot: ...
+    def _publish_snapshot(self) -> None: ...
 
     def _pause(self) -> None:
         self._mode = None
@@ -135,7 +122,7 @@ class CommandLoop(ABC):
     ) -> None:
         with self._changed:
             self._commands.append(_Command(work, needs_kernels, updates_snapshot))
-            self._busy = True
+            self.busy = True
             self._changed.notify()
 
     def _run_loop(self) -> None:
@@ -148,25 +135,22 @@ class CommandLoop(ABC):
                 stale |= command.updates_snapshot
             if self._mode and not self._mode.wait():
                 until = min(perf_counter() + _SLICE_SECONDS, next_frame)
-                self._attempt(partial(self._advance, until))
+                self._attempt(partial(self._run_slice, until))
                 stale = True
             resting = not self._commands and not self._mode
             if stale and (resting or perf_counter() >= next_frame):
                 began = perf_counter()
-                self._attempt(self._publish)
+                self._attempt(self._publish_snapshot)
                 # Slow snapshots are made less often, so that most of the time goes to the run.
                 next_frame, stale = began + max(_FRAME_SECONDS, 4 * (perf_counter() - began)), False
             self._sleep(next_frame - perf_counter() if stale else _FRAME_SECONDS)
-
-    def _publish(self) -> None:
-        self.snapshot = self._create_snapshot()
 
     def _sleep(self, longest_while_running: float) -> None:
         with self._changed:
             if self._commands or self._closing:
                 return
             if not self._mode:
-                self._busy = False
+                self.busy = False
                 self._changed.wait()
             elif (seconds := min(self._mode.wait(), longest_while_running)) > 0:
                 self._changed.wait(seconds)
@@ -199,8 +183,4 @@ class CommandLoop(ABC):
             with self._changed:
                 self.snapshot = Snapshot()
         if not self._closing:
-            self._attempt(self._use_kernels)
-
-    def _use_kernels(self) -> None:
-        _load_kernels()
-        self._on_kernels_loaded()
+            self._attempt(self._load_kernels)

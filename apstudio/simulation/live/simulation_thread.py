@@ -1,11 +1,12 @@
 """The thread that owns the window's simulation, and the commands that the window sends to it."""
 
+import gc
 import math
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from concurrent.futures import Future
-from contextlib import contextmanager
 from dataclasses import replace
-from functools import partial
+from functools import cache, partial
+from importlib import import_module
 from pathlib import Path
 
 from apstudio.errors import FileError, ModelError
@@ -15,7 +16,6 @@ from apstudio.i18n import _
 from apstudio.model.actions import Action, reset
 from apstudio.model.problems import structure_errors
 from apstudio.model.project import Project
-from apstudio.runtime.revisions import any_includes
 from apstudio.runtime.state import RunState
 from apstudio.simulation.live.command_loop import CommandLoop, Result, RunMessage, queued
 from apstudio.simulation.live.run_mode import PacedRun, RunToEnd, RunUntil, SpeedLimiter
@@ -23,6 +23,13 @@ from apstudio.simulation.live.saved_learning import SavedLearning
 from apstudio.simulation.live.snapshot import Snapshot, SnapshotBuilder, TraceRequest
 from apstudio.simulation.simulation import Simulation
 from apstudio.simulation.stepping import LineStop, Step, line_stop
+
+
+@cache
+def _import_engine() -> None:
+    import_module("apstudio.runtime.engine")
+    # numba's objects are never freed, and every full collection would stall the window to scan them.
+    gc.freeze()
 
 
 class SimulationThread(CommandLoop):
@@ -56,7 +63,7 @@ class SimulationThread(CommandLoop):
         copy = project.deferred_copy()
         return self._submit(lambda: self._save(copy(), path), needs_kernels=False)
 
-    def ask(self, question: Callable[[Simulation], Result]) -> Future[Result]:
+    def query(self, question: Callable[[Simulation], Result]) -> Future[Result]:
         """Call a function on the simulation between clocks. Its result must share no data with the run."""
         return self._submit(lambda: question(self._runnable), updates_snapshot=False)
 
@@ -65,12 +72,14 @@ class SimulationThread(CommandLoop):
         self.pause()
         return self._submit(lambda: work(self._runnable))
 
-    def ask_state(self, question: Callable[[RunState], Result]) -> Future[Result]:
+    def query_state(self, question: Callable[[RunState], Result]) -> Future[Result]:
         """Call a function on the latest learned state, even while stepped back or unable to run."""
 
         def answer() -> Result:
-            with self._latest_state() as state:
-                return question(state)
+            if (run := self._simulation) and run.engine.revisions.has_undone_learning():
+                with run.engine.visiting(run.latest):
+                    return question(run.state())
+            return question(self._state())
 
         return self._submit(answer, needs_kernels=False, updates_snapshot=False)
 
@@ -92,20 +101,20 @@ class SimulationThread(CommandLoop):
     ) -> None:
         """Start a procedure and run `clocks` of its clocks: none with 0, or until paused with None.
 
-        Pass the clocks here and not to a later `run`, by which time the procedure may have failed or ended.
+        Pass the clocks here and not to a later `advance`, by which time the procedure may have ended.
         """
         self._pause()
         self._runnable.start(procedure, args, kwargs)
         if clocks != 0:
-            self._run(clocks, ())
+            self._advance(clocks, ())
 
-    def run(self, clocks: int | None = None, held: Sequence[Action] = ()) -> None:
+    def advance(self, clocks: int | None = None, held: Sequence[Action] = ()) -> None:
         """Run that many clocks, or until paused.
 
         Clocks that were stepped back are redone first, then the procedure goes on. If there are neither, the
         `held` actions are repeated in each clock.
         """
-        self._queue(partial(self._run, clocks, tuple(held)))
+        self._queue(partial(self._advance, clocks, tuple(held)))
 
     def set_breakpoints(self, lines: Iterable[int]) -> None:
         store = partial(setattr, self, "_breakpoints", set(lines))
@@ -131,9 +140,12 @@ class SimulationThread(CommandLoop):
         """Go at full speed to the next, or the previous, clock at which the expression turns true."""
         self._mode = RunUntil(self._runnable, expression, backwards)
 
+    @queued
     def tick_manually(self, *clocks: Sequence[Action]) -> None:
         """Run one clock for each argument, which lists the actions of that clock."""
-        self._queue(partial(self._tick_each, [tuple(actions) for actions in clocks]))
+        self._pause()
+        for actions in clocks:
+            self._runnable.tick(*actions)
 
     def pause(self) -> None:
         self._queue(self._pause, needs_kernels=False)
@@ -179,7 +191,8 @@ class SimulationThread(CommandLoop):
             )
         return self._simulation
 
-    def _on_kernels_loaded(self) -> None:
+    def _load_kernels(self) -> None:
+        _import_engine()
         self._kernels_loaded = True
         self._edit(self._project)
 
@@ -223,18 +236,13 @@ class SimulationThread(CommandLoop):
             self._messages.append(RunMessage("notice", str(old)))
         return old
 
-    def _run(self, clocks: int | None, held: tuple[Action, ...]) -> None:
+    def _advance(self, clocks: int | None, held: tuple[Action, ...]) -> None:
         simulation = self._runnable
         # If steps are requested faster than they are taken, their clocks are added together.
         goal = self._mode.goal if isinstance(self._mode, PacedRun) else math.inf
         goal = math.inf if clocks is None else (simulation.clock if goal == math.inf else goal) + clocks
         by_hand = not simulation.procedure and (held or simulation.clock == simulation.latest)
         self._mode = PacedRun(simulation, goal, self._pace, held if by_hand else None)
-
-    def _tick_each(self, clocks: Sequence[tuple[Action, ...]]) -> None:
-        self._pause()
-        for actions in clocks:
-            self._runnable.tick(*actions)
 
     def _stop(self) -> None:
         self._pause()
@@ -251,7 +259,7 @@ class SimulationThread(CommandLoop):
         self._simulation, self._waiting_state = simulation, None
         self._edit(self._project)
 
-    def _advance(self, deadline: float) -> None:
+    def _run_slice(self, deadline: float) -> None:
         simulation, mode = self._runnable, self._mode
         procedure = simulation.procedure
         simulation.breakpoints = self._breakpoints
@@ -268,14 +276,14 @@ class SimulationThread(CommandLoop):
             text = text.format(procedure=procedure, clock=simulation.clock, result=result)
             self._messages.append(RunMessage("finished", text))
 
-    def _create_snapshot(self) -> Snapshot:
+    def _publish_snapshot(self) -> None:
         simulation = self._simulation
         if simulation is None:
-            return Snapshot(
-                status="invalid", unsaved_learning=self._saved.differs_from(self._state().revisions)
-            )
+            unsaved = self._saved.differs_from(self._state().revisions)
+            self.snapshot = Snapshot(status="invalid", unsaved_learning=unsaved)
+            return
         seen = self._snapshot_builder.build(simulation, self._request, self._mode is not None)
-        return replace(
+        self.snapshot = replace(
             seen,
             status="invalid" if self._errors else "running" if self._mode else "paused",
             unsaved_manual_nodes=self._saved.unsaved_manual_nodes(simulation),
@@ -285,19 +293,3 @@ class SimulationThread(CommandLoop):
 
     def _state(self) -> RunState:
         return self._simulation.state() if self._simulation else self._waiting_state or RunState()
-
-    @contextmanager
-    def _latest_state(self) -> Iterator[RunState]:
-        """Yield the state at the latest clock if stepping back undid learning, and else the present state.
-
-        The state is valid only inside the `with` block.
-        """
-        if run := self._simulation:
-            present, latest = run.engine.revisions.present, run.engine.revisions.latest
-            if latest != present and not all(
-                any_includes(each.id, present.values()) for each in latest.values()
-            ):
-                with run.engine.visiting(run.latest):
-                    yield run.state()
-                return
-        yield self._state()

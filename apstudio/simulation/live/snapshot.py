@@ -169,14 +169,15 @@ class SnapshotBuilder:
 
     def trace(self, simulation: Simulation, request: TraceRequest, running: bool) -> Trace:
         engine = simulation.engine
-        first, last = _clock_range(simulation, request)
+        clocks = _clock_range(simulation, request)
         # A fast run keeps each raster's choice of assemblies for a moment, so that the labels stay readable.
-        if not (running and first > self._last_shown and monotonic() < self._chosen_at + _KEEP_BANDS_SECONDS):
+        is_fast = running and clocks.start > self._last_shown
+        if not (is_fast and monotonic() < self._chosen_at + _KEEP_BANDS_SECONDS):
             self._bands, self._chosen_at = {}, monotonic()
-        self._last_shown = last
-        rasters = _rasters(engine, request, first, last, self._bands)
-        signals = _signal_rows(engine.history, first, last) if request.signals else ()
-        return Trace(first, rasters, signals, self._curves.between(simulation, first, last))
+        self._last_shown = clocks[-1]
+        rasters = _rasters(engine, request, clocks, self._bands)
+        signals = _signal_rows(engine.history, clocks) if request.signals else ()
+        return Trace(clocks.start, rasters, signals, self._curves.over(simulation, clocks))
 
 
 def _activity_snapshot(engine: "Engine") -> Snapshot:
@@ -210,17 +211,17 @@ def read_snapshots(simulation: Simulation, clocks: range) -> list[Snapshot]:
 
 def read_trace(simulation: Simulation, request: TraceRequest) -> Trace:
     """Return the data of the activity plots for the requested rasters and range of clocks."""
-    engine, (first, last) = simulation.engine, _clock_range(simulation, request)
+    engine, clocks = simulation.engine, _clock_range(simulation, request)
     trace = SnapshotBuilder().trace(simulation, replace(request, rasters=()), running=False)
-    with engine.visiting(last):
-        return replace(trace, rasters=_rasters(engine, request, first, last, {}))
+    with engine.visiting(clocks[-1]):
+        return replace(trace, rasters=_rasters(engine, request, clocks, {}))
 
 
 def _rasters(
-    engine: "Engine", request: TraceRequest, first: int, last: int, bands: dict[object, Any]
+    engine: "Engine", request: TraceRequest, clocks: range, bands: dict[object, Any]
 ) -> tuple[Raster, ...]:
     return tuple(
-        engine.unit(wanted.node).raster(wanted, engine.history, engine.clock, first, last, bands)
+        engine.unit(wanted.node).raster(wanted, engine.history, engine.clock, clocks, bands)
         for wanted in request.rasters
         if wanted.node in engine.units
     )
@@ -233,20 +234,20 @@ def _activity(unit: Unit, node: str, verbs: tuple[str, ...]) -> NodeActivity:
     return NodeActivity(count, tuple(unit.best_matches(node, _MIN_OVERLAP)[:3]), verbs)
 
 
-def _clock_range(simulation: Simulation, request: TraceRequest) -> tuple[int, int]:
+def _clock_range(simulation: Simulation, request: TraceRequest) -> range:
     latest, span, first = simulation.latest, max(request.clocks, 1), request.first_clock
     if first is None:
         # After stepping back, up to half of the range shows the clocks ahead.
         first = min(latest, simulation.clock + span // 2) - span + 1
     first = min(max(first, simulation.earliest), latest)
-    return first, min(first + span - 1, latest)
+    return range(first, min(first + span, latest + 1))
 
 
-def _signal_rows(history: History, first: int, last: int) -> tuple[SignalTrace, ...]:
+def _signal_rows(history: History, clocks: range) -> tuple[SignalTrace, ...]:
     """Return a `SignalTrace` for each action or link opening that occurs in these clocks, sorted by name."""
     details: dict[str, dict[int, str]] = defaultdict(dict)
     named: dict[int, dict[str, str]] = {}
-    for column, signals in enumerate(map(history.signals_at, range(first, last + 1))):
+    for column, signals in enumerate(map(history.signals_at, clocks)):
         if signals:
             if id(signals) not in named:
                 named[id(signals)] = describe_signals(signals)
@@ -254,7 +255,7 @@ def _signal_rows(history: History, first: int, last: int) -> tuple[SignalTrace, 
                 details[name][column] = detail
     rows = []
     for name, by_column in sorted(details.items()):
-        raised = np.zeros(last + 1 - first, np.bool_)
+        raised = np.zeros(len(clocks), np.bool_)
         raised[list(by_column)] = True
         rows.append(SignalTrace(name, raised, {column: text for column, text in by_column.items() if text}))
     return tuple(rows)
@@ -275,12 +276,12 @@ class _WatchCurveCache:
         self._cache_key: object = None
         self._values: dict[int, list[float]] = {}
 
-    def between(self, simulation: Simulation, first: int, last: int) -> tuple[WatchCurve, ...]:
+    def over(self, simulation: Simulation, clocks: range) -> tuple[WatchCurve, ...]:
         expressions = [watch.expression for watch in simulation.project.watches if watch.plotted]
         if not expressions:
             return ()
         subject = simulation.scheduler, simulation.scheduler.epoch, expressions
-        clocks, now = range(first, last + 1), simulation.clock
+        now = simulation.clock
         known = self._values if subject == self._cache_key else {}
         values = {clock: known[clock] for clock in clocks if clock in known}
         values[now] = [_number(simulation, each) for each in expressions]
