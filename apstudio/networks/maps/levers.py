@@ -5,8 +5,6 @@ the target's level is recorded. A run that may be either cycling or slowly settl
 inference.
 """
 
-from typing import TypeAlias
-
 import numpy as np
 from numpy.typing import NDArray
 
@@ -15,8 +13,6 @@ from apstudio.networks.maps.cognitive_map import CognitiveMap
 from apstudio.networks.maps.inference import TAIL_STEPS, Stepper
 from apstudio.networks.maps.links import Clamps, Floats, Indices
 from apstudio.networks.progress import Progress, parallel_map
-
-Mask: TypeAlias = NDArray[np.bool_]
 
 _RUNS_TOGETHER = 64
 _MAX_LOGGED_STEPS = 1_000_000
@@ -46,24 +42,22 @@ class LeverRuns:
         # run with 1.
         self._is_symmetric = recipe.lowest == -1 and recipe.rule != "rescale" and not self._start.any()
 
-    def effects(self, levers: Indices, progress: Progress) -> list[tuple[Indices, Floats, Mask]]:
-        """Measure each lever concept's effect on the target concept, in batches.
+    def effects(self, levers: Indices, progress: Progress) -> list[tuple[float, bool]]:
+        """Return each lever's effect on the target concept, and whether its runs settled.
 
-        An effect is the target's level with the lever clamped at its highest, minus that with it at its
-        lowest. Each batch is three arrays: the levers, their effects, and whether their runs settled.
+        An effect is the target's level with the lever clamped at 1, minus that with it at the lowest level.
         """
         size = int(np.clip(_MAX_LOGGED_STEPS // self._map.recipe.max_steps, 1, _RUNS_TOGETHER))
         batches = [levers[first : first + size] for first in range(0, len(levers), size)]
-        return parallel_map(self._compare, batches, progress)
+        return [each for batch in parallel_map(self._compare, batches, progress) for each in batch]
 
-    def _compare(self, levers: Indices) -> tuple[Indices, Floats, Mask]:
+    def _compare(self, levers: Indices) -> list[tuple[float, bool]]:
         high, steady = self._run(levers, 1)
-        if self._is_symmetric:
-            return levers, 2 * high, steady
-        low, low_steady = self._run(levers, self._map.recipe.lowest)
-        return levers, high - low, steady & low_steady
+        lowest = self._map.recipe.lowest
+        low, low_steady = (-high, steady) if self._is_symmetric else self._run(levers, lowest)
+        return list(zip((high - low).tolist(), (steady & low_steady).tolist(), strict=True))
 
-    def _run(self, levers: Indices, level: float) -> tuple[Floats, Mask]:
+    def _run(self, levers: Indices, level: float) -> tuple[Floats, NDArray[np.bool_]]:
         """Clamp each of `levers` at `level` in its own run. Return the target's levels and which settled."""
         recipe = self._map.recipe
         means, steady = np.empty(len(levers)), np.zeros(len(levers), bool)

@@ -2,7 +2,7 @@
 
 import math
 import textwrap
-from collections.abc import Container, Iterator, Sequence
+from collections.abc import Container, Iterable, Iterator, Sequence
 from dataclasses import replace
 from html import escape
 from importlib.metadata import version
@@ -91,14 +91,12 @@ def report_html(
     def report(_part_done: float) -> None:
         progress(done)
 
-    sections = [
+    sections: list[Iterable[str]] = [
         _map_section(cognitive_map, shown or default_filter(cognitive_map)),
         _metrics_section(cognitive_map),
-        iter([_tag("h2", _("Scenarios")), "" if scenarios else no_scenarios]),
+        [_tag("h2", _("Scenarios")), "" if scenarios else no_scenarios],
         *(_scenario_section(cognitive_map, name, spread, report) for name in scenarios),
-        iter(
-            [_tag("h2", _("Levers")), _tag("p", _("Each lever is tried alone, with no scenario's clamps."))]
-        ),
+        [_tag("h2", _("Levers")), _tag("p", _("Each lever is tried alone, with no scenario's clamps."))],
         *(_levers_section(cognitive_map, cognitive_map.canonical_name(name), report) for name in targets),
         _groups_section(cognitive_map, scenarios),
         _method_section(cognitive_map, spread),
@@ -133,7 +131,7 @@ def _map_section(cognitive_map: CognitiveMap, shown: MapFilter) -> Iterator[str]
     drawn = filtered_map(cognitive_map, shown)
     yield _tag("h2", _("Map"))
     if drawn.concepts:
-        yield _map_svg(drawn, _("Map"))
+        yield _map_svg(drawn)
     fills = _group_fills(drawn).items()
     yield " ".join(_tag("span", group, f' class="group" style="background:{fill}"') for group, fill in fills)
     sentences = [
@@ -159,8 +157,7 @@ def _scenario_section(
     clamps = (f"{concept} = {format_number(level)}" for concept, level in cognitive_map.clamps(name).items())
     yield _tag("h3", name)
     yield _tag("p", f"{'; '.join(clamps)}. {cognitive_map.infer(clamp=name)}")
-    if name in cognitive_map.scenario_recipes:
-        settings = cognitive_map.scenario_recipes[name]
+    if settings := cognitive_map.scenario_recipes.get(name):
         yield _tag("p", _("Inference settings: {settings}.").format(settings=settings))
     bars = [
         _ChartBar(cognitive_map.concepts[at], found.change[at], (found.low[at], found.high[at]))
@@ -306,7 +303,7 @@ def _group_fills(cognitive_map: CognitiveMap) -> dict[str, str]:
     return dict(zip(dict.fromkeys(cognitive_map.groups.values()), _GROUP_FILLS, strict=False))
 
 
-def _map_svg(cognitive_map: CognitiveMap, title: str) -> str:
+def _map_svg(cognitive_map: CognitiveMap) -> str:
     links, fills = list(cognitive_map.named_links()), _group_fills(cognitive_map)
     boxes, curves = lay_out(cognitive_map.concepts, (link[:2] for link in links))
     parts, corners = [], []
@@ -324,7 +321,7 @@ def _map_svg(cognitive_map: CognitiveMap, title: str) -> str:
         )
         parts.append(_svg_text(box.lines, x, y, "middle"))
     (left, top), (width, height) = np.min(corners, axis=0) - 8, np.ptp(corners, axis=0) + 16
-    return _svg(parts, title, left, top, width, height)
+    return _svg(parts, _("Map"), left, top, width, height)
 
 
 def _bar_chart_svg(bars: Sequence[_ChartBar], title: str) -> str:

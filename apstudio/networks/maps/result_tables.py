@@ -28,9 +28,9 @@ def links_table(cognitive_map: CognitiveMap) -> ResultTable:
 def metrics_table(cognitive_map: CognitiveMap) -> ResultTable:
     """Return a table of each concept's role (such as driver) and degrees, the most central first."""
     found = structure.metrics(cognitive_map)
-    rows = _by_concept(cognitive_map, found.out_degree, found.in_degree, found.centrality)
+    degrees = np.transpose([found.out_degree, found.in_degree, found.centrality]).tolist()
     order = np.argsort(-found.centrality, stable=True)
-    rows = [(rows[at][0], _(found.roles[at]), *rows[at][1:]) for at in order]
+    rows = [(cognitive_map.concepts[at], _(found.roles[at]), *degrees[at]) for at in order]
     headers = _("Concept"), _("Role"), _("Out"), _("In"), _("Centrality")
     return ResultTable(_("Metrics"), headers, rows, describe_metrics(found))
 

@@ -113,11 +113,12 @@ def influences(
     # A clamped concept ignores its causes, so a path through one carries nothing.
     free = ~np.isin(effects, [cognitive_map.index(name) for name in others])
     can_move = reachable(len(cognitive_map.concepts), [number], effects[free], causes[free])
-    found: list[Influence] = []
-    for levers, moves, steady in LeverRuns(cognitive_map, number, others).effects(sources, progress):
-        moves = _zero_within(cognitive_map.recipe.tolerance, np.where(can_move[levers], moves, 0))
-        names = [cognitive_map.concepts[lever] for lever in levers]
-        found += map(Influence, names, moves.tolist(), steady.tolist())
+    measured = LeverRuns(cognitive_map, number, others).effects(sources, progress)
+    tolerance = cognitive_map.recipe.tolerance
+    found = (
+        Influence(cognitive_map.concepts[at], move if can_move[at] and abs(move) > tolerance else 0.0, steady)
+        for at, (move, steady) in zip(sources, measured, strict=True)
+    )
     return sorted(found, key=lambda influence: -abs(influence.effect))
 
 
@@ -234,9 +235,5 @@ def _effect(run: "Run", baseline: "Run") -> Effect:
         len(cognitive_map.concepts), run.clamped, cognitive_map.links.causes, cognitive_map.links.effects
     )
     movable[run.clamped] = False
-    changes = (_zero_within(tolerance, np.where(movable, each, 0)) for each in (change, least, greatest))
+    changes = (np.where(movable & (abs(each) > tolerance), each, 0.0) for each in (change, least, greatest))
     return Effect(run, baseline, *changes)
-
-
-def _zero_within(tolerance: float, changes: Floats) -> Floats:
-    return np.where(np.abs(changes) > tolerance, changes, 0.0)

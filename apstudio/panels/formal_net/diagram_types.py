@@ -1,7 +1,7 @@
 """The types of diagram in the Formal net panel, and the functions that compute and summarise them."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 from apstudio.i18n import N_, _
@@ -32,8 +32,8 @@ class DiagramQuery:
 
     def answer(self) -> "DiagramResult":
         self.net.neuron()  # Raises if the net has no neurons.
-        net = self.net.drifted(self.drift) if self.drift else self.net
-        results, note = DIAGRAM_TYPES[self.diagram_type].compute(self, net)
+        drifted = replace(self, net=self.net.drifted(self.drift), drift=0) if self.drift else self
+        results, note = DIAGRAM_TYPES[self.diagram_type].compute(drifted)
         return DiagramResult(results, make_result_table(results), note)
 
 
@@ -46,30 +46,30 @@ class DiagramResult(NamedTuple):
 class DiagramType(NamedTuple):
     title: str
     help: str
-    compute: Callable[[DiagramQuery, Net], tuple[Sequence[WordDiagram] | Sequence[StateCycle], str]]
+    compute: Callable[[DiagramQuery], tuple[Sequence[WordDiagram] | Sequence[StateCycle], str]]
     min_time: int | None = None
     """The smallest time that this diagram accepts, or None if it has no time parameter."""
     has_cases: bool = False
 
 
 def _diagrams(
-    query: DiagramQuery, net: Net, diagram: Callable[..., WordDiagram | list[WordDiagram]], **options: object
+    query: DiagramQuery, diagram: Callable[..., WordDiagram | list[WordDiagram]], **options: object
 ) -> list[WordDiagram]:
     if query.neuron is None:
-        return formal.net_diagrams(net, diagram, **options)
-    result = diagram(net, query.neuron, **options)
+        return formal.net_diagrams(query.net, diagram, **options)
+    result = diagram(query.net, query.neuron, **options)
     return result if isinstance(result, list) else [result]
 
 
-def _time_diagrams(query: DiagramQuery, net: Net) -> list[WordDiagram]:
-    return _diagrams(query, net, formal.time_diagrams, time=query.time, previous_only=query.previous_only)
+def _time_diagrams(query: DiagramQuery) -> list[WordDiagram]:
+    return _diagrams(query, formal.time_diagrams, time=query.time, previous_only=query.previous_only)
 
 
-def _compute_threshold(query: DiagramQuery, net: Net) -> tuple[list[WordDiagram], str]:
-    diagrams = _diagrams(query, net, formal.threshold_diagram)
+def _compute_threshold(query: DiagramQuery) -> tuple[list[WordDiagram], str]:
+    diagrams = _diagrams(query, formal.threshold_diagram)
     if query.neuron is None:
         return diagrams, ""
-    neuron = net.neuron(query.neuron)
+    neuron = query.net.neuron(query.neuron)
     message = (
         _("{neuron} has a smooth output.")
         if neuron.smooth
@@ -79,36 +79,36 @@ def _compute_threshold(query: DiagramQuery, net: Net) -> tuple[list[WordDiagram]
     return diagrams, note
 
 
-def _compute_time(query: DiagramQuery, net: Net) -> tuple[list[WordDiagram], str]:
+def _compute_time(query: DiagramQuery) -> tuple[list[WordDiagram], str]:
     try:
-        start, period = formal.diagram_cycle(net, previous_only=query.previous_only)
+        start, period = formal.diagram_cycle(query.net, previous_only=query.previous_only)
         message = _("The net's cycle of diagrams starts at {start} and has period {period}.")
         note = message.format(start=format_time(start), period=period)
     except formal.TooLargeError as error:
         note = _("The net's cycle of diagrams is out of reach. {reason}").format(reason=error)
-    return _time_diagrams(query, net), note
+    return _time_diagrams(query), note
 
 
-def _compute_probability(query: DiagramQuery, net: Net) -> tuple[list[WordDiagram], str]:
+def _compute_probability(query: DiagramQuery) -> tuple[list[WordDiagram], str]:
     if query.time:
-        diagrams = list(map(formal.probabilities, _time_diagrams(query, net)))
+        diagrams = list(map(formal.probabilities, _time_diagrams(query)))
     else:
-        diagrams = _diagrams(query, net, formal.probability_diagram)
+        diagrams = _diagrams(query, formal.probability_diagram)
     return diagrams, _describe_reliability(query, diagrams)
 
 
-def _compute_resulting(query: DiagramQuery, net: Net) -> tuple[list[WordDiagram], str]:
-    diagrams = _diagrams(query, net, formal.resulting_diagram, time=query.time or None)
+def _compute_resulting(query: DiagramQuery) -> tuple[list[WordDiagram], str]:
+    diagrams = _diagrams(query, formal.resulting_diagram, time=query.time or None)
     return diagrams, _describe_reliability(query, diagrams)
 
 
-def _compute_cycles(query: DiagramQuery, net: Net) -> tuple[list[StateCycle], str]:
+def _compute_cycles(query: DiagramQuery) -> tuple[list[StateCycle], str]:
     note = _("Each word stands at t, and then the net is left alone.")
-    if any(len(neuron.thresholds) > 1 for neuron in net.neurons):
+    if any(len(neuron.thresholds) > 1 for neuron in query.net.neurons):
         note += " " + _("Each interval of thresholds stands at its lower end.")
-    if any(neuron.varies_each_clock for neuron in net.neurons):
+    if any(neuron.varies_each_clock for neuron in query.net.neurons):
         note += " " + _("A run that draws thresholds at each clock may differ, and need not repeat.")
-    return formal.state_cycles(net, query.neuron), note
+    return formal.state_cycles(query.net, query.neuron), note
 
 
 def _describe_reliability(query: DiagramQuery, diagrams: Sequence[WordDiagram]) -> str:

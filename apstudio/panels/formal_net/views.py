@@ -6,7 +6,7 @@ from typing import Any
 from PySide6.QtCore import QRectF, QSize, Qt
 from PySide6.QtGui import QColor, QPainter, QPaintEvent, QResizeEvent
 from PySide6.QtSvg import QSvgRenderer
-from PySide6.QtWidgets import QAbstractScrollArea, QFrame, QHeaderView, QTableView
+from PySide6.QtWidgets import QAbstractScrollArea, QFrame, QTableView
 
 from apstudio import theme
 from apstudio.i18n import _
@@ -17,7 +17,6 @@ from apstudio.theme import blend
 from apstudio.widgets import HeadedTableModel, Index, Role
 
 MAX_VENN_DIAGRAMS = 48
-_NO_TABLE = DiagramTable((), (), ())
 _ROWS_MEASURED = 64
 
 
@@ -28,7 +27,7 @@ def _venn_colours() -> DiagramColours:
 
 
 class _DiagramTableModel(HeadedTableModel):
-    table = _NO_TABLE
+    table = DiagramTable((), (), ())
 
     def data(self, index: Index, role: int = Role.DisplayRole) -> Any:
         table, row, column = self.table, index.row(), index.column() - len(self.table.letters)
@@ -61,7 +60,6 @@ class DiagramTableView(QTableView):
         self.verticalHeader().setDefaultSectionSize(self.fontMetrics().height() + 8)
         header = self.horizontalHeader()
         header.setResizeContentsPrecision(_ROWS_MEASURED)
-        header.setSectionResizeMode(QHeaderView.ResizeMode.Interactive)
         header.setStretchLastSection(True)
 
     def show_table(self, table: DiagramTable) -> None:

@@ -198,11 +198,12 @@ class MapView(QObject):
             return
         cognitive_map, options, scene = map_of(node), self._options_of(node), self._canvas.diagram_scene
         ids = {each.label: each.id for each in self._document.diagram.nodes}
-        colours = _concept_colours(cognitive_map) if options.colour_by_group else {}
+        groups = cognitive_map.groups if options.colour_by_group else {}
+        colours = _group_colours(cognitive_map)
         sizes = _centrality_sizes(cognitive_map) if options.size_by_centrality else {}
         view = replace(
             view or scene.view_filter,
-            colours={ids[name]: colour for name, colour in colours.items() if name in ids},
+            colours={ids[name]: colours[group] for name, group in groups.items() if name in ids},
             sizes={ids[name]: size for name, size in sizes.items() if name in ids},
             link_labels=options.show_weights,
         )
@@ -228,11 +229,6 @@ def _lay_out_part(node: Node, part: VisiblePart) -> dict[str, Point]:
     diagram = MapInterior(replace(node, options={"map": CognitiveMap.from_links(part.links, part.concepts)}))
     places = lay_out(diagram, [each.id for each in diagram.nodes])
     return {diagram.node(node_id).label: place for node_id, place in places.items()}
-
-
-def _concept_colours(cognitive_map: CognitiveMap) -> dict[str, str]:
-    colours = _group_colours(cognitive_map)
-    return {name: colours[group] for name, group in cognitive_map.groups.items()}
 
 
 def _centrality_sizes(cognitive_map: CognitiveMap) -> dict[str, float]:
@@ -305,18 +301,6 @@ class FilterPopup(QFrame):
         self._around.activated.connect(self._on_edited)
         self._set_filter(options.filter)
 
-    def _options(self) -> ViewOptions:
-        chosen = MapFilter(
-            self._experts.value(),
-            self._strength.value(),
-            self._around.currentData(),
-            self._depth.value(),
-            self._links.value() or None,
-        )
-        return ViewOptions(
-            chosen, self._colour.isChecked(), self._size.isChecked(), self._weights.isChecked()
-        )
-
     def _set_filter(self, chosen: MapFilter) -> None:
         with QSignalBlocker(self):
             self._experts.setValue(chosen.min_experts)
@@ -327,5 +311,13 @@ class FilterPopup(QFrame):
         self._on_edited()
 
     def _on_edited(self) -> None:
-        self._depth.setEnabled(self._around.currentData() is not None)
-        self.changed.emit(self._options())
+        chosen = MapFilter(
+            self._experts.value(),
+            self._strength.value(),
+            self._around.currentData(),
+            self._depth.value(),
+            self._links.value() or None,
+        )
+        self._depth.setEnabled(chosen.around is not None)
+        checks = (box.isChecked() for box in (self._colour, self._size, self._weights))
+        self.changed.emit(ViewOptions(chosen, *checks))

@@ -5,7 +5,7 @@ from functools import partial
 
 from PySide6.QtCore import QSignalBlocker, Qt
 from PySide6.QtGui import QColor, QIcon, QPixmap
-from PySide6.QtWidgets import QListWidget, QListWidgetItem, QStackedWidget, QTabBar
+from PySide6.QtWidgets import QListWidget, QListWidgetItem, QTabBar
 
 from apstudio import theme
 from apstudio.i18n import _
@@ -22,7 +22,7 @@ from apstudio.panels.maps.pages.base import MapPage
 from apstudio.panels.maps.pages.what_if import change_cells, level_cells
 from apstudio.panels.maps.result_view import ResultView, named_row
 from apstudio.style import named, plain_tooltip
-from apstudio.widgets import check_state, hbox, tool_button
+from apstudio.widgets import check_state, hbox, stack_pages, tool_button
 
 _MAX_LEGEND_ROWS = 6
 
@@ -40,10 +40,9 @@ class ScenariosPanel(MapPage):
         self.bar_chart, self.view = named(BarChart(), "bars"), ResultView("changes", controller.file_dialogs)
         self._footnote = create_hint_label("key")
         self._export = tool_button("picture", "chart-bar", _("Export a chart"), self._export_chart)
-        tabs, stack = named(QTabBar(), "form"), QStackedWidget()
-        for title, widget in ((_("Chart"), self.bar_chart), (_("Table"), self.view)):
-            tabs.addTab(title)
-            stack.addWidget(widget)
+        tabs, stack = named(QTabBar(), "form"), stack_pages(self.bar_chart, self.view)
+        tabs.addTab(_("Chart"))
+        tabs.addTab(_("Table"))
         tabs.currentChanged.connect(stack.setCurrentIndex)
         self.lay_out(
             hbox(tabs, self._export, self.view.save_button), self._legend, (stack, 1), self._footnote

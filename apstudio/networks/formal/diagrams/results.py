@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from fractions import Fraction
+from itertools import repeat
 from typing import Literal, NamedTuple
 
 from apstudio.errors import ModelError
@@ -116,8 +117,7 @@ class DiagramTable(NamedTuple):
         return len(self.cells[0]) if self.cells else 0
 
     def by_column(self) -> Iterator[tuple[str, Sequence[Fraction | str], WordDiagram | None]]:
-        for number, title in enumerate(self.columns):
-            yield title, self.cells[number], self.diagrams[number] if self.diagrams else None
+        return zip(self.columns, self.cells, self.diagrams or repeat(None), strict=False)
 
 
 def make_result_table(results: Sequence[WordDiagram] | Sequence[StateCycle]) -> DiagramTable:

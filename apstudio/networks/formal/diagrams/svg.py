@@ -146,9 +146,8 @@ def table_svg(table: DiagramTable) -> str:
     bottom = _GAP + (table.row_count + 1) * _ROW
     if not table.diagrams:
         return _document(left + _GAP // 2, bottom, shapes, colours)
-    return _document(
-        max(left + _GAP // 2, VENN_WIDTH), bottom + _LEGEND, [*shapes, *_legend(bottom, colours)], colours
-    )
+    shapes += _legend(bottom, colours)
+    return _document(max(left + _GAP // 2, VENN_WIDTH), bottom + _LEGEND, shapes, colours)
 
 
 def _venn(diagram: WordDiagram, colours: DiagramColours) -> Iterator[str]:
@@ -239,11 +238,8 @@ def _document(width: int, height: int, shapes: list[str], colours: DiagramColour
 def venn_regions(sets: int) -> list[VennRegion]:
     """Return the regions of a Venn diagram. The bits of a region's index say which sets it lies in."""
     curves = ELLIPSES[sets]
-    found = [
-        VennRegion(
-            np.empty(0, complex), 34 + 262j if curves else complex(VENN_WIDTH / 2, VENN_HEIGHT / 2), 30
-        )
-    ]
+    outside = 34 + 262j if curves else complex(VENN_WIDTH / 2, VENN_HEIGHT / 2)
+    found = [VennRegion(np.empty(0, complex), outside, 30)]
     grid = (np.arange(0, VENN_WIDTH, 2) + 1j * np.arange(0, VENN_HEIGHT, 2)[:, None]).ravel()
     words = _words_at(curves, grid)
     for word in range(1, 2**sets):

@@ -64,7 +64,8 @@ def resulting_diagram(net: Net, neuron: str | None = None, *, time: int | None =
     else:
         letters, time = net.start, one_neuron.TIME.validate(time)
         title = _("Result of {neuron} at {time}").format(neuron=name, time=format_time(time))
-        run_batch, width, sequences = _timed_run(net, upstream, name, time)
+        timed = _TimedRun(net, upstream, name, time)
+        run_batch, width, sequences = timed.run_batch, timed.circuit.step_cost, timed.sequences
         drawn_once = [each for each in upstream if not each.varies_each_clock]
     words, assignments = limits.count_words(letters), math.prod(len(each.thresholds) for each in drawn_once)
     remedy = _("Narrow the intervals of thresholds, or use fewer inputs.")
@@ -180,31 +181,6 @@ def _undelayed_run(net: Net, upstream: Sequence[Neuron], name: str) -> tuple[Bat
     return run_batch, len(net.inputs) + sum(2 + len(net.taps(each)) for each in order)
 
 
-def _timed_run(net: Net, upstream: Sequence[Neuron], name: str, time: int) -> tuple[BatchRun, int, int]:
-    """Prepare to simulate the net for `time` clocks and read the output of the neuron `name`.
-
-    Return the function that simulates a batch of runs, the work per clock, and the number of possible
-    sequences of random thresholds.
-    """
-    circuit = Circuit(net)
-    redrawn = _RedrawnRun(net, circuit, upstream, time)
-
-    def run_batch(values: dict[str, Sums], thresholds: Mapping[str, Sums], runs: int) -> Values:
-        lines, threshold_rows = _initial_lines(circuit, values, runs), np.repeat(circuit.lowest, runs, axis=1)
-        for each, chosen in thresholds.items():
-            threshold_rows[circuit.rows[Tap(each, 1)] - circuit.input_count] = chosen
-        # Neurons with continuous outputs that do not feed this one may overflow without affecting it.
-        with np.errstate(all="ignore"):
-            if redrawn.sequences > 1:
-                return redrawn.count_firing(lines, threshold_rows, name)
-            for _clock in range(time):
-                lines = circuit.step(lines, threshold_rows)
-        output: Values = lines[circuit.rows[Tap(name, 1)]]
-        return output
-
-    return run_batch, circuit.step_cost, redrawn.sequences
-
-
 def _initial_lines(circuit: Circuit, values: Mapping[str, Sums], runs: int) -> Values:
     lines = circuit.zero_lines(runs)
     for name, digits in values.items():
@@ -224,17 +200,16 @@ class _States(NamedTuple):
         return _States(self.lines[:, columns], self.runs[columns], self.counts[columns])
 
 
-class _RedrawnRun:
-    """Counts the outcomes of running a net for `time` clocks with thresholds that are random at each clock.
+class _TimedRun:
+    """Runs a net for `time` clocks and reads the neuron `name`. `upstream` is it and all that feed it.
 
-    The sequences of thresholds grow exponentially with time, but the net is a Markov chain, so it is enough
-    to count how many lead to each state.
-
-    `upstream` lists the neuron whose output is wanted and all the neurons that have a path to it.
+    With thresholds that are random at each clock, their sequences grow exponentially with time. But the net
+    is a Markov chain, so it is enough to count how many sequences lead to each state.
     """
 
-    def __init__(self, net: Net, circuit: Circuit, upstream: Sequence[Neuron], time: int) -> None:
-        self._circuit, self._time, self._steps = circuit, time, 0
+    def __init__(self, net: Net, upstream: Sequence[Neuron], name: str, time: int) -> None:
+        self.circuit = circuit = Circuit(net)
+        self._output_row, self._time, self._steps = circuit.rows[Tap(name, 1)], time, 0
         self._redrawn = [neuron for neuron in upstream if neuron.varies_each_clock]
         unrelated = {neuron.name for neuron in net.neurons} - {neuron.name for neuron in upstream}
         self._unrelated_rows = [row for tap, row in circuit.rows.items() if tap.source in unrelated]
@@ -244,22 +219,32 @@ class _RedrawnRun:
         self.sequences: int = draws**time
         """The number of equally likely sequences of random thresholds."""
 
-    def count_firing(self, lines: Values, thresholds: Values, neuron: str) -> NDArray[Any]:
-        """Count, for each run, the sequences of random thresholds that make `neuron` fire at the last clock.
+    def run_batch(self, values: dict[str, Sums], thresholds: Mapping[str, Sums], runs: int) -> NDArray[Any]:
+        circuit = self.circuit
+        lines, threshold_rows = _initial_lines(circuit, values, runs), np.repeat(circuit.lowest, runs, axis=1)
+        for each, chosen in thresholds.items():
+            threshold_rows[circuit.rows[Tap(each, 1)] - circuit.input_count] = chosen
+        # Neurons with continuous outputs that do not feed this one may overflow without affecting it.
+        with np.errstate(all="ignore"):
+            if self.sequences > 1:
+                return self._count_firing(lines, threshold_rows)
+            for _clock in range(self._time):
+                lines = circuit.step(lines, threshold_rows)
+        return np.asarray(lines[self._output_row])
 
-        `lines` holds the starting states and `thresholds` the fixed thresholds, with a column for each run.
-        """
+    def _count_firing(self, lines: Values, thresholds: Values) -> NDArray[Any]:
+        """Count, for each run, the sequences of random thresholds that make the neuron fire at the end."""
         runs = lines.shape[1]
         states = _States(lines, np.arange(runs), np.ones(runs, object))
         for _clock in range(self._time):
             states = _merge_equal(self._step(states, thresholds))
-        firing = states.take(np.flatnonzero(states.lines[self._circuit.rows[Tap(neuron, 1)]]))
+        firing = states.take(np.flatnonzero(states.lines[self._output_row]))
         totals = np.zeros(runs, object)
         np.add.at(totals, firing.runs, firing.counts)
         return totals
 
     def _step(self, states: _States, thresholds: Values) -> _States:
-        circuit = self._circuit
+        circuit = self.circuit
         sums, origins = circuit.sums(states.lines), np.arange(len(states.runs))
         states = states._replace(lines=circuit.step(states.lines, thresholds[:, states.runs]))
         states.lines[self._unrelated_rows] = 0
@@ -277,8 +262,8 @@ class _RedrawnRun:
         return states
 
     def _check_size(self, states: int) -> None:
-        self._steps += states * (self._circuit.step_cost + _MERGE_COST)
-        if self._steps > limits.MAX_STEPS or states * self._circuit.step_cost > _MAX_VALUES:
+        self._steps += states * (self.circuit.step_cost + _MERGE_COST)
+        if self._steps > limits.MAX_STEPS or states * self.circuit.step_cost > _MAX_VALUES:
             raise _too_large()
 
 
