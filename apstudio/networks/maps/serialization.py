@@ -7,7 +7,7 @@ from apstudio.errors import ModelError
 from apstudio.i18n import _
 from apstudio.model.options import check_keys, serialize_position
 from apstudio.networks.maps.cognitive_map import CognitiveMap, check_concept_count
-from apstudio.networks.maps.editing import with_weights
+from apstudio.networks.maps.editing import rename_concepts, with_weights
 from apstudio.networks.maps.recipe import Pooling, Recipe
 
 _RECIPE_KEYS = [option.name for option in Recipe.options]
@@ -99,10 +99,11 @@ def map_from_dict(plain: Mapping[str, Any]) -> CognitiveMap:
         rows = [line.split() for line in str(plain["matrix"]).splitlines() if line.strip()]
         whole = with_weights(CognitiveMap(cognitive_map.concepts, rows), cognitive_map.named_links())
         cognitive_map = cognitive_map.replace(links=whole.links)
-    for expert in cognitive_map.experts:
-        for name in expert.concepts:
-            cognitive_map.index(name)
-    return cognitive_map
+    respelled = [
+        rename_concepts(expert, {name: cognitive_map.canonical_name(name) for name in expert.concepts})
+        for expert in cognitive_map.experts
+    ]
+    return cognitive_map.replace(experts=respelled) if respelled else cognitive_map
 
 
 def _matrix_text(cognitive_map: CognitiveMap) -> str:

@@ -6,6 +6,8 @@ from apstudio.networks.maps.editing import with_weights
 from apstudio.networks.maps.likeness import near_duplicates
 from apstudio.networks.maps.merging import disagreements, join_concepts, repool
 from apstudio.networks.maps.recipe import Pooling
+from apstudio.networks.maps.recoding import new_self_loops
+from apstudio.networks.maps.serialization import map_from_dict, map_to_dict
 
 EXPERTS = [
     ap.CognitiveMap.from_links([("Rain", "Crops", 1), ("Crops", "Price", -1)], name="Ann"),
@@ -82,3 +84,13 @@ def test_similar_names_are_suggested_and_never_joined():
 def test_bad_merges_are_refused(options, message):
     with pytest.raises(ap.Error, match=message):
         ap.merge_maps(EXPERTS, **options)
+
+
+def test_an_expert_in_a_file_may_spell_a_concept_in_another_case():
+    plain = map_to_dict(ap.merge_maps(EXPERTS[:2]))
+    plain["experts"]["Bob"] = {"links": [["crops", "price", 1], ["RAIN", "crops", 0.5]]}
+    merged = map_from_dict(plain)
+    joined = join_concepts(merged, {"Price": "Cost"})
+    assert joined.opinions("Rain", "Crops") == {"Ann": 1, "Bob": 0.5}
+    assert joined.weight("Rain", "Crops") == 1.5
+    assert new_self_loops(merged, {"Price": "Crops"}) == [("Crops", "Price")]
