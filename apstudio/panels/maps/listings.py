@@ -8,7 +8,7 @@ import numpy as np
 from apstudio.errors import ModelError
 from apstudio.formats.cells.writing import ResultTable
 from apstudio.i18n import _
-from apstudio.networks.maps import CognitiveMap, expert_groups, propagation, result_tables, what_if
+from apstudio.networks.maps import CognitiveMap, Recipe, expert_groups, propagation, result_tables, what_if
 from apstudio.networks.maps.formatting import format_agreement, format_cell, format_range
 from apstudio.networks.maps.links import Clamps
 from apstudio.networks.maps.merging import OpinionMatrix
@@ -126,12 +126,16 @@ def describe_intervals(spread: float | None) -> str:
 
 
 def list_plan(
-    cognitive_map: CognitiveMap, goals: Clamps, levers: Mapping[str, tuple[float, float]], progress: Progress
+    cognitive_map: CognitiveMap,
+    recipe: Recipe,
+    goals: Clamps,
+    levers: Mapping[str, tuple[float, float]],
+    progress: Progress,
 ) -> ResultSet:
     if not goals:
         advice = _("Type the wanted levels under Goal, and tick the levers. With none ticked, any may move.")
         return ResultSet((), [], advice)
-    plan = what_if.seek_goals(cognitive_map, goals, levers or None, progress=progress)
+    plan = what_if.seek_goals(cognitive_map.replace(recipe=recipe), goals, levers or None, progress=progress)
     listed = list_table(result_tables.plan_table(plan))
     if plan.reached and (unused := [name for name in levers if name not in plan.clamp]):
         note = _("The plan needs no change in: {names}.").format(names=join_names(unused, 3))

@@ -22,7 +22,7 @@ import apstudio as ap
 from apstudio.app.services import Selection
 from apstudio.examples import examples_folder
 from apstudio.formats.cells.grid import read_sheets
-from apstudio.networks.maps import MENTAL_MODELER, expert_groups, what_if
+from apstudio.networks.maps import MENTAL_MODELER, Recipe, expert_groups, what_if
 from apstudio.networks.maps.settling import smooth_recipe
 from apstudio.panels.maps.controller import MapController
 from tests.networks.maps.stakeholders import stakeholder_maps
@@ -276,3 +276,21 @@ def test_a_click_just_after_another_map_is_chosen_meets_that_map_s_controls(maps
     maps.document.enter_node("Planner")
     rescale.click()
     assert maps.cognitive_map == experts[0]
+
+
+def test_a_plan_reaches_its_goal_when_a_scenario_with_its_own_settings_was_chosen(maps):
+    farm = ap.CognitiveMap.from_links(
+        [("Rain", "Crops", 1)],
+        recipe=Recipe(squash="tanh"),
+        scenarios={"Wet": {"Rain": 1}},
+        scenario_recipes={"Wet": Recipe(squash="sigmoid")},
+    )
+    maps.open(Farm=farm)
+    maps.choose("Wet", "scenario")
+    maps.page("analyses")
+    maps.choose("goals", "analysis")
+    maps.type("goals", 1, 1, "0.6")
+    maps.click("goals", 0, 2)
+    assert "goals are reached" in maps.user.texts("map")
+    maps.press("try_plan")
+    assert maps.column("concepts", 4)[1] == "0.6"

@@ -63,7 +63,8 @@ class GoalsEditor(MapPage):
     @property
     def levers(self) -> dict[str, tuple[float, float]]:
         """The (lowest, highest) clamp of each ticked concept, by default the activation function's range."""
-        concepts, lowest = set(self.controller.cognitive_map.concepts), self.controller.recipe.lowest
+        shown = self.controller.cognitive_map
+        concepts, lowest = set(shown.concepts), shown.recipe.lowest
         return {
             name: (typed.get(_FROM, lowest), typed.get(_TO, 1))
             for name, typed in self._bounds.items()
@@ -154,7 +155,9 @@ class AnalysisPage(ResultPage):
                 spread = self._spread.value() / 100 if self._source.currentData() == "weights" else None
                 self.request(listings.list_uncertainty, clamps, spread, runs_map=True)
             case "goals":
-                self.request(listings.list_plan, self._goals.goals, self._goals.levers, runs_map=True)
+                # A plan is applied as clamps by hand, which run by the map's settings and not a scenario's.
+                recipe = self.controller.cognitive_map.recipe
+                self.request(listings.list_plan, recipe, self._goals.goals, self._goals.levers, runs_map=True)
             case "pulse":
                 self.request(listings.list_pulse, target, self._steps.value())
             case "consonance":
