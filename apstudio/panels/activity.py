@@ -42,7 +42,7 @@ def create_activity_panel(
 
     def on_project_opened() -> None:
         plots.set_project(document.project)
-        run.watch(plots.request)
+        run.set_trace_request(plots.request)
 
     def on_project_edited() -> None:
         # An edit of a large project is slow already, and making new plots would add to the same pause.
@@ -74,7 +74,7 @@ def create_activity_panel(
     navigator.neuron_explained.connect(plots.highlight)
     commands.add(EXPORT_PLOTS, partial(_export, navigator, file_dialogs, "plots", "activity", plots))
     commands.add(EXPORT_ANIMATION, export_animation)
-    plots.request_changed.connect(lambda request: run.watch(request))
+    plots.request_changed.connect(lambda request: run.set_trace_request(request))
     document.opened.connect(on_project_opened)
     document.edited.connect(on_project_edited)
     run.frame_ready.connect(plots.show_snapshot)

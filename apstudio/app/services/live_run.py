@@ -56,7 +56,7 @@ class LiveRun(QObject):
         self._runner = runner = SimulationThread()
         # These commands need nothing from the GUI thread, so the thread's own methods serve.
         self.advance, self.back, self.seek, self.stop = runner.advance, runner.back, runner.seek, runner.stop
-        self.set_speed, self.watch = runner.set_speed, runner.set_trace_request
+        self.set_speed, self.set_trace_request = runner.set_speed, runner.set_trace_request
         self.clear_activity, self.forget_learning = runner.clear_activity, runner.forget_learning
         self.set_breakpoints, self.step_line = runner.set_breakpoints, runner.step_line
         self.run_to_line, self.run_to_end = runner.run_to_line, runner.run_to_end
