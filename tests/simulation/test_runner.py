@@ -114,6 +114,19 @@ def test_a_raster_has_a_band_for_each_assembly_and_loses_no_spike(runner):
     assert (rest.spikes.shape, rest.spikes.sum(), rest.spikes[-1, -1]) == ((16, 8), 1, True)
 
 
+def test_a_pinned_number_outside_the_coders_range_gets_an_empty_band(runner):
+    project = ap.Project(neurons=4096, assembly=64)
+    project.add("Heat", "number", lowest=0, highest=40)
+    runner.open(project)
+    runner.set_trace_request(TraceRequest((RasterRequest("Heat", pinned=("Heat=99",)),)))
+    runner.tick_manually([ap.present("Heat", 20)])
+    seen = settled(runner)
+    assert (seen.clock, runner.take_messages()) == (1, [])
+    pinned, presented, _rest = seen.trace.rasters[0].bands
+    assert (pinned.name, pinned.overlap.tolist()) == ("Heat=99", [0, 0])
+    assert (presented.name, presented.overlap.tolist()) == ("Heat=20", [0, 1])
+
+
 def test_work_can_be_saved_during_the_first_compile(football, tmp_path, monkeypatch):
     monkeypatch.setenv("NUMBA_CACHE_DIR", str(tmp_path / "cache"))
     monkeypatch.setattr(compiling, "cache_folder", compiling.cache_folder.__wrapped__)

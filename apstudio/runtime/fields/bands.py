@@ -7,7 +7,8 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from apstudio.model.actions import Neurons
+from apstudio.errors import ActionError
+from apstudio.model.actions import NO_NEURONS, Neurons
 from apstudio.runtime.fields.arrays import Fields
 from apstudio.runtime.fields.batches import PatternBatch
 from apstudio.runtime.kernels.rasters import draw_bands
@@ -30,7 +31,7 @@ class BandLayout(NamedTuple):
     @classmethod
     def choose(cls, fields: Fields, request: RasterRequest, outputs: PatternBatch) -> "BandLayout":
         names = _band_names(fields, request, outputs) if request.by_assembly else []
-        members = [fields.assembly(request.node, name) for name in names]
+        members = [_band_neurons(fields, request.node, name) for name in names]
         unnamed = np.ones(fields.project.neurons, np.bool_)
         if members:
             unnamed[np.concatenate(members)] = False
@@ -61,6 +62,13 @@ def _band_names(fields: Fields, request: RasterRequest, outputs: PatternBatch) -
     leading = set(nlargest(vacancies, peaks, key=lambda name: (name in learned, peaks[name])))
     chosen = [name for name in peaks if name in leading]
     return [*request.pinned, *sorted(chosen, key=lambda name: name not in learned)]
+
+
+def _band_neurons(fields: Fields, node: str, name: str) -> Neurons:
+    try:
+        return fields.assembly(node, name)
+    except ActionError:  # A pinned number, such as "Heat=99", may be outside its coder's range.
+        return NO_NEURONS
 
 
 def _is_learned(fields: Fields, node: str, name: str) -> bool:
