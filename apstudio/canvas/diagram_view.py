@@ -116,7 +116,7 @@ class DiagramView(ZoomableView):
     def update_link_bar(self, drawing: bool = False) -> None:
         """Show or hide the bar with the options for the next link.
 
-        It shows while `drawing` a link, while one node is selected, and while it holds a one-off option.
+        It shows while `drawing` a link, while one node is selected, and while it has a temporary option set.
         """
         scene = self.diagram_scene
         can_link = len(scene.selection) == 1 and bool(self.selected_nodes()) and len(scene.nodes) > 1
@@ -213,10 +213,7 @@ class DiagramView(ZoomableView):
         popup.open_at(self.viewport().mapToGlobal(corner), text)
 
     def activate(self, item: CanvasItem) -> None:
-        """Respond to a double click or Enter on an item.
-
-        This opens a node, collapses or expands a group, opens or shuts a gated link, and edits anything else.
-        """
+        """Respond to a double click or Enter: open a node, toggle a group or a gate, or edit the item."""
         self.diagram_scene.select([item])
         match item:
             case NodeItem():

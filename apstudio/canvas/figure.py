@@ -38,8 +38,7 @@ _BLACK_AND_WHITE = replace(
     ),
 )
 _MARGIN = 8
-# A small figure, such as a row of two or three nodes, gets blank margins if its width over its height exceeds
-# this.
+# A small figure, such as a row of three nodes, is padded if its width over its height exceeds this.
 _MAX_FIGURE_ASPECT = 2.9
 _SMALL_FIGURE = 1000
 _UNITS_PER_INCH = 96
@@ -85,7 +84,7 @@ class DiagramFigure:
             run_to_end(self.route())
 
     def route(self) -> Steps[None]:
-        """Route the links and place their labels, yielding between steps. The first call also sets `size`."""
+        """Route the links and place their labels, yielding between steps. Afterwards `size` is set."""
         routing = self.scene.link_manager.routing
         while routing.running:
             with style.export_theme(self._theme):
@@ -97,10 +96,7 @@ class DiagramFigure:
             self.size = self._area.size()
 
     def show_snapshot(self, snapshot: Snapshot, outer_key: str | None = None) -> None:
-        """Draw the nodes with the activity that the snapshot records.
-
-        If the figure shows the graph inside a node, such as a cognitive map, `outer_key` is that node's key.
-        """
+        """Draw a simulation's activity. For a diagram inside a node, `outer_key` is that node's key."""
         for item in self.scene.nodes.values():
             item.exports_activity = True
         with style.export_theme(self._theme):
@@ -131,7 +127,6 @@ class DiagramFigure:
 
 
 def save_figure(figure: Figure, path: Path) -> None:
-    """Write the figure in the format that the suffix names."""
     run_to_end(figure_writer(figure, path))()
 
 

@@ -56,10 +56,7 @@ _SECTIONS = {
     N_("Structures"): ("coder", "associative", "buffer", "difference", "number"),
     N_("Learning"): ("row_coder", "picture_coder", "classifier"),
 }
-"""The headings of the palette, each with the names of its node kinds.
-
-Other kinds go under "Other networks".
-"""
+"""The names of the node kinds under each heading. The remaining kinds go under "Other networks"."""
 
 
 class Palette(QListWidget):
@@ -94,7 +91,7 @@ class Palette(QListWidget):
         theme.changed.connect(self._draw_icons)
 
     def set_diagram(self, diagram: Diagram) -> None:
-        """List the node kinds that this diagram accepts and, for a project, the blocks."""
+        """List the node kinds that the diagram accepts and, for a project, ready-made groups (blocks)."""
         self._diagram = diagram
         if diagram.kinds != self._kinds:
             self._kinds = diagram.kinds
@@ -316,7 +313,6 @@ def _block_icon(colour: str, is_broken: bool) -> QIcon:
 
 
 def _paint_icon(draw: Callable[[QPainter], None]) -> QIcon:
-    """Return an icon that `draw` paints round the origin."""
     icon = QIcon()
     for pixel_ratio in (1, 2, 3):
         pixmap = style.blank_pixmap(_ICON, pixel_ratio)

@@ -38,10 +38,7 @@ _exporting = ContextVar("exporting", default=False)
 
 
 def shows_text(zoom: float) -> bool:
-    """Return whether ordinary text is drawn at this zoom.
-
-    It is if it is large enough to read, and in any export.
-    """
+    """Return whether ordinary text is drawn: at a zoom at which it is legible, and in any exported figure."""
     return zoom >= TEXT_ZOOM or is_exporting()
 
 
@@ -159,7 +156,6 @@ def draw_wrapped(painter: QPainter, box: QRectF, text: str, colour: str, largest
 def draw_text_lines(
     painter: QPainter, box: QRectF, lines: Sequence[str], colour: str, align: Qt.AlignmentFlag, size: int
 ) -> None:
-    """Draw lines of text one below another, centred vertically in the box."""
     height = size + 2
     top = box.center().y() - height * len(lines) / 2
     for row, line in enumerate(lines):

@@ -61,7 +61,7 @@ class ZoomableView(QGraphicsView):
         self.fitted = viewpoint.fitted
 
     def extent(self) -> QRectF:
-        """Return the scene rectangle that holds everything."""
+        """Return the scene rectangle that holds all the visible items."""
         raise NotImplementedError
 
     def zoom_in(self) -> None:

@@ -81,7 +81,7 @@ def _pack_pattern(pattern: Any) -> tuple[bytes, np.dtype[Any]]:
 
 
 def validate_indices(neurons: NDArray[Any], size: int) -> Neurons:
-    """Return the array as int32 neuron indices, or raise `ActionError` unless all are below `size`."""
+    """Return the array as int32 neuron indices. Raise `ActionError` unless all are in `range(size)`."""
     if neurons.size and (neurons.ndim != 1 or neurons.dtype.kind not in "iu"):
         raise ActionError(_('Neurons are given as a list of whole numbers, such as mask("round").'))
     if neurons.size and not 0 <= neurons.min() <= neurons.max() < size:
@@ -211,13 +211,13 @@ def hold(field: str) -> Action:
 
 @builtin("action", N_("Cut the buffer's pattern down to m representatives."))
 def normalize(buffer: str) -> Action:
-    """Return an action that thins the pattern in the buffer with this ID to one assembly's size."""
+    """Return an action that silences all but one assembly's worth of neurons in the buffer with this ID."""
     return Action("normalize", validate_node_id(buffer))
 
 
 @builtin("action", N_("Use this m, in place of the field's own, for recall or normalization."))
 def limit(field: str, m: int) -> Action:
-    """Return an action that lets `m` neurons fire after this clock's recall or thinning in the field.
+    """Return an action that sets how many neurons, `m`, a field's recall or thinning keeps in one clock.
 
     Raises `ActionError` unless `m` is a whole number from 1 to `MAX_NEURONS`.
     """

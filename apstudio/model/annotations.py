@@ -41,7 +41,6 @@ class Annotations:
     """The groups, which overlap only by nesting. Of two with the same members, the later is the outer."""
 
     def outermost_first(self) -> list[Group]:
-        """Return the groups in an order in which each precedes those inside it."""
         return sorted(self.groups, key=lambda group: len(group.members))[::-1]
 
     def outermost_groups(self) -> dict[str, Group]:

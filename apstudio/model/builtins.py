@@ -30,13 +30,13 @@ class Builtin:
     """Whether one node can take this action several times in a clock, with different arguments."""
     teaches: bool
     check_name: Callable[[Node, str], None] | None
-    """Raises an error at compile time if the call quotes a name that the node does not know."""
+    """A compile-time check that raises if a quoted argument, such as a concept, is unknown to the node."""
     view: Callable[..., Any] | None
-    """A faster variant of the query that returns its array uncopied, for code that only reads it."""
+    """A faster variant of `function` that returns its array uncopied, for callers that only read it."""
 
     @cached_property
     def signature(self) -> inspect.Signature:
-        """The signature as control programs see it, without annotations or a query's `self` parameter."""
+        """The signature to show to users of the control language, without annotations or `self`."""
         parameters = list(inspect.signature(self.function).parameters.values())
         shown = parameters[1:] if self.role == "query" else parameters
         return inspect.Signature([each.replace(annotation=each.empty) for each in shown])

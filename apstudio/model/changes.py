@@ -51,7 +51,7 @@ def is_arrangement(change: Change) -> bool:
 
 
 def alters_structure(change: Change) -> bool:
-    """Return whether the change edits the nodes, links, sizes or seed, so that a run must be rebuilt."""
+    """Return whether the change edits nodes, links, sizes or the seed, so a simulation must be rebuilt."""
     match change:
         case NodeChange(Node() as before, Node() as after):
             return before.runtime_value() != after.runtime_value()
@@ -61,7 +61,7 @@ def alters_structure(change: Change) -> bool:
 
 
 def alters_live_values(change: Change) -> bool:
-    """Return whether the change edits data that a run uses without restarting, such as map scenarios."""
+    """Return whether the change edits data that a simulation rereads as it runs, such as map scenarios."""
     match change:
         case NodeChange(Node() as before, Node() as after) if before.kind is after.kind:
             old, new = before.all_options(), after.all_options()

@@ -144,7 +144,7 @@ class Diagram:
         return []
 
     def link_style(self, link: Link) -> LinkStyle | None:
-        """Return how to draw a link as a single line, or None for the double line that joins fields."""
+        """Return how to draw a link as a single line, or None to draw the double line used between fields."""
         return None
 
     def link_values(self, link: Link) -> dict[str, Any]:
@@ -235,7 +235,6 @@ class Diagram:
         return self.with_link_options(blank, options)
 
     def with_link_options(self, link: Link, options: Mapping[str, object]) -> Link:
-        """Return a copy of the link with these options. The diagram is not changed."""
         return self._with_values(link, validate_options(self.link_options, options, _("A link")))
 
     def link(self, source: str, target: str, **options: object) -> Link:

@@ -27,10 +27,9 @@ class Node:
     options: Mapping[str, Any] = field(default_factory=dict)
     """The node's option values by name, leaving out those that have their default."""
     annotations: Annotations = field(default_factory=Annotations)
-    """The notes and groups of the diagram inside the node, such as a map. Groups list nodes by name."""
+    """The notes and groups of the diagram inside this node. Their members are names there, and not keys."""
 
     def serialize_options(self) -> dict[str, Any]:
-        """Return the options that differ from their defaults, as plain data for a file."""
         non_default = (option for option in self.kind.options if option.name in self.options)
         return {option.name: option.serialize(self.options[option.name]) for option in non_default}
 
@@ -100,7 +99,7 @@ class LinkStyle(NamedTuple):
 
 
 def shift_offset(shift: int | str, neurons: int) -> int:
-    """Return the number of places by which a link's `shift` rotates a pattern, from 0 to `neurons` − 1."""
+    """Return the rotation, from 0 to `neurons` − 1, that a link's `shift` means. "cross" is half a turn."""
     return neurons // 2 if isinstance(shift, str) else shift % neurons
 
 

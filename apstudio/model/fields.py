@@ -180,5 +180,5 @@ def synapse_bits(field: Node) -> int:
 
 
 def has_assemblies(node: Node) -> bool:
-    """Return whether the node is a coder or a field, and not a classifier, a map or another network."""
+    """Return whether the node is a field or a plain coder, and not a network or a part of a classifier."""
     return not (node.kind.behaviour or node.kind.driver)

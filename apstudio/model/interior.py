@@ -84,17 +84,17 @@ class Interior(Diagram):
         raise NotImplementedError
 
     def update_from(self, fresh: Self) -> None:
-        """Copy any data other than nodes and links from `fresh`, a rebuilt version of this diagram."""
+        """Copy any data other than nodes and links from `fresh`, built from the edited outer node."""
 
     def activations(self, state: Mapping[str, Any]) -> Mapping[str, float]:
-        """Return the activation of each of this diagram's nodes by ID, from the outer node's run `state`.
+        """Return each inner node's activation by ID, given the simulated `state` of the node that holds them.
 
-        Return {} if the state is older than an edit of the diagram.
+        Return {} if the diagram was edited after the state was recorded.
         """
         return {}
 
     def clamped(self, state: Mapping[str, Any]) -> Collection[str]:
-        """Return the IDs of the inner nodes that are clamped in this state. The canvas marks them."""
+        """Return the IDs of the inner nodes that are held at a fixed value in the outer node's `state`."""
         return ()
 
     def link_style(self, link: Link) -> LinkStyle:
@@ -144,7 +144,6 @@ class Interior(Diagram):
 
 
 def create_interior(outer: Node) -> Interior:
-    """Build the graph inside a node, with its notes and groups."""
     if outer.kind.interior is None:
         raise ModelError(_("“{id}” has no graph inside. Name a map or a net.").format(id=outer.id))
     inner: Interior = resolve_name(outer.kind.interior)(outer)

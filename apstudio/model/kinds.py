@@ -35,11 +35,11 @@ class Kind:
     actions: tuple[str, ...]
     options: tuple[Option, ...] = ()
     default_open: str = "gated"
-    """Whether new links from such a node are "gated" (open only on command) or "always" open."""
+    """Whether new links from such a node are "gated" (open only in a clock that sends) or "always" open."""
     behaviour: str | None = None
-    """The `Behaviour` subclass that runs such nodes, as "module:Class". Fields and coders have none."""
+    """The `Behaviour` subclass that simulates such nodes, as "module:Class". Fields and coders have none."""
     driver: str | None = None
-    """The `Driver` subclass, as "module:Class", if Python code computes which of its neurons fire."""
+    """The `Driver` subclass, as "module:Class", that computes the firing of a classifier or a data coder."""
     footprint: Callable[[Mapping[str, Any]], int] | None = None
     """A function that estimates the bytes that a node needs before learning, given its settings."""
     interior: str | None = None

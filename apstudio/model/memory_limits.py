@@ -14,7 +14,7 @@ _UNCHECKED_BYTES = 2**28
 
 
 def validate_footprint(project: Project) -> str | None:
-    """Return an error message if the nodes together need too much memory before learning, else None."""
+    """Return an error message if the nodes, without any learned synapses, exceed `MAX_FOOTPRINT` bytes."""
     needed = sum(
         node.kind.footprint(project.node_settings(node)) if node.kind.footprint else project.neurons // 8
         for node in project.nodes

@@ -35,11 +35,11 @@ class Option:
         return None
 
     def runtime_value(self, value: Any) -> object:
-        """Return the part of the value that affects a run, so that editing it restarts the history."""
+        """Return the part of the value whose editing makes a running simulation start its history anew."""
         return value
 
     def live_value(self, value: Any) -> object:
-        """Return the part of the value that can be edited during a run and takes effect at once, or None."""
+        """Return the part of the value that a running simulation picks up without restarting, or None."""
         return None
 
     def invalid_value_error(self, value: object, allowed: str, hint: str = "") -> ModelError:

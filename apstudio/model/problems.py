@@ -19,7 +19,7 @@ class Problem:
     link: Link | None = None
     line: int | None = None
     clock: int | None = field(default=None, compare=False)
-    """The clock at which a run first gave this warning."""
+    """The clock (time step) at which a simulation first gave this warning."""
 
     @property
     def place(self) -> str:

@@ -112,7 +112,7 @@ class Project(Diagram):
                     self.set_breakpoints(remap_lines(before, value, self.breakpoints))
 
     def node_options(self) -> dict[str, Option]:
-        """Return every numeric or choice option of the nodes, under a name of the form "node.option"."""
+        """Return the numeric and choice options of all nodes, renamed and keyed like "AF.threshold"."""
         renamed = (
             replace(option, name=f"{node.id}.{option.name}")
             for node in self.nodes
@@ -145,10 +145,10 @@ class Project(Diagram):
         self.apply(SettingChange("breakpoints", self.breakpoints, kept))
 
     def rename(self, node_id: str, new_id: str) -> None:
-        """Change a node's ID, also in its links, the program and the watches.
+        """Change a node's ID, also in its links, the program and the debugger's watch expressions.
 
-        Raises:
-            ModelError: The node is unknown, or `new_id` is invalid, in use or hidden by a variable.
+        Raises `ModelError` if the node is unknown, or if `new_id` is invalid, is another node's, or is a
+        variable that would hide the node in the program.
         """
         is_number_coder = self.node(node_id).kind.name == "number"
 
@@ -184,7 +184,7 @@ class Project(Diagram):
         return build
 
     def node_settings(self, node: Node) -> dict[str, Any]:
-        """Return the project's sizes and seed, overridden by the node's options."""
+        """Return the project's `neurons`, `assembly` and `seed`, overlaid with the node's option values."""
         return {"neurons": self.neurons, "assembly": self.assembly, "seed": self.seed} | node.all_options()
 
     def validate_link(self, link: Link) -> str | None:

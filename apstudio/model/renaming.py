@@ -31,7 +31,7 @@ PROCEDURE_START = re.compile(r"^(?=def\s)", re.MULTILINE)
 
 
 def rename_in_program(program: str, old_id: str, new_id: str) -> str:
-    """Return the program with `new_id` wherever `old_id` refers to the node."""
+    """Return the program with a node's ID renamed. Variables, strings and comments that spell it are kept."""
     if len(program) > MAX_CHARACTERS and _find_words(program, {old_id}):
         raise ModelError(_("The program is too long to rename a node in it. Shorten it first."))
     arguments, rest = _split_off_arguments(program, old_id, new_id)
@@ -57,9 +57,9 @@ def rename_in_program(program: str, old_id: str, new_id: str) -> str:
 
 
 def _split_off_arguments(program: str, old_id: str, new_id: str) -> tuple[list[re.Match[str]], str]:
-    """Find the procedures in which `old_id` can be renamed without parsing, which is slow.
+    """Find the procedures in which `old_id` can be renamed without the slow parsing of their code.
 
-    Those use `old_id` only as a call's argument, and never use `new_id`. Return the occurrences in them, and
+    They use `old_id` only as a call's argument, and never use `new_id`. Return the occurrences in them, and
     the program with those procedures replaced by comments of the same length.
     """
     if not unicodedata.is_normalized("NFKC", masked := mask(program)):
@@ -133,7 +133,7 @@ def quoted_nodes(tree: ast.AST) -> Iterator[str]:
 
 
 def rename_in_numbers(program: str, coders: Mapping[str, str]) -> str:
-    """Return the program with number coders' new IDs in strings such as "Heat=36.6" and f"Heat={x}"."""
+    """Rename number coders, by old ID, inside the strings that give them values, such as "Heat=36.6"."""
     return NUMBER_NAME.sub(lambda found: coders.get(found[0], found[0]), program)
 
 
@@ -163,7 +163,7 @@ def _tag(program: str, occurrences: list[re.Match[str]]) -> str:
 
 
 def _names_with_variables(tree: ast.Module) -> Iterator[tuple[ast.Name, tuple[set[str], ...]]]:
-    """Yield each name that is not a function's, with the variables of each scope around it."""
+    """Yield each name that is not used as a function, with the variables of each scope that encloses it."""
     pending: list[tuple[ast.AST, tuple[set[str], ...]]] = [(tree, (scope_variables(tree),))]
     functions: set[ast.AST] = set()
     while pending:
@@ -230,7 +230,7 @@ def _untag(tree: ast.Module) -> dict[ast.AST, int]:
 
 
 def _guess_nodes(text: str) -> Iterator[int]:
-    """Yield the tag number of each tagged word that looks like a node's ID in code that does not parse."""
+    """Yield the numbers that `_tag` gave to the words that look like node IDs in code that does not parse."""
     from pygments.lexers.python import PythonLexer
     from pygments.token import Name, is_token_subtype
 

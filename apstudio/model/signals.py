@@ -1,4 +1,4 @@
-"""Checks that one clock's actions suit the project's nodes and links, and describes them as text."""
+"""Checks the actions of one clock (time step) against a project, and formats them as text."""
 
 from collections.abc import Iterable
 from typing import NamedTuple
@@ -16,7 +16,7 @@ _OPPOSITES = {"learn": "forget", "forget": "learn"}
 
 
 class ClockSignals(NamedTuple):
-    """One clock's actions, checked against the project: the links opened and the actions on nodes."""
+    """The actions of one clock (time step), split into the links to open and the commands to nodes."""
 
     opened: tuple[Link, ...]
     on_nodes: tuple[Action, ...]
@@ -93,7 +93,6 @@ def find_link(project: Project, action: Action) -> Link:
 
 
 def link_action(link: Link) -> Action:
-    """Return the `send` or `inhibit` action that opens this link."""
     source, target = link.ends
     return Action("send" if link.effect == "excite" else "inhibit", source, (target, link.shift))
 
@@ -105,7 +104,7 @@ def format_link_action(link: Link) -> str:
 
 
 def describe_signals(signals: ClockSignals) -> dict[str, str]:
-    """Map the name of each signal of the clock, such as "present(CU)", to its arguments as text."""
+    """Map each of a clock's actions, written like "present(CU)", to its other arguments as text."""
     arguments: dict[str, list[str]] = {format_link_action(link): [] for link in signals.opened}
     for action in signals.on_nodes:
         arguments.setdefault(f"{action.verb}({action.node})", []).extend(_format_arguments(action))

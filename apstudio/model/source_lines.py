@@ -73,7 +73,6 @@ def logical_lines(text: str, offset: int = 0, line: int = 1) -> Iterator[Logical
 
 @lru_cache(maxsize=2)
 def procedure_headers(text: str) -> dict[str, LogicalLine]:
-    """Map the name of each procedure to its `def` line."""
     headers: dict[str, LogicalLine] = {}
     line, counted = 1, 0
     for found in _DEFINITION.finditer("\n" + mask(text)):

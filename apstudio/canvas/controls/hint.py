@@ -26,7 +26,6 @@ class PointerHint(QLabel):
         self.hide()
 
     def show_beside(self, position: QPoint, text: str, error: bool) -> None:
-        """Show the hint next to a viewport position, keeping it inside the viewport."""
         room = self._viewport.rect()
         if text != self.text() or self.isHidden():
             colours = theme.current()

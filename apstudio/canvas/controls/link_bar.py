@@ -78,10 +78,7 @@ class LinkBar(QFrame):
         raise NotImplementedError
 
     def press_key(self, key: int, digits: str) -> None:
-        """Change the options for a key that is pressed while a link is drawn.
-
-        `digits` is the number typed so far.
-        """
+        """Handle a key that is pressed while a link is drawn. `digits` is the number typed so far."""
 
     def hint_text(self) -> str:
         """Return a description of the next link and of the keys that change it."""

@@ -23,10 +23,7 @@ class Editor(QObject):
         self.diagram = diagram
         self.undo_stack = QUndoStack(self)
         self.guard: Callable[[list[Change]], bool] = lambda changes: True
-        """A function that is called with the changes of each edit, undo or redo.
-
-        If it returns False, they are reverted.
-        """
+        """Called with the changes of each edit, undo or redo. If it returns False, they are reverted."""
         self.last_edit_applied = False
         """Whether the last edit changed something and was not reverted."""
         self._editing = False
@@ -34,7 +31,7 @@ class Editor(QObject):
 
     @contextmanager
     def edit(self, title: str, merge: object = None) -> Iterator[None]:
-        """Record the changes made in the block as one undo step. If the block raises, revert them.
+        """Record the changes made in the `with` block as one undo step. If it raises, revert them.
 
         Consecutive edits with an equal `merge` key share one step. A nested edit is part of the outer one.
         """
@@ -50,7 +47,7 @@ class Editor(QObject):
         self.last_edit_applied = kept
 
     def undo(self) -> None:
-        """Undo the last edit, unless the `guard` callback rejects the changes."""
+        """Undo the last edit, unless `guard` returns False for the changes that this makes."""
         if isinstance(edit := self.undo_stack.command(self.undo_stack.index() - 1), _Edit):
             edit.undo()
             if self.guard([inverse(change) for change in reversed(edit.changes)]):
@@ -59,7 +56,7 @@ class Editor(QObject):
                 edit.redo()
 
     def redo(self) -> None:
-        """Redo the next edit, unless the `guard` callback rejects the changes."""
+        """Redo the last undone edit, unless `guard` returns False for its changes."""
         if isinstance(edit := self.undo_stack.command(self.undo_stack.index()), _Edit):
             edit.redo()
             if self.guard(edit.changes):
@@ -102,17 +99,13 @@ class _Edit(QUndoCommand):
         self._applied = False
 
     def redo(self) -> None:
-        # The undo stack also calls this when the changes are already made: after a push, and after `guard`
-        # has checked them.
+        # The undo stack also calls this when the changes are already made: on a push, and after `guard`.
         if not self._applied:
             self._diagram.apply_all(self.changes)
         self._applied = True
 
     def _append(self, change: Change) -> None:
-        """Add a change to this undo step.
-
-        Successive changes of the same value are merged into one to save memory.
-        """
+        """Add a change to this undo step. To save memory, successive changes of one value are merged."""
         if self.changes and _continues(self.changes[-1], change):
             first: Any = self.changes.pop().before
             change = replace(change, before=first)
@@ -147,9 +140,9 @@ class InnerEditor(Editor):
             self.edited.emit()
 
     def sync_with(self, outer: Node) -> bool:
-        """Update the graph inside a node from a new version of that node.
+        """Update the inner diagram from `outer`, a new version of the node that contains it.
 
-        Return False if its nodes or links differ, so that it must be rebuilt instead.
+        Return False if nodes or links were added, removed or reconnected, so that it must be rebuilt instead.
         """
         if (outer.options, outer.annotations) != (self.outer.options, self.outer.annotations):
             shown, fresh = self.diagram, create_interior(outer)

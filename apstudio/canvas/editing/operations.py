@@ -23,8 +23,7 @@ from apstudio.model.changes import Change
 from apstudio.model.elements import Link, Node
 from apstudio.model.options import validate_position
 
-# The gap round a moved node leaves room for its neighbours' ports and tabs. That round a new node fits a link
-# too.
+# The gap round a moved node fits its neighbours' ports and labels. That round a new node fits a link too.
 _MOVED_GAP = 24 + 24j
 _NEW_GAP = 64 + 40j
 _MAX_PAIRS = 200_000
@@ -45,10 +44,7 @@ class EditOperations(QObject):
         then: Callable[[Node], object] | None = None,
         grid: float = 1,
     ) -> Node | None:
-        """Add a node and return it. `then` may make further changes in the same undo step.
-
-        The node goes to the free position nearest to `centre`.
-        """
+        """Add a node at the free place nearest `centre`, and pass it to `then` within the same undo step."""
         diagram = self._diagram
         with self._edit(_("Add node")):
             kind = diagram.get_kind(kind_name)
@@ -176,7 +172,7 @@ class EditOperations(QObject):
             scene.select(map(self._restored_item, chosen))
 
     def _restored_item(self, item: CanvasItem) -> CanvasItem:
-        """Return the new graphics item that stands for `item` after its deletion was rolled back."""
+        """Return the item that the scene created in place of `item` when its deletion was rolled back."""
         if isinstance(item, NodeItem):
             return self._scene.nodes[item.node.key]
         if isinstance(item, LinkItem):
@@ -230,10 +226,7 @@ class EditOperations(QObject):
 def _offset_to_clear(
     moved: Sequence[tuple[complex, NodeShape]], others: Sequence[BoxItem], gap: complex, grid: float
 ) -> complex:
-    """Return the shortest offset that moves all the (centre, shape) pairs at least `gap` away from `others`.
-
-    The real part of `gap` is the horizontal distance and the imaginary part is the vertical one.
-    """
+    """Return the shortest offset that puts the (centre, shape) pairs `gap` (x + yj) away from `others`."""
     if not 0 < len(moved) * len(others) <= _MAX_PAIRS:
         return 0
     centres, halves = np.array([(at, form.half_size) for at, form in moved]).T

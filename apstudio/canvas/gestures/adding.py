@@ -74,15 +74,14 @@ def insert_block(canvas: DiagramView, block: Block) -> None:
     """
     bases = canvas.selected_nodes()
     if canvas.selected_annotations():
-        # The selection is that of the block inserted last. Only built-in blocks are joined to it, at its last
-        # associative field.
+        # The block inserted last is selected. Only a built-in block joins it, at its last associative field.
         is_built_in = block in built_in_blocks(canvas.editor.diagram)
         bases = [node for node in bases if is_built_in and node.kind is ASSOCIATIVE][-1:]
     _insert_block(canvas, block, bases, None)
 
 
 def drop_block(canvas: DiagramView, block: Block, position: QPoint) -> None:
-    """Insert a block at a viewport position. If a node is there, join the block to it."""
+    """Insert a block (a ready-made group of nodes) at a viewport position, linked to any node there."""
     bases = []
     if (hit := canvas.hit_at(position)) and isinstance(hit.item, NodeItem):
         bases = canvas.selected_nodes() if hit.item.selected else [hit.item.node]
@@ -129,8 +128,7 @@ def _node_entries(
     name = text.strip()
     if not (name and canvas.editor.diagram.labelled):
         return filter_entries(plain + others, text)
-    # Where nodes have free-text names, the typed text names the new node, unless it is the start of a node
-    # kind's title.
+    # The typed text names the new node, unless it is the start of a node kind's title.
     title = _("{kind} “{name}”")
     named = [
         SearchEntry(title.format(kind=_(kind.title), name=name), partial(add, kind, name), "", _(kind.help))

@@ -40,7 +40,6 @@ def handle_key(canvas: DiagramView, event: QKeyEvent) -> bool:
 
 
 def _nudge(canvas: DiagramView, by: complex) -> None:
-    """Move the selection by a small step, or pan the view if nothing is selected."""
     scene = canvas.diagram_scene
     if movers := scene.movable_items(scene.selection):
         canvas.edits.move_by(dict.fromkeys(movers, by), _("Nudge"), merge=("nudge", frozenset(movers)))

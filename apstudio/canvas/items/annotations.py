@@ -36,7 +36,6 @@ def _text_size(painter: QPainter, largest: int) -> int:
 
 
 def _draw_beginning(painter: QPainter, box: QRectF, text: str, size: int, align: Qt.AlignmentFlag) -> None:
-    """Draw as much of the text as fits in the box at this font size."""
     lines = style.wrap(text, box.width(), max(1, int(box.height() // (size + 2))), size)
     style.draw_text_lines(painter, box, lines, theme.current().text, align, size)
 
@@ -92,9 +91,9 @@ class GroupItem(AnnotationItem):
     """The groups directly inside this one."""
 
     def show_group(self, group: Group, members: Sequence[NodeItem]) -> None:
-        """Set the group that this item draws, and its node items.
+        """Set the group to draw.
 
-        The caller must then add any nested groups to `inner`, and call `refit` to size the frame.
+        The caller must then fill `inner` with any nested groups, and call `refit`.
         """
         self.annotation, self.members, self.inner = group, members, []
         self.setZValue(1 if group.collapsed else -1)

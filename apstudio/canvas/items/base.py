@@ -13,8 +13,7 @@ from apstudio.model.problems import Problem
 class CanvasItem(QGraphicsRectItem):
     """The base of the items on the canvas. They only draw, since the view handles all events.
 
-    It is a rectangle item because Qt asks for bounds very often, and such an item answers without calling
-    Python.
+    It is a rectangle item, because that answers Qt's frequent requests for bounds without calling Python.
     """
 
     selected = False

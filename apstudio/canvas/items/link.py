@@ -1,4 +1,4 @@
-"""The graphics item for a link, drawn as the textbook's double line or as a single line."""
+"""The graphics item for a link: a double line between fields, or a single one inside a map or a net."""
 
 from functools import cached_property, reduce
 from itertools import pairwise
@@ -23,8 +23,7 @@ DOUBLE_LINE_OFFSET = 2.3
 
 _HEAD = 15.0
 _MARGIN = 19.0
-# A link's gate and label sit a little before its midpoint, so that those of two crossing links do not
-# coincide.
+# A link's gate and label sit before its midpoint, so that those of two crossing links do not coincide.
 MARKS_AT = 0.43
 # Highlighted links lie above the translucent item that fades the others, and below notes and nodes.
 FADE_Z = 0.1
@@ -38,10 +37,7 @@ class LabelPlace(NamedTuple):
     """The position of the label along the link, from 0 at its source to 1 at its target."""
     offset: complex = 0
     fits: bool = True
-    """Whether the label is clear of nodes and other labels.
-
-    If not, it is hidden until the link is hovered.
-    """
+    """Whether the label is clear of nodes and other labels. If not, it shows only on hover or selection."""
 
 
 class LinkItem(CanvasItem):
@@ -66,10 +62,7 @@ class LinkItem(CanvasItem):
     paints_itself = False
 
     def __init__(self, link: Link, diagram: Diagram, unbatched: set["LinkItem"]) -> None:
-        """Create the item, hidden at first.
-
-        `unbatched` is the scene's set of links that paint themselves. The item joins and leaves it as needed.
-        """
+        """Create the item, hidden. It keeps itself in the set `unbatched` while it paints itself."""
         super().__init__()
         self.hide()
         self.link, self.diagram, self._unbatched = link, diagram, unbatched
@@ -127,11 +120,10 @@ class LinkItem(CanvasItem):
         return not self.curve.straight or bool(self.place.offset)
 
     def marks_box(self, with_label: bool) -> QRectF:
-        """Return the rectangle round the link's label and icons, relative to `mark_position`."""
+        """Return the rectangle round the link's label and icons, relative to their anchor point."""
         return reduce(QRectF.united, self._mark_boxes(with_label).values(), QRectF())
 
     def marks_area(self) -> QRectF:
-        """Return the scene rectangle that the link's visible label and icons cover."""
         return reduce(QRectF.united, self._marks.values(), QRectF())
 
     def distance_to(self, point: complex) -> float:
@@ -170,7 +162,7 @@ class LinkItem(CanvasItem):
 
     @property
     def mark_radius(self) -> float:
-        """How far from `mark_position` the link's label and icons may extend."""
+        """How far the link's label and icons may extend from their anchor point, `mark_position`."""
         return 2 * GATE_RADIUS * (0.6 + bool(self.problems)) + 10 * len(self.label)
 
     @property

@@ -1,4 +1,4 @@
-"""The graphics items for nodes: full boxes in a structure, and compact ones inside a map or a net."""
+"""The graphics items for nodes: full boxes in the project's diagram, and small ones in a map or a net."""
 
 from collections.abc import Callable
 from functools import cache
@@ -146,8 +146,7 @@ class NodeItem(BoxItem):
     def name_centre(self, zoom: float) -> complex:
         """Return the scene point at which a zoomed-out view centres the node's name.
 
-        In a full-size node it is above the middle, which leaves a row for the name of the best-matching
-        pattern.
+        In a full-size node it is above the middle, to leave a row for the name of the best-matching pattern.
         """
         return self.centre if self.diagram.compact or zoom < style.LOW_DETAIL_ZOOM else self.centre - 20j
 
@@ -258,7 +257,7 @@ class NodeItem(BoxItem):
                     )
 
     def _draw_signals(self, painter: QPainter) -> None:
-        """Draw labels below the node with its actions in the last clock and those set for the next."""
+        """Draw labels below the node that list its actions in the last clock and for the next one."""
         colours = theme.current()
         tabs = [(", ".join(self.activity.verbs), colours.text), (self.caption, colours.accent)]
         tabs = [(text, colour) for text, colour in tabs if text]

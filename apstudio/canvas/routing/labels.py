@@ -22,10 +22,7 @@ _COLLISION_COST = 1e6
 
 
 def place_labels(links: Sequence[LinkItem], obstacles: Boxes) -> Steps[dict[LinkItem, LabelPlace]]:
-    """Return a position for each link's label and icons that covers no obstacle and no other label.
-
-    If a link has no such position, `fits` is false in its result.
-    """
+    """Place each link's label and icons clear of the obstacles and each other, or set `fits` false."""
     lines = []
     for link in links:
         lines.append(link.curve.samples(_LINE_SPACING))

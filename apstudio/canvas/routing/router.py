@@ -16,8 +16,7 @@ from apstudio.canvas.routing.boxes import Boxes
 from apstudio.canvas.style import Points
 
 _DIAGONALS = np.array([1 + 1j, 1 - 1j, -1 + 1j, -1 - 1j])
-# These penalties are added to a path's length. They favour few turns, and corners that few other paths have
-# taken.
+# These are added to a path's length, to favour few turns and corners that few other paths have taken.
 _TURN_COST = 25.0
 _REUSE_COST = 20.0
 _CLEARANCE = 7.0
@@ -41,10 +40,7 @@ class BundleRoute(NamedTuple):
 
 
 def route_bundles(bundles: Sequence[BundleRoute], items: Sequence[BoxItem]) -> Steps[None]:
-    """Give every link in the bundles a curve that goes round `items`.
-
-    Links may cross an expanded group's frame.
-    """
+    """Give every link in the bundles a curve that avoids `items`, except the frames of expanded groups."""
     solid = [item for item in items if item.blocks_links]
     titles = [item.text_area() for item in items if not item.blocks_links]
     router = Router(
@@ -71,8 +67,7 @@ class Router:
     """Finds curves for links that go round the nodes and keep away from the links routed earlier."""
 
     def __init__(self, bodies: Boxes, with_tabs: Boxes) -> None:
-        """Take the nodes' rectangles twice: `bodies` bare, and `with_tabs` including the labels below the
-        nodes.
+        """Take the nodes' rectangles without (`bodies`) and with (`with_tabs`) the labels below them.
 
         Links keep a margin from `with_tabs` if they can, and otherwise pass close by `bodies`.
         """
@@ -88,10 +83,7 @@ class Router:
         return VisibilityGraph(self._tight, 3)
 
     def keep(self, bundle: Bundle, curves: Sequence[Curve]) -> bool:
-        """Return whether the curves of these links cross no node but their own.
-
-        If so, later links keep off them.
-        """
+        """Return whether these curves cross no node but their own. If so, later links avoid them."""
         clear = _is_clear(curves, _other_boxes(self._roomy, bundle[0]))
         if clear:
             self._mark(curves)
@@ -164,10 +156,7 @@ class VisibilityGraph:
     """Finds shortest paths round rectangles, by A* search of the graph of corners that see each other."""
 
     def __init__(self, boxes: Boxes, margin: float) -> None:
-        """Build the graph for paths round these boxes.
-
-        Paths turn at points that are `margin` outside the corners.
-        """
+        """Build the graph for paths that turn `margin` outside the corners of these boxes."""
         self.boxes = boxes
         halves = boxes.grown(margin).halves[:, None]
         offsets = halves.real * _DIAGONALS.real + 1j * halves.imag * _DIAGONALS.imag
@@ -213,11 +202,10 @@ class VisibilityGraph:
         return self._from_point[point]
 
     def _distances(self, point: complex, outward: complex) -> NDArray[np.float64]:
-        """Return the distance from a point to each corner, or infinity where the straight line to it is of no
-        use.
+        """Return the distance from a point to each corner, or infinity if the line is blocked or useless.
 
-        A line is of no use if it crosses a box or cannot be part of a shortest path. If the point is itself a
-        corner, `outward` is its direction away from its box, and otherwise it is 0.
+        A line is useless if no shortest path can contain it. If the point is itself a corner, `outward` is
+        its direction away from its box, and otherwise it is 0.
         """
         spans = self._corners - point
         # A shortest path only grazes a corner. It never heads into the corner's box or straight out of it.

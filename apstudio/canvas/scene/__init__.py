@@ -1,1 +1,1 @@
-"""The graphics scene of a diagram: its items, link batching, run overlay and hit testing."""
+"""The graphics scene of a diagram: its items, fast link painting, activity overlay and hit testing."""

@@ -56,7 +56,6 @@ class LayerCache:
         painter.setWorldTransform(transform)
 
     def _cover(self, area: QRect) -> None:
-        """Paint the parts of the area that are missing, and drop the patches outside it."""
         self._patches = [(rect, pixmap) for rect, pixmap in self._patches if rect.intersects(area)]
         missing = QRegion(area)
         for rect, _pixmap in self._patches:

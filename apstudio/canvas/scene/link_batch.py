@@ -77,8 +77,7 @@ class LinkBatch:
                 aside = DOUBLE_LINE_OFFSET * np.exp(1j * (np.angle(b - a) + np.pi / 2))
                 a, b = np.concatenate([a + aside, a - aside]), np.concatenate([b + aside, b - aside])
             elif dashed and not plain:
-                # Lines are clipped at whole dashes, so that dashes join up across the strips that panning
-                # uncovers.
+                # Lines are clipped at whole dashes, so that dashes join up across the cached patches.
                 whole = self._starts[shown[chosen]]
                 a = a - abs(a - whole) % style.DASH_PERIOD * np.exp(1j * np.angle(b - whole))
             painter.setPen(style.pen(colour, 0) if plain else style.pen(colour, width or 0, dashed))

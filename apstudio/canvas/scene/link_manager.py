@@ -106,8 +106,7 @@ class LinkManager:
     def set_dragged(self, bodies: Collection[BoxItem]) -> None:
         """Set the items that are being dragged, or end the drag if there are none.
 
-        In a large diagram their links are taken out of the cached background, so that it need not be
-        repainted.
+        In a large diagram their links leave the cached background, so that it need not be repainted.
         """
         before, self._dragging = self._dragged, bool(bodies)
         self._dragged = self.pairs_at(bodies) if self.large else set()
@@ -124,7 +123,7 @@ class LinkManager:
         self.route(before)
 
     def route(self, pairs: Iterable[Pair] = ()) -> None:
-        """Redraw the links between these pairs of items directly, and reroute all links in idle time."""
+        """Give the links between these pairs of items simple curves, and route all links in idle time."""
         pairs = set(pairs)
         if self._drag_preview and pairs <= self._dragged:
             self._drag_preview.update()
@@ -162,9 +161,9 @@ class LinkManager:
                 item.set_state(hovered_place=item.place._replace(fits=True))
 
     def repaint_highlights(self) -> None:
-        """Repaint after a link's highlight has changed.
+        """Repaint after these items' highlights change.
 
-        Only a low-detail view, which batches every link, needs this.
+        Only a far zoomed-out view batches highlighted links.
         """
         if self.low_detail:
             self.restyle()

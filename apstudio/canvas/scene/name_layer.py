@@ -52,19 +52,17 @@ class NameLayer:
         self._cache = LayerCache(self._paint, opaque=False)
 
     def invalidate(self) -> None:
-        """Have the names placed again before they are next drawn."""
         self._zoom = 0.0
         self._repaint()
 
     def names(self, zoom: float) -> list[Name]:
-        """Return the names that are shown at this zoom."""
+        """Return the names that fit without overlapping at this zoom."""
         if zoom != self._zoom:
             self._zoom, self._names = zoom, list(self._place(zoom))
             self._boxes = Boxes.from_rects(name.box for name in self._names)
         return self._names
 
     def node_at(self, point: complex, zoom: float) -> NodeItem | None:
-        """Return the node whose name is drawn at this point of the scene."""
         names = self.names(zoom)
         under = np.flatnonzero(self._boxes.overlap(np.array([point * zoom]))[0])
         return names[under[0]].node if len(under) else None

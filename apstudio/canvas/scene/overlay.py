@@ -22,7 +22,7 @@ class Overlay:
         self._shown: dict[str, dict[CanvasItem, Any]] = defaultdict(dict)
 
     def show_snapshot(self, snapshot: Snapshot, outer_key: str | None = None) -> None:
-        """Show the run's activity. If the diagram is the graph inside a node, `outer_key` is its key."""
+        """Show a simulation's activity. For a diagram inside a node, `outer_key` is that node's key."""
         diagram = self._scene.diagram
         if not isinstance(diagram, Interior):
             self._show("activity", self._on_nodes(snapshot.activity))
@@ -40,7 +40,7 @@ class Overlay:
             self._scene.link_manager.route()
 
     def show_pending(self, links: Iterable[int], nodes: Mapping[str, str]) -> None:
-        """Show the pending actions of the next clock: the links to open, and a caption for each node."""
+        """Show the actions that the user has set for the next clock: links to open, and node captions."""
         self._show("pending", self._on_links(links))
         self._show("caption", self._on_nodes(nodes))
 

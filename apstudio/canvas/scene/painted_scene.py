@@ -70,7 +70,6 @@ class PaintedScene(QGraphicsScene):
             self._background.draw(painter)
 
     def _paint_background(self, painter: QPainter, exposed: QRectF) -> None:
-        """Paint the grid and the batched links."""
         colours, zoom = theme.current(), painter.worldTransform().m11()
         area = exposed.adjusted(-1 / zoom, -1 / zoom, 1 / zoom, 1 / zoom)
         painter.fillRect(area, QColor(colours.background))
@@ -93,7 +92,7 @@ class PaintedScene(QGraphicsScene):
             self.name_layer.draw(painter)
 
     def _add_fade(self) -> QGraphicsRectItem:
-        """Fade the links that are not highlighted. One translucent item does this for any number of them."""
+        """Add and return one translucent item that fades all the links that are not highlighted."""
         fade = QGraphicsRectItem(self.sceneRect())
         fade.setBrush(QColor(theme.current().background))
         fade.setOpacity(1 - _FADED_OPACITY)

@@ -35,10 +35,7 @@ class ViewFilter:
     link_labels: bool = True
     """If False, a link's label shows only while the link or one of its nodes is hovered."""
     places: Mapping[str, Point] = field(default_factory=dict)
-    """Positions, by node ID, that override the stored ones.
-
-    Dragging such a node does not edit the diagram.
-    """
+    """Positions, by node ID, that override the stored ones. Dragging changes these and not the diagram."""
 
 
 _NO_FILTER = ViewFilter()
@@ -54,10 +51,7 @@ class DiagramScene(PaintedScene):
         places: Mapping[str, Point] | None = None,
         view_filter: ViewFilter | None = None,
     ) -> None:
-        """Create an item for each node, link, note and group of the diagram.
-
-        `places` gives positions, by node key, for the nodes that have no stored position.
-        """
+        """Create the diagram's items. `places` positions, by node key, the nodes that store no position."""
         super().__init__(diagram)
         self.selection: set[CanvasItem] = set()
         self.view_filter = _NO_FILTER
@@ -85,11 +79,9 @@ class DiagramScene(PaintedScene):
         self.name_layer.invalidate()
 
     def finish_routing(self) -> None:
-        """Route the links and place their labels at once, without waiting for idle time."""
         self.link_manager.routing.finish()
 
     def set_view_filter(self, view_filter: ViewFilter) -> None:
-        """Hide, colour, resize and move items in this scene, without editing the diagram."""
         self.view_filter = view_filter
         self.set_hovered(None)
         for item in self.nodes.values():
@@ -136,7 +128,7 @@ class DiagramScene(PaintedScene):
         return [box for box in self.boxes() if box.blocks_links and not isinstance(box, NoteItem)]
 
     def movable_items(self, items: Iterable[CanvasItem]) -> list[BoxItem]:
-        """Return the nodes and notes that move when `items` are dragged."""
+        """Return the nodes and notes among `items`, with each group replaced by its nodes."""
         parts = (item.members if isinstance(item, GroupItem) else [item] for item in items)
         return list(dict.fromkeys(each for part in parts for each in part if isinstance(each, BoxItem)))
 
@@ -221,10 +213,7 @@ class DiagramScene(PaintedScene):
             self.diagram_changed.emit()
 
     def _redraw(self, pairs: set[Pair]) -> None:
-        """Redraw the links between these pairs of items.
-
-        During a batch of diagram changes, this waits until its end.
-        """
+        """Redraw the links between these pairs of items, at once or when a batch of changes ends."""
         if self._stale_pairs is None:
             self.link_manager.route(pairs)
         else:
@@ -350,10 +339,7 @@ class DiagramScene(PaintedScene):
                 pending.add(self._group_of.get(group, group))
 
     def _update_collapsed(self, nodes: list[NodeItem]) -> None:
-        """Hide those of the nodes that are filtered out or in a collapsed group, and show the rest.
-
-        Each of their links is attached again to the node or the collapsed group that is now visible.
-        """
+        """Show or hide these nodes, and attach their links to them or to the groups that hide them."""
         pairs = set()
         for node in nodes:
             node.setVisible(self.visible_box(node) is node and not self.is_filtered_out(node))

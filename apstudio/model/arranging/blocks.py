@@ -41,7 +41,7 @@ class Block:
 
     @classmethod
     def from_project(cls, project: Project, title: str, help_text: str) -> "Block":
-        """Return the reusable block that is stored in a project."""
+        """Return the block (reusable group of nodes) that `create_block_project` stored in a project."""
         project = project.copy()
         keys = frozenset(node.key for node in project.nodes)
         group = _block_group(project) or Group(project.annotations.next_number(), "", keys)
@@ -75,8 +75,7 @@ class Block:
 
         match(joints, nodes)
         if bound and isinstance(diagram, Project):
-            # Outer nodes further upstream are matched too: those that feed a matched node, to those that feed
-            # it in the project.
+            # Further upstream, the placeholders that feed a matched one are matched to what feeds its node.
             feeding = project_flow(diagram)
             for layer in nx.bfs_layers(flow.subgraph(outer).reverse(), list(bound)):
                 for old in (each for each in layer if each in bound):
@@ -89,8 +88,7 @@ class Block:
     def span(self, bound: Mapping[str, str]) -> Box:
         """Return the bounding box of the centres of the nodes that inserting the block would add.
 
-        `bound` maps the block's neighbours to existing nodes. The box is relative to those neighbours'
-        centre.
+        `bound` is the result of `bind`. The box is relative to the centre of the neighbours that it lists.
         """
         outline = ProgramOutline(self.fragment["program"], node_kinds(self.fragment))
         created, _used = nodes_to_create(self.fragment, outline, bound)
@@ -105,7 +103,7 @@ class Block:
     def insert(
         self, diagram: Diagram, centre: Point, bases: Sequence[Node] = (), taken: Collection[Point] = ()
     ) -> InsertedItems:
-        """Add the block near `centre`, linked to those nodes in `bases` that can be its neighbours.
+        """Add the block near `centre`, linked to those existing nodes in `bases` that match its neighbours.
 
         If this raises, the caller must roll back the changes made so far.
         """
@@ -184,9 +182,9 @@ def _block_group(project: Project) -> Group | None:
 
 
 def _vary_thinning(project: Project, added: Sequence[str], bases: Collection[str]) -> None:
-    """Give each added buffer a thinning `level` that differs from those of the buffers upstream.
+    """Give each added buffer a `level` option that differs from those of the buffers upstream of `bases`.
 
-    The level chooses which neurons survive thinning. Using it twice would make similar objects identical.
+    The level picks the neurons that survive thinning. Using one twice would make similar objects identical.
     """
 
     def buffer_levels(node_ids: Collection[str]) -> dict[str, int]:

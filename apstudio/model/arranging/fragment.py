@@ -42,9 +42,9 @@ class InsertedItems:
 
 
 def own_procedures(project: Project, node_ids: Collection[str], joined: bool = True) -> list[str]:
-    """Return the names of the procedures that use these nodes, and no others but any upstream of them.
+    """Return the names of the procedures that use some of these nodes and no node apart from them.
 
-    Unless `joined` is true, a procedure that uses an upstream node is left out too.
+    With `joined`, the procedures may also use the nodes upstream of these.
     """
     outline = ProgramOutline(project.program, project.graph)
     allowed = set(node_ids)
@@ -124,7 +124,7 @@ def is_large(fragment: object) -> bool:
 def plan_paste(
     fragment: Fragment, centre: Point, taken: Collection[Point], project: Project
 ) -> tuple[list[Change], InsertedItems]:
-    """Paste into `project`, a scratch copy, and return the changes made and the items that they add."""
+    """Paste into `project`, a throwaway copy, and return the changes to replay and the added items."""
     with project.transaction() as changes:
         inserted = paste(project, fragment, centre, taken)
     return changes, inserted
@@ -138,11 +138,10 @@ def insert(
     bound: Mapping[str, str],
     numbered: bool = False,
 ) -> InsertedItems:
-    """Add a fragment's nodes, links and procedures near `centre`, clear of the `taken` positions.
+    """Add a fragment's nodes, links and procedures near `centre`. If this raises, the caller must roll back.
 
-    `bound` maps the IDs of the fragment's neighbours to those of existing nodes. IDs that are in use are
-    renumbered. With `numbered`, so is any ID that ends in the same number as an existing one. If this raises,
-    the caller must roll back.
+    The nodes keep clear of the `taken` positions. `bound` maps the IDs of the fragment's neighbours to
+    existing nodes. IDs that are in use get a new number. With `numbered`, so does A1 if B1 exists.
     """
     outline = ProgramOutline(fragment["program"], node_kinds(fragment))
     created, used = nodes_to_create(fragment, outline, bound)
@@ -165,8 +164,7 @@ def insert(
         ends = set(_link_nodes(entry))
         if ends <= copy.ids.keys():
             source, target = (_rename_end(end, copy.ids) for end in entry["ends"])
-            # Two nodes that already exist are linked only if the copied procedures may need that link and it
-            # is missing.
+            # Two existing nodes are linked only if the link is missing and the copied procedures may need it.
             if ends & created or (
                 ends <= used
                 and not diagram.validate_link(diagram.draft_link(source, target, **entry["options"]))
@@ -191,7 +189,6 @@ def node_kinds(fragment: Fragment) -> dict[str, str]:
 
 
 def _link_nodes(entry: Fragment) -> tuple[str, str]:
-    """Return the IDs of the source and the target of a fragment's link."""
     source, target = (end.partition(".")[0] for end in entry["ends"])
     return source, target
 
@@ -207,7 +204,7 @@ def project_flow(project: Project) -> "nx.DiGraph[str]":
 def _extract_program(
     project: Project, own: set[str], procedures: Collection[str], all_links: bool
 ) -> tuple[set[str], str, set[str]]:
-    """Return what copied procedures need: the IDs of nodes outside `own`, the code, and its strings."""
+    """Return the IDs of the neighbours to copy with the nodes `own`, the code, and its string literals."""
     outline = ProgramOutline(project.program, project.graph)
     outer = outline.nodes_used_by(procedures) - own
     if outer or all_links:
@@ -221,7 +218,7 @@ def _extract_program(
 def nodes_to_create(
     fragment: Fragment, outline: ProgramOutline, bound: Mapping[str, str]
 ) -> tuple[set[str], set[str]]:
-    """Return the IDs of the nodes that inserting a fragment adds, and those that its procedures use."""
+    """Return the IDs of the nodes that inserting a fragment adds, and of those that its program uses."""
     own = node_kinds(fragment).keys() - fragment["outer"]
     used = outline.nodes_used_by(outline.procedures_using(own))
     if not fragment["outer"]:

@@ -106,8 +106,7 @@ def grouped_layout(
             free = top + max(y for _x, y in inner.values()) + (1 + margin) * dy
             right = max(right, left + max(x for x, _y in inner.values()) + margin * dx)
         left = right + dx
-    # Groups widen their columns. If that makes the layout too flat, each column is placed lower than the one
-    # before.
+    # Groups widen their columns. If that makes the layout too flat, each column is lower than the last.
     points = _shear_to_height(
         {name: complex(*at) for name, at in places.items()}, column_left, left / _MAX_ASPECT - dy
     )
@@ -152,7 +151,7 @@ def offset_to_free_space(diagram: Diagram, places: Collection[Point], taken: Col
 def _cells_of_nodes(
     diagram: Diagram, units: Mapping[str, int], method: Method, hidden_links: Collection[int]
 ) -> dict[str, Point]:
-    """Return a column and a row for each node. Nodes with the same number in `units` get the same cell."""
+    """Return a column and a row for each node ID in `units`. IDs that map to one number share a cell."""
     if not units:
         return {}
     graph: nx.DiGraph[int] = nx.DiGraph()
@@ -168,7 +167,7 @@ def _cells_of_nodes(
 
 
 def _lay_out_graph(graph: "nx.DiGraph[int]", inputs: set[int], method: Method, cell_aspect: float) -> _Cells:
-    """Return each node's grid cell, as column + row·j. `cell_aspect` is a cell's width over its height."""
+    """Return each node's grid cell. `cell_aspect` is a cell's width over its height."""
     components = sorted(
         map(sorted, nx.weakly_connected_components(graph)), key=lambda part: (len(part) == 1, part)
     )
@@ -288,7 +287,7 @@ def _fold(cells: _Cells, cell_aspect: float) -> _Cells:
 
 
 def _shear_to_height(points: dict[K, complex], columns: Mapping[K, float], height: float) -> dict[K, complex]:
-    """Lower each point in proportion to its x in `columns`, just enough for all to span `height`."""
+    """Move each point down in proportion to its value in `columns`, until the layout is `height` tall."""
     ys, xs = np.array([(point.imag, columns[key]) for key, point in points.items()]).T
     slopes = np.linspace(0, 2 * max(height, 0) / (np.ptp(xs) or 1), 41).tolist()
     slope = next((slope for slope in slopes if np.ptp(ys + slope * xs) >= height), 0)

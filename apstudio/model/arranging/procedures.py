@@ -189,7 +189,7 @@ def is_valid_syntax(program: str) -> bool:
 
 
 def _add_table(project: Project, name: str, table: Table, text: str) -> str:
-    """Add a table, renaming it if its name is taken, and return the program `text` updated to match."""
+    """Add a table under a free name, and return the program `text` with that name in place of `name`."""
     (free,) = unused_names(name, (each for each, other in project.tables.items() if other != table))
     project.set_table(free, table)
     return re.sub(rf"""(["']){re.escape(name)}\1""", lambda found: found[1] + free + found[1], text)
@@ -298,10 +298,9 @@ def _number_of(name: str) -> str:
 def _renumber(
     names: Iterable[str], taken: Collection[str], reserved: Collection[str], numbers: Collection[str]
 ) -> dict[str, str]:
-    """Map each name to one that is not in `taken` and does not end in one of `numbers`.
+    """Map each name to itself or, if it is `taken` or ends in one of `numbers`, to a renumbered name.
 
-    Names that end in the same number, such as A1 and B1, are kept or renumbered together. No changed name is
-    in `reserved`.
+    Names that end in the same number, such as A1 and B1, change together. No new name is in `reserved`.
     """
     families: dict[str, list[str]] = defaultdict(list)
     for name in dict.fromkeys(names):

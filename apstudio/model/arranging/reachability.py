@@ -14,7 +14,7 @@ Relation: TypeAlias = Literal["sources", "targets", "loops"]
 
 
 def forward_graph(kinds: Mapping[str, str], links: Iterable[tuple[str, str]]) -> "nx.DiGraph[str]":
-    """Return the graph of these nodes and links without feedback links. `kinds` maps IDs to kinds.
+    """Return a graph of the nodes (`kinds` maps IDs to kind names) and all links but the feedback ones.
 
     A link between two associative fields is feedback if its target feeds its source through other nodes.
     """
