@@ -30,6 +30,7 @@ class Diagram:
     compact = False
     """Whether the nodes are drawn small."""
     labelled = False
+    """Whether users see labels in place of IDs. Labels must then be unique and not empty."""
 
     def __init__(self) -> None:
         self._graph: nx.MultiDiGraph[str] = nx.MultiDiGraph()
@@ -129,7 +130,7 @@ class Diagram:
 
     def name(self, node: Node) -> str:
         """Return the name under which users see the node."""
-        return node.id
+        return node.label if self.labelled else node.id
 
     def unique_label(self, kind: Kind, wanted: str = "") -> str:
         """Return a label that a new node may have, as close to `wanted` as possible."""
@@ -235,7 +236,8 @@ class Diagram:
         return self.with_link_options(blank, options)
 
     def with_link_options(self, link: Link, options: Mapping[str, object]) -> Link:
-        return self._with_values(link, validate_options(self.link_options, options, _("A link")))
+        values = validate_options(self.link_options, options, _("A link"))
+        return replace(link, **values) if values else link
 
     def link(self, source: str, target: str, **options: object) -> Link:
         """Add a link and return it.
@@ -358,9 +360,6 @@ class Diagram:
                 after.source, after.target, after.serial
             )
             self._last_serial = max(self._last_serial, after.serial)
-
-    def _with_values(self, link: Link, values: Mapping[str, Any]) -> Link:
-        return replace(link, **values) if values else link
 
     def _commit_node(self, before: Node | None, after: Node) -> Node:
         if reason := self.validate_node(after):

@@ -25,7 +25,7 @@ from apstudio.i18n import N_, _
 from apstudio.model.diagram import Diagram
 from apstudio.model.elements import Link, LinkStyle, Node
 from apstudio.model.kinds import Kind, Port, Shape
-from apstudio.model.options import Option, Text
+from apstudio.model.options import Option, Text, validate_options
 
 __all__ = ["Interior", "LinkStyle", "NameOption", "create_inner_kind", "create_interior"]
 
@@ -62,8 +62,6 @@ class Interior(Diagram):
     The "Next link" bar shows them. While a link is drawn, the I key or a right click cycles the first
     `Choice`, or else negates the first number.
     """
-    labelled = False
-    """Whether users see labels in place of IDs. Labels must then be unique and not empty."""
     name_option = NameOption("label", N_("Name"), N_("Free text. No two can be the same."), default="")
     guide_hint = N_("Drag a node from the palette, then drag from its dot to another node to link them.")
     compact = True
@@ -118,9 +116,6 @@ class Interior(Diagram):
             return _("There is already a node “{id}”.").format(id=f"{node.label:.60}")
         return None
 
-    def name(self, node: Node) -> str:
-        return node.label if self.labelled else node.id
-
     def unique_label(self, kind: Kind, wanted: str = "") -> str:
         if not self.labelled or (wanted.strip() and not self.node_labelled(wanted)):
             return wanted
@@ -130,10 +125,10 @@ class Interior(Diagram):
     def link_values(self, link: Link) -> dict[str, Any]:
         return dict(link.options)
 
-    def _with_values(self, link: Link, values: Mapping[str, Any]) -> Link:
+    def with_link_options(self, link: Link, options: Mapping[str, object]) -> Link:
         defaults = {option.name: option.default for option in self.link_options}
-        options = {**defaults, **link.options, **values}
-        return Link(link.source, link.target, link.serial, open="always", options=options)
+        values = {**defaults, **link.options, **validate_options(self.link_options, options, _("A link"))}
+        return Link(link.source, link.target, link.serial, open="always", options=values)
 
     def _write_node(self, before: Node | None, after: Node | None) -> None:
         super()._write_node(before, after)

@@ -4,7 +4,7 @@ from dataclasses import dataclass, field
 from typing import Literal
 
 from apstudio.i18n import _
-from apstudio.model.elements import Link, Node
+from apstudio.model.elements import Link
 from apstudio.model.memory_limits import validate_footprint, validate_synapse_memory
 from apstudio.model.project import Project, validate_sizes
 
@@ -44,22 +44,13 @@ def structure_errors(project: Project) -> list[Problem]:
         validate_footprint(project),
         validate_synapse_memory(project.neurons, too_large),
     )
-    return [
-        *(Problem("error", reason) for reason in reasons if reason),
-        *(
-            Problem("error", reason, link=link)
-            for link in project.links
-            if (reason := project.validate_link(link))
-        ),
-        *(
-            Problem("error", reason, node=node.id)
-            for node in project.nodes
-            if (reason := _first_conflict(project, node))
-        ),
-    ]
-
-
-def _first_conflict(project: Project, node: Node) -> str | None:
-    settings = project.node_settings(node)
-    reasons = (option.find_conflict(settings[option.name], settings) for option in node.kind.options)
-    return next(filter(None, reasons), None)
+    errors = [Problem("error", reason) for reason in reasons if reason]
+    for link in project.links:
+        if reason := project.validate_link(link):
+            errors.append(Problem("error", reason, link=link))
+    for node in project.nodes:
+        settings = project.node_settings(node)
+        conflicts = (option.find_conflict(settings[option.name], settings) for option in node.kind.options)
+        if reason := next(filter(None, conflicts), None):
+            errors.append(Problem("error", reason, node=node.id))
+    return errors

@@ -153,7 +153,7 @@ class EditOperations(QObject):
         groups = {item for item in scene.selection if isinstance(item, GroupItem)}
         covered = {member for group in groups for member in group.members}
         loose = (item for item in scene.selection if isinstance(item, NodeItem) and item not in covered)
-        return list(groups.union(filter(None, map(scene.group_of, loose))))
+        return list(groups.union(filter(None, map(scene.group_of.get, loose))))
 
     def delete(self, title: str = "") -> None:
         """Delete the selection. Deleting a group also deletes its nodes."""

@@ -1,7 +1,7 @@
 """Drag gestures. Each lasts from a press to its release, and edits the diagram only at the release."""
 
 from PySide6.QtCore import QPoint, QRectF, Qt
-from PySide6.QtGui import QColor, QKeyEvent
+from PySide6.QtGui import QKeyEvent
 from PySide6.QtWidgets import QApplication, QGraphicsRectItem
 
 from apstudio import theme
@@ -12,6 +12,7 @@ from apstudio.canvas.items.base import BoxItem, CanvasItem
 from apstudio.canvas.items.link import LinkItem
 from apstudio.canvas.items.shapes import to_qt
 from apstudio.model.arranging.alignment import snap_point
+from apstudio.style import faded
 
 
 class Gesture:
@@ -121,10 +122,8 @@ class RubberBandGesture(Gesture):
         self._before = set(self.scene.selection)
         self._kept = self._before if adding else set()
         self._band = QGraphicsRectItem(QRectF(to_qt(self.origin), to_qt(self.origin)))
-        fill = QColor(theme.current().accent)
-        self._band.setPen(style.pen(fill.name(), 0))
-        fill.setAlphaF(0.1)
-        self._band.setBrush(fill)
+        self._band.setPen(style.pen(theme.current().accent, 0))
+        self._band.setBrush(faded(theme.current().accent, 0.1))
         self._band.setZValue(2)
         self.scene.addItem(self._band)
         self.scene.select(self._kept)

@@ -31,56 +31,49 @@ def place_labels(links: Sequence[LinkItem], obstacles: Boxes) -> Steps[dict[Link
         return {}
     points = np.concatenate(lines)
     owners = np.repeat(np.arange(len(lines)), [len(line) for line in lines])
-    heads = np.array([link.curve.end - 8 * link.curve.heading(1) for link in links])
-    space = _FreeSpace(obstacles, Boxes(heads, np.full(len(heads), 6 + 6j)))
+    tips = np.array([link.curve.end - 8 * link.curve.heading(1) for link in links])
+    taken, heads = obstacles, Boxes(tips, np.full(len(tips), 6 + 6j))
     places = {}
     # Gates cannot be hidden, and short links have the least choice, so these go first.
     for number in sorted(range(len(links)), key=lambda at: (not links[at].gated, links[at].curve.length)):
         link, others = links[number], points[owners != number]
         if (box := link.marks_box(with_label=True)).isEmpty():
             continue
-        place, fits = space.find(link, box, others)
-        if not fits:
-            box = link.marks_box(with_label=False)
-            place = place if box.isEmpty() else space.find(link, box, others)[0]
+        place = _best_place(link, box, taken, heads, others)
+        if not place.fits and not (box := link.marks_box(with_label=False)).isEmpty():
+            place = _best_place(link, box, taken, heads, others)._replace(fits=False)
         if not box.isEmpty():
-            space.take(box, link.curve.at(place.fraction) + place.offset)
-        places[link] = place._replace(fits=fits)
+            centre = link.curve.at(place.fraction) + place.offset + from_qt(box.center())
+            half = complex(box.width(), box.height()) / 2
+            taken = Boxes(np.append(taken.centres, centre), np.append(taken.halves, half))
+        places[link] = place
         yield
     return places
 
 
-class _FreeSpace:
-    def __init__(self, taken: Boxes, heads: Boxes) -> None:
-        self._taken, self._heads = taken, heads
-
-    def take(self, box: QRectF, anchor: complex) -> None:
-        centre, half = anchor + from_qt(box.center()), complex(box.width(), box.height()) / 2
-        self._taken = Boxes(np.append(self._taken.centres, centre), np.append(self._taken.halves, half))
-
-    def find(self, link: LinkItem, box: QRectF, other_lines: Points) -> tuple[LabelPlace, bool]:
-        """Return the best place on a link for a label of this box's size, and whether it covers nothing."""
-        curve, half = link.curve, complex(box.width(), box.height()) / 2
-        steps = min(24, 2 + int(curve.length / 12))
-        shares = np.append(np.linspace(0.06, 0.94, 2 * steps + 1), MARKS_AT)
-        offsets = np.zeros(len(shares), complex)
-        if not link.gated:
-            normals = 1j * np.exp(1j * np.angle(curve.at(shares + 0.01) - curve.at(shares - 0.01)))
-            beside = normals * (abs(normals.real) * half.real + abs(normals.imag) * half.imag + 1)
-            # A link between close nodes has room for its label only further out.
-            factors = np.array([0, 1, -1, 2, -2, 3.2, -3.2] if curve.length < _SHORT else [0, 1, -1])
-            shares, offsets = np.tile(shares, len(factors)), np.outer(factors, beside).ravel()
-        centres = curve.at(shares) + offsets + from_qt(box.center())
-        reach = half.real + 4
-        collisions = self._taken.near(centres, reach).overlap(centres, half + _GAP).sum(axis=1)
-        costs = (
-            _COLLISION_COST * collisions
-            + _HEAD_COST * self._heads.near(centres, reach).overlap(centres, half).sum(axis=1)
-            + _OFF_CENTRE_COST * abs(shares - MARKS_AT)
-            + _OFFSET_COST * np.sqrt(abs(offsets))
-        )
-        # Counting the lines under a place is slow, so it is done only for the most promising places.
-        best = np.argsort(costs, kind="stable")[:40]
-        lines = Boxes(other_lines, np.zeros_like(other_lines)).near(centres[best], reach)
-        chosen = best[(costs[best] + lines.overlap(centres[best], half + 2 * _GAP).sum(axis=1)).argmin()]
-        return LabelPlace(float(shares[chosen]), complex(offsets[chosen])), not collisions[chosen]
+def _best_place(link: LinkItem, box: QRectF, taken: Boxes, heads: Boxes, other_lines: Points) -> LabelPlace:
+    """Return where a label `box` best avoids the `taken` boxes, the arrowheads and other links' lines."""
+    curve, half = link.curve, complex(box.width(), box.height()) / 2
+    steps = min(24, 2 + int(curve.length / 12))
+    shares = np.append(np.linspace(0.06, 0.94, 2 * steps + 1), MARKS_AT)
+    offsets = np.zeros(len(shares), complex)
+    if not link.gated:
+        normals = 1j * np.exp(1j * np.angle(curve.at(shares + 0.01) - curve.at(shares - 0.01)))
+        beside = normals * (abs(normals.real) * half.real + abs(normals.imag) * half.imag + 1)
+        # A link between close nodes has room for its label only further out.
+        factors = np.array([0, 1, -1, 2, -2, 3.2, -3.2] if curve.length < _SHORT else [0, 1, -1])
+        shares, offsets = np.tile(shares, len(factors)), np.outer(factors, beside).ravel()
+    centres = curve.at(shares) + offsets + from_qt(box.center())
+    reach = half.real + 4
+    collisions = taken.near(centres, reach).overlap(centres, half + _GAP).sum(axis=1)
+    costs = (
+        _COLLISION_COST * collisions
+        + _HEAD_COST * heads.near(centres, reach).overlap(centres, half).sum(axis=1)
+        + _OFF_CENTRE_COST * abs(shares - MARKS_AT)
+        + _OFFSET_COST * np.sqrt(abs(offsets))
+    )
+    # Counting the lines under a place is slow, so it is done only for the most promising places.
+    best = np.argsort(costs, kind="stable")[:40]
+    lines = Boxes(other_lines, np.zeros_like(other_lines)).near(centres[best], reach)
+    chosen = best[(costs[best] + lines.overlap(centres[best], half + 2 * _GAP).sum(axis=1)).argmin()]
+    return LabelPlace(float(shares[chosen]), complex(offsets[chosen]), not collisions[chosen])

@@ -10,7 +10,7 @@ from PySide6.QtWidgets import QGraphicsScene
 from apstudio.canvas import style
 from apstudio.canvas.idle_task import IdleTask, Steps, run_to_end
 from apstudio.canvas.items.annotations import GroupItem
-from apstudio.canvas.items.base import BoxItem, link_ends
+from apstudio.canvas.items.base import BoxItem, CanvasItem, link_ends
 from apstudio.canvas.items.curves import direct_curves
 from apstudio.canvas.items.link import LabelPlace, LinkItem
 from apstudio.canvas.routing.boxes import Boxes
@@ -160,12 +160,12 @@ class LinkManager:
             for item in links:
                 item.set_state(hovered_place=item.place._replace(fits=True))
 
-    def repaint_highlights(self) -> None:
+    def repaint_highlights(self, items: Iterable[CanvasItem]) -> None:
         """Repaint after these items' highlights change.
 
         Only a far zoomed-out view batches highlighted links.
         """
-        if self.low_detail:
+        if self.low_detail and any(isinstance(item, LinkItem) for item in items):
             self.restyle()
 
     def restyle(self) -> None:

@@ -27,12 +27,9 @@ class Overlay:
         if not isinstance(diagram, Interior):
             self._show("activity", self._on_nodes(snapshot.activity))
             self._show("active", self._on_links(snapshot.open_links))
-        elif state := snapshot.states.get(outer_key or ""):
-            self._show_levels(diagram.activations(state), diagram.clamped(state))
-        else:
-            self._show_levels({})
-
-    def _show_levels(self, levels: Mapping[str, float], clamped: Iterable[str] = ()) -> None:
+            return
+        state = snapshot.states.get(outer_key or "")
+        levels, clamped = (diagram.activations(state), diagram.clamped(state)) if state else ({}, ())
         self._show("clamped", self._on_nodes(dict.fromkeys(clamped, True)))
         had_tabs = self._shown["level"].keys()
         self._show("level", self._on_nodes({name: float(level) for name, level in levels.items()}))
@@ -95,5 +92,4 @@ class Overlay:
         changed |= {item: getattr(type(item), attribute) for item in before.keys() - values.keys()}
         for item, value in changed.items():
             item.set_state(**{attribute: value})
-        if any(isinstance(item, LinkItem) for item in changed):
-            self._scene.link_manager.repaint_highlights()
+        self._scene.link_manager.repaint_highlights(changed)

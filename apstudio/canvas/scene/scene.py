@@ -56,7 +56,7 @@ class DiagramScene(PaintedScene):
         self.selection: set[CanvasItem] = set()
         self.view_filter = _NO_FILTER
         self.automatic_places = dict(places or {})
-        self._group_of: dict[BoxItem, GroupItem] = {}
+        self.group_of: dict[BoxItem, GroupItem] = {}
         """The innermost group round each node or group."""
         self._stale_pairs: set[Pair] | None = None
         """The pairs whose links must be redrawn after this batch of changes, or None if nothing changed."""
@@ -107,7 +107,7 @@ class DiagramScene(PaintedScene):
     def visible_box(self, body: BoxItem) -> BoxItem:
         """Return the outermost collapsed group that contains this node or group, or else the item itself."""
         shown = body
-        while group := self._group_of.get(body):
+        while group := self.group_of.get(body):
             body, shown = group, group if group.annotation.collapsed else shown
         return shown
 
@@ -119,9 +119,6 @@ class DiagramScene(PaintedScene):
 
     def is_in_collapsed_group(self, item: CanvasItem) -> bool:
         return self.visible_item(item) is not item
-
-    def group_of(self, body: BoxItem) -> GroupItem | None:
-        return self._group_of.get(body)
 
     def obstacles(self) -> list[BoxItem]:
         """Return the visible nodes and collapsed groups."""
@@ -157,8 +154,7 @@ class DiagramScene(PaintedScene):
         changed, self.selection = chosen ^ self.selection, chosen
         for item in changed:
             item.set_state(selected=item in chosen)
-        if any(isinstance(item, LinkItem) for item in changed):
-            self.link_manager.repaint_highlights()
+        self.link_manager.repaint_highlights(changed)
         if changed:
             self.selection_changed.emit()
 
@@ -305,16 +301,16 @@ class DiagramScene(PaintedScene):
             self.annotations[note.number] = note_item = kept if isinstance(kept, NoteItem) else NoteItem(note)
             if note_item.annotation != note:
                 note_item.show_note(note)
-        self._group_of = {}
+        self.group_of = {}
         for group in annotations.outermost_first():
             kept, members = old.get(group.number), [self.nodes[key] for key in sorted(group.members)]
             frame = kept if isinstance(kept, GroupItem) else GroupItem()
             frame.show_group(group, members)
             self.annotations[group.number] = frame
-            if outer := self._group_of.get(members[0]):
-                self._group_of[frame] = outer
+            if outer := self.group_of.get(members[0]):
+                self.group_of[frame] = outer
                 outer.inner.append(frame)
-            self._group_of |= dict.fromkeys(members, frame)
+            self.group_of |= dict.fromkeys(members, frame)
         self._refit_groups(self.nodes.values())
         for item in set(self.annotations.values()) - set(old.values()):
             self.addItem(item)
@@ -327,7 +323,7 @@ class DiagramScene(PaintedScene):
 
     def _refit_groups(self, bodies: Iterable[BoxItem]) -> None:
         """Resize the frames of the groups that contain these items, and update whether each is visible."""
-        pending = {self._group_of[body] for body in bodies if body in self._group_of}
+        pending = {self.group_of[body] for body in bodies if body in self.group_of}
         if not pending:
             return
         # Inner groups are stored after the outer ones, and must be fitted before them.
@@ -336,7 +332,7 @@ class DiagramScene(PaintedScene):
                 group.refit()
                 is_filtered_out = all(map(self.is_filtered_out, group.members))
                 group.setVisible(self.visible_box(group) is group and not is_filtered_out)
-                pending.add(self._group_of.get(group, group))
+                pending.add(self.group_of.get(group, group))
 
     def _update_collapsed(self, nodes: list[NodeItem]) -> None:
         """Show or hide these nodes, and attach their links to them or to the groups that hide them."""
