@@ -226,3 +226,15 @@ def test_random_groups_stay_nested_through_the_file_a_copy_and_the_layout(seed):
         assert [(each.title, each.members) for each in same.annotations.outermost_first()] == [
             (each.title, each.members) for each in project.annotations.outermost_first()
         ]
+
+
+def test_a_renamed_table_does_not_take_the_name_of_another_copied_table():
+    source = ap.Project(program='def read():\n    reset(AF)\n    return rows("t"), rows("t 2")\n')
+    source.add("AF", "associative")
+    source.set_table("t", Table(("a",), (("1",),)))
+    source.set_table("t 2", Table(("a",), (("2",),)))
+    target = ap.Project()
+    target.set_table("t", Table(("a",), (("3",),)))
+    copy(source, ["AF"], target)
+    assert ap.Simulation(target).run("read") == ap.Simulation(source).run("read")
+    assert target.table("t").rows == (("3",),)

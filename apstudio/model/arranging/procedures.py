@@ -175,9 +175,9 @@ class ProgramCopy:
         text = rename_globals(text, self.ids | self._variables, self._procedures)
         coders = {old: new for old, new in self.ids.items() if project.node(new).kind is NUMBER_CODER}
         text = rename_quoted_nodes(rename_in_numbers(text, coders), self.ids)
-        for name, table in tables.items():
+        for name in tables:
             if any(name in each.strings for each in self._statements):
-                text = _add_table(project, name, table, text)
+                text = _add_table(project, name, tables, text)
         program = (project.program.rstrip("\n") + "\n\n" + text).lstrip("\n")
         if len(program) > MAX_CHARACTERS:
             raise ModelError(_("The program is too long to take these procedures. Shorten it first."))
@@ -188,10 +188,11 @@ def is_valid_syntax(program: str) -> bool:
     return _parse_program(program).has_valid_syntax
 
 
-def _add_table(project: Project, name: str, table: Table, text: str) -> str:
-    """Add a table under a free name, and return the program `text` with that name in place of `name`."""
-    (free,) = unused_names(name, (each for each, other in project.tables.items() if other != table))
-    project.set_table(free, table)
+def _add_table(project: Project, name: str, copied: Mapping[str, Table], text: str) -> str:
+    """Add one of the `copied` tables under a free name, and return the program `text` updated to match."""
+    taken = {each for each, other in project.tables.items() if other != copied[name]}
+    (free,) = unused_names(name, taken | (copied.keys() - {name}))
+    project.set_table(free, copied[name])
     return re.sub(rf"""(["']){re.escape(name)}\1""", lambda found: found[1] + free + found[1], text)
 
 
