@@ -256,9 +256,9 @@ class Diagram:
     def edit_link(self, link: Link, **options: object) -> Link:
         """Change a link's options, such as `effect`, `shift` or `open`, and return the new `Link`.
 
-        Raises `ModelError` if an option is invalid, or if the link would duplicate another.
+        Raises `ModelError` if an option is invalid, or if the link is gone or would duplicate another.
         """
-        before = self.link_by_serial(link.serial)
+        before = self._current_version(link)
         return self._commit_link(before, self.with_link_options(before, options))
 
     def draft_move(self, link: Link, source: str, target: str) -> Link:
@@ -272,12 +272,12 @@ class Diagram:
         return replace(moved, open=ends.open) if is_default else moved
 
     def move_link(self, link: Link, source: str, target: str) -> Link:
-        before = self.link_by_serial(link.serial)
+        before = self._current_version(link)
         return self._commit_link(before, self.draft_move(before, source, target))
 
     def unlink(self, link: Link) -> None:
-        """Remove a link, which is a `Link` from `links` or the result of `link`."""
-        self.apply(LinkChange(self.link_by_serial(link.serial), None))
+        """Remove a `Link` that `links` or `link` gave. Raise `ModelError` if it is already gone."""
+        self.apply(LinkChange(self._current_version(link), None))
 
     @contextmanager
     def transaction(self) -> Iterator[list[Change]]:
@@ -360,6 +360,11 @@ class Diagram:
                 after.source, after.target, after.serial
             )
             self._last_serial = max(self._last_serial, after.serial)
+
+    def _current_version(self, link: Link) -> Link:
+        if link.serial not in self._edge_by_serial:
+            raise ModelError(_("There is no link {link}.").format(link=link))
+        return self.link_by_serial(link.serial)
 
     def _commit_node(self, before: Node | None, after: Node) -> Node:
         if reason := self.validate_node(after):

@@ -101,3 +101,11 @@ def test_everything_declared_has_help():
     options = [option for kind in KINDS.values() for option in kind.options]
     for declared in (*KINDS.values(), *options, *LINK_OPTIONS, *SETTINGS, *BUILTINS.values()):
         assert declared.help.endswith("."), declared.name
+
+
+def test_a_link_that_was_removed_is_refused_by_name(project):
+    link = project.links[0]
+    project.unlink(link)
+    for edit in (project.unlink, project.edit_link, lambda gone: project.move_link(gone, *gone.ends)):
+        with pytest.raises(ap.ModelError, match=f"no link {link.source}"):
+            edit(link)
