@@ -109,3 +109,14 @@ def test_a_filter_changes_the_view_and_the_figure_but_not_the_map(desk, tmp_path
     scene.set_view_filter(ViewFilter())
     assert faults(scene, all_labels=False) == []
     assert all(item.isVisible() for item in (*scene.nodes.values(), *scene.links.values()))
+
+
+def test_a_note_that_moves_with_the_nodes_of_a_filtered_view_is_stored(desk):
+    scene, canvas = desk.open(random_map(10, 25)).scene, desk.canvas
+    canvas.edits.add_note(-900 - 900j)
+    stored = [node.at for node in desk.project.nodes]
+    scene.set_view_filter(ViewFilter(places=lay_out(desk.project, desk.project.graph)))
+    canvas.select_all()
+    QTest.keyClick(canvas, Qt.Key.Key_Right)
+    assert desk.project.annotations.notes[0].at == (-895, -900)
+    assert [node.at for node in desk.project.nodes] == stored

@@ -72,7 +72,9 @@ class EditOperations(QObject):
         }
         if view_filter.places.keys() & nodes.keys():
             self._scene.set_view_filter(replace(view_filter, places={**view_filter.places, **nodes}))
-            return True
+            centres = {body: centre for body, centre in centres.items() if not isinstance(body, NodeItem)}
+            if not centres:
+                return True
         with self._edit(title, merge):
             self._store_positions(centres)
         return self._editor.last_edit_applied
