@@ -32,7 +32,7 @@ class Classifier:
 
     Attributes:
         classes_: The sorted classes.
-        model_: The trained structure, whose `settings` include those that training chose.
+        model_: The trained coder and classifier, whose `settings` include those that training chose.
     """
 
     seed: int = 1
@@ -84,7 +84,7 @@ class Classifier:
 
     @property
     def simulation_(self) -> Simulation:
-        """A simulation of the trained structure, which `apstudio.save` can write for the window."""
+        """A simulation of the trained coder and classifier, which `apstudio.save` can write as a project."""
         self._check_fitted()
         if self._simulation is None:
             self._simulation = Simulation(self.model_.project)
@@ -101,8 +101,7 @@ class Classifier:
         answers = self._answer(X)
         scores = np.full((len(answers.indices), len(self.classes_)), -np.inf)
         scores[:, self._positions()] = answers.scores
-        # The predicted class wins any tie, so that the greatest score is always that of the class from
-        # `predict`.
+        # The predicted class wins any tie, so that the greatest score agrees with `predict`.
         scores[np.arange(len(scores)), self._positions()[answers.indices]] += 1e-9
         return scores[:, 1] - scores[:, 0] if len(self.classes_) == 2 else scores
 
@@ -151,7 +150,7 @@ class Classifier:
         table, kinds = _as_table(examples), self.model_.columns
         if isinstance(table, dict):
             if isinstance(examples, Sequence) and table and table.keys() <= set(self._names):
-                # Dicts may leave out their missing cells. Beside an unknown key, that may be a misspelling.
+                # Dicts may omit missing cells. But if a key is unknown, an omitted one may be misspelt.
                 table = {name: [None] * len(examples) for name in kinds} | table
             elif not self._has_names and len(table) == len(self._names) and table.keys().isdisjoint(kinds):
                 table = dict(zip(self._names, table.values(), strict=True))

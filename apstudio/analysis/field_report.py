@@ -15,10 +15,10 @@ if TYPE_CHECKING:
     from apstudio.runtime.state import StoredAssembly
 
 NEAR_OVERLOAD = 0.7
-"""The panel warns that a field is nearly full at this fraction of the load at which recall begins to fail."""
+"""A field counts as nearly full at this fraction of the load at which its recall begins to fail."""
 MIN_RECALL = 0.9
 _MAX_FILL = 0.45
-"""Above this fraction of set synapses a field confuses similar patterns, even with no spurious neurons."""
+"""With more than this fraction of its synapses set, a field confuses similar patterns."""
 _RECALL_CLOCKS = 3
 _MAX_BARS = 160
 _MATRIX_SIDE = 384
@@ -61,7 +61,7 @@ class RecallCheck:
     name: str
     size: int
     recalled: float
-    """The fraction of the assembly that is recalled from half of it."""
+    """The fraction of the assembly that the field recalls when cued with half of it."""
     nearest: str | None
     """The name of the stored assembly that shares the most neurons with the checked one, if any does."""
     overlap: float
@@ -86,7 +86,7 @@ def sum_histogram(sim: Simulation, field: str) -> SumHistogram:
 
 
 def sample_synapses(sim: Simulation, field: str, page: Sequence["StoredAssembly"]) -> GroupedMatrix:
-    """Return the synapses among neurons sampled from each assembly and from the rest, scaled to at most 1."""
+    """Return the synapses among a sample of each assembly's neurons and of all others, scaled to 0 to 1."""
     others = np.ones(sim.project.neurons, np.bool_)
     groups: list[tuple[str | None, Neurons]] = [(each.name, each.neurons) for each in page]
     for each in page:

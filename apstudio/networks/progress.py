@@ -15,7 +15,7 @@ _MAX_THREADS = 4
 
 
 def ignore_progress(done: float) -> None:
-    """Do nothing. This is the default `Progress`, for callers that show none."""
+    """The default `Progress`, for callers that show none."""
 
 
 def report_part(progress: Progress | None, start: float, stop: float) -> Progress:

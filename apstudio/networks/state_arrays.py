@@ -18,7 +18,7 @@ def unpack_json(array: NDArray[Any]) -> Any:
 
 
 def require(condition: object) -> None:
-    """Raise `ValueError` unless a condition on a saved state holds. The kernels do not check bounds."""
+    """Raise `ValueError` if a check of a node's saved arrays fails. Its kernels do not check bounds."""
     if not condition:
         raise ValueError("the saved arrays do not suit the node")
 
@@ -35,7 +35,7 @@ def name_hashes(names: Iterable[object]) -> NDArray[np.uint64]:
 def previous_indices(
     before: NDArray[np.uint64], now: NDArray[np.uint64], wired_alike: Container[int]
 ) -> dict[int, int]:
-    """Match neurons or concepts across an edit. Return each survivor's old index, by its new index.
+    """Return the old index of each formal neuron or map concept that survived an edit, by its new index.
 
     `before` and `now` are the hashes of their names. A new name counts as a renaming only if nothing else has
     moved and its index is in `wired_alike`, the indices whose connections are unchanged.

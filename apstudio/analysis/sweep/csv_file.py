@@ -93,7 +93,7 @@ class SweepFile:
             file.write(_format_row(self._plan, self._columns, point, outcomes[point]).encode())
 
     def try_rewrite(self, outcomes: Mapping[int, Outcome]) -> None:
-        """Rewrite the file, unless another program has it open or had it open a moment ago."""
+        """Rewrite the file, or postpone that for `_RETRY_SECONDS` while another program has it open."""
         if monotonic() >= (self._retry_at or 0):
             with self._postpone_if_in_use():
                 self.rewrite(outcomes)

@@ -39,7 +39,7 @@ _TOKEN = re.compile(r"""(?<!\w)(?:"(?:[^"\\]|\\.)*+"|'(?:[^'\\]|\\.)*+')|[][(){}
 
 @dataclass(frozen=True)
 class SweepAxis:
-    """One name that a sweep varies, and its values. It is a project's setting or a procedure's argument."""
+    """A project's setting or a procedure's argument that a sweep varies, and the values that it takes."""
 
     name: str
     values: tuple[Any, ...]

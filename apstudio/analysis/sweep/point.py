@@ -1,4 +1,4 @@
-"""Running one point of a sweep. Local processes and a cluster's workers both use this."""
+"""Runs one point of a sweep's grid, in a local worker process or on a cluster's worker."""
 
 import gc
 import json

@@ -26,7 +26,7 @@ Indices: TypeAlias = NDArray[np.int64]
 
 MAX_CLASSES = 1000
 MAX_SIDE = 48
-"""Pictures are scaled down to this many pixels a side, so that each neuron's small window sees a feature."""
+"""Larger pictures are scaled down to this side, so that the few pixels that a neuron tests span a feature."""
 
 _SAMPLE_CELLS = 2000
 _NEARLY_ALL = 0.9
@@ -342,7 +342,6 @@ def _header_key(name: str) -> str:
 
 
 def require_columns(wanted: Iterable[str], present: Iterable[str]) -> None:
-    """Raise `DataError` if any of the wanted columns is not present."""
     present = dict.fromkeys(present)
     if absent := [name for name in wanted if name not in present]:
         message = _("There is no column {absent}. The columns are {present}.").format(

@@ -1,4 +1,4 @@
-"""Turns batches of examples into the patterns that reach a classifier, and defines the coders' interface."""
+"""Turns examples into the neuron patterns that reach a classifier, and defines what a coder must offer."""
 
 from abc import abstractmethod
 from collections.abc import Mapping, Sequence
@@ -60,9 +60,9 @@ class Coder(Driver):
 
 
 class Encoder:
-    """Computes the patterns that reach a classifier, on its own copy of the fields that lead to it.
+    """Computes the patterns that reach a classifier, on its own copy of the nodes that lead to it.
 
-    Any associative fields among them get their synapses from `state`.
+    Any associative fields among those nodes get their synapses from the simulation's `state`.
     """
 
     def __init__(self, pathway: Pathway, state: RunState | None = None) -> None:
@@ -105,8 +105,7 @@ class Encoder:
         blocks = parallel_map(code_block, range(0, len(inputs), kernels.BLOCK), progress)
         sizes = np.concatenate([np.empty(0, np.int64), *(block_sizes for _codes, block_sizes in blocks)])
         batch = PatternBatch.from_sizes(np.empty(sizes.sum(), np.int32), sizes)
-        # Each block of packed bits is freed once it is converted to indices, so that the patterns are never
-        # held twice.
+        # Each block of bits is freed once it is converted to indices, so no pattern is held twice.
         while blocks:
             codes = blocks.pop()[0]
             kernels.list_codes(codes, batch.starts[len(blocks) * kernels.BLOCK :], batch.neurons)
@@ -136,9 +135,9 @@ class Encoder:
 
 
 def _plain_copy(pathway: Pathway) -> Project:
-    """Return a project of only the nodes that lead to the classifier, as kinds that the kernel runs.
+    """Return a project of the pathway's nodes and links, with only kinds that the clock kernel can run.
 
-    Row and picture coders become ordinary coders. The classifier becomes a difference field, which holds its
+    A row or picture coder becomes a plain coder, and the classifier a difference field, which holds its
     input.
     """
     source = pathway.project

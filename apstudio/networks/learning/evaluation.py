@@ -56,7 +56,7 @@ class Evaluation:
 
     @cached_property
     def confusion(self) -> NDArray[np.int64]:
-        """The number of examples by true class (row) and answer (column)."""
+        """The number of examples by true class (row) and predicted class (column)."""
         size = len(self.classes)
         return np.bincount(self.truth * size + self.predicted, minlength=size * size).reshape(size, size)
 
@@ -95,8 +95,7 @@ def evaluate(
 ) -> Evaluation:
     """Train copies of a classifier, and measure them on `test` or else by stratified cross-validation.
 
-    Each fold is trained from scratch, with its own scales and automatic settings. Duplicated examples
-    share a fold.
+    Each fold fits its own coders and tunes its own settings. Duplicated examples share a fold.
     """
     dataset.check_learnable()
     encoder = Encoder(Pathway(project.copy(), classifier), state)

@@ -1,4 +1,4 @@
-"""The compiled loops of the coders and the classifier."""
+"""The numba kernels that encode rows and pictures as neuron patterns, and sum and train class weights."""
 
 from typing import Annotated, Any, TypeAlias
 
@@ -89,9 +89,8 @@ def _transpose(group: BitRows) -> None:
 def code_rows(sequence: Int32Array, edges: Int64Matrix, codes: BitBlocks) -> None:
     """Encode table rows as packed bits in `codes`. Each cell turns on the neurons in one slice of `sequence`.
 
-    The slices of different rows overlap, so the sequence is walked once for a group of 64 rows. For each
-    column in turn, `edges[group]` has the start and the end of each row's slice as `64 * position + row`,
-    sorted.
+    The slices of different rows overlap, so `sequence` is walked once for a group of 64 rows. `edges[group]`
+    has the starts and ends of the group's slices, each as `64 * position + row`, sorted within each column.
     """
     for group in range(len(codes)):
         words, covering = codes[group], NONE
@@ -108,9 +107,8 @@ def code_rows(sequence: Int32Array, edges: Int64Matrix, codes: BitBlocks) -> Non
 def code_pictures(levels: ByteMatrix, tests: Int32Matrix, offsets: Int32Array, codes: BitBlocks) -> None:
     """Encode pictures as packed bits. A neuron fires if all its pixel tests pass at any of the offsets.
 
-    `tests` has a row per neuron. The test `(pixel * LEVELS + level) * 2` passes if the pixel is above that
-    level, and the next number if it is not. Each picture is one bit of a word, so 64 pictures are tested at
-    once.
+    `tests` has a row per neuron. A test is the number `(pixel * LEVELS + level) * 2` for "brighter than the
+    level", or one more for "not brighter". Each picture is one bit of a word, so 64 are tested at once.
     """
     words = len(codes)
     passed = np.zeros((levels.shape[1] * LEVELS * 2, words), np.uint64)
@@ -182,8 +180,7 @@ def list_codes(codes: BitRows, starts: Int64Array, neurons: Int32Array) -> None:
         for word in range(codes.shape[1]):
             rest = codes[example, word]
             stop = count + popcount(rest)
-            # Writing a fixed number of indices, even past the last set bit, avoids a mispredicted branch for
-            # each.
+            # Writing a fixed number of indices, even past the last set bit, avoids mispredicted branches.
             while True:
                 for at in range(_UNROLLED):
                     found[np.uint64(count + at)] = 64 * word + lowest_bit(rest)

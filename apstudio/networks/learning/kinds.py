@@ -1,4 +1,4 @@
-"""The declarations of the row coder, the picture coder and the classifier."""
+"""Declares the node kinds row coder, picture coder and classifier, with their ports and options."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass

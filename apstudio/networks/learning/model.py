@@ -1,4 +1,4 @@
-"""A trained classifier with its coders, apart from any simulation. It makes predictions and explains them."""
+"""A trained classifier with its coders, which makes and explains predictions without a simulation."""
 
 from collections.abc import Mapping
 from copy import deepcopy
@@ -37,7 +37,7 @@ class ModelHost(Protocol):
 
 
 class Model:
-    """A trained classifier. `memories` has the learned state of its node and its coders, by node ID."""
+    """A trained classifier. `memories` has what the classifier and its coders have learned, by node ID."""
 
     def __init__(self, encoder: Encoder, memories: Mapping[str, Any]) -> None:
         self._encoder, self.memories = encoder, memories
@@ -109,7 +109,7 @@ class Model:
 
     @property
     def settings(self) -> dict[str, Any]:
-        """The option values that training used or chose, by node ID and option, as in "Class.margin"."""
+        """The option values that training used or chose, under keys of the form "node.option"."""
         memories = self.memories.items()
         return {f"{node}.{name}": value for node, each in memories for name, value in each.settings.items()}
 

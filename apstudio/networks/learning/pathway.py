@@ -31,8 +31,8 @@ def find_classifier(project: Project, classifier: str | None) -> str:
 class Pathway:
     """The nodes and links that lead to a classifier, and the timing that carries an example along them.
 
-    Clock 0 resets the fields. Then the links into each node open once all its sources are ready, and a buffer
-    normalizes what arrives. Links that close a loop are not waited for.
+    Clock 0 resets the fields. The links into a node open once all its sources hold the example, except any
+    source that it reaches through a loop. A buffer then normalizes (thins out) what arrives.
     """
 
     def __init__(self, project: Project, classifier: str | None = None) -> None:
@@ -68,7 +68,7 @@ class Pathway:
         return clocks
 
     def _active_clocks(self) -> tuple[dict[str, int], dict[str, int]]:
-        """Return two dicts by node ID: the first and the last clock in which the node's output is needed."""
+        """Return, by node ID, the first clock in which each node has the example, and the last one needed."""
         graph: nx.DiGraph[str] = nx.DiGraph([(link.target, link.source) for link in self.links])
         order = list(nx.dfs_postorder_nodes(graph, self.classifier))
         # A coder's output is delivered in the same clock, and a field's in the next.

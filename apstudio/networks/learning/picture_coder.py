@@ -1,4 +1,4 @@
-"""Runs a picture coder, which follows the LIRA classifier of Kussul and Baidyk."""
+"""The picture coder, a node that turns pictures into neuron patterns as Kussul and Baidyk's LIRA does."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
@@ -23,7 +23,7 @@ from apstudio.runtime.rng import random_integers
 
 _MAX_PIXELS = 512 * 512
 _PIXELS_FOR_TOLERANCE = 8
-"""A picture coder tolerates one pixel of shift, at most, per this many pixels of the shorter side."""
+"""The `tolerance` option is capped at one pixel for each this many pixels of a picture's shorter side."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -85,10 +85,7 @@ class PictureFeatures:
         return sentences
 
     def _levels(self, pixels: NDArray[Any]) -> NDArray[np.uint8]:
-        """Return each pixel's brightness level: how many thresholds it reaches.
-
-        Pictures are first converted to grey or colour, as in training.
-        """
+        """Return how many thresholds each pixel reaches, in grey or in colour as in the training pictures."""
         if pixels.ndim - 1 != self.mean.ndim:
             pixels = pixels.mean(axis=3) if pixels.ndim == 4 else np.repeat(pixels[..., None], 3, axis=3)
         flat = pixels.reshape(len(pixels), -1)

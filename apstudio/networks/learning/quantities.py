@@ -22,7 +22,7 @@ _YEAR_LAST = re.compile(r"(\d\d?)([./])(\d\d?)\2(\d{4})(?: (\d\d?):(\d\d)(?::(\d
 
 
 def is_quantity(text: str) -> bool:
-    """Return whether the text is a number, an amount or a date."""
+    """Return whether the text is a number, a sum of money, a percentage or a date."""
     numeral = _split_amount(text)[0]
     if not math.isnan(_parse_numeral(numeral)):
         return True

@@ -22,24 +22,21 @@ def answer(run: Host, node: str) -> str | None:
 
 @builtin("query", N_("How far the answer is ahead of the runner-up: 0 for a tie, 1 for the full margin."))
 def lead(run: Host, node: str) -> float:
-    """Return how far the last predicted class was ahead of the runner-up, from 0 for a tie to 1."""
+    """Return the last predicted class's lead over the runner-up: 0 for a tie, 1 for the full `margin`."""
     answers = _last_answers(run, node)
     return float(answers.leads[0]) if answers else 0.0
 
 
 @builtin("query", N_("The sum of each class in the last clock."))
 def votes(run: Host, node: str) -> dict[str, int]:
-    """Return the total weight that each class got from the active input neurons in the last clock, by name.
-
-    It is empty if nothing reached the classifier.
-    """
+    """Return each class's total weight from the last clock's input neurons, or {} if none was active."""
     answers = _last_answers(run, node)
     return dict(sorted(zip(answers.classes, answers.sums[0].tolist(), strict=True))) if answers else {}
 
 
 @builtin("query", N_("The accuracy of the classifier's structure on held-out rows of a table."))
 def cross_validate(run: Host, node: str, table: str, target: str | None = None, folds: int = 4) -> float:
-    """Return the accuracy over stratified folds of one of the project's tables. The run does not change."""
+    """Return the classifier's cross-validated accuracy on a table of the project. It learns nothing."""
     from apstudio.networks.learning.evaluation import evaluate
 
     column = None if target is None else normalize_name(target)

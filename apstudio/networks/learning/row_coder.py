@@ -42,9 +42,9 @@ TYPICAL_VALUES = 16
 _MAX_KNOTS = 48
 _BINS = 8
 _WEIGHTINGS = {"equal": (0, 0), "mild": (0.5, 0.25), "strong": (1, 0.1)}
-"""By option, (power, floor): a column's weight is its relevance ** power, plus floor × the mean weight."""
+"""For each `weighting` option, (power, floor): a column weighs relevance ** power + floor × the mean."""
 _CHOICES = ((2.0, "mild"), (1.0, "mild"), (4.0, "mild"), (2.0, "equal"), (2.0, "strong"))
-"""The (`spans`, `weighting`) options of a row coder that training tries. The first is the default."""
+"""The values of a row coder's options (`spans`, `weighting`) that tuning tries, the default first."""
 
 
 @dataclass(frozen=True)
@@ -105,13 +105,13 @@ def _shares(ascending: NDArray[Any]) -> NDArray[np.float64]:
 class RowScales:
     """A fitted row coder, which encodes table rows as patterns of active neurons.
 
-    Each column has a random list of neurons, and a cell activates a slice of that list. Close numbers get
-    overlapping slices, and different categories get separate ones.
+    Each column owns a part of one random sequence of neurons, and a cell activates a slice of that part.
+    Close numbers get overlapping slices, and different categories get separate ones.
     """
 
     neurons: int
     key: str
-    """The seed from which each column's random sequence of neurons is drawn."""
+    """The seed from which the random sequence of neurons is drawn."""
     columns: Mapping[str, ColumnScale]
     sizes: NDArray[np.int32]
     """The number of neurons that encode one cell, for each column."""
@@ -143,7 +143,7 @@ class RowScales:
         return {name: scale.kind for name, scale in self.columns.items()}
 
     def prepare(self, inputs: Inputs) -> NDArray[np.int32]:
-        """Return where each cell's slice starts in the random list of neurons, or −1 if it is unknown."""
+        """Return where each cell's slice starts in the sequence of neurons, or −1 for an unknown value."""
         rows = require_rows(inputs)
         require_columns(self.columns, rows.columns)
         starts, kinds = np.empty((len(rows), len(self.columns)), np.int32), rows.kinds
@@ -174,7 +174,7 @@ class RowScales:
 
     @cached_property
     def _bounds(self) -> NDArray[np.int64]:
-        """Offsets into the random list of neurons: column `i` owns `[bounds[i]:bounds[i + 1]]`."""
+        """Offsets into the sequence of neurons: column `i` owns `[bounds[i]:bounds[i + 1]]`."""
         spans = self.settings["spans"]
         stretches = [spans + 1 if c.kind == "number" else len(c.values) for c in self.columns.values()]
         return np.concatenate(([0], np.ceil(self.sizes * stretches).astype(np.int64).cumsum()))
@@ -236,7 +236,7 @@ class RowCoder(Coder):
         return self.candidates(table_dataset(table, target, kinds))[0]
 
     def _fit(self, rows: Rows, labels: Indices | None) -> list[RowScales]:
-        """Fit the coder to the rows once for each setting that training tries, the default first."""
+        """Fit the coder to the rows once for each setting that tuning tries, the default first."""
         options = self.settings
         ignored = {name for name, kind in options["columns"] if kind == "ignored"}
         scales = {name: ColumnScale.fit(cells) for name, cells in rows.columns.items() if name not in ignored}

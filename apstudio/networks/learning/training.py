@@ -89,8 +89,7 @@ def _choose_settings(
 ) -> tuple[Codings, float]:
     """Choose the automatic options by cross-validation. Return the fitted coders by ID, and the margin.
 
-    The classifier's margin is chosen first, with the coders' defaults, and then the coders' options with that
-    margin.
+    The margin is chosen first, with the coders' defaults, and then the coders' options with that margin.
     """
     fit_coders = cache(partial(_candidates, coders, dataset))
     margins = (settings["margin"],) if settings["margin"] else _MARGINS
@@ -128,7 +127,7 @@ def _candidates(coders: Sequence[Coder], dataset: Dataset) -> list[Codings]:
 
 
 class _TuningFolds:
-    """Cross-validation folds on a sample of the examples. Coders are fitted without the held-out part."""
+    """The cross-validation folds of a sample of the training examples, on which settings are compared."""
 
     def __init__(
         self, encoder: Encoder, coders: Sequence[Coder], dataset: Dataset, settings: Mapping[str, Any]
@@ -146,10 +145,7 @@ class _TuningFolds:
         return [self._encoder.encode(fold[candidate], self._sample.inputs) for fold in self._candidates]
 
     def leads(self, codes: Sequence[PatternBatch], margin: float) -> Leads:
-        """Train a classifier with this margin on each fold, and test it on the fold's held-out examples.
-
-        Return, for each of those examples, the score of its true class minus that of the best other class.
-        """
+        """Train on each fold with this margin, and return the `Leads` of the examples that it held out."""
         sample, settings, leads = self._sample, {**self._settings, "margin": margin}, []
         for own, held_out in zip(codes, self._held_out, strict=True):
             weights = teach_all(own, sample.labels, sample.classes, settings, np.flatnonzero(~held_out))
@@ -174,8 +170,8 @@ def _best(trials: Sequence[Leads]) -> int:
 
 
 def _soft_errors(leads: Leads) -> NDArray[np.float64]:
-    """Return each example's loss from 0 to 1, given how far its true class is ahead of the best other class.
+    """Return each example's loss from 0 to 1, in which a narrow win counts as part of an error.
 
-    A narrow win counts as part of an error. On few examples this varies less than a count of errors.
+    On few examples this varies less than a count of errors.
     """
     return np.asarray((1 - np.tanh(leads / (2 * _SOFTNESS * np.abs(leads).mean() or 1))) / 2)

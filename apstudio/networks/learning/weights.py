@@ -29,9 +29,9 @@ class Answers:
     sums: NDArray[np.int64]
     """The total weight from each example's active neurons (row) to each class (column)."""
     scores: NDArray[np.float64]
-    """Each class's total weight (column) for each example (row), in units of the training margin."""
+    """`sums`, scaled so that a class that leads another by the classifier's `margin` option leads by 1."""
     indices: Indices
-    """The index of each example's predicted class. One that activates no neuron gets the commonest."""
+    """Each example's predicted class, as an index. One with no active neuron gets the commonest class."""
 
     @property
     def names(self) -> list[str]:
@@ -44,7 +44,7 @@ class Answers:
 
     @cached_property
     def leads(self) -> NDArray[np.float64]:
-        """For each example, the predicted class's score minus the second best: 0 for a tie, and at most 1."""
+        """For each example, the predicted class's score minus the runner-up's, capped at 1."""
         examples = np.arange(len(self.indices))
         return np.minimum(self.scores[examples, self.indices] - self.scores[examples, self.runners_up], 1)
 
@@ -128,8 +128,7 @@ def teach_all(
 ) -> ClassWeights:
     """Train new class weights on the patterns `codes`, or on those at the indices `chosen`, and return them.
 
-    The result equals that of a `teach` action for each pattern. `settings` has the `neurons`, `seed`,
-    `margin` and `passes`.
+    This equals a `teach` action for each pattern. `settings` has `neurons`, `seed`, `margin` and `passes`.
     """
     chosen = np.arange(len(labels)) if chosen is None else chosen
     chosen = chosen[np.diff(codes.starts)[chosen] > 0]

@@ -18,7 +18,7 @@ from apstudio.runtime.explanation import Explanation
 
 
 class Bam(AttractorMemory):
-    """Runs a bidirectional associative memory. The state's `phase` says which layer drives next: 0 is A."""
+    """Runs a bidirectional associative memory. The state's `phase` is 0 if A updates B next, and else 1."""
 
     @property
     def capacity(self) -> float:

@@ -72,7 +72,7 @@ def imprint(node: str, name: str, a: Any = None, b: Any = None) -> Action:
 
 @builtin("query", N_("The energy of the memory's present state."))
 def energy(run: Host, node: str) -> float:
-    """Return the energy of the memory's current state."""
+    """Return the energy of the current state of a Hopfield net or BAM."""
     memory, state = get_memory(run, node)
     return memory.energy(state)
 

@@ -1,4 +1,4 @@
-"""Build the explanation of why a neuron of a Hopfield net or BAM has its value."""
+"""Explains why a neuron of a Hopfield net or BAM has its value."""
 
 from collections.abc import Sequence
 from typing import Any
@@ -36,7 +36,7 @@ def explain_input(
     link_inputs: Sequence[LinkInput],
     clock: int,
 ) -> Explanation:
-    """Explain the value `sign` of a layer's neuron `place` by the cues and links of this clock."""
+    """Explain how this clock's cues and links gave the value `sign` to the neuron at `place` in its layer."""
     causes = []
     for action, values in cues:
         given, noise, erase, _side = action.details

@@ -27,11 +27,10 @@ _ALPHA_CLOCKS = 10
 _STEPS_PER_CLOCK = 4
 _TOLERANCE = 1e-3
 _CRITICAL_LOAD = 0.138
-# Above this many patterns per neuron, a neuron's self-weight dominates: patterns stay stable, but no errors
-# are corrected.
+# Above this many patterns per neuron, self-weights dominate: patterns are stable, but no noise is removed.
 _PROJECTION_LOAD = 0.5
 _STABILITY_TEST_CLOCKS = 50
-# A batch is small enough for its overlaps to stay in the CPU cache during a sweep.
+# A batch is small enough for its overlaps to stay in the CPU cache while all neurons are updated.
 _BATCH_ROWS = 64
 _MAX_CLOCKS = 2**62
 
@@ -60,9 +59,8 @@ def _has_converged(before: Reals, after: Reals) -> np.ndarray:
 class Hopfield(AttractorMemory):
     """Runs a Hopfield net as a node of a project.
 
-    The weight matrix is never built. Under every learning rule it is F·Fᵀ − d·I, where F has the patterns, or
-    a basis of them, as columns. The state's `phase` counts the clocks since a cue, while the continuous
-    rule's α is changing.
+    The weight matrix is never built. Under every rule it is F·Fᵀ − d·I, where F's columns are the patterns or
+    a basis of them. The state's `phase` counts the clocks since a cue while the continuous rule's α changes.
     """
 
     def __init__(self, project: Project, node: Node) -> None:
@@ -157,7 +155,7 @@ class Hopfield(AttractorMemory):
         return {**state, **started, "levels": levels}
 
     def _recall_rows(self, stored: PatternMatrix, rows: Signs, clocks: int) -> Signs:
-        """Return the state that each row of cues reaches after `clocks` clocks, skipping any repeats."""
+        """Return the state that each cue reaches in `clocks` clocks. Fixed points and cycles end early."""
         if self._rule == "continuous":
             return self._recall_by_descent(stored, rows, clocks)
         if self._can_use_bit_kernel(stored) and not self._asynchronous:

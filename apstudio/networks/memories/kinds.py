@@ -1,4 +1,4 @@
-"""The declarations of the node kinds for the Hopfield net and the bidirectional associative memory."""
+"""Declares the node kinds Hopfield net and bidirectional associative memory, with their options."""
 
 from collections.abc import Mapping
 from operator import itemgetter

@@ -1,4 +1,4 @@
-"""The base class of Hopfield nets and BAMs: cues, learning, links, outcomes and explanations."""
+"""What Hopfield nets and BAMs share: taking cues and link inputs, storing patterns, and judging recall."""
 
 from abc import abstractmethod
 from collections.abc import Iterable, Mapping, Sequence
@@ -75,7 +75,7 @@ class AttractorMemory(Behaviour):
     @property
     @abstractmethod
     def capacity(self) -> float:
-        """Return roughly how many random patterns the memory can store."""
+        """Roughly how many random patterns the memory can store."""
 
     @abstractmethod
     def recall_step(self, state: State, clock: int) -> State:
@@ -206,7 +206,7 @@ class AttractorMemory(Behaviour):
         return list(self._unstable[1])
 
     def values(self, state: State) -> NDArray[Any]:
-        """Return the value that each neuron contributes to the weighted sums."""
+        """Return the neurons' values as the weighted sums see them: ±1, 0 and 1, or real levels."""
         return self.encode(state["signs"])
 
     def encode(self, signs: Signs) -> Signs:
@@ -232,11 +232,11 @@ class AttractorMemory(Behaviour):
         return self._activity(np.zeros(self.size, np.int8))
 
     def _apply_inputs(self, state: State, inputs: Mapping[Layer, Signs], verbs: set[str]) -> State:
-        """Return the state after a clock in which cues or links set the given layers."""
+        """Return the state after a clock in which cues or links set each layer in `inputs` to its values."""
         return {**state, **self._activity(inputs[self.layers[0]])}
 
     def _recall_origin(self, state: State, inputs: Mapping[Layer, Signs]) -> State:
-        """Return the state to recall from when the layers in `inputs` are set. They drive any other."""
+        """Return `state`, changed if need be so that recall goes from the layers in `inputs` to the other."""
         return state
 
     def _parse_rows(self, given: Iterable[Any]) -> Signs:
@@ -258,7 +258,7 @@ class AttractorMemory(Behaviour):
     def _layer_inputs(
         self, state: State, link_inputs: Sequence[LinkInput], actions: Sequence[Action], clock: int
     ) -> dict[Layer, Signs]:
-        """Map each layer that has cues or link inputs to the sign of their sum."""
+        """Return, for each layer that gets cues or link inputs in this clock, the sign of their sum."""
         inputs = {}
         for layer in self.layers if link_inputs or actions else ():
             votes = [self._cue(state, each, clock) for each in actions if self._cued_layer(each) == layer]

@@ -1,4 +1,4 @@
-"""Read patterns from a table file: one per row, or as pictures laid out in the cells."""
+"""Reads the patterns of a Hopfield net or BAM from a table file: one per row, or as pictures in cells."""
 
 import re
 from collections.abc import Sequence

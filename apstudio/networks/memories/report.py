@@ -1,4 +1,4 @@
-"""A summary of a memory at the current clock, for display in its panel."""
+"""What the Memory panel shows of a Hopfield net or BAM: its neurons, energies, outcome and load."""
 
 import math
 from dataclasses import dataclass

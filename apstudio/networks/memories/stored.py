@@ -35,10 +35,7 @@ class PatternMatrix:
 
     @cached_property
     def indices(self) -> dict[str, int]:
-        """Map each pattern's name to its row.
-
-        A pattern stored in the project wins over a learned one of the same name.
-        """
+        """The row of each pattern by name. One stored in the project hides a learned one of its name."""
         places: dict[str, int] = {}
         for place, name in enumerate(self.names):
             places.setdefault(name, place)

@@ -216,7 +216,7 @@ class LearnController(QObject):
         self.kinds = {name: recorded.get(name, kind) for name, kind in self.kinds.items()}
 
     def _matching_classifier(self, data: Data) -> str | None:
-        """Return the node key of a classifier that suits this data, or None if the project has none.
+        """Return the `Node.key` of a classifier that suits this data, or None if the project has none.
 
         A classifier suits if it was built for the same columns or file, or has learned from no data yet.
         """
@@ -243,10 +243,7 @@ class LearnController(QObject):
         self._follow_table()
 
     def _follow_table(self) -> None:
-        """Reload the table being learned from if it was edited or renamed in the project.
-
-        Close it if deleted.
-        """
+        """Reload the open table if it was edited or renamed in the project, or close it if it was deleted."""
         if not isinstance(data := self.data, TableData):
             return
         tables = self._document.project.tables

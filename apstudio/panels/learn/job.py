@@ -20,7 +20,7 @@ class JobRunner(LatestTask):
     """Runs the job whose title and progress the Learning panel shows. Starting another cancels the first."""
 
     changed = Signal()
-    """Emitted when a job starts or ends."""
+    """Emitted when a job starts, ends or is cancelled."""
     failed = Signal(str)
     """Emitted with an error message for the panel to show."""
 

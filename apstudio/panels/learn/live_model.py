@@ -71,7 +71,7 @@ class LiveModel(QObject):
 
 
 class ExamplePlayer(QObject):
-    """Runs one example through the structure, slowly enough for each clock to be watched on the canvas."""
+    """Passes one example from the coders to the classifier, slowly enough to watch on the canvas."""
 
     started = Signal(object, int)
     """Emitted with a set of examples and the index of the one that is about to be run."""
@@ -110,10 +110,7 @@ class ExamplePlayer(QObject):
         self.progressed.emit("")
 
     def clear_canvas(self) -> None:
-        """Stop playing the example.
-
-        If the canvas still shows its activity, take one clock that resets the nodes.
-        """
+        """Stop playing the example, and reset the fields if the canvas still shows its neurons."""
         snapshot = self._run.snapshot
         if snapshot.status == "paused" and self._shown_at == snapshot.clock == snapshot.latest:
             self._run.step_by_hand(self._resets)

@@ -77,10 +77,9 @@ class Examples:
         return {name: cells[found] for name, found in match_columns(self.inputs.columns, cells).items()}
 
     def columns(self, added: Sequence[GridColumn] = (), skipped: str | None = None) -> list[GridColumn]:
-        """Return the columns of a table view that lists these examples.
+        """Return the columns of a view of these examples: their numbers, `added`, and their files or cells.
 
-        They are the example's number, the `added` columns, and then its file name or its cells. The column
-        whose header is `skipped` is left out.
+        The table's column whose header is `skipped` is left out.
         """
         inputs, table, origins = self.inputs, self.table, self.origins
         if isinstance(inputs, Pictures):
@@ -113,10 +112,7 @@ class TableData:
     source: Source
     table: Table
     preview: TablePreview | None = None
-    """How the file was read, and any error, or None for a table of the project.
-
-    After an error, `table` holds only the file's raw cells.
-    """
+    """How the file was read, or None for a project's table. If it has an error, `table` is the raw cells."""
     kinds: Mapping[str, ColumnKind] = field(default_factory=dict)
     target: str = ""
 

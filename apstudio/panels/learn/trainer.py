@@ -73,7 +73,7 @@ class Trainer(QObject):
 
     @property
     def is_stale(self) -> bool:
-        """Whether the structure or the panel's choices have changed since the latest evaluation."""
+        """Whether the project's nodes and links, or the panel's choices, differ from those last evaluated."""
         if self.outcome is None:
             return False
         has_same_choices = self._controller.experiment == self.outcome.experiment
@@ -141,10 +141,7 @@ class Trainer(QObject):
         )
 
     def _wait_for_kernels(self, progress: Progress) -> None:
-        """Block until the run has loaded its numba kernels.
-
-        Importing them sooner would compile them twice.
-        """
+        """Wait until the simulation has loaded numba's kernels, so that they are not compiled twice."""
         title = self._jobs.title
         progress(0)
         while self._run.starting_up:
@@ -164,7 +161,7 @@ class Trainer(QObject):
         self.finished.emit()
 
     def _apply(self, before: Project, outcome: TrainingResult, model: "Model") -> bool:
-        """Apply the edits that training made to the user's project, and put the trained model into the run.
+        """Repeat training's edits in the user's project, and install the model in the window's simulation.
 
         Return False if the project was edited during training, or if the user declined a confirmation.
         """
@@ -211,8 +208,7 @@ def _prepare_structure(project: Project, experiment: Experiment, dataset: Datase
     recorded = project.node(classifier).all_options() if classifier else {}
     data = record_source(project, experiment.data, recorded.get("data", ""))
     if classifier:
-        # If the user divided the columns among several coders, that is kept while the columns' kinds are
-        # unchanged.
+        # The user may have divided the columns among several coders. That stays unless a kind changed.
         kinds = coded_columns(Pathway(project, classifier).coders)
         if (recorded["target"], kinds) != (dataset.target, dataset.column_kinds):
             set_columns(project, classifier, dataset)

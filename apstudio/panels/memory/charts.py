@@ -24,7 +24,6 @@ _TICK_LENGTH = 5
 
 
 class _FixedPlot(ThemedPlot):
-    """A small plot that the mouse cannot pan or zoom."""
 
     def __init__(self, x_label: str) -> None:
         super().__init__(fixed=True)

@@ -54,7 +54,7 @@ class ImportedImage:
     ink: dict[bool, Reals]
     """The fraction of each grid cell that is dark. The key says whether the image is inverted first."""
     pixel_width: float
-    """The ratio of a pixel's width to a grid cell's, which is how much of a cell a thin line covers."""
+    """The width of one pixel of the image, as a fraction of a grid cell's width."""
     inverted: bool = False
     threshold: float = 0.5
 
@@ -63,7 +63,7 @@ class ImportedImage:
         return signs_of(self.ink[self.inverted].ravel()[: self.layer.size] >= self.threshold)
 
     def choose_threshold(self) -> None:
-        """Set the darkness at which a grid cell is on: 50%, or less if that would erase thin lines."""
+        """Set the dark fraction at which a grid cell is on: 50%, or less if that would erase thin lines."""
         ink, self.threshold = self.ink[self.inverted], 0.5
         while self.threshold > _MIN_THRESHOLD:
             near_kept = sliding_window_view(np.pad(ink >= self.threshold, 1), (3, 3)).any(axis=(2, 3))
@@ -78,7 +78,7 @@ def image_suffixes() -> list[str]:
 
 
 def read_image(path: Path, layer: Layer) -> ImportedImage:
-    """Return the image stretched over the layer. Transparent parts count as white."""
+    """Read an image file and stretch it over the layer's grid. Transparent parts count as white."""
     reader = QImageReader(str(path))
     reader.setAutoTransform(True)
     reader.setDecideFormatFromContent(True)

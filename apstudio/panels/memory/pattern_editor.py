@@ -108,7 +108,6 @@ class PatternEditor:
         return signs_of(np.random.PCG64(salt(key)).random_raw(self.size) % 2)
 
     def _signs_or_blank(self, pattern: Pattern) -> Signs:
-        """Return the pattern's ±1 values, or zeros if it does not fit the layers."""
         try:
             return pattern.signs(self.layers)
         except ActionError:

@@ -133,7 +133,7 @@ class PatternTools(QWidget):
     ) -> None:
         """Preview the imported images, if there are any, and call `finish` once the user accepts them.
 
-        Show an error instead if the patterns have changed since `editor` began to read the files.
+        Show an error instead if `editor`, which read the files, was replaced because the patterns changed.
         """
         if editor is not self.editor:
             self._show_error(_("The memory changed while the files were being read. Import them again."))

@@ -25,10 +25,7 @@ _MIN_CELL_FOR_GRID = 6
 
 
 class PixelGrid(QWidget):
-    """An editable grid of a memory's neurons.
-
-    A left drag paints the inverse of its first cell, and the right button erases.
-    """
+    """A grid of a memory's neurons. A left drag paints the opposite of its first cell; a right one erases."""
 
     drawn = Signal(object)
     """Emitted at the end of a stroke with the values of all layers."""

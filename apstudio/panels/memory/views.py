@@ -1,4 +1,4 @@
-"""The tabs of the Memory panel: recall, energy, weights and capacity."""
+"""The tabs of the Memory panel, which show the patterns, energy, weights and capacity."""
 
 from functools import partial
 
@@ -30,10 +30,7 @@ _MIN_HEIGHT_FOR_TWO_ROWS = 300
 
 
 class MemoryViews(QWidget):
-    """The tabs of the Memory panel, which show the patterns, energy, weights and capacity.
-
-    The tabs hide and show one set of widgets, so that a widget such as the energy chart can be on two tabs.
-    """
+    """Tabs that hide and show one set of widgets, so that the energy chart, say, can be on two of them."""
 
     tab_changed = Signal()
 

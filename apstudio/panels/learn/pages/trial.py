@@ -189,8 +189,7 @@ class TrialPage(QWidget):
             hint = str(error)
         if model is None or inputs is None:
             message = hint if model else self._live.problem
-            # The message goes through the same task queue as predictions, so that no earlier prediction can
-            # overwrite it.
+            # The message is queued like a prediction, so that no earlier prediction can overwrite it.
             self._tasks.compute(self, lambda: message, self._evidence.show_message)
             return
         picture = (self._pad.pixels, self._pad.value_range) if model.picture_shape else None

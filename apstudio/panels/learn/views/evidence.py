@@ -28,7 +28,7 @@ _MAX_NAME_LENGTH = 40
 
 
 class WeightBars(QStyledItemDelegate):
-    """Draws each weight as a bar beside its number."""
+    """Draws each contribution to a prediction as a bar beside its number."""
 
     largest = 1.0
 

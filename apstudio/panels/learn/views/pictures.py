@@ -79,8 +79,7 @@ class DrawingPad(PictureView):
         distance = np.hypot(x - along * line.dx(), y - along * line.dy())
         coverage = (self.brush_width / 2 + 0.5 - distance).clip(0, 1)
         coverage = coverage.reshape(coverage.shape + (1,) * (self.pixels.ndim - 2))
-        # Each pixel keeps its strongest coverage instead of adding up, so a slow stroke is as thin as a quick
-        # one.
+        # Each pixel keeps its strongest coverage, so that a slow stroke is as thin as a quick one.
         lowest, highest = self.value_range
         if value == highest:
             self.set_pixels(np.maximum(self.pixels, lowest + coverage * (highest - lowest)))
