@@ -11,16 +11,13 @@ from numpy.typing import NDArray
 
 from apstudio.errors import ModelError
 from apstudio.i18n import _
-from apstudio.model.project import Project
 from apstudio.networks.learning import data
 from apstudio.networks.learning.data import DataError, Dataset, Inputs
 from apstudio.networks.learning.evidence import Evidence
-from apstudio.networks.learning.structure import add_structure, configure_nodes
+from apstudio.networks.learning.structure import create_project
 from apstudio.networks.learning.training import train
 from apstudio.networks.learning.weights import Answers
 from apstudio.simulation.simulation import Simulation
-
-_PROJECT_SETTINGS = ("seed", "neurons")
 
 
 @dataclass(eq=False, kw_only=True)
@@ -70,8 +67,7 @@ class Classifier:
         dataset = Dataset.labelled(inputs, labels, target if isinstance(target, str) else "class")
         options = {name: value for name, value in self.get_params().items() if value is not None}
         try:
-            project = Project(**{name: options.pop(name) for name in _PROJECT_SETTINGS if name in options})
-            configure_nodes(project, add_structure(project, dataset), options)
+            project = create_project(dataset, options)
         except ModelError as error:
             raise DataError(str(error)) from None
         self.model_ = train(project, dataset)

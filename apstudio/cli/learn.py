@@ -20,10 +20,9 @@ from apstudio.formats.cells.table_file import TableReading, read_table_file
 from apstudio.formats.cells.writing import format_csv
 from apstudio.formats.files import file_error
 from apstudio.i18n import _
-from apstudio.model.project import Project
 from apstudio.networks.learning import data, picture_files, prediction_files
 from apstudio.networks.learning.data import DataError, Dataset, Rows
-from apstudio.networks.learning.structure import add_structure, configure_nodes
+from apstudio.networks.learning.structure import create_project
 from apstudio.networks.progress import Progress
 from apstudio.simulation.files import save_without_warning
 from apstudio.texts import join_names, truncate
@@ -31,7 +30,6 @@ from apstudio.texts import join_names, truncate
 if TYPE_CHECKING:
     from apstudio.networks.learning.evaluation import Evaluation
 
-_PROJECT_SETTINGS = ("neurons", "assembly", "seed")
 _MAX_CLASSES_IN_MATRIX = 30
 _MAX_NAME_WIDTH = 24
 
@@ -88,29 +86,23 @@ def learn(
     dataset = _read_examples(source, target, kinds, read_options)
     held_out = _read_test(test, dataset, read_options) if test else None
     options = {name: parse_value(name, text) for name, text in parse_assignments("--set", values).items()}
-    settings = {name: options.pop(name) for name in _PROJECT_SETTINGS if name in options}
-    project = Project(**{"title": source.stem, "seed": seed, **settings})
-    configure_nodes(
-        project, add_structure(project, dataset), {"data": _data_reference(source, out), **options}
-    )
+    project = create_project(dataset, {"seed": seed, "data": _data_reference(source, out), **options})
+    project.configure(title=source.stem)
     console.compile_once()
-    from apstudio.networks.learning.evaluation import evaluate, evaluate_and_train
+    from apstudio.networks.learning.evaluation import evaluate
 
     count = 4 if folds is None else folds
     with _progress_line() as progress:
-        if out:
-            result, model = evaluate_and_train(
-                project, dataset, folds=count, test=held_out, progress=progress
-            )
-        else:
-            result = evaluate(project, dataset, folds=count, test=held_out, progress=progress)
+        result = evaluate(
+            project, dataset, folds=count, test=held_out, with_final_model=bool(out), progress=progress
+        )
     if as_json:
         console.print_json(_as_json(result))
     else:
         console.print_result(_as_text(result))
-    if out:
+    if out and result.final_model:
         simulation = apstudio.Simulation(project)
-        model.install(simulation)
+        result.final_model.install(simulation)
         if backup := save_without_warning(simulation, out):
             console.print_error(str(backup))
 

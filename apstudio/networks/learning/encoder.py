@@ -18,7 +18,7 @@ from apstudio.model.signals import resolve_actions
 from apstudio.networks.learning import kernels
 from apstudio.networks.learning.data import Dataset, Inputs
 from apstudio.networks.learning.pathway import Pathway
-from apstudio.networks.progress import Progress, parallel_map
+from apstudio.networks.progress import Progress, ignore_progress, parallel_map
 from apstudio.runtime import rng
 from apstudio.runtime.explanation import Explanation
 from apstudio.runtime.fields.arrays import Fields
@@ -91,7 +91,7 @@ class Encoder:
         )
 
     def encode(
-        self, codings: Mapping[str, FittedCoder], inputs: Inputs, progress: Progress | None = None
+        self, codings: Mapping[str, FittedCoder], inputs: Inputs, progress: Progress = ignore_progress
     ) -> PatternBatch:
         """Return the pattern that reaches the classifier for each example, given the fitted coders by ID."""
         ordered = [codings[node.id] for node in self.pathway.coders]

@@ -3,7 +3,7 @@
 import hashlib
 from collections.abc import Hashable, Iterable, Sequence
 from dataclasses import dataclass, replace
-from functools import cached_property, partial
+from functools import cached_property
 
 import numpy as np
 from numpy.typing import NDArray
@@ -15,9 +15,9 @@ from apstudio.networks.learning.data import DataError, Dataset, Indices, Rows, c
 from apstudio.networks.learning.encoder import Encoder
 from apstudio.networks.learning.model import Model
 from apstudio.networks.learning.pathway import Pathway
-from apstudio.networks.learning.training import fit, stratified_folds, train
+from apstudio.networks.learning.training import fit, stratified_folds
 from apstudio.networks.learning.weights import Answers
-from apstudio.networks.progress import Progress, report_part
+from apstudio.networks.progress import Progress, ignore_progress, report_part
 from apstudio.runtime.state import RunState
 
 _MAX_FOLDS = 100
@@ -41,6 +41,8 @@ class Evaluation:
     folds: Indices
     """For each example, the index in `models` of the cross-validation model that classified it."""
     models: Sequence[Model]
+    final_model: Model | None
+    """The model that was trained on all the training examples, if one was asked for."""
 
     @property
     def classes(self) -> tuple[str, ...]:
@@ -91,7 +93,8 @@ def evaluate(
     folds: int = 4,
     test: Dataset | None = None,
     state: RunState | None = None,
-    progress: Progress | None = None,
+    with_final_model: bool = False,
+    progress: Progress = ignore_progress,
 ) -> Evaluation:
     """Train copies of a classifier, and measure them on `test` or else by stratified cross-validation.
 
@@ -107,10 +110,12 @@ def evaluate(
         count, held_out, fold_of = 1, _with_classes_of(dataset, test), np.zeros(len(test), np.int64)
     predicted, leads = np.empty(len(held_out), np.int64), np.empty(len(held_out))
     models, errors = [], []
+    # The folds together train on the dataset `count - 1` times, and a final model once more.
+    share = (count - 1) / count if with_final_model and test is None else 1
     for fold in range(count):
         chosen, passes = np.flatnonzero(fold_of == fold), list[Answers]()
         taught = dataset.take(np.flatnonzero(fold_of != fold)) if test is None else dataset
-        part = report_part(progress, fold / count, (fold + 1) / count)
+        part = report_part(progress, share * fold / count, share * (fold + 1) / count)
         models.append(fit(encoder, taught, part, held_out.inputs.take(chosen), passes.append))
         label_of = np.array([held_out.classes.index(name) for name in models[-1].classes])
         answered = [label_of[answers.indices] for answers in passes]
@@ -119,29 +124,10 @@ def evaluate(
     commonest = held_out.classes.index(dataset.classes[np.bincount(dataset.labels).argmax()])
     baseline = float(np.mean(held_out.labels == commonest))
     errors_by_pass = (np.sum(errors, axis=0) / len(held_out)).tolist()
-    return Evaluation(held_out, predicted, leads, baseline, errors_by_pass, fold_of, models)
-
-
-def evaluate_and_train(
-    project: Project,
-    dataset: Dataset,
-    classifier: str | None = None,
-    *,
-    folds: int = 4,
-    test: Dataset | None = None,
-    state: RunState | None = None,
-    progress: Progress | None = None,
-) -> tuple[Evaluation, Model]:
-    """Measure a classifier on `test` or by cross-validation, and also train a model on the whole dataset."""
-    measure = partial(evaluate, project, dataset, classifier, folds=folds, test=test, state=state)
-    if test is not None:
-        evaluation = measure(progress=progress)
-        return evaluation, evaluation.models[0]
-    # The folds together train on the dataset `folds - 1` times, and the final model once more.
-    share = (folds - 1) / max(folds, 1)
-    evaluation = measure(progress=report_part(progress, 0, share))
-    model = train(project, dataset, classifier, state=state, progress=report_part(progress, share, 1))
-    return evaluation, model
+    final = None
+    if with_final_model:
+        final = fit(encoder, dataset, report_part(progress, share, 1)) if test is None else models[0]
+    return Evaluation(held_out, predicted, leads, baseline, errors_by_pass, fold_of, models, final)
 
 
 def _with_classes_of(dataset: Dataset, test: Dataset) -> Dataset:

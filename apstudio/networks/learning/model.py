@@ -21,7 +21,7 @@ from apstudio.networks.learning.pathway import Pathway
 from apstudio.networks.learning.picture_coder import PictureFeatures
 from apstudio.networks.learning.row_coder import ColumnScale, RowScales
 from apstudio.networks.learning.weights import Answers, ClassWeights
-from apstudio.networks.progress import Progress
+from apstudio.networks.progress import Progress, ignore_progress
 from apstudio.runtime.engine import Engine
 from apstudio.runtime.state import RunState
 from apstudio.texts import join_names
@@ -44,12 +44,12 @@ class Model:
         self.project, self.classifier = encoder.pathway.project, encoder.pathway.classifier
         self._weights: ClassWeights = memories[self.classifier]
         self._scales: dict[str, ColumnScale] = {}
-        self._features: PictureFeatures | None = None
+        self.features: PictureFeatures | None = None
         for memory in memories.values():
             if isinstance(memory, RowScales):
                 self._scales |= memory.columns
             elif isinstance(memory, PictureFeatures):
-                self._features = memory
+                self.features = memory
 
     @classmethod
     def of(cls, run: ModelHost, classifier: str | None = None) -> "Model":
@@ -95,19 +95,6 @@ class Model:
         return message.format(columns=join_names(outside, 3)) if outside else ""
 
     @property
-    def picture_shape(self) -> tuple[int, ...] | None:
-        return self._features.mean.shape if self._features else None
-
-    @property
-    def picture_range(self) -> tuple[float, float]:
-        return (self._features.lowest, self._features.highest) if self._features else (0, 255)
-
-    @property
-    def picture_background(self) -> float:
-        """The usual value of the pixels along the top and bottom edges of the training pictures."""
-        return float(np.median(self._features.mean[[0, -1]])) if self._features else 0
-
-    @property
     def settings(self) -> dict[str, Any]:
         """The option values that training used or chose, under keys of the form "node.option"."""
         memories = self.memories.items()
@@ -115,11 +102,11 @@ class Model:
 
     def table_inputs(self, table: Table) -> Inputs:
         """Return the rows of a table as this model's inputs, matching the columns by name."""
-        if self._features:
+        if self.features:
             raise DataError(_("This structure takes pictures, not rows of a table."))
         return table_rows(table, self.columns)
 
-    def predict(self, inputs: Inputs, progress: Progress | None = None) -> Answers:
+    def predict(self, inputs: Inputs, progress: Progress = ignore_progress) -> Answers:
         return self._weights.answer(self._encoder.encode(self.memories, inputs, progress))
 
     def explain(self, inputs: Inputs, index: int) -> Evidence:
@@ -127,9 +114,9 @@ class Model:
         example = inputs.take([index])
         if isinstance(example, Rows):
             return cell_evidence(self.predict, example, self._scales)
-        if self._features is None:
+        if self.features is None:
             raise DataError(_("This structure takes rows of a table, not pictures."))
-        return pixel_evidence(self.predict, example, self._features.mean)
+        return pixel_evidence(self.predict, example, self.features.mean)
 
     def clocks(self, inputs: Inputs, index: int) -> list[tuple[Action, ...]]:
         """Return, clock by clock, the actions that make a simulation classify the example `inputs[index]`."""

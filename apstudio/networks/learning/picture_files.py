@@ -31,7 +31,7 @@ from apstudio.networks.learning.data import (
     require_rows,
     table_dataset,
 )
-from apstudio.networks.progress import Progress
+from apstudio.networks.progress import Progress, ignore_progress
 
 MAX_ARRAY_BYTES = 4 * 10**9
 
@@ -60,16 +60,15 @@ def is_picture_dataset(path: AnyPath) -> bool:
     return path.is_dir() or _is_npz(path) or bool(_IDX_NAME.search(path.name))
 
 
-def is_picture_file(path: AnyPath) -> bool:
-    return Path(path).suffix.casefold() in _PICTURE_SUFFIXES
+def is_picture_file(path: Path) -> bool:
+    return path.suffix.casefold() in _PICTURE_SUFFIXES
 
 
-def read_dataset(path: AnyPath, progress: Progress | None = None, part: str = "train") -> Dataset:
+def read_dataset(path: Path, progress: Progress = ignore_progress, part: str = "train") -> Dataset:
     """Read a folder that has a folder of pictures for each class, a pair of IDX files, or an NPZ file.
 
     If a folder or an NPZ file holds both training and test examples, `part` chooses between them.
     """
-    path = Path(path)
     if path.is_dir():
         return _read_folder(_subfolder(path, part) or path, progress)
     if _is_npz(path):
@@ -85,9 +84,8 @@ def read_dataset(path: AnyPath, progress: Progress | None = None, part: str = "t
     return _labelled(path, _read_idx(pictures), _read_idx(labels))
 
 
-def read_test_dataset(path: AnyPath, progress: Progress | None = None) -> Dataset | None:
+def read_test_dataset(path: Path, progress: Progress = ignore_progress) -> Dataset | None:
     """Return the test set that is stored in or beside a folder, IDX file or NPZ file, or None."""
-    path = Path(path)
     if path.is_dir():
         folder = _subfolder(path, "train") and _subfolder(path, "test")
         return _read_folder(folder, progress) if folder else None
@@ -97,14 +95,13 @@ def read_test_dataset(path: AnyPath, progress: Progress | None = None) -> Datase
     return next((read_dataset(other) for other in others if other != path and other.exists()), None)
 
 
-def holds_pictures(path: AnyPath) -> bool:
+def holds_pictures(path: Path) -> bool:
     """Return whether the path is one picture, a folder, an IDX file or an NPZ file, and so not a table."""
     return is_picture_dataset(path) or is_picture_file(path)
 
 
-def read_pictures(path: AnyPath, progress: Progress | None = None) -> tuple[Inputs, tuple[str, ...]]:
+def read_pictures(path: Path, progress: Progress = ignore_progress) -> tuple[Inputs, tuple[str, ...]]:
     """Read examples to classify from a picture, a folder, or an IDX or NPZ file, with a name for each."""
-    path = Path(path)
     if path.is_dir():
         files = _picture_files(path)
         return _read_picture_files(path, files, progress), _relative_names(path, files)
@@ -125,7 +122,7 @@ def _subfolder(folder: Path, name: str) -> Path | None:
     return next((each for each in found if any(inner.is_dir() for inner in each.iterdir())), None)
 
 
-def _read_folder(folder: Path, progress: Progress | None) -> Dataset:
+def _read_folder(folder: Path, progress: Progress) -> Dataset:
     files = [file for file in _picture_files(folder) if file.parent != folder]
     if not files:
         raise file_error(folder, _("Put the pictures of each class in a folder of its own inside this one."))
@@ -145,13 +142,12 @@ def _picture_files(folder: Path) -> list[Path]:
     return sorted(file for file in folder.rglob("*") if is_picture_file(file) and not is_hidden(file))
 
 
-def _read_picture_files(source: Path, files: Sequence[Path], progress: Progress | None) -> Pictures:
+def _read_picture_files(source: Path, files: Sequence[Path], progress: Progress) -> Pictures:
     if not files:
         raise file_error(source, _("The folder has no pictures."))
     pictures, sizes = [], []
     for number, file in enumerate(files):
-        if progress:
-            progress(number / len(files))
+        progress(number / len(files))
         pixels, size = _read_picture(file)
         pictures.append(pixels)
         sizes.append(size)

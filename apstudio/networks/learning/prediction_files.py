@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from apstudio.formats.cells.writing import format_csv, write_xlsx
-from apstudio.formats.files import AnyPath, write_file
+from apstudio.formats.files import write_file
 from apstudio.model.tables import Table, column_values, unused_names
 
 
@@ -21,10 +21,10 @@ def add_predictions(table: Table, predicted: Sequence[str]) -> list[Sequence[str
     return [header, *((*row, name) for row, name in zip(table.rows, predicted, strict=True))]
 
 
-def write_predictions(path: AnyPath, table: Table, predicted: Sequence[str]) -> None:
+def write_predictions(path: Path, table: Table, predicted: Sequence[str]) -> None:
     """Write the table with a column `predicted` added, as a workbook for .xlsx and else as CSV."""
     rows = add_predictions(table, predicted)
-    if Path(path).suffix.casefold() == ".xlsx":
+    if path.suffix.casefold() == ".xlsx":
         columns = [(header, *column_values(cells)) for header, *cells in zip(*rows, strict=True)]
         write_file(path, lambda file: write_xlsx([("", zip(*columns, strict=True))], file))
     else:

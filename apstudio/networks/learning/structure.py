@@ -1,6 +1,7 @@
 """Adds a classifier and its coder to a project, and configures them for a dataset."""
 
 from collections.abc import Iterable, Mapping
+from typing import Any
 
 from apstudio.errors import ActionError, ModelError, did_you_mean
 from apstudio.i18n import _
@@ -13,6 +14,7 @@ from apstudio.networks.learning.pathway import Pathway, classifiers
 from apstudio.networks.learning.picture_files import picture_dataset
 
 _NEURONS_PER_REPRESENTATIVE = 32
+_PROJECT_SETTINGS = ("neurons", "assembly", "seed")
 _MAIN = """\
 def main(table={table!r}):
     train({classifier}, table)
@@ -94,20 +96,24 @@ def coded_columns(coders: Iterable[Node]) -> dict[str, ColumnKind]:
     return dict(sorted(pairs, key=lambda pair: pair[1] != "ignored"))
 
 
-def configure_nodes(project: Project, classifier: str, options: Mapping[str, object]) -> None:
-    """Set options, such as `margin`, on the classifier and the nodes that lead to it, wherever they exist.
+def create_project(dataset: Dataset, options: Mapping[str, Any]) -> Project:
+    """Return a project with only an untrained coder and classifier that suit the dataset.
 
-    Raise `ModelError` for an option that none of those nodes has.
+    Each of the `options` is set on the project, or on the nodes that have it, or else raises `ModelError`.
     """
-    nodes = Pathway(project, classifier).nodes
+    project = Project(**{name: value for name, value in options.items() if name in _PROJECT_SETTINGS})
+    add_structure(project, dataset)
     for name, value in options.items():
-        owners = [node for node in nodes if name in node.all_options()]
+        if name in _PROJECT_SETTINGS:
+            continue
+        owners = [node for node in project.nodes if name in node.all_options()]
         if not owners:
-            known = [option for node in nodes for option in node.all_options()]
+            known = [option for node in project.nodes for option in node.all_options()]
             message = _("No node of this structure has the option “{name}”.").format(name=name)
             raise ModelError(message + did_you_mean(name, known))
         for node in owners:
             project.edit(node.id, **{name: value})
+    return project
 
 
 def rename_source(project: Project, old_name: str, new_name: str) -> None:

@@ -15,7 +15,7 @@ from apstudio.networks.learning.encoder import Coder, Encoder, FittedCoder
 from apstudio.networks.learning.model import Model
 from apstudio.networks.learning.pathway import Pathway
 from apstudio.networks.learning.weights import DEFAULT_MARGIN, Answers, ClassWeights, teach_all
-from apstudio.networks.progress import Progress, parallel_map, report_part
+from apstudio.networks.progress import Progress, ignore_progress, parallel_map, report_part
 from apstudio.runtime.fields.batches import PatternBatch
 from apstudio.runtime.rng import random_order, random_words
 from apstudio.runtime.state import RunState
@@ -35,25 +35,20 @@ _STANDARD_ERRORS = 0.5
 
 
 def train(
-    project: Project,
-    dataset: Dataset,
-    classifier: str | None = None,
-    *,
-    state: RunState | None = None,
-    progress: Progress | None = None,
+    project: Project, dataset: Dataset, classifier: str | None = None, *, state: RunState | None = None
 ) -> Model:
     """Train a classifier and its coders from scratch, and return them as a model. The project is unchanged.
 
     `state` gives the synapses of any associative fields between the coders and the classifier.
     """
     dataset.check_learnable()
-    return fit(Encoder(Pathway(project.copy(), classifier), state), dataset, progress)
+    return fit(Encoder(Pathway(project.copy(), classifier), state), dataset)
 
 
 def fit(
     encoder: Encoder,
     dataset: Dataset,
-    progress: Progress | None = None,
+    progress: Progress = ignore_progress,
     held_out: Inputs | None = None,
     after_pass: Callable[[Answers], object] | None = None,
 ) -> Model:

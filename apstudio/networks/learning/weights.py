@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 from apstudio.networks.learning import kernels
 from apstudio.networks.learning.data import Indices
 from apstudio.networks.learning.kernels import LANES
-from apstudio.networks.progress import Progress
+from apstudio.networks.progress import Progress, ignore_progress
 from apstudio.networks.state_arrays import pack_json, require, unpack_json
 from apstudio.runtime.fields.batches import PatternBatch
 from apstudio.runtime.rng import random_order
@@ -123,7 +123,7 @@ def teach_all(
     classes: Sequence[str],
     settings: Mapping[str, Any],
     chosen: Indices | None = None,
-    progress: Progress | None = None,
+    progress: Progress = ignore_progress,
     after_pass: Callable[[ClassWeights], object] | None = None,
 ) -> ClassWeights:
     """Train new class weights on the patterns `codes`, or on those at the indices `chosen`, and return them.
@@ -143,8 +143,7 @@ def teach_all(
     for number in range(passes):
         order = chosen[teaching_order(len(chosen), seed, number)]
         for first in range(0, len(order), _EXAMPLES_PER_CALL):
-            if progress:
-                progress((number + first / len(order)) / passes)
+            progress((number + first / len(order)) / passes)
             part = order[first : first + _EXAMPLES_PER_CALL]
             known = kernels.teach_codes(weights.current, *codes, renumbered, part, known, margin)
         np.add(weights.summed, weights.current, out=weights.summed)

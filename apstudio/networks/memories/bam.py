@@ -88,9 +88,6 @@ class Bam(AttractorMemory):
         answered = self._half_step(self.stored(state), state["signs"][None], phase)[0]
         return {**state, **self._activity(answered, 1 - phase)}
 
-    def _recall_origin(self, state: State, inputs: Mapping[Layer, Signs]) -> State:
-        return {**state, "phase": np.array(int(self.layers[1] in inputs))} if inputs else state
-
     def _parse_rows(self, given: Iterable[Any]) -> Signs:
         """Convert patterns, each an (A, B) pair or a flat list, to rows with 0 for a layer not given."""
         if not np.iterable(given):

@@ -162,7 +162,9 @@ class AttractorMemory(Behaviour):
         if verbs & NO_RECALL:
             text = _("There was no recall in this clock, so the neuron stayed as it was.")
             return explanations.explain_unchanged("held", text, self.node.id, neuron, clock)
-        return self._explain_recall(self._recall_origin(before, inputs), after, clock, neuron)
+        if inputs:  # The other layer of a BAM was set, so that layer updated this one.
+            before = {**before, "phase": np.array(int(self.layers[1] in inputs))}
+        return self._explain_recall(before, after, clock, neuron)
 
     def store(self, state: State, patterns: Iterable[Any]) -> State:
         return add_unnamed_patterns(state, self._require_complete(self._parse_rows(patterns)))
@@ -234,10 +236,6 @@ class AttractorMemory(Behaviour):
     def _apply_inputs(self, state: State, inputs: Mapping[Layer, Signs], verbs: set[str]) -> State:
         """Return the state after a clock in which cues or links set each layer in `inputs` to its values."""
         return {**state, **self._activity(inputs[self.layers[0]])}
-
-    def _recall_origin(self, state: State, inputs: Mapping[Layer, Signs]) -> State:
-        """Return `state`, changed if need be so that recall goes from the layers in `inputs` to the other."""
-        return state
 
     def _parse_rows(self, given: Iterable[Any]) -> Signs:
         return self._decode(given, self.size)

@@ -13,7 +13,7 @@ from apstudio.i18n import _
 from apstudio.model.elements import Node
 from apstudio.model.project import Project
 from apstudio.model.tables import Table
-from apstudio.networks.learning.data import ColumnKind, Dataset, held_out_dataset
+from apstudio.networks.learning.data import ColumnKind, Dataset, held_out_dataset, table_dataset
 from apstudio.networks.learning.kinds import PICTURE_CODER
 from apstudio.networks.learning.pathway import Pathway, classifiers
 from apstudio.networks.learning.structure import coded_columns
@@ -46,13 +46,17 @@ class Experiment(NamedTuple):
     folds: int
     classifier: str | None
 
-    def test_dataset(self) -> Dataset | None:
+    def datasets(self) -> tuple[Dataset, Dataset | None]:
+        """Return the examples to train on, and those to test on or None to cross-validate."""
+        check_readable(data := self.data)
+        if isinstance(data, TableData):
+            dataset, test = table_dataset(data.table, self.target, self.kinds), None
+        else:
+            dataset, test = data.dataset, None if self.folds else data.test
         if isinstance(self.test, TableData):
             check_readable(self.test)
-            return held_out_dataset(self.test.table, self.target, self.kinds)
-        if self.test:
-            return self.test.dataset
-        return self.data.test if isinstance(self.data, ArrayData) and not self.folds else None
+            return dataset, held_out_dataset(self.test.table, self.target, self.kinds)
+        return dataset, self.test.dataset if self.test else test
 
 
 class LearnController(QObject):

@@ -29,7 +29,6 @@ from apstudio.networks.learning.data import (
     guess_kinds,
     guess_target,
     match_columns,
-    table_dataset,
     unify_spellings,
 )
 from apstudio.networks.learning.picture_files import is_picture_dataset, read_dataset, read_test_dataset
@@ -134,10 +133,6 @@ class TableData:
         column = self.table.columns.index(target)
         return Counter(unify_spellings([row[column] for row in self.table.rows if row[column]]))
 
-    def to_dataset(self, target: str, kinds: Mapping[str, ColumnKind]) -> Dataset:
-        check_readable(self)
-        return table_dataset(self.table, target, kinds)
-
 
 @dataclass(frozen=True, eq=False)
 class ArrayData:
@@ -173,9 +168,6 @@ class ArrayData:
             dict(zip(self.dataset.classes, np.bincount(self.dataset.labels).tolist(), strict=False))
         )
 
-    def to_dataset(self, target: str, kinds: Mapping[str, ColumnKind]) -> Dataset:
-        return self.dataset
-
 
 Data: TypeAlias = TableData | ArrayData
 
@@ -185,10 +177,7 @@ def source_title(source: Source) -> str:
 
 
 def load_data(
-    source: Source,
-    tables: Mapping[str, Table],
-    progress: Progress,
-    options: ReadOptions = GUESS,
+    source: Source, tables: Mapping[str, Table], progress: Progress, options: ReadOptions = GUESS
 ) -> Data:
     if isinstance(source, Path) and is_picture_dataset(source):
         dataset = read_dataset(source, progress)
@@ -200,7 +189,7 @@ def load_data(
     return replace(data, kinds=guess_kinds(data.table, declared), target=guess_target(data.table))
 
 
-def load_table(source: Source, tables: Mapping[str, Table], options: ReadOptions = GUESS) -> TableData:
+def load_table(source: Source, tables: Mapping[str, Table], options: ReadOptions) -> TableData:
     if isinstance(source, str):
         return TableData(source, tables[source])
     # No column is set apart for names: any column may be the one to predict.

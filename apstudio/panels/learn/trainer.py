@@ -5,7 +5,7 @@ from concurrent.futures import Future
 from copy import deepcopy
 from dataclasses import dataclass
 from functools import partial
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 from PySide6.QtCore import QObject, Signal
 from PySide6.QtWidgets import QWidget
@@ -41,7 +41,6 @@ class TrainingResult:
     changes: list[Change]
     evaluation: "Evaluation"
     held_out: Examples
-    model: "Model | None"
 
 
 class Trainer(QObject):
@@ -116,28 +115,26 @@ class Trainer(QObject):
         trains: bool,
         progress: Progress,
     ) -> TrainingResult:
-        dataset = experiment.data.to_dataset(experiment.target, experiment.kinds)
-        test = experiment.test_dataset()
+        dataset, test = experiment.datasets()
         with project.transaction() as changes:
             classifier = _prepare_structure(project, experiment, dataset)
         self._wait_for_kernels(progress)
-        from apstudio.networks.learning.evaluation import evaluate, evaluate_and_train
+        from apstudio.networks.learning.evaluation import evaluate
 
-        learned = state.result() if state else None
-        options: dict[str, Any] = {
-            "folds": experiment.folds,
-            "test": test,
-            "state": learned,
-            "progress": progress,
-        }
-        if trains:
-            evaluation, model = evaluate_and_train(project, dataset, classifier, **options)
-        else:
-            evaluation, model = evaluate(project, dataset, classifier, **options), None
+        evaluation = evaluate(
+            project,
+            dataset,
+            classifier,
+            folds=experiment.folds,
+            test=test,
+            state=state.result() if state else None,
+            with_final_model=trains,
+            progress=progress,
+        )
         tested = experiment.test or experiment.data
         held_out = Examples.of(evaluation.dataset, tested.table if isinstance(tested, TableData) else None)
         return TrainingResult(
-            experiment._replace(classifier=classifier), project, changes, evaluation, held_out, model
+            experiment._replace(classifier=classifier), project, changes, evaluation, held_out
         )
 
     def _wait_for_kernels(self, progress: Progress) -> None:
@@ -152,9 +149,10 @@ class Trainer(QObject):
         self._jobs.title = title
 
     def _finish(self, before: Project, outcome: TrainingResult) -> None:
-        if outcome.model and not self._apply(before, outcome, outcome.model):
+        model = outcome.evaluation.final_model
+        if model and not self._apply(before, outcome, model):
             return
-        self._measured = outcome.project if outcome.model else before
+        self._measured = outcome.project if model else before
         last, self.outcome = self.outcome, outcome
         is_comparable = last and _test_of(last.experiment) == _test_of(outcome.experiment)
         self.previous_accuracy = last.evaluation.accuracy if last and is_comparable else None

@@ -24,7 +24,6 @@ _TICK_LENGTH = 5
 
 
 class _FixedPlot(ThemedPlot):
-
     def __init__(self, x_label: str) -> None:
         super().__init__(fixed=True)
         self.setMinimumSize(150, 90)

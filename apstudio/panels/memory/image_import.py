@@ -115,7 +115,10 @@ def render_letter(text: str, layer: Layer) -> Signs:
         painter.setPen(QPen(Qt.GlobalColor.black, _LETTER_PIXELS * _STROKE_WIDTH))
         painter.setBrush(Qt.GlobalColor.black)
         painter.drawPath(transform.map(outline))
-    return _binarize(page, layer)
+    small = page.scaled(layer.columns, layer.rows, mode=Qt.TransformationMode.SmoothTransformation)
+    greys = _grey_levels(small).ravel()[: layer.size].astype(int)
+    middle = (greys.min() + greys.max()) / 2 if np.ptp(greys) >= _MIN_CONTRAST else 128
+    return signs_of(greys < middle)
 
 
 def _white_image(width: int, height: int) -> QImage:
@@ -128,13 +131,6 @@ def _grey_levels(image: QImage) -> NDArray[np.uint8]:
     grey = image.convertToFormat(QImage.Format.Format_Grayscale8)
     lines = np.frombuffer(grey.constBits(), np.uint8).reshape(grey.height(), grey.bytesPerLine())
     return lines[:, : grey.width()].copy()
-
-
-def _binarize(page: QImage, layer: Layer) -> Signs:
-    small = page.scaled(layer.columns, layer.rows, mode=Qt.TransformationMode.SmoothTransformation)
-    greys = _grey_levels(small).ravel()[: layer.size].astype(int)
-    middle = (greys.min() + greys.max()) / 2 if np.ptp(greys) >= _MIN_CONTRAST else 128
-    return signs_of(greys < middle)
 
 
 def _ink_shares(greys: NDArray[np.uint8], layer: Layer) -> Reals:

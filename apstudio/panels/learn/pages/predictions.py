@@ -46,7 +46,8 @@ class Predictions:
 def _predict(model: "Model", source: Source, tables: Mapping[str, Table], progress: Progress) -> Predictions:
     if isinstance(source, Path) and holds_pictures(source):
         inputs, names = read_pictures(source, report_part(progress, 0, 0.5))
-        examples = Examples(inputs, range(len(inputs)), None, names, model.picture_range)
+        extremes = (model.features.lowest, model.features.highest) if model.features else (0, 255)
+        examples = Examples(inputs, range(len(inputs)), None, names, extremes)
     else:
         # Marks such as NA are kept, so that the export repeats them. The coder treats them as missing.
         check_readable(data := load_table(source, tables, ReadOptions(missing=())))

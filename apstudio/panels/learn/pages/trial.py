@@ -28,6 +28,7 @@ from apstudio.widgets import create_combo, hbox, scroll_area, stack_pages, tool_
 
 if TYPE_CHECKING:
     from apstudio.networks.learning.model import Model
+    from apstudio.networks.learning.picture_coder import PictureFeatures
 
 _FIELDS_PER_ROW = 3
 # More boxes than this would take long to create, and nobody would fill them in.
@@ -79,17 +80,18 @@ class TrialPage(QWidget):
         self._model = model
         self._editors.setEnabled(model is not None)
         self._buttons.setEnabled(model is not None)
-        self._brush.setVisible(bool(model and model.picture_shape))
-        if model and model.picture_shape:
-            self._set_up_pad(model, model.picture_shape)
+        self._brush.setVisible(bool(model and model.features))
+        if model and model.features:
+            self._set_up_pad(model.features)
         else:
             self._build_form(model)
         self._explain()
 
-    def _set_up_pad(self, model: "Model", shape: tuple[int, ...]) -> None:
-        pad = self._pad
-        pad.value_range = model.picture_range
-        pad.dark_ink = model.picture_background > sum(model.picture_range) / 2
+    def _set_up_pad(self, features: "PictureFeatures") -> None:
+        pad, shape = self._pad, features.mean.shape
+        pad.value_range = features.lowest, features.highest
+        # The top and bottom edges of the mean training picture show the colour of the background.
+        pad.dark_ink = float(np.median(features.mean[[0, -1]])) > sum(pad.value_range) / 2
         self._brush.setValue(round(2 * min(shape[:2]) / _SIDE_PER_BRUSH))
         pad.brush_width = self._brush.value() / 2
         is_same_size = pad.pixels.shape[:2] == shape[:2]
@@ -159,7 +161,7 @@ class TrialPage(QWidget):
 
     def _inputs(self, model: "Model") -> Inputs | None:
         """Return the example, or None if it is blank. Raise `Error` for text in a column of numbers."""
-        if model.picture_shape:
+        if model.features:
             return Pictures(self._pad.pixels[None]) if np.ptp(self._pad.pixels) else None
         record = {column: self._record.get(column, "").strip() for column in model.columns}
         unknown = [
@@ -192,7 +194,7 @@ class TrialPage(QWidget):
             # The message is queued like a prediction, so that no earlier prediction can overwrite it.
             self._tasks.compute(self, lambda: message, self._evidence.show_message)
             return
-        picture = (self._pad.pixels, self._pad.value_range) if model.picture_shape else None
+        picture = (self._pad.pixels, self._pad.value_range) if model.features else None
         show = partial(self._evidence.show_evidence, picture=picture)
         self._tasks.compute(self, partial(model.explain, inputs, 0), show, self._evidence.show_message)
 
