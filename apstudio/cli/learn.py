@@ -21,7 +21,7 @@ from apstudio.formats.cells.writing import format_csv
 from apstudio.formats.files import file_error
 from apstudio.i18n import _
 from apstudio.networks.learning import data, picture_files, prediction_files
-from apstudio.networks.learning.data import DataError, Dataset, Rows
+from apstudio.networks.learning.data import DataError, Dataset
 from apstudio.networks.learning.structure import create_project
 from apstudio.networks.progress import Progress
 from apstudio.simulation.files import save_without_warning
@@ -195,10 +195,7 @@ def _read_test(path: Path, dataset: Dataset, options: ReadOptions) -> Dataset:
     with _file_name_in_errors(path):
         if picture_files.is_picture_dataset(path):
             return picture_files.read_dataset(path, part="test")
-        if not isinstance(dataset.inputs, Rows):
-            raise DataError(_("This structure takes pictures, not rows of a table."))
-        table = _read_table(path, options).table
-        return data.held_out_dataset(table, dataset.target, dataset.inputs.kinds)
+        return data.held_out_dataset(_read_table(path, options).table, dataset)
 
 
 @contextmanager

@@ -274,9 +274,11 @@ def table_dataset(table: Table, target: str, kinds: Mapping[str, str] = {}) -> D
     return replace(dataset, ignored=tuple(name for name, kind in chosen.items() if kind == "ignored"))
 
 
-def held_out_dataset(table: Table, target: str, kinds: Mapping[str, str]) -> Dataset:
-    """Return a table of test rows as a dataset, reading the same columns and kinds as in training."""
-    used = {name: kind for name, kind in kinds.items() if kind != "ignored" and name != target}
+def held_out_dataset(table: Table, training: Dataset) -> Dataset:
+    """Return a table of test rows as a dataset with the same target, columns and kinds as `training`."""
+    if not isinstance(training.inputs, Rows):
+        raise DataError(_("This structure takes pictures, not rows of a table."))
+    target, used = training.target, training.inputs.kinds
     renamed = {found: name for name, found in match_columns([target, *used], table.columns).items()}
     table = replace(table, columns=tuple(renamed.get(name, name) for name in table.columns))
     return table_dataset(table, target, dict.fromkeys(table.columns, "ignored") | used)

@@ -74,8 +74,8 @@ def read_dataset(path: Path, progress: Progress = ignore_progress, part: str = "
     if _is_npz(path):
         arrays = _read_npz(path)
         if (dataset := _npz_dataset(path, arrays, part) or _npz_dataset(path, arrays, "")) is None:
-            message = _("The file needs arrays named X and y, or x_train and y_train. It has: {names}.")
-            raise file_error(path, message.format(names=", ".join(arrays)))
+            message = _("The file needs arrays named X and y, or x_{part} and y_{part}. It has: {names}.")
+            raise file_error(path, message.format(part=part, names=", ".join(arrays)))
         return dataset
     pictures, labels = _idx_pair(path)
     if pictures == labels or not labels.exists():

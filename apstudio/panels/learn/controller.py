@@ -55,7 +55,7 @@ class Experiment(NamedTuple):
             dataset, test = data.dataset, None if self.folds else data.test
         if isinstance(self.test, TableData):
             check_readable(self.test)
-            return dataset, held_out_dataset(self.test.table, self.target, self.kinds)
+            return dataset, held_out_dataset(self.test.table, dataset)
         return dataset, self.test.dataset if self.test else test
 
 
@@ -156,7 +156,7 @@ class LearnController(QObject):
         tables = self._document.project.tables
 
         def load(progress: Progress) -> Data:
-            check_readable(test := load_data(source, tables, progress))
+            check_readable(test := load_data(source, tables, progress, part="test"))
             return test
 
         def use(test: Data) -> None:
@@ -188,7 +188,8 @@ class LearnController(QObject):
         tables = self._document.project.tables
 
         def load(progress: Progress) -> Sequence[Data]:
-            return [load_data(each, tables, progress, options) for each in (source, test) if each]
+            parts = {"train": source, "test": test}
+            return [load_data(each, tables, progress, options, part) for part, each in parts.items() if each]
 
         def use(loaded: Sequence[Data]) -> None:
             if not keep_classifier:

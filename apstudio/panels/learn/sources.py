@@ -61,7 +61,7 @@ class Examples:
     def of(cls, dataset: Dataset, table: Table | None = None) -> "Examples":
         inputs = dataset.inputs
         extremes: PixelRange = (0, 1)
-        if isinstance(inputs, Pictures):
+        if isinstance(inputs, Pictures) and len(inputs):
             extremes = float(inputs.pixels.min()), float(inputs.pixels.max())
         return cls(inputs, dataset.origins.tolist(), table, dataset.names, extremes)
 
@@ -177,11 +177,17 @@ def source_title(source: Source) -> str:
 
 
 def load_data(
-    source: Source, tables: Mapping[str, Table], progress: Progress, options: ReadOptions = GUESS
+    source: Source,
+    tables: Mapping[str, Table],
+    progress: Progress,
+    options: ReadOptions = GUESS,
+    part: str = "train",
 ) -> Data:
+    """Load a table or pictures. Of a source that has both, `part` takes the "train" or the "test" set."""
     if isinstance(source, Path) and is_picture_dataset(source):
-        dataset = read_dataset(source, progress)
-        return ArrayData(source, dataset, Examples.of(dataset), read_test_dataset(source, progress))
+        dataset = read_dataset(source, progress, part)
+        test = read_test_dataset(source, progress) if part == "train" else None
+        return ArrayData(source, dataset, Examples.of(dataset), test)
     data = load_table(source, tables, options)
     if data.error:
         return data

@@ -214,6 +214,8 @@ def _prepare_structure(project: Project, experiment: Experiment, dataset: Datase
         row_height = node_spacing(project)[1]
         top = max((node.at[1] + row_height for node in project.nodes if node.at), default=0)
         classifier = add_structure(project, dataset, (0, top), data if data in project.tables else None)
-    test = record_source(project, experiment.test, recorded.get("test", "")) if experiment.test else ""
+    # The earlier test table may have become the training data, and then it must not be overwritten.
+    replaced = recorded.get("test", "") if recorded.get("test") != data else ""
+    test = record_source(project, experiment.test, replaced) if experiment.test else ""
     project.edit(classifier, data=data, test=test)
     return classifier

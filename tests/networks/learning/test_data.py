@@ -144,7 +144,8 @@ def test_columns_are_found_in_another_spelling_unless_two_fit():
     kinds = {"Petal width": "number", "a": "number", "A": "number"}
     given = table(A=[1], a=[2], petal_Width=[3], KIND=["rose"])
     assert data.table_rows(given, kinds).record(0) == {"Petal width": 3, "a": 2, "A": 1}
-    assert data.held_out_dataset(given, "kind", kinds).classes == ("rose",)
+    training = data.Dataset.labelled(data.table_rows(given, kinds), ["iris"], "kind")
+    assert data.held_out_dataset(given, training).classes == ("rose",)
     for columns in (
         {"A": [1], "petal_width": [3]},
         {"A": [1], "a": [2], "petal_width": [3], "Petal.Width": [4]},

@@ -357,3 +357,66 @@ def test_a_spreadsheet_with_dates_and_percentages_is_shown_as_it_was_written(use
     click_cell(user, user.find(QTableView, "learn", "predictions", "rows"), 0, 1)
     shown = cells(user.find(QTableView, "learn", "evidence", "cells"))
     assert sorted(row[:2] for row in shown[:-1]) == [["day", "05.03.2024"], ["share", "70"]]
+
+
+def choose_test_file(user, path):
+    user.answers = [path]
+    combo = user.find(QComboBox, "learn", "test")
+    combo.setCurrentText("A file…")
+    combo.activated.emit(combo.currentIndex())
+    user.wait()
+
+
+def write_arrays(path, **counts):
+    """Write an NPZ file with the given number of rows in each part, such as `train`."""
+    chance, arrays = np.random.default_rng(1), {}
+    for part, count in counts.items():
+        arrays[f"y_{part}"] = np.arange(count) % 2
+        arrays[f"x_{part}"] = chance.normal(size=(count, 2)) + 4 * arrays[f"y_{part}"][:, None]
+    np.savez(path, **arrays)
+    return path
+
+
+@pytest.mark.parametrize("parts", [{"train": 40, "test": 10}, {"test": 10}])
+def test_a_file_chosen_for_testing_gives_its_test_part_also_when_reloaded(user, tmp_path, parts):
+    user.drop(write_arrays(tmp_path / "first.npz", train=40))
+    choose_test_file(user, write_arrays(tmp_path / "second.npz", **parts))
+    press(user, "start")
+    assert confusion(user).sum() == 10
+
+    user.choose("Class", "learn", "classifier")
+    user.wait()
+    press(user, "evaluate")
+    assert confusion(user).sum() == 10
+
+
+def test_rows_from_an_npz_file_are_tested_on_a_table(user, tmp_path):
+    table = tmp_path / "table.csv"
+    table.write_text("x0,x1,class\n" + "0.1,0.2,0\n4.1,3.9,1\n" * 3)
+    user.drop(write_arrays(tmp_path / "first.npz", train=40))
+    choose_test_file(user, table)
+    press(user, "start")
+    assert confusion(user).tolist() == [[3, 0], [0, 3]]
+
+
+def test_a_file_of_no_pictures_is_refused_with_the_reason(user, tmp_path):
+    np.savez(tmp_path / "empty.npz", X=np.zeros((0, 8, 8)), y=np.zeros(0, int))
+    user.drop(tmp_path / "empty.npz")
+    press(user, "start")
+    assert "no examples" in label(user, "error")
+
+
+def test_a_test_file_does_not_replace_the_table_that_is_learned_from(user, tmp_path):
+    learn_plants(user, write_plants(tmp_path / "plants.arff"))
+    choose_test_file(user, write_plants(tmp_path / "more.arff", 60))
+    press(user, "start")
+    assert len(user.document.project.tables["more"].rows) == 60
+
+    (tmp_path / "new").mkdir()
+    user.drop(write_plants(tmp_path / "new" / "more.arff", 60))
+    choose_test_file(user, write_plants(tmp_path / "more.arff", 30))
+    user.answers = ["Discard"]
+    press(user, "start")
+    project = user.document.project
+    options = project.node("Class").options
+    assert [len(project.tables[options[name]].rows) for name in ("data", "test")] == [60, 30]
