@@ -44,14 +44,13 @@ if TYPE_CHECKING:
     from apstudio.program.operations.adding import add_operations
     from apstudio.simulation.reference import Reference
 else:
-    _MAP_FILES = "apstudio.networks.maps.files"
     _ON_DEMAND = {
         "Classifier": "apstudio.analysis.estimator",
         "Reference": "apstudio.simulation.reference",
         "add_operations": "apstudio.program.operations.adding",
         "fit_map": "apstudio.networks.maps.fitting",
-        "read_maps": _MAP_FILES,
-        "write_map": _MAP_FILES,
+        "read_maps": "apstudio.networks.maps.files",
+        "write_map": "apstudio.networks.maps.files",
         "sweep": "apstudio.analysis.sweep",
     }
 

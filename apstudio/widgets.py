@@ -62,8 +62,8 @@ _SCROLLABLE_MENU = "QMenu { menu-scrollable: 1; }"
 
 
 class ButtonBar(QToolBar):
-    def __init__(self, icon_size: int = 18) -> None:
-        super().__init__(iconSize=QSize(icon_size, icon_size))
+    def __init__(self) -> None:
+        super().__init__(iconSize=QSize(18, 18))
 
     def add(self, action: QAction, caption: bool = False) -> QToolButton:
         self.addAction(action)
@@ -214,12 +214,16 @@ def tool_button(
     return button
 
 
+def refill_on_show(menu: QMenu, fill: Callable[[QMenu], None]) -> None:
+    menu.aboutToShow.connect(menu.clear)
+    menu.aboutToShow.connect(lambda: fill(menu))
+
+
 def set_button_menu(button: QToolButton, fill: Callable[[QMenu], None]) -> None:
     """Make a click on the button open a scrollable menu, which `fill` fills anew each time."""
     menu = QMenu(button)
     menu.setStyleSheet(_SCROLLABLE_MENU)
-    menu.aboutToShow.connect(menu.clear)
-    menu.aboutToShow.connect(lambda: fill(menu))
+    refill_on_show(menu, fill)
     button.setMenu(menu)
     button.setPopupMode(QToolButton.ToolButtonPopupMode.InstantPopup)
 

@@ -10,22 +10,19 @@ from apstudio.i18n import _
 from apstudio.texts import join_names
 
 Button = QMessageBox.StandardButton
+_Captions = Mapping[Button, str]
 _MAX_NAMED = 8
 
 
 def show_error(parent: QWidget, summary: str, reason: str) -> None:
-    _exec_message_box(_create_message_box(parent, QMessageBox.Icon.Critical, summary, reason, Button.Ok))
+    _exec_message_box(parent, QMessageBox.Icon.Critical, summary, reason, {Button.Ok: ""}, Button.Ok)
 
 
 def ask_to_save(parent: QWidget, name: str, details: str) -> Button:
     question = _("Save “{name}” first?").format(name=name)
-    box = _create_message_box(
-        parent, QMessageBox.Icon.Warning, question, details, Button.Save | Button.Discard | Button.Cancel
-    )
     # Qt's Russian caption for Discard is easily confused with Cancel.
-    box.button(Button.Discard).setText(_("Don't save"))
-    box.setDefaultButton(Button.Save)
-    return _exec_message_box(box)
+    answers = {Button.Save: "", Button.Discard: _("Don't save")}
+    return ask_question(parent, question, details, answers, Button.Save)
 
 
 def confirm(
@@ -53,15 +50,10 @@ def ask_to_overwrite(parent: QWidget, changed: Iterable[Path]) -> Button:
     return ask_question(parent, _("The project was changed on disk."), details, answers, Button.Save)
 
 
-def ask_question(
-    parent: QWidget, question: str, details: str, answers: Mapping[Button, str], safe: Button
-) -> Button:
+def ask_question(parent: QWidget, question: str, details: str, answers: _Captions, safe: Button) -> Button:
     """Offer the captioned buttons in `answers` and Cancel, with `safe` the default. Return the choice."""
-    box = _create_message_box(parent, QMessageBox.Icon.Warning, question, details, Button.Cancel)
-    for button, caption in answers.items():
-        (box.button(button) or box.addButton(button)).setText(caption)
-    box.setDefaultButton(safe)
-    return _exec_message_box(box)
+    captions = {Button.Cancel: "", **answers}
+    return _exec_message_box(parent, QMessageBox.Icon.Warning, question, details, captions, safe)
 
 
 def ask_name(
@@ -82,15 +74,16 @@ def ask_name(
     return name
 
 
-def _create_message_box(
-    parent: QWidget, sign: QMessageBox.Icon, text: str, details: str, buttons: Button
-) -> QMessageBox:
-    box = QMessageBox(sign, "apstudio", f"{text}\n\n{details}", buttons, parent)
+def _exec_message_box(
+    parent: QWidget, sign: QMessageBox.Icon, text: str, details: str, buttons: _Captions, safe: Button
+) -> Button:
+    """Show a message box and return the pressed button. A button with an empty caption keeps Qt's own."""
+    box = QMessageBox(sign, "apstudio", f"{text}\n\n{details}", parent=parent)
     box.setTextFormat(Qt.TextFormat.PlainText)
-    return box
-
-
-def _exec_message_box(box: QMessageBox) -> Button:
+    for role, caption in buttons.items():
+        button = box.addButton(role)
+        button.setText(caption or button.text())
+    box.setDefaultButton(safe)
     answer = Button(box.exec())
     box.deleteLater()
     return answer

@@ -2,7 +2,7 @@
 
 from PySide6.QtCore import QSettings, Qt, QTimer
 from PySide6.QtGui import QCloseEvent
-from PySide6.QtWidgets import QMainWindow, QStackedWidget, QWidget
+from PySide6.QtWidgets import QMainWindow, QWidget
 
 from apstudio.app.appearance import LanguageMenu, ThemeMenu
 from apstudio.app.canvas_commands.adding import AddCommands
@@ -30,6 +30,7 @@ from apstudio.app.undo import UndoCommands
 from apstudio.i18n import _
 from apstudio.model.project import Project
 from apstudio.style import style_sheet
+from apstudio.widgets import stack_pages
 
 # Commands in one section of a menu appear in the order in which their features are created.
 _BASIC_FEATURES: Features = (UndoCommands, RunCommands, CommandSearch, Debugger)
@@ -55,8 +56,7 @@ class MainWindow(QMainWindow):
         for feature in (*_BASIC_FEATURES, *extension.features, *_WINDOW_FEATURES, *_CANVAS_FEATURES):
             get(feature)
         self.canvas_area = get(CanvasArea)
-        self._pages = QStackedWidget()
-        self._pages.addWidget(self.canvas_area)
+        self._pages = stack_pages(self.canvas_area)
         self.setCentralWidget(self._pages)
         self._toolbar = get(RunToolBar)
         self.addToolBar(self._toolbar)
@@ -105,8 +105,8 @@ class MainWindow(QMainWindow):
             # shrink.
             self._pages.removeWidget(self.get(StartPage))
         current = self.workspaces.current
-        self.get(HintBar).set_empty_hint(current.empty_hint and _(current.empty_hint))
-        self.canvas_area.canvas.set_placeholder(current.empty_canvas and _(current.empty_canvas))
+        self.get(HintBar).set_empty_hint(_(current.empty_hint))
+        self.canvas_area.canvas.set_placeholder(_(current.empty_canvas))
         self._toolbar.set_tools(current.tools)
         self._toolbar.setVisible(not on_start_page)
         self.canvas_area.keep_in_view()

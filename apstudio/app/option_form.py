@@ -45,9 +45,7 @@ class OptionEditor(QWidget):
         raise NotImplementedError
 
     def show_value(self, value: Any) -> None:
-        raise NotImplementedError
-
-    def show_mixed(self) -> None:
+        """Show the option's value, which may be `MIXED`."""
         raise NotImplementedError
 
     def _add_widget(self, widget: QWidget) -> None:
@@ -83,13 +81,9 @@ class LineEditor(OptionEditor):
         return text
 
     def show_value(self, value: Any) -> None:
-        self._line.setText(str(value))
-        self._line.setPlaceholderText("")
+        self._line.setText("" if value is MIXED else str(value))
+        self._line.setPlaceholderText(_("several values") if value is MIXED else "")
         self._line.setCursorPosition(0)
-
-    def show_mixed(self) -> None:
-        self._line.clear()
-        self._line.setPlaceholderText(_("several values"))
 
 
 class ShiftEditor(LineEditor):
@@ -107,10 +101,6 @@ class ShiftEditor(LineEditor):
         self._crossed.setChecked(value == CROSS)
         super().show_value(0 if value == CROSS else value)
 
-    def show_mixed(self) -> None:
-        self._crossed.setChecked(False)
-        super().show_mixed()
-
 
 class ChoiceEditor(OptionEditor):
     def __init__(self, option: Choice) -> None:
@@ -125,11 +115,8 @@ class ChoiceEditor(OptionEditor):
         return self._combo.currentData()
 
     def show_value(self, value: Any) -> None:
-        self._combo.setCurrentIndex(self._combo.findData(value))
-
-    def show_mixed(self) -> None:
-        self._combo.setPlaceholderText(_("several values"))
-        self._combo.setCurrentIndex(-1)
+        self._combo.setPlaceholderText(_("several values") if value is MIXED else "")
+        self._combo.setCurrentIndex(-1 if value is MIXED else self._combo.findData(value))
 
 
 class MultilineEditor(OptionEditor):
@@ -150,12 +137,8 @@ class MultilineEditor(OptionEditor):
         return self._text.toPlainText()
 
     def show_value(self, value: Any) -> None:
-        self._text.setPlainText(value)
-        self._text.setPlaceholderText("")
-
-    def show_mixed(self) -> None:
-        self._text.clear()
-        self._text.setPlaceholderText(_("several values"))
+        self._text.setPlainText("" if value is MIXED else value)
+        self._text.setPlaceholderText(_("several values") if value is MIXED else "")
 
 
 class FlagEditor(OptionEditor):
@@ -170,11 +153,8 @@ class FlagEditor(OptionEditor):
         return MIXED if is_mixed else self._checkbox.isChecked()
 
     def show_value(self, value: Any) -> None:
-        self._checkbox.setCheckState(check_state(value))
-        self._checkbox.setTristate(False)
-
-    def show_mixed(self) -> None:
-        self._checkbox.setCheckState(Qt.CheckState.PartiallyChecked)
+        self._checkbox.setCheckState(Qt.CheckState.PartiallyChecked if value is MIXED else check_state(value))
+        self._checkbox.setTristate(value is MIXED)
 
 
 def _create_editor(option: Option) -> OptionEditor:
@@ -243,10 +223,7 @@ class OptionRow(QWidget):
         event.setAccepted(not self._error_label.isHidden() and event.key() in ENTER_KEYS)
 
     def _revert(self) -> None:
-        if self._stored is MIXED:
-            self._editor.show_mixed()
-        else:
-            self._editor.show_value(self._stored)
+        self._editor.show_value(self._stored)
         self._committed = self._editor.value()
         self._error_label.hide()
 

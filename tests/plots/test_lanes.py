@@ -107,4 +107,4 @@ def test_lanes_that_do_not_fit_scroll_and_the_ruler_stays_under_them(bench):
     first, last = bench.plots.lanes[0], bench.plots.lanes[-1]
     assert first.margin.visibleRegion().isEmpty()
     assert last.margin.visibleRegion().boundingRect().height() == last.height()
-    assert bench.plots.ruler.width() == last.plot.width()
+    assert bench.plots.footer.ruler.width() == last.plot.width()

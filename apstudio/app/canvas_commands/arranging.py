@@ -100,22 +100,19 @@ class ArrangeCommands(CanvasCommands):
             self.add(command, partial(self._lay_out, method), lambda: document.diagram.graph)
         for command, axis, side in ALIGNMENTS:
             arrange = partial(self._arrange, _("Align"), partial(align, axis=axis, side=side))
-            self.add(command, arrange, lambda: self._selected_count() > 1)
+            self.add(command, arrange, lambda: self.movable_count() > 1)
         for command, axis in DISTRIBUTIONS:
             arrange = partial(self._arrange, _("Distribute"), partial(distribute, axis=axis))
-            self.add(command, arrange, lambda: self._selected_count() > 2)
-        self.add(SNAP, self._snap, self.has_movable_selection)
+            self.add(command, arrange, lambda: self.movable_count() > 2)
+        self.add(SNAP, self._snap, self.movable_count)
         commands.add_setting(SNAPPING, "snapping", False, partial(setattr, canvas, "snapping"))
         # `canvas.edits` is replaced for each diagram, so look it up at each call.
-        self.add(GROUP, lambda: canvas.edits.group(), self.has_movable_selection)
+        self.add(GROUP, lambda: canvas.edits.group(), self.movable_count)
         self.add(UNGROUP, lambda: canvas.edits.ungroup(), self._selected_groups)
         self.add(FOLD, lambda: canvas.edits.toggle_collapsed(self._selected_groups()), self._selected_groups)
 
     def _selected_groups(self) -> list[GroupItem]:
         return self.canvas.edits.selected_groups()
-
-    def _selected_count(self) -> int:
-        return len(self._document.selection.nodes) + len(self._document.selection.annotations)
 
     def _arrange(self, title: str, offsets_for: Callable[[Sequence[Box]], list[complex]]) -> None:
         """Move the selected items by the offsets that `offsets_for` computes from their boxes.

@@ -31,8 +31,9 @@ class CanvasCommands(QObject):
         if when:
             self._conditions[action] = when
 
-    def has_movable_selection(self) -> bool:
-        return bool(self._document.selection.nodes or self._document.selection.annotations)
+    def movable_count(self) -> int:
+        """Return how many nodes, notes and groups are selected."""
+        return len(self._document.selection.nodes) + len(self._document.selection.annotations)
 
     def _update_actions(self) -> None:
         for action, when in self._conditions.items():

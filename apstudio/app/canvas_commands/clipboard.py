@@ -65,10 +65,10 @@ class ClipboardCommands(CanvasCommands):
         self._last_edit = object()
         """An object that is replaced at each edit, to tell whether a background result is out of date."""
         document.edited.connect(lambda: setattr(self, "_last_edit", object()))
-        self.add(CUT, self._cut, self.has_movable_selection)
-        self.add(COPY, self._copy, self.has_movable_selection)
+        self.add(CUT, self._cut, self.movable_count)
+        self.add(COPY, self._copy, self.movable_count)
         self.add(PASTE, self._paste)
-        self.add(DUPLICATE, self._duplicate, self.has_movable_selection)
+        self.add(DUPLICATE, self._duplicate, self.movable_count)
         document.selection_changed.connect(self._parse_ahead)
 
     def _parse_ahead(self) -> None:

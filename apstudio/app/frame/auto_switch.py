@@ -1,6 +1,6 @@
 """Moves the window to the workspace and the panel that fit what the user opens or does."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 
 from PySide6.QtCore import QObject
 
@@ -71,20 +71,20 @@ class AutoSwitcher(QObject):
             self._workspaces.switch(DESIGN.id)
 
     def _on_selection_changed(self) -> None:
-        document = self._document
-        if document.current_node and not document.entered_node:
-            panels = self._panels_for([document.project.node(document.current_node)])
-            if panels and not any(self._docks.is_in_front(panel.id) for panel in panels):
-                self._workspaces.suggest_panel(panels[0].id)
+        if (selected := self._document.current_node) and not self._document.entered_node:
+            self._bring_up_panel(selected, self._workspaces.suggest_panel)
 
     def _on_diagram_changed(self) -> None:
         """When the canvas opens the graph inside a node, show that node's panel, unless debugging."""
         before, self._entered = self._entered, self._document.entered_node
         watching = self._workspaces.current is DEBUG or self._workspaces.panels_hidden
         if self._entered and not before and not watching:
-            panels = self._panels_for([self._document.project.node(self._entered)])
-            if panels and not any(self._docks.is_in_front(panel.id) for panel in panels):
-                self._workspaces.show_panel(panels[0].id)
+            self._bring_up_panel(self._entered, self._workspaces.show_panel)
+
+    def _bring_up_panel(self, node_id: str, show: Callable[[str], None]) -> None:
+        panels = self._panels_for([self._document.project.node(node_id)])
+        if panels and not any(self._docks.is_in_front(panel.id) for panel in panels):
+            show(panels[0].id)
 
     def _on_snapshot(self, snapshot: Snapshot) -> None:
         if not (snapshot.latest or snapshot.procedure):

@@ -4,7 +4,7 @@ import textwrap
 from collections.abc import Set
 
 from PySide6.QtCore import QSize, Qt
-from PySide6.QtWidgets import QFrame, QLabel, QToolButton, QWidget
+from PySide6.QtWidgets import QFrame, QLabel, QWidget
 
 from apstudio import theme
 from apstudio.app.services import Command, CommandRegistry, Document, LiveRun
@@ -16,7 +16,7 @@ from apstudio.plots.labels import one_line
 from apstudio.program.operations.generated import has_generated
 from apstudio.simulation.live.snapshot import NodeActivity
 from apstudio.style import icon, named, plain_label
-from apstudio.widgets import CanvasTools, ElidedLabel, hbox
+from apstudio.widgets import CanvasTools, ElidedLabel, hbox, tool_button
 
 ENTER = Command(
     "view.enter", N_("Op&en the node"), N_("Show the graph inside the selected node."), "", ("Alt+Down",)
@@ -36,13 +36,9 @@ class Breadcrumb(QWidget):
         self._document = document
         self._enter = commands.add(ENTER, lambda: document.enter_node(document.current_node))
         self._leave = commands.add(LEAVE, lambda: document.enter_node(None))
-        up = named(
-            QToolButton(autoRaise=True, toolButtonStyle=Qt.ToolButtonStyle.ToolButtonTextBesideIcon), LEAVE.id
-        )
-        up.setIcon(icon("arrow-left"))
-        up.setText(_("Structure"))
+        up = tool_button(LEAVE.id, "arrow-left", "", self._leave.trigger, _("Structure"))
+        up.setAutoRaise(True)
         up.setToolTip(self._leave.toolTip())
-        up.clicked.connect(self._leave.trigger)
         self._name = named(plain_label(role="heading"), "inside")
         self.setLayout(hbox(up, plain_label("›"), self._name, spacing=4, margins=(0, 0, 6, 0)))
         for signal in (

@@ -12,8 +12,7 @@ from apstudio.app.frame.docking import DockManager
 from apstudio.app.frame.layouts import DESIGN, WORKSPACES, Workspace
 from apstudio.app.services import Command, CommandRegistry, Document, LiveRun, Navigator, Notifier
 from apstudio.i18n import N_
-from apstudio.style import named
-from apstudio.widgets import hbox
+from apstudio.widgets import hbox, tool_button
 
 CANVAS_ONLY = Command(
     "view.canvas_only",
@@ -246,17 +245,14 @@ class WorkspaceBar(QWidget):
 
     def _create_button(self, command_id: str) -> QToolButton:
         action = self._commands[command_id]
-        button = named(QToolButton(), command_id)
+        button = tool_button(command_id, "", "", action.trigger, action.text())
         button.setIconSize(QSize(16, 16))
         button.setProperty("role", "workspace")
-        button.setToolButtonStyle(Qt.ToolButtonStyle.ToolButtonTextBesideIcon)
         button.setFocusPolicy(Qt.FocusPolicy.NoFocus)
         button.setFixedHeight(self.fontMetrics().height() + 6)
         button.setCheckable(True)
         button.setIcon(action.icon())
-        button.setText(action.text())
         button.setToolTip(action.toolTip())
-        button.clicked.connect(action.trigger)
         self._group.addButton(button)
         return button
 

@@ -159,7 +159,6 @@ class Autosave(QObject):
         self._version = _state_version(run.snapshot)
         self.stalled = 0.0
         """How many seconds the run was paused for the last copy of its state."""
-        self._warned = False
         document.opened.connect(self._discard_copy)
         files.saved.connect(self._discard_copy)
         document.edited.connect(self._on_edited)
@@ -262,19 +261,15 @@ class Autosave(QObject):
         return self._writer.submit(timed)
 
     def _resume(self, part: _AutosavePart) -> None:
+        warned = self._design.failed or self._learned.failed
         try:
             part.resume()
         except Error as error:
-            self._on_error(part, error)
-        self._warned &= self._design.failed or self._learned.failed
-
-    def _on_error(self, part: _AutosavePart, error: Error) -> None:
-        part.changed = part.failed = True
-        if not self._warned:
-            self._warned = True
-            text = _("Autosave does not work, so save your work yourself. {reason}").format(reason=error)
-            self._notifier.output.emit(RunMessage("notice", text))
-            self._notifier.status.emit(text)
+            part.changed = part.failed = True
+            if not warned:
+                text = _("Autosave does not work, so save your work yourself. {reason}").format(reason=error)
+                self._notifier.output.emit(RunMessage("notice", text))
+                self._notifier.status.emit(text)
 
 
 def _state_version(snapshot: Snapshot) -> object:

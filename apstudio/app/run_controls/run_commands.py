@@ -77,14 +77,13 @@ class RunCommands(QObject):
         self._shows_pause: bool | None = None
         self._chosen_at: int | None = None
         """The clock at which the procedure was chosen. There, Step starts it instead of replaying history."""
-        add = commands.add
-        add(BACK, self._back)
-        add(STEP, partial(self.advance, 1))
-        add(RUN, self._run_or_pause)
-        add(RUN_N_CLOCKS, lambda: self.advance(self.clocks))
-        add(STOP, self.stop)
-        add(CLEAR, self._clear_activity)
-        add(FORGET, self._forget_learning)
+        commands.add(BACK, self._back)
+        commands.add(STEP, partial(self.advance, 1))
+        commands.add(RUN, self._run_or_pause)
+        commands.add(RUN_N_CLOCKS, lambda: self.advance(self.clocks))
+        commands.add(STOP, self.stop)
+        commands.add(CLEAR, self._clear_activity)
+        commands.add(FORGET, self._forget_learning)
         run.snapshot_changed.connect(self._refresh)
         run.procedure_changed.connect(self._on_procedure_changed)
         run.pending_actions.changed.connect(self._switch_to_manual)

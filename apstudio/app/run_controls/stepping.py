@@ -77,13 +77,12 @@ class Debugger(QObject):
         self._text = self._running_text = ""
         self._sent_lines: set[int] = set()
         self._variables_shown = False
-        add = commands.add
-        add(STEP_OVER, partial(self._step, "over"))
-        add(STEP_INTO, partial(self._step, "into"))
-        add(STEP_OUT, partial(self._step, "out"))
-        add(RUN_TO_CURSOR, self._run_to_cursor)
-        add(TOGGLE_BREAKPOINT, lambda: self.toggle_breakpoint(self.caret_line))
-        add(CLEAR_BREAKPOINTS, lambda: self._edit_breakpoints(_("Remove all breakpoints"), set()))
+        commands.add(STEP_OVER, partial(self._step, "over"))
+        commands.add(STEP_INTO, partial(self._step, "into"))
+        commands.add(STEP_OUT, partial(self._step, "out"))
+        commands.add(RUN_TO_CURSOR, self._run_to_cursor)
+        commands.add(TOGGLE_BREAKPOINT, lambda: self.toggle_breakpoint(self.caret_line))
+        commands.add(CLEAR_BREAKPOINTS, lambda: self._edit_breakpoints(_("Remove all breakpoints"), set()))
         document.opened.connect(self._read_breakpoints)
         document.edited.connect(self._on_edited)
         run.snapshot_changed.connect(self._on_snapshot)

@@ -13,6 +13,7 @@ from PySide6.QtWidgets import QMenu, QMenuBar, QWidget
 from apstudio.app.platform_support import native_shortcut
 from apstudio.i18n import N_, _
 from apstudio.style import icon, named, plain_tooltip
+from apstudio.widgets import refill_on_show
 
 MENUS = {
     "file": N_("&File"),
@@ -128,11 +129,6 @@ class CommandRegistry(QObject):
             submenu = named(QMenu(action.text(), menu), command.id)
             submenu.setIcon(action.icon())
             menu.addMenu(submenu)
-            submenu.aboutToShow.connect(lambda: _refill_menu(submenu, fill))
+            refill_on_show(submenu, fill)
         else:
             menu.addAction(action)
-
-
-def _refill_menu(menu: QMenu, fill: Callable[[QMenu], None]) -> None:
-    menu.clear()
-    fill(menu)

@@ -50,7 +50,10 @@ class ActionSection(QWidget):
         ranked = sorted(elements, key=lambda each: (each.serial not in wanted, _row_key(each) not in in_view))
         shown = {_row_key(each): each for each in sorted(ranked[:MAX_ROWS], key=lambda each: each.serial)}
         for identity in self._rows.keys() - shown.keys():
-            self._remove(identity)
+            row = self._rows.pop(identity)
+            self._column.removeWidget(row)
+            row.hide()
+            row.deleteLater()
         for position, (identity, element) in enumerate(shown.items(), 1):
             if identity not in self._rows:
                 self._rows[identity] = self._create_row(element)
@@ -64,16 +67,6 @@ class ActionSection(QWidget):
     def refresh(self) -> None:
         for row in self._rows.values():
             row.refresh()
-
-    def clear(self) -> None:
-        for identity in list(self._rows):
-            self._remove(identity)
-
-    def _remove(self, identity: Hashable) -> None:
-        row = self._rows.pop(identity)
-        self._column.removeWidget(row)
-        row.hide()
-        row.deleteLater()
 
 
 def _row_key(element: Node | Link) -> Hashable:
@@ -158,7 +151,7 @@ class NextClockPanel(QWidget):
 
     def _on_project_opened(self) -> None:
         for section in self._sections:
-            section.clear()
+            section.show_rows((), set())
         self._keep.setChecked(False)
         self._navigator.panel_suggested.emit("next_clock")
         self._refresh()

@@ -3,7 +3,7 @@
 from functools import partial
 
 from PySide6.QtCore import QPoint, QSize, Qt, QTimer, Signal
-from PySide6.QtWidgets import QWidget
+from PySide6.QtWidgets import QMenu, QWidget
 
 from apstudio import theme
 from apstudio.i18n import _
@@ -24,7 +24,7 @@ from apstudio.plots.lazy_view import LazyView, Placeholder
 from apstudio.runtime.raster import RasterRequest
 from apstudio.simulation.live.snapshot import Snapshot, TraceRequest
 from apstudio.style import named
-from apstudio.widgets import add_checkable, scroll_area, stack_pages, stack_vertically, vbox
+from apstudio.widgets import add_checkable, refill_on_show, scroll_area, stack_pages, stack_vertically, vbox
 
 LANE_GAP = 1
 LAYOUT_MS = 30
@@ -60,7 +60,7 @@ class ActivityPlots(LazyView):
         self.toolbar.style_changed.connect(self._arrange_lanes)
         self.toolbar.signals.toggled.connect(self._show_signals)
         self.toolbar.pin_requested.connect(self._pin_everywhere)
-        self.toolbar.nodes_menu.aboutToShow.connect(self._fill_nodes_menu)
+        refill_on_show(self.toolbar.nodes_menu, self._fill_nodes_menu)
         self._arrange_lanes()
 
     def _lay_out(self) -> None:
@@ -74,8 +74,7 @@ class ActivityPlots(LazyView):
         self.scroller = named(scroll_area(container), "lane_scroller")
         self.scroller.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self.footer = TimeFooter(self.axis)
-        self.ruler = self.footer.ruler
-        self.ruler.resized.connect(self._after_resize.start)
+        self.footer.ruler.resized.connect(self._after_resize.start)
         self._timeline = QWidget()
         stack_vertically(self._timeline, self.scroller, self.footer, filling=self.scroller)
         self._pages = stack_pages(self.placeholder, self._timeline)
@@ -147,9 +146,7 @@ class ActivityPlots(LazyView):
         half = self.scroller.viewport().height() // 2
         self.scroller.ensureVisible(0, self.signal_lane.y() + min(self.signal_lane.height(), half), 0, 0)
 
-    def _fill_nodes_menu(self) -> None:
-        menu = self.toolbar.nodes_menu
-        menu.clear()
+    def _fill_nodes_menu(self, menu: QMenu) -> None:
         for node in self._shown.candidates():
             shown = node in self._shown.nodes
             add_checkable(menu, node.id, shown, partial(self._set_shown, node, not shown))

@@ -81,10 +81,6 @@ class SignalLane(Lane):
         self._columns = ImageLayer(self.plot)
         self.plot.clicked.connect(self.plot.go_to)
 
-    @property
-    def rows(self) -> tuple[SignalTrace, ...]:
-        return self._pulses.rows
-
     def show_signals(self, signals: tuple[SignalTrace, ...], first_clock: int) -> None:
         if len(signals) > MAX_SIGNALS:
             rest = signals[MAX_SIGNALS - 1 :]
@@ -106,10 +102,10 @@ class SignalLane(Lane):
         self.plot.redraw()
 
     def hover_text(self) -> str:
-        pointer = self.plot.pointer
-        if pointer is None or not self.rows:
+        pointer, rows = self.plot.pointer, self._pulses.rows
+        if pointer is None or not rows:
             return ""
-        signal = self.rows[self._row_at(pointer.y(), len(self.rows))]
+        signal = rows[self._row_at(pointer.y(), len(rows))]
         if (column := self._column_at(pointer.x(), len(signal.raised))) is None:
             return ""
         if column in signal.details:

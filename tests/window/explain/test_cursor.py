@@ -32,7 +32,10 @@ def test_the_cursor_is_dragged_on_a_raster_with_few_seeks(football, monkeypatch)
 def test_the_ruler_takes_the_cursor_and_the_plots_hold_still(long_run):
     plots = long_run.window.docks["plots"]
     first = plots.axis.first
-    assert drag(long_run, plots.ruler.viewport(), plots.ruler.column(2820).center().x()).clock == 2820
+    assert (
+        drag(long_run, plots.footer.ruler.viewport(), plots.footer.ruler.column(2820).center().x()).clock
+        == 2820
+    )
     assert plots.axis.first == first
     assert plots.toolbar.follow.isChecked()
     long_run.run.seek(100)
@@ -41,10 +44,10 @@ def test_the_ruler_takes_the_cursor_and_the_plots_hold_still(long_run):
 
 def test_holding_the_cursor_past_the_edge_scrolls(long_run):
     plots = long_run.window.docks["plots"]
-    QTest.mousePress(plots.ruler.viewport(), LEFT, pos=QPoint(50, 5))
-    QTest.mouseMove(plots.ruler.viewport(), QPoint(-200, 5))
+    QTest.mousePress(plots.footer.ruler.viewport(), LEFT, pos=QPoint(50, 5))
+    QTest.mouseMove(plots.footer.ruler.viewport(), QPoint(-200, 5))
     long_run.qtbot.waitUntil(lambda: long_run.run.snapshot.clock < 2700)
-    QTest.mouseRelease(plots.ruler.viewport(), LEFT, pos=QPoint(-200, 5))
+    QTest.mouseRelease(plots.footer.ruler.viewport(), LEFT, pos=QPoint(-200, 5))
     assert long_run.wait().clock in plots.axis.shown
 
 
