@@ -6,6 +6,7 @@ from PySide6.QtWidgets import QWidget
 
 from apstudio.app.services import Command, CommandRegistry, Document
 from apstudio.i18n import N_, _
+from apstudio.style import escape_mnemonic
 
 UNDO = Command("edit.undo", N_("&Undo"), N_("Take back the last edit."), "undo", ("Ctrl+Z",))
 REDO = Command("edit.redo", N_("&Redo"), N_("Make the edit again."), "redo", ("Ctrl+Shift+Z", "Ctrl+Y"))
@@ -32,12 +33,9 @@ class UndoCommands(QObject):
         stack = self._document.editor.undo_stack
         self._undo.setEnabled(stack.canUndo())
         self._redo.setEnabled(stack.canRedo())
-        self._undo.setText(
-            _("&Undo: {edit}").format(edit=stack.undoText()) if stack.canUndo() else _(UNDO.title)
-        )
-        self._redo.setText(
-            _("&Redo: {edit}").format(edit=stack.redoText()) if stack.canRedo() else _(REDO.title)
-        )
+        undone, redone = escape_mnemonic(stack.undoText()), escape_mnemonic(stack.redoText())
+        self._undo.setText(_("&Undo: {edit}").format(edit=undone) if stack.canUndo() else _(UNDO.title))
+        self._redo.setText(_("&Redo: {edit}").format(edit=redone) if stack.canRedo() else _(REDO.title))
 
 
 class _UndoKeyFilter(QObject):

@@ -68,3 +68,11 @@ def test_the_window_fits_a_small_screen(user, football_path):
     assert (user.window.width(), user.window.height()) == (1366, 740)
     assert user.find(QWidget, "run.forget").isVisible()
     assert user.canvas.width() > 500
+
+
+def test_an_ampersand_in_the_name_of_an_edit_is_shown_in_the_edit_menu(tiny):
+    with tiny.document.editor.edit("Make “R&D” a parameter"):
+        tiny.document.project.configure(seed=5)
+    assert tiny.commands["edit.undo"].text() == "&Undo: Make “R&&D” a parameter"
+    tiny.keys("Ctrl+Z")
+    assert tiny.commands["edit.redo"].text() == "&Redo: Make “R&&D” a parameter"
