@@ -22,6 +22,7 @@ from apstudio.formats.files import file_error
 from apstudio.i18n import _
 from apstudio.networks.learning import data, picture_files, prediction_files
 from apstudio.networks.learning.data import DataError, Dataset
+from apstudio.networks.learning.kinds import CLASSIFIER
 from apstudio.networks.learning.structure import create_project
 from apstudio.networks.progress import Progress
 from apstudio.simulation.files import save_without_warning
@@ -81,6 +82,8 @@ def learn(
         raise Error(_("Give either --test or --folds, not both."))
     if out and not is_project(out):
         raise file_error(out, _("The name of a project must end in .aps."))
+    if out and out.exists() and all(node.kind is not CLASSIFIER for node in apstudio.load(out).nodes):
+        raise file_error(out, _("This project has no classifier, so it is not replaced. Give another name."))
     given = {"number": numbers, "category": categories, "ignored": ignored}
     kinds = {name: kind for kind, names in given.items() for name in names or ()}
     dataset = _read_examples(source, target, kinds, read_options)

@@ -68,6 +68,16 @@ def test_a_sweep_takes_pictures(cli, tmp_path, colour):
     assert float(usual["accuracy"]) == report["accuracy"] > float(many["accuracy"])
 
 
+def test_learning_replaces_a_classifier_but_no_other_project(cli, table, tmp_path):
+    design, model = tmp_path / "design.aps", tmp_path / "model.aps"
+    ap.save(ap.Project(title="Mine"), design)
+    assert "has no classifier" in cli("learn", table, "--target", "price", "-o", design).err
+    assert ap.load(design).title == "Mine"
+    for seed in (1, 2):
+        assert cli("learn", table, "--target", "price", "--seed", seed, "-o", model).status == 0
+    assert ap.load(model).seed == 2
+
+
 def test_a_test_file_and_pictures(cli, table, tmp_path):
     test = write(tmp_path / "test.csv", [row[::-1] for row in (parcels().columns, *parcels(30, 1).rows)])
     assert "held-out examples: 30." in cli("learn", table, "--target", "price", "--test", test).out
