@@ -204,7 +204,7 @@ class Simulation(Queries):
 
         Returns whether there is one within `limit` clocks. Raises `ProgramError` for a faulty expression.
         """
-        return any(self.search(expression, backwards, limit))
+        return any(self.search(expression, backwards, validate_integer("limit", limit, 0)))
 
     def search(self, expression: str, backwards: bool, limit: int) -> Iterator[bool]:
         """Move towards the clock at which the expression turns true, yielding True on reaching it.

@@ -120,6 +120,8 @@ def test_running_to_a_condition_both_ways(sim):
         (True, 1),
         (False, 1),
     ]
+    with pytest.raises(ap.ActionError, match="“limit” must be a whole number"):
+        sim.run_until(wanted, limit="many")
 
 
 @settings(max_examples=60)

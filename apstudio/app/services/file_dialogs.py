@@ -97,15 +97,15 @@ class FileDialogs:
 
         self._tasks.run_in_steps(draw_and_export())
 
-    def export_picture(self, stem: str, parts: Sequence[image_export.ExportPart]) -> None:
-        """Ask for a PNG or SVG file, and draw these widgets into it."""
+    def export_picture(self, stem: str, parts: Sequence[image_export.ExportPart]) -> bool:
+        """Ask for a PNG or SVG file, and draw these widgets into it. Return whether the writing began."""
         if not parts:
             self._notifier.status.emit(_("Nothing is plotted there yet, so there is no picture to export."))
-            return
+            return False
         # The picture is drawn first, because the run goes on behind the dialog.
         image, svg = image_export.render_image(parts), image_export.render_svg(parts)
         if (path := self.choose_export(_("Export a picture"), stem, _PICTURE_FORMATS)) is None:
-            return
+            return False
         if (suffix := path.suffix.lower()) in _PICTURE_FORMATS:
             self.export(
                 path, lambda: write_file(path, svg if suffix == ".svg" else image_export.encode_png(image))
@@ -114,6 +114,7 @@ class FileDialogs:
             self.report_failure(
                 path, _("A picture is written as .png or .svg. End its name with one of these.")
             )
+        return suffix in _PICTURE_FORMATS
 
     def report_success(self, path: Path) -> None:
         self._notifier.status.emit(_("Exported to {path}").format(path=path))

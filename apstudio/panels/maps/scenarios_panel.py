@@ -9,6 +9,7 @@ from PySide6.QtWidgets import QListWidget, QListWidgetItem, QTabBar
 
 from apstudio import theme
 from apstudio.i18n import _
+from apstudio.model.tables import unused_names
 from apstudio.networks.maps import CognitiveMap
 from apstudio.networks.maps.links import Clamps
 from apstudio.networks.maps.what_if import SPREAD, uncertainty
@@ -56,8 +57,9 @@ class ScenariosPanel(MapPage):
             return
         ordered = sorted(comparison.scenarios.items(), key=lambda pair: pair[0] == MANUAL_SCENARIO)
         effects = {name: effect for name, effect in ordered if len(effect.run.clamped)}
+        (manual_title,) = unused_names(_("Clamps by hand"), effects)
         series = {
-            name: BarSeries.of_effect(name or _("Clamps by hand"), number, effect)
+            name: BarSeries.of_effect(name or manual_title, number, effect)
             for number, (name, effect) in enumerate(effects.items())
         }
         self._fill_legend([(each, str(effects[name].run)) for name, each in series.items()])

@@ -5,6 +5,7 @@ from PySide6.QtTest import QTest
 from PySide6.QtWidgets import (
     QApplication,
     QComboBox,
+    QFileDialog,
     QTableView,
     QToolButton,
     QWidget,
@@ -53,6 +54,23 @@ def test_the_bar_chart_is_exported_with_its_legend(maps):
     maps.accept(dialog, maps.folder / "bars.svg")
     drawing = (maps.folder / "bars.svg").read_text("utf-8")
     assert all(text in drawing for text in ("Price", "&lt;b&gt;Wet", "±20%"))
+
+
+def test_the_chart_dialog_stays_open_if_no_file_is_chosen(maps, monkeypatch):
+    maps.open(Farm=FARM.replace(scenarios={"Wet": {"Rain": 1}}))
+    dialog = maps.dialog(maps.user.find(QToolButton, "scenarios", "picture").click)
+    monkeypatch.setattr(QFileDialog, "exec", lambda _dialog: QFileDialog.DialogCode.Rejected)
+    dialog.accept()
+    assert dialog.isVisible()
+    dialog.reject()
+
+
+def test_a_saved_scenario_may_have_the_title_of_the_unsaved_one(maps):
+    maps.open(Farm=FARM.replace(scenarios={"Clamps by hand": {"Rain": -1}}))
+    maps.click("concepts", 0, 3)
+    panel = maps.user.panel("scenarios")
+    maps.rest()
+    assert panel.view.table.headers[2:] == ("Clamps by hand", "Clamps by hand 2")
 
 
 def test_a_cycle_is_shown_as_one(maps):

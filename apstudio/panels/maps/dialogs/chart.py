@@ -62,8 +62,8 @@ class ChartDialog(PreviewDialog):
         self._count.setValue(min(max(int(changed.sum()), 1), _FIRST_CHOICE))
 
     def accept(self) -> None:
-        self._file_dialogs.export_picture("chart", [(self._chart, QPoint())])
-        super().accept()
+        if self._file_dialogs.export_picture("chart", [(self._chart, QPoint())]):
+            super().accept()
 
     def _create_layout(self) -> None:
         form = QFormLayout()
