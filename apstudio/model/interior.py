@@ -27,8 +27,6 @@ from apstudio.model.elements import Link, LinkStyle, Node
 from apstudio.model.kinds import Kind, Port, Shape
 from apstudio.model.options import Option, Text, validate_options
 
-__all__ = ["Interior", "LinkStyle", "NameOption", "create_inner_kind", "create_interior"]
-
 
 def create_inner_kind(
     name: str,

@@ -7,8 +7,8 @@ import numpy as np
 
 from apstudio.errors import ModelError
 from apstudio.i18n import N_, _
-from apstudio.model.elements import Link, Node
-from apstudio.model.interior import Interior, LinkStyle, create_inner_kind
+from apstudio.model.elements import Link, LinkStyle, Node
+from apstudio.model.interior import Interior, create_inner_kind
 from apstudio.model.options import Number, Text
 from apstudio.networks.maps.cognitive_map import CognitiveMap, name_key
 from apstudio.networks.maps.editing import rename_concepts

@@ -4,7 +4,8 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from apstudio.model.interior import Interior, LinkStyle, create_inner_kind
+from apstudio.model.elements import LinkStyle
+from apstudio.model.interior import Interior, create_inner_kind
 from apstudio.model.kinds import KINDS
 from apstudio.model.options import DataOption, Number
 from apstudio.runtime.behaviour import Behaviour
