@@ -12,7 +12,8 @@ from apstudio import theme
 from apstudio.i18n import _
 from apstudio.networks.formal import WordDiagram
 from apstudio.networks.formal.diagrams.results import DiagramTable, format_cell
-from apstudio.networks.formal.diagrams.svg import VENN_WIDTH, DiagramColours, venn_svg
+from apstudio.networks.formal.diagrams.svg import DiagramColours, venn_svg
+from apstudio.networks.formal.diagrams.venn import VENN_WIDTH
 from apstudio.theme import blend
 from apstudio.widgets import HeadedTableModel, Index, Role
 
