@@ -1,4 +1,4 @@
-"""The `apstudio` command as a process."""
+"""The entry point of the `apstudio` command."""
 
 import atexit
 import gc

@@ -1,4 +1,4 @@
-"""`Classifier`, a scikit-learn estimator that does not need scikit-learn."""
+"""`Classifier`, which offers scikit-learn's estimator interface without importing scikit-learn."""
 
 import sys
 import warnings

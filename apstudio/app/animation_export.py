@@ -1,4 +1,4 @@
-"""Exporting a range of clocks of the window's run as an animated GIF or as numbered frames."""
+"""Exports a range of the run's clocks (time steps) as an animated GIF or as numbered frames."""
 
 from collections.abc import Iterator, Sequence
 from concurrent.futures import CancelledError

@@ -1,4 +1,4 @@
-"""How features and panels are declared, and how they get the services that they ask for."""
+"""Declares panels and features (objects that add commands), and passes them the services they need."""
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass

@@ -1,1 +1,1 @@
-"""Reading and writing of projects, learned states, tables, traces and animations."""
+"""Reads and writes projects, learned state, tables, traces (logs of a run) and animations."""

@@ -1,4 +1,4 @@
-"""Writes the trace of a run as CSV, NPZ or VCD. Clocks are streamed, so there can be any number."""
+"""Writes a trace, the clock-by-clock log of a run, as CSV, NPZ or VCD. Its length is not limited."""
 
 import csv
 import io

@@ -1,4 +1,4 @@
-"""Keeping the catalogue in step with the source. Only developers run this, and it needs babel."""
+"""Updates the catalogue of translations from the source. Only developers run it, and it needs babel."""
 
 from io import BytesIO
 from pathlib import Path

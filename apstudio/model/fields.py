@@ -1,4 +1,4 @@
-"""The node kinds of an associative-projective structure: coders and fields."""
+"""The basic node kinds: coders, which turn names into neuron patterns, and fields (layers of neurons)."""
 
 from collections.abc import Mapping
 from operator import itemgetter

@@ -1,4 +1,4 @@
-"""The description of a node kind, and the registry of kinds."""
+"""`Kind`, which describes a type of node by its ports, options and actions, and the registry of kinds."""
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass

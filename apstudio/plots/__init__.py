@@ -1,1 +1,1 @@
-"""Plots of a run: rasters, overlaps and charts."""
+"""Plots of a run: spike rasters, each stored pattern's share of the activity, and a program's charts."""

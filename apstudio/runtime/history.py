@@ -1,4 +1,4 @@
-"""The past clocks of a run, kept in pages within a memory budget. The oldest page is dropped first."""
+"""The past time steps of a run, kept in pages within a memory budget. The oldest page is dropped first."""
 
 from bisect import bisect_left, bisect_right
 from collections.abc import Callable

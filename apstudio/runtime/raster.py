@@ -1,4 +1,4 @@
-"""Rasters: a node's output over a range of clocks, with its neurons grouped into bands."""
+"""The data of a spike raster: which neurons of a node fired when, grouped into a band for each name."""
 
 from dataclasses import dataclass
 

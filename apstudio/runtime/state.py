@@ -1,4 +1,4 @@
-"""The state of a run, in the form that is saved to disk and carried across an edit of the structure."""
+"""What a run has learned and what is firing, as it is saved to disk or carried across an edit."""
 
 import math
 import mmap

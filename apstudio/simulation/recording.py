@@ -1,4 +1,4 @@
-"""Turns recorded clocks into program text: a procedure that repeats them, or a test of their outcome."""
+"""Turns a run's past time steps into program text: a procedure that repeats them, or a test."""
 
 import json
 import math

@@ -1,4 +1,4 @@
-"""Runs the control program against the engine, and restores both to any recorded clock."""
+"""Interleaves the program's lines with the engine's time steps, and can rewind both to a past step."""
 
 from bisect import bisect_right
 from collections import deque

@@ -1,4 +1,4 @@
-"""Reads a run clock by clock for a trace file, either as it runs or from its history."""
+"""Reads what fired at each time step of a run, live or from its history, for writing to a file."""
 
 from collections.abc import Iterable, Iterator
 from time import perf_counter

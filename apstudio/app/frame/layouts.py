@@ -1,4 +1,4 @@
-"""The workspaces, and where each of them puts its panels by default."""
+"""The workspaces (named layouts of panels), and where each of them puts its panels by default."""
 
 from dataclasses import dataclass
 

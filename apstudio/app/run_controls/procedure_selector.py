@@ -1,4 +1,4 @@
-"""The toolbar's selector of what Step and Run do: a procedure with arguments, or manual clocks."""
+"""The toolbar's choice of what Step and Run execute: a procedure, or the actions that the user set."""
 
 from collections.abc import Sequence
 

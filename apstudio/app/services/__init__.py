@@ -1,4 +1,4 @@
-"""The document, the run and the other services that panels and features ask for in their constructors."""
+"""The shared objects, such as the open document, that panels ask for in their constructors."""
 
 from apstudio.app.services.background_tasks import BackgroundTasks
 from apstudio.app.services.commands import MENUS, Command, CommandRegistry

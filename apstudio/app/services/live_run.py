@@ -1,4 +1,4 @@
-"""The run of the open project, as the GUI thread sees and controls it."""
+"""The simulation of the open project, as the GUI thread sees and controls it."""
 
 from collections import deque
 from collections.abc import Callable, Hashable, Iterator, Mapping, Sequence, Set

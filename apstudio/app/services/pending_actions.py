@@ -1,4 +1,4 @@
-"""The node actions and open links that the user has set by hand for the next clock."""
+"""What the user has told nodes and links to do in the next clock (time step), without a program."""
 
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field, replace

@@ -1,4 +1,4 @@
-"""Notes and groups on the canvas."""
+"""The graphics items for a diagram's text notes, and for the frames round groups of nodes."""
 
 from collections.abc import Sequence
 from functools import reduce

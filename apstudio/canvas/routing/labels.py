@@ -1,4 +1,4 @@
-"""Placing the gate, label and badge of each link where they cover no node and no other label."""
+"""Places each link's label and marks, such as its gate symbol, where they cover no node or label."""
 
 from collections.abc import Sequence
 

@@ -1,4 +1,4 @@
-"""What the canvas shows on top of the diagram: a run's activity, problems and pending actions."""
+"""What the canvas draws over the diagram: firing neurons, errors, and actions set for the next step."""
 
 from collections import defaultdict
 from collections.abc import Iterable, Mapping

@@ -1,4 +1,4 @@
-"""`apstudio map show`, `merge` and `infer`."""
+"""The commands `apstudio map show`, `merge` and `infer`, for cognitive maps."""
 
 from dataclasses import asdict
 from pathlib import Path

@@ -1,4 +1,4 @@
-"""Finding a table's header and other rows without data: units, totals and Orange's type rows."""
+"""Finds a table's header and its other rows without data: units, totals and Orange's column types."""
 
 import math
 import re

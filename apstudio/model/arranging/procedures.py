@@ -1,4 +1,4 @@
-"""Finds the parts of a program that belong to some nodes, and copies them into another program."""
+"""Copies the procedures that use given nodes, with the functions that they call, to another program."""
 
 import ast
 import re

@@ -1,4 +1,4 @@
-"""The runtime behaviour of a formal net: its state, one clock's step, and explanations."""
+"""Runs a net of formal neurons as a node: its state, one time step, and why a neuron fired."""
 
 from collections.abc import Iterable, Sequence
 from functools import lru_cache, partial

@@ -1,4 +1,4 @@
-"""The actions and queries for formal nets."""
+"""The built-in functions with which a program drives a net of formal neurons and reads its state."""
 
 from collections.abc import Sequence
 from typing import Any

@@ -1,4 +1,4 @@
-"""A formal net compiled to arrays, stepped in the same way for one clock and for a batch of runs."""
+"""A net of formal neurons compiled to arrays, which advances one run or many runs by a time step."""
 
 from collections.abc import Callable, Iterable, Sequence
 from itertools import accumulate

@@ -1,4 +1,4 @@
-"""The actions of the row coder, the picture coder and the classifier."""
+"""The built-in functions with which a program presents rows or pictures and trains a classifier."""
 
 from collections.abc import Mapping
 from numbers import Real

@@ -1,4 +1,4 @@
-"""Turns examples into the neuron patterns that reach a classifier, and defines what a coder must offer."""
+"""Turns examples into the neuron patterns that reach a classifier, and defines the coders' interface."""
 
 from abc import abstractmethod
 from collections.abc import Mapping, Sequence

@@ -19,7 +19,7 @@ from apstudio.networks.learning.encoder import Encoder
 from apstudio.networks.learning.evidence import Evidence, cell_evidence, pixel_evidence
 from apstudio.networks.learning.pathway import Pathway
 from apstudio.networks.learning.picture_coder import PictureFeatures
-from apstudio.networks.learning.row_coder import ColumnScale, RowScales
+from apstudio.networks.learning.row_coder import ColumnScale, FittedRowCoder
 from apstudio.networks.learning.weights import Answers, ClassWeights
 from apstudio.networks.progress import Progress, ignore_progress
 from apstudio.runtime.engine import Engine
@@ -46,7 +46,7 @@ class Model:
         self._scales: dict[str, ColumnScale] = {}
         self.features: PictureFeatures | None = None
         for memory in memories.values():
-            if isinstance(memory, RowScales):
+            if isinstance(memory, FittedRowCoder):
                 self._scales |= memory.columns
             elif isinstance(memory, PictureFeatures):
                 self.features = memory

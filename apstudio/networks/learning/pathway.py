@@ -1,4 +1,4 @@
-"""Finds the nodes between the coders and a classifier, and times the passage of an example through them."""
+"""Finds the nodes between a classifier and its coders, and the time step in which each gets an example."""
 
 import networkx as nx
 

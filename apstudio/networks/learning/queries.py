@@ -1,4 +1,4 @@
-"""The queries of a classifier. Modules that need numba are imported on demand."""
+"""The built-in functions with which a program reads a classifier. numba is imported only on demand."""
 
 from typing import TYPE_CHECKING
 

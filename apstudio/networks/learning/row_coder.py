@@ -102,7 +102,7 @@ def _shares(ascending: NDArray[Any]) -> NDArray[np.float64]:
 
 
 @dataclass(frozen=True, eq=False)
-class RowScales:
+class FittedRowCoder:
     """A fitted row coder, which encodes table rows as patterns of active neurons.
 
     Each column owns a part of one random sequence of neurons, and a cell activates a slice of that part.
@@ -118,7 +118,7 @@ class RowScales:
     settings: Mapping[str, Any]
 
     @classmethod
-    def from_arrays(cls, neurons: int, arrays: Mapping[str, NDArray[Any]]) -> "RowScales":
+    def from_arrays(cls, neurons: int, arrays: Mapping[str, NDArray[Any]]) -> "FittedRowCoder":
         saved, sizes = unpack_json(arrays["scales"]), arrays["sizes"]
         columns = {name: ColumnScale(*fields) for name, fields in saved["columns"].items()}
         require(sizes.dtype == np.int32 and sizes.shape == (len(columns),))
@@ -186,9 +186,9 @@ class RowScales:
 
 
 class RowCoder(Coder):
-    memory: RowScales | None
+    memory: FittedRowCoder | None
 
-    def candidates(self, dataset: Dataset) -> list[RowScales]:
+    def candidates(self, dataset: Dataset) -> list[FittedRowCoder]:
         return self._fit(require_rows(dataset.inputs), dataset.labels)
 
     def step(self, actions: Sequence[Action], received: Neurons, context: ClockContext) -> DriverStep:
@@ -220,22 +220,22 @@ class RowCoder(Coder):
         return Explanation("presented", _("It fires because it is a part of what was presented."), (*causes,))
 
     def load(self, arrays: Mapping[str, NDArray[Any]]) -> None:
-        self.memory = RowScales.from_arrays(self.project.neurons, arrays)
+        self.memory = FittedRowCoder.from_arrays(self.project.neurons, arrays)
 
-    def _row(self, action: Action, scales: RowScales) -> Rows:
+    def _row(self, action: Action, scales: FittedRowCoder) -> Rows:
         record = dict(action.details[0])
         if record and record.keys().isdisjoint(scales.columns):
             message = _("The row has none of the columns of “{id}”, such as “{name}”.")
             raise ActionError(message.format(id=self.node.id, name=next(iter(scales.columns))))
         return record_rows([record], scales.kinds)
 
-    def _calibrate(self, name: str, target: str | None) -> RowScales:
+    def _calibrate(self, name: str, target: str | None) -> FittedRowCoder:
         table, kinds = self.project.table(name), dict(self.settings["columns"])
         if target is None:
             return self._fit(table_rows(table, kinds or guess_kinds(table)), None)[0]
         return self.candidates(table_dataset(table, target, kinds))[0]
 
-    def _fit(self, rows: Rows, labels: Indices | None) -> list[RowScales]:
+    def _fit(self, rows: Rows, labels: Indices | None) -> list[FittedRowCoder]:
         """Fit the coder to the rows once for each setting that tuning tries, the default first."""
         options = self.settings
         ignored = {name for name, kind in options["columns"] if kind == "ignored"}
@@ -257,7 +257,7 @@ class RowCoder(Coder):
         for spans, weighting in choices:
             sizes = np.ceil(draws * _column_weights(relevances, varies, weighting)).astype(np.int32)
             settings = {"spans": spans, "fill": options["fill"], "weighting": weighting}
-            fitted.append(RowScales(neurons, key, scales, sizes, settings))
+            fitted.append(FittedRowCoder(neurons, key, scales, sizes, settings))
         return fitted
 
 

@@ -1,4 +1,4 @@
-"""Adds a classifier and its coder to a project, and configures them for a dataset."""
+"""Adds a classifier to a project, with the coder node that encodes a dataset's rows or pictures."""
 
 from collections.abc import Iterable, Mapping
 from typing import Any

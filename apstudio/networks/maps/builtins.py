@@ -1,4 +1,4 @@
-"""The actions and queries for cognitive maps."""
+"""The built-in functions with which a program clamps a cognitive map's concepts and reads their levels."""
 
 from collections.abc import Iterable
 from typing import TYPE_CHECKING, Any

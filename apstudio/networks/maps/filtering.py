@@ -1,4 +1,4 @@
-"""Filters that choose the part of a map to show. They change no result."""
+"""Filters that choose which concepts and links of a cognitive map are drawn. Analyses use the whole map."""
 
 from dataclasses import dataclass, replace
 

@@ -1,4 +1,4 @@
-"""Fitting a map's weights to observed series by least squares."""
+"""Fits a cognitive map's weights to observed time series by least squares."""
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace

@@ -177,7 +177,7 @@ def count_experts(cognitive_map: CognitiveMap) -> NDArray[np.int64]:
 def mentions(cognitive_map: CognitiveMap) -> dict[str, list[str]]:
     """Return, for each concept, the names of the experts who drew a link to or from it.
 
-    An expert with no links counts for all of their concepts.
+    An expert who drew no links at all is listed under every concept of that expert's own map.
     """
     found: dict[str, list[str]] = {name: [] for name in cognitive_map.concepts}
     for expert in cognitive_map.experts:

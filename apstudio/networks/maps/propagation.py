@@ -1,4 +1,4 @@
-"""How influence spreads along a map's links, with no activation function: pulses and consonance."""
+"""Linear analyses of a cognitive map: how a pulse spreads, and how far paths agree in sign (consonance)."""
 
 from dataclasses import dataclass
 

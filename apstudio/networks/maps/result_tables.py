@@ -1,4 +1,4 @@
-"""The results of each analysis as a table, for the window, the command line, files and the report."""
+"""Each analysis of a cognitive map as a table, for the window, the command line, files and the report."""
 
 from collections.abc import Mapping, Sequence
 from itertools import combinations

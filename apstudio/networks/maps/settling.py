@@ -1,4 +1,4 @@
-"""Choosing inference settings that suit a map, and finding others when its runs do not settle."""
+"""Chooses inference settings that suit a cognitive map, and others if its runs never converge."""
 
 import math
 from collections.abc import Iterable

@@ -1,4 +1,4 @@
-"""The actions and queries of Hopfield nets and BAMs."""
+"""The built-in functions with which a program cues, teaches and reads a Hopfield net or a BAM."""
 
 import re
 from collections.abc import Iterable

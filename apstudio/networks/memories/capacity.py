@@ -1,4 +1,4 @@
-"""Measures how well a memory recalls random patterns as more of them are stored."""
+"""Measures how well a Hopfield net or BAM recalls random patterns as more of them are stored."""
 
 import math
 from collections.abc import Mapping

@@ -1,4 +1,4 @@
-"""The commands that add a procedure or a test to the program, which repeats the run's past clocks."""
+"""The commands that write the run's past time steps into the program, as a procedure or as a test."""
 
 from collections.abc import Callable
 from functools import partial

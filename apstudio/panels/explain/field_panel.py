@@ -1,4 +1,4 @@
-"""The Field panel: an associative field's load, input sums, synapses and stored assemblies."""
+"""The Field panel, which shows how full an associative field is, its synapses and what it stores."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass

@@ -1,4 +1,4 @@
-"""The command that exports the run's history to a trace file, in the background."""
+"""The command that exports the run's history, one time step after another, in the background."""
 
 from collections.abc import Callable, Iterator
 from functools import partial

@@ -1,4 +1,4 @@
-"""The types of diagram in the Formal net panel, and the functions that compute and summarise them."""
+"""The types of response table that the Formal net panel offers, and the functions that compute them."""
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace

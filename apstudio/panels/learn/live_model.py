@@ -1,4 +1,4 @@
-"""Keeps a copy of the trained classifier for predictions, and plays examples on the canvas clock by clock."""
+"""Keeps a copy of the trained classifier for predictions, and shows an example's passage on the canvas."""
 
 from collections import deque
 from functools import partial

@@ -1,1 +1,1 @@
-"""Running without a program: the Next clock panel and the Teach command."""
+"""The Next clock panel and the Teach command, with which the user drives nodes without a program."""

@@ -1,4 +1,4 @@
-"""The rows of the Next clock panel. Each shows and edits the pending actions of a node or link."""
+"""The rows of the Next clock panel. Each sets what one node or link will do in the next time step."""
 
 from collections.abc import Callable, Sequence
 from decimal import Decimal

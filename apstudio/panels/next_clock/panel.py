@@ -1,4 +1,4 @@
-"""The Next clock panel, where the user sets the next clock's signals by hand, and the Teach command."""
+"""The Next clock panel, where the user sets what nodes do in the next time step, and the Teach command."""
 
 from collections.abc import Callable, Hashable, Sequence
 from typing import Any

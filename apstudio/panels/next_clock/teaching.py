@@ -1,4 +1,4 @@
-"""Builds the Teach command's two clocks: the first presents a pattern, and the second learns it."""
+"""Builds the Teach command's two time steps: the first presents a pattern, and the second learns it."""
 
 from collections.abc import Mapping
 

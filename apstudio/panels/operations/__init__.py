@@ -1,1 +1,1 @@
-"""The Operations panel: Teach, Recognize and Decode on the selected field."""
+"""The Operations panel, which teaches a field objects, recognizes them and lists their parts."""

@@ -1,4 +1,4 @@
-"""The form of the Operations panel."""
+"""The form in which the user gives an object's name and parts, and presses Teach, Recognize or Decode."""
 
 import unicodedata
 from collections.abc import Callable, Sequence

@@ -1,1 +1,1 @@
-"""The Timing chart panel, which shows and edits a procedure as clocks against signals."""
+"""The Timing chart panel, which shows and edits a procedure as a grid of time steps and control signals."""

@@ -1,4 +1,4 @@
-"""Where the parts of a chart lie in its view, and what is at a point."""
+"""Computes where a timing chart's rows, columns and cells lie in its view, and what is at a point."""
 
 from bisect import bisect_right
 from collections.abc import Sequence

@@ -1,4 +1,4 @@
-"""Assigns a colour to each assembly."""
+"""Assigns a plot colour to each assembly (the group of neurons that stands for one name)."""
 
 from collections import Counter, defaultdict
 from collections.abc import Sequence

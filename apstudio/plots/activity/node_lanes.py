@@ -1,4 +1,4 @@
-"""The lanes that show one node over time, as a spike raster or as overlap curves."""
+"""The plots of one node over time: a spike raster, or the share of each assembly's neurons that fire."""
 
 from dataclasses import dataclass, field
 from functools import partial

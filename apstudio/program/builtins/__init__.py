@@ -1,1 +1,1 @@
-"""The control language's built-in queries, and the built-ins that take several clocks."""
+"""The built-in functions with which a program reads the simulation, or lets several time steps pass."""

@@ -1,4 +1,4 @@
-"""`idle` and `settle`, the built-ins that take several clocks."""
+"""The built-in functions `idle` and `settle`, which let several clocks (time steps) pass."""
 
 from dataclasses import dataclass, field
 

@@ -1,4 +1,4 @@
-"""The actions that a timing chart shows: parsed from source text or a form's texts, and written back."""
+"""Converts the calls in a timing chart's cells, such as `learn(AF)`, to and from source and form text."""
 
 import ast
 import inspect

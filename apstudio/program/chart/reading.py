@@ -1,4 +1,4 @@
-"""Reads one procedure of a program into a chart, whose columns are its simple statements."""
+"""Reads one procedure of a program into a timing chart, with a column for each simple statement."""
 
 import re
 from bisect import bisect_left

@@ -1,4 +1,4 @@
-"""The language's versions of Python's built-in functions. Each takes the meter as its first argument."""
+"""The control language's versions of Python's built-ins. Each first takes the meter that limits work."""
 
 from collections.abc import Callable
 from functools import reduce

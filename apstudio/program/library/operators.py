@@ -1,4 +1,4 @@
-"""Python's operators, with the size of each result checked and charged to the meter."""
+"""Python's operators for the control language, with each result's size counted against the limits."""
 
 import ast
 import math

@@ -1,4 +1,4 @@
-"""Compiles iteration. A generator expression written in place is inlined into the loop that uses it."""
+"""Compiles loops over iterables. A generator expression written in a loop's header is inlined into it."""
 
 import ast
 from collections.abc import Callable

@@ -1,4 +1,4 @@
-"""Reads the part-whole hierarchy below an associative field, and finds the links that Decode needs."""
+"""Finds the fields that supply an associative field's parts, and the links needed to list those parts."""
 
 from dataclasses import dataclass
 

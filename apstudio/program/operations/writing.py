@@ -1,4 +1,4 @@
-"""Generates the text of the Teach, Recognize and Decode procedures for one level of a hierarchy."""
+"""Writes the procedures with which one associative field learns, recognizes and decodes objects."""
 
 import json
 import re

@@ -1,1 +1,1 @@
-"""The runtime of coders and fields: their arrays and synapses, the masks of names, and the clock."""
+"""Runs the fields (layers of binary neurons) and the coders, which turn names into patterns for them."""

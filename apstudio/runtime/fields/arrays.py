@@ -1,4 +1,4 @@
-"""Holds the coders and fields of a project as arrays, and answers queries about their outputs."""
+"""Holds all fields (layers of neurons) and coders (encoders of names) as arrays, and tells what fires."""
 
 from collections.abc import Callable, Iterable, Sequence
 from typing import Any

@@ -1,4 +1,4 @@
-"""Explains why an assembly won or lost in a field, by tracing the field's cue back through the history."""
+"""Explains why a field recalled one assembly and not another, by tracing its input back in time."""
 
 from collections.abc import Iterator, Mapping, Sequence
 from typing import NamedTuple

@@ -1,4 +1,4 @@
-"""Translates one clock's actions into the integer arrays that the clock kernel takes."""
+"""Translates the actions of one time step into the integer arrays that the compiled kernel takes."""
 
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, replace

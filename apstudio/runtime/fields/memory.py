@@ -1,4 +1,4 @@
-"""The synapses, labels and taught patterns of one associative field."""
+"""What one associative field has learned: its synapses, and the patterns with their names."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field

@@ -1,4 +1,4 @@
-"""Runs the clock kernel on the coders and fields, and restores them to any recorded clock."""
+"""Advances all fields (layers of neurons) and their coders in time, and rewinds them to a past step."""
 
 from collections.abc import Callable
 from functools import partial

@@ -1,4 +1,4 @@
-"""The kernel that advances all coders and fields by one or more clocks, and logs their changes."""
+"""The numba kernel that advances all coders and fields by some time steps, and logs their changes."""
 
 from typing import Annotated, TypeAlias
 

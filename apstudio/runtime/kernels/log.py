@@ -127,7 +127,10 @@ def find_outputs(log: Int64Array, index: int, first: int, entries: Int64Array, c
 
 @kernel
 def list_outputs(log: Int64Array, entries: Int64Array, words: int, neurons: Int32Array) -> None:
-    """Write the neuron indices of the outputs at these log offsets to `neurons`, one output after another."""
+    """Fill `neurons` with the indices of the neurons that fired in each of the log's `entries`, in turn.
+
+    `entries` are offsets into `log`, and `words` is the size of a field's output in 64-bit words.
+    """
     done = 0
     for at in entries:
         count = log[at + _COUNT]

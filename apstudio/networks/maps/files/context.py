@@ -1,4 +1,4 @@
-"""What the readers of all map formats share: the options and notes of an import, and its result."""
+"""What all readers of cognitive maps share: an import's options, its notes to the user and its result."""
 
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
