@@ -4,7 +4,6 @@ import codecs
 import csv
 import io
 import re
-from collections import Counter
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
 from itertools import chain, islice
@@ -15,6 +14,7 @@ from apstudio.errors import did_you_mean
 from apstudio.formats.cells import workbook
 from apstudio.formats.cells.arff import ArffReader, is_arff
 from apstudio.formats.cells.options import GUESS, AmbiguityError, ReadOptions
+from apstudio.formats.cells.separators import guess_separator, split_lines
 from apstudio.formats.files import file_error, read_bytes
 from apstudio.i18n import _
 from apstudio.texts import normalize_unicode
@@ -32,11 +32,6 @@ _NON_ASCII_WORD = re.compile(rb"(?<![A-Za-z])[A-Za-z]*+[\x80-\xff][A-Za-z\x80-\x
 _LETTER_BYTES = frozenset((0xB9, *range(0xC0, 0x100)))
 _SAMPLE_WORDS = 20_000
 _SAMPLE_LINES = 200
-# The earlier separator in this list wins a tie, because cells hold commas far more often than tabs or
-# semicolons.
-_SEPARATORS = "\t;|,"
-# Quotes, padding, numbers and yes/no values show that spaces separate cells and not just words.
-_SPACED_CELLS = re.compile(r'" | "|\S  +\S|(^| )([-+]?[\d.,]*\d|true|false|yes|no|да|нет)( |$)', re.I)
 _EXCEL_HINT = re.compile(r'"?sep=([^"\r\n])"?(?=[\r\n])', re.IGNORECASE)
 # This matches Markdown's code fences and the rule under a table's header.
 _MARKDOWN = re.compile(r"^(```\w*|\|?( *:?-{3,}:? *\|)+ *:?-{3,}:? *\|?) *(?=\r?$)", re.MULTILINE)
@@ -142,7 +137,7 @@ def parse_sheet(text: str, source_name: str, options: ReadOptions = GUESS, wide:
     hint = _EXCEL_HINT.match(text)
     lines = _iter_lines(text[hint.end() :] if hint else text)
     sample = list(islice(lines, _SAMPLE_LINES))
-    separator = options.separator or (hint[1] if hint else _guess_separator(sample, source_name, wide))
+    separator = options.separator or (hint[1] if hint else guess_separator(sample, source_name, wide))
     if len(separator) != 1 or separator in '"\r\n\0':
         raise file_error(source_name, _("The separator must be one character other than a quote."))
     grid = _collect_rows(_parse_rows(chain(sample, lines), separator, source_name), source_name)
@@ -167,51 +162,6 @@ def _iter_lines(text: str) -> Iterator[str]:
     return map(normalize_unicode, io.TextIOWrapper(file, "utf-8", "surrogatepass"))
 
 
-def _split_lines(lines: Iterable[str], separator: str) -> Iterator[list[str]]:
-    return csv.reader(lines, delimiter=separator, skipinitialspace=True)
-
-
-def _guess_separator(sample: list[str], source_name: str, wide: bool) -> str:
-    """Return the character that splits the most lines of `sample` into the same number of cells.
-
-    `wide` says that the text is known to have several columns. csv.Sniffer is not used because titles and
-    decimal commas mislead it.
-    """
-    lines = [line[: csv.field_size_limit() // 2].strip(" \n") for line in sample if line.strip()]
-
-    def count_widths(separator: str) -> Counter[int]:
-        return Counter(len(row) for line in lines for row in _split_lines([line], separator) if len(row) > 1)
-
-    def score(separator: str) -> int:
-        widths = count_widths(separator)
-        return widths.total() + max(widths.values(), default=0)
-
-    def even_width(separator: str) -> int:
-        """Return how many cells the separator gives in nearly all lines, or 0 if the lines disagree."""
-        for width, times in count_widths(separator).most_common(1):
-            # R writes a header that is one cell short.
-            short_header = len(next(_split_lines(lines[:1], separator))) == width - 1
-            if times + (short_header and (width > 2 or lines[0][:1] == '"')) >= 0.8 * len(lines):
-                return width
-        return 0
-
-    best = max(_SEPARATORS, key=score)
-    if count_widths(best).total() * 3 >= len(lines):
-        return best
-    if even_width(":") and (wide or any(":" in line for line in lines[:1]) or even_width(":") > 3):
-        return ":"
-    width = even_width(" ")
-    if wide or (width and sum(bool(_SPACED_CELLS.search(line)) for line in lines) * 2 >= len(lines)):
-        return " "
-    is_csv = source_name.casefold().endswith((".csv", ".tsv"))
-    if not width or " " not in lines[0] or (is_csv and width == 2):
-        return "\t"
-    if width > 2 and not is_csv:
-        return " "
-    message = _("Spaces may separate the columns, or this may be one column of names with spaces in them.")
-    raise AmbiguityError(source_name, message, "separator", ("\t", " "))
-
-
 def _collect_rows(rows: Iterable[list[str]], source_name: str) -> Grid:
     grid, cells = [], 0
     for row in rows:
@@ -225,7 +175,7 @@ def _parse_rows(lines: Iterable[str], separator: str, source_name: str) -> Itera
     number = 1
     try:
         # A quote that is never closed swallows the appended end marker along with the rest of the file.
-        for row in _split_lines(chain(lines, [_END]), separator):
+        for row in split_lines(chain(lines, [_END]), separator):
             if row == [_END]:
                 return
             if row and _END in row[-1]:
