@@ -44,7 +44,7 @@ class OpinionMatrix:
         return self._concepts[cause], self._concepts[effect]
 
     def disputed(self) -> list[int]:
-        """Return the columns of the links on whose sign the experts disagree, most evenly split first."""
+        """Return the indices of the links on whose sign the experts disagree, most evenly split first."""
         minority = np.minimum((self.values > 0).sum(axis=0), (self.values < 0).sum(axis=0))
         columns: list[int] = np.argsort(-minority, kind="stable")[: np.count_nonzero(minority)].tolist()
         return columns

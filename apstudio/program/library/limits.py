@@ -134,7 +134,7 @@ def memory_footprint(value: Any) -> int:
 
 
 class Meter:
-    """Counts the items (cells) that a program's operations create or visit, and raises at a limit."""
+    """Counts the list, dict and set items that a running program creates or visits, and raises at a limit."""
 
     __slots__ = ("ceiling", "cells", "read_only")
 

@@ -106,7 +106,7 @@ def _suggest_names(project: Project, field: str) -> str | None:
 
 
 def _name_fields(project: Project, field: str) -> list[str]:
-    """Return the IDs of the lower fields that could store the names of the objects that `field` learns."""
+    """Return the IDs of the fields that feed `field` and could hold the names of the objects it learns."""
     parts = find_level(project, field).parts
     return [lower.id for lower in parts if lower.from_coder] if len(parts) > 1 else []
 

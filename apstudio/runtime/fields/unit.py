@@ -90,7 +90,7 @@ class FieldUnit(Fields):
         return bool(np.where(table["role"] == layout.CODER, table["count"] == 0, table["resting"]).all())
 
     def prepare(self, commands: ClockCommands, history: History) -> None:
-        """Before a clock, allocate synapses for fields that start to learn, and record its new names."""
+        """Before a clock, allocate any new synapses, and record the labels and names that its actions use."""
         if commands.learning_actions:
             # Allocating can fail, so it comes before any change.
             first = [action.node for action in commands.learning_actions if self._starts_learning(action)]

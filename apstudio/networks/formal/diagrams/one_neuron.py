@@ -1,4 +1,4 @@
-"""Diagrams of a single neuron. `neuron` is a name, and defaults to the neuron at the first output."""
+"""Diagrams of one formal neuron. Each function takes its name, or uses the neuron at the first output."""
 
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
