@@ -86,7 +86,10 @@ def sum_histogram(sim: Simulation, field: str) -> SumHistogram:
 
 
 def sample_synapses(sim: Simulation, field: str, page: Sequence["StoredAssembly"]) -> GroupedMatrix:
-    """Return the synapses among a sample of each assembly's neurons and of all others, scaled to 0 to 1."""
+    """Return the synapse matrix of a sample of the field's neurons, divided by its largest value.
+
+    The sample has equally many neurons from each assembly in `page`, and from the rest of the field.
+    """
     others = np.ones(sim.project.neurons, np.bool_)
     groups: list[tuple[str | None, Neurons]] = [(each.name, each.neurons) for each in page]
     for each in page:
@@ -111,7 +114,10 @@ def overlap_matrix(sim: Simulation, page: Sequence["StoredAssembly"]) -> Grouped
 def check_recall(
     sim: Simulation, field: str, assemblies: Sequence["StoredAssembly"], page: slice
 ) -> list[RecallCheck]:
-    """Cue each assembly in `page` with half its neurons, measure recall, and find the most similar one."""
+    """Measure how well each of `assemblies[page]` is recalled from half of its neurons.
+
+    Each result also names the other assembly that shares the most neurons with that one.
+    """
     numbers = range(len(assemblies))[page]
     if not numbers:
         return []

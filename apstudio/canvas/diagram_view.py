@@ -116,7 +116,8 @@ class DiagramView(ZoomableView):
     def update_link_bar(self, drawing: bool = False) -> None:
         """Show or hide the bar with the options for the next link.
 
-        It shows while `drawing` a link, while one node is selected, and while it has a temporary option set.
+        The bar shows while `drawing` a link, while one node is selected, and while an option is set that
+        applies only to the next link, such as inhibition.
         """
         scene = self.diagram_scene
         can_link = len(scene.selection) == 1 and bool(self.selected_nodes()) and len(scene.nodes) > 1

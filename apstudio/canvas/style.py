@@ -131,7 +131,7 @@ def fitting_size(text: str, width: float, largest: int, bold: bool = False) -> i
 
 
 def wrap(text: str, width: float, max_lines: int, size: int) -> tuple[str, ...]:
-    """Break text into lines at spaces. Lines that are still too wide, and the last one, are elided."""
+    """Break text at spaces into at most `max_lines` lines, and elide any that is still wider than `width`."""
     lines = [""]
     for word in text[:_LONGEST_TEXT].split():
         longer = f"{lines[-1]} {word}".lstrip()

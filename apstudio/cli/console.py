@@ -71,7 +71,10 @@ def format_error(file: Path, error: Error) -> str:
 
 @contextmanager
 def exit_on_error(file: Path) -> Iterator[None]:
-    """Print any `Error` from the `with` block under the project's name `file`, and exit with its status."""
+    """Print any `Error` from the `with` block, and exit with `BAD_INPUT`, or `FAILED` for an `assert`.
+
+    The message starts with `file`, the project's path, unless it is a `FileError`, which names a file.
+    """
     try:
         yield
     except Error as error:

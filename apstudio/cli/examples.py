@@ -53,7 +53,7 @@ def list_or_copy(
 
 
 def _find_files(name: str, files: list[Path]) -> list[Path]:
-    """Return those `files` that are named after the example `name`. Raise `Error` if there are none."""
+    """Return the `files` called `name`, ignoring folder and extension. Raise `Error` if there are none."""
     if found := [file for file in files if file.stem == Path(name).stem]:
         return found
     known = [file.stem for file in files]

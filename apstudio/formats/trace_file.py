@@ -46,7 +46,7 @@ class TraceFrame(NamedTuple):
     signals: Mapping[str, str]
     """Maps the name of each control signal of this clock, such as "present(CU)", to its arguments as text."""
     samples: Mapping[int, TraceSample]
-    """Maps a track's index to its sample. Every frame but the first lists only the tracks that changed."""
+    """The samples by index in `TraceData.tracks`. Frames after the first hold only those that changed."""
 
 
 class TraceData(NamedTuple):
@@ -135,7 +135,7 @@ def _write_npz(file: BinaryIO, trace: TraceData) -> None:
 
 
 class _SpooledArray:
-    """An array that is collected row by row. Its current row, given to `set`, repeats until it changes."""
+    """An array built row by row. Each `_ArraySpool.next_row` appends the row last given to `set`."""
 
     def __init__(self, dtype: DTypeLike, width: int | None) -> None:
         self.dtype, self.width = np.dtype(dtype), width

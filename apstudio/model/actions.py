@@ -157,7 +157,7 @@ def send(a: str, b: str, shift: int | str | None = None) -> Action:
     Args:
         a: The ID of the source, or "node.port".
         b: The ID of the target, or "node.port".
-        shift: The shift of the link, needed only to choose among several links.
+        shift: By how many neurons the link rotates a pattern, needed only to choose among several links.
 
     Raises:
         ActionError: The shift is neither a whole number nor "cross".

@@ -27,7 +27,7 @@ class Node:
     options: Mapping[str, Any] = field(default_factory=dict)
     """The node's option values by name, leaving out those that have their default."""
     annotations: Annotations = field(default_factory=Annotations)
-    """The notes and groups of the diagram inside this node. Their members are names there, and not keys."""
+    """The notes and groups of the diagram inside this node. Groups list nodes by name, not by key."""
 
     def serialize_options(self) -> dict[str, Any]:
         non_default = (option for option in self.kind.options if option.name in self.options)

@@ -80,7 +80,10 @@ class Interior(Diagram):
         raise NotImplementedError
 
     def update_from(self, fresh: Self) -> None:
-        """Copy any data other than nodes and links from `fresh`, built from the edited outer node."""
+        """Copy any data other than nodes and links from `fresh`.
+
+        `fresh` is this graph as built anew after the node that contains it was edited.
+        """
 
     def activations(self, state: Mapping[str, Any]) -> Mapping[str, float]:
         """Return each inner node's activation by ID, given the simulated `state` of the node that holds them.

@@ -39,7 +39,7 @@ class Option:
         return value
 
     def live_value(self, value: Any) -> object:
-        """Return the part of the value that a running simulation picks up without restarting, or None."""
+        """Return the part of `value` that can change without restarting a run, or None if no part can."""
         return None
 
     def invalid_value_error(self, value: object, allowed: str, hint: str = "") -> ModelError:

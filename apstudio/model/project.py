@@ -112,7 +112,7 @@ class Project(Diagram):
                     self.set_breakpoints(remap_lines(before, value, self.breakpoints))
 
     def node_options(self) -> dict[str, Option]:
-        """Return the numeric and choice options of all nodes, renamed and keyed like "AF.threshold"."""
+        """Return all nodes' numeric and choice options, each named and keyed like "AF.threshold"."""
         renamed = (
             replace(option, name=f"{node.id}.{option.name}")
             for node in self.nodes
@@ -137,7 +137,10 @@ class Project(Diagram):
         self.apply(SettingChange("watches", self.watches, tuple(watches)))
 
     def set_breakpoints(self, lines: Iterable[int]) -> None:
-        """Replace the breakpoints, leaving out lines past the program's end. Raises `ModelError`."""
+        """Replace the breakpoints, leaving out lines past the program's end.
+
+        Raises `ModelError` if a line number is not a positive integer.
+        """
         listed, last = list(lines), self.program.count("\n") + 1
         if not all(type(line) is int and line > 0 for line in listed):
             raise ModelError(_("Breakpoints must be line numbers, which count from 1."))

@@ -204,7 +204,7 @@ def _replace_matches(text: str, replacements: dict[re.Match[str], str]) -> str:
 
 
 def _parse_leniently(text: str) -> tuple[ast.Module, list[str]]:
-    """Parse the program, or else each procedure alone. Return the tree and the parts that do not parse."""
+    """Parse the program or, failing that, each procedure alone. Return the tree and the unparsable texts."""
     for parts in ([text], PROCEDURE_START.split(text)):
         tree, broken = ast.Module([], []), []
         for part in parts:
@@ -230,7 +230,7 @@ def _untag(tree: ast.Module) -> dict[ast.AST, int]:
 
 
 def _guess_nodes(text: str) -> Iterator[int]:
-    """Yield the numbers that `_tag` gave to the words that look like node IDs in code that does not parse."""
+    """In code that does not parse, yield the occurrence number (see `_tag`) of each likely node ID."""
     from pygments.lexers.python import PythonLexer
     from pygments.token import Name, is_token_subtype
 

@@ -29,7 +29,7 @@ class LogicalLine(NamedTuple):
     masked: str
     """The code with the characters of its strings and comments replaced by placeholders, as `mask` does."""
     offset: int
-    """The position in the program at which the first line begins."""
+    """The index in the program's text of this logical line's first character, including its indent."""
 
 
 @lru_cache(maxsize=4)
@@ -102,7 +102,10 @@ def global_variables(text: str) -> list[str]:
 
 
 def split_outside_brackets(masked: str, separator: str) -> list[slice]:
-    """Return the parts of masked code between the matches of a pattern that stand outside all brackets."""
+    """Return the slices of `masked` between matches of the regex `separator` outside all brackets.
+
+    `masked` is code whose strings and comments were blanked out by `mask`.
+    """
     parts, depth, start = [], 0, 0
     for found in re.finditer(rf"([(\[{{])|([)\]}}])|{separator}", masked):
         depth += bool(found[1]) - bool(found[2])

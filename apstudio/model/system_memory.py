@@ -16,7 +16,7 @@ _NAMES = {
 
 
 def total_memory() -> int:
-    """Return the most bytes that the process could ever have."""
+    """Return the computer's RAM in bytes, or the process's cgroup memory limit if that is lower."""
     return min([psutil.virtual_memory().total, *(limit for limit, _used in _cgroup_limits())])
 
 

@@ -1,4 +1,4 @@
-"""Reporting the progress of long work, and sharing it among threads."""
+"""Progress callbacks for long computations, and a parallel map that reports its progress."""
 
 import os
 from collections.abc import Callable, Sequence

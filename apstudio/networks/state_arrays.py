@@ -1,4 +1,4 @@
-"""Stores names and settings in the numeric arrays of a node's state, and matches them up after an edit."""
+"""Encodes names and settings as numeric arrays for a node's state, and finds old indices after an edit."""
 
 import hashlib
 import json

@@ -25,8 +25,8 @@ def raster_image(
 ) -> NDArray[np.uint8]:
     """Return an RGBA image of a spike raster, `height` pixels high and one pixel wide for each clock.
 
-    Each band (the neurons of one assembly) is a horizontal strip. If `levels` is given, the named bands hold
-    real values instead of spikes, and are drawn as bar charts with that y range.
+    Each band (the neurons of one assembly) is a horizontal strip. If `levels` is given, each band whose
+    `name` is not None holds real values instead of spikes, and is drawn as a bar chart with that y range.
     """
     # The window opens before the kernels are compiled; there are no bands until they are.
     from apstudio.runtime.kernels.rasters import shade_band

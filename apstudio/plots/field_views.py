@@ -1,4 +1,4 @@
-"""Views of one neural field: a histogram of its input sums, and a heat map with rows by assembly."""
+"""Views of one field: a histogram of its input sums, and a heat map of synapses or assembly overlaps."""
 
 import numpy as np
 import pyqtgraph as pg

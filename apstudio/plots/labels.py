@@ -43,7 +43,7 @@ class BandLabel:
     text: str
     colour: str
     name: str | None = None
-    """The assembly that a click on the label keeps in the plot, or None if the label is not clickable."""
+    """The assembly that a click on the label pins or unpins, or None if the label is not clickable."""
     pinned: bool = False
 
 

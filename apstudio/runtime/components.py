@@ -55,7 +55,7 @@ class Components:
             self._followers[link.source].add(link.target)
 
     def update_nodes(self, project: Project) -> None:
-        """Give each behaviour the new version of its node, after an edit that keeps the structure."""
+        """Give each `Behaviour` its updated `Node`, after an edit that keeps the project's structure."""
         for node_id, behaviour in self.behaviours.items():
             behaviour.node = project.node(node_id)
 
@@ -180,7 +180,7 @@ class Components:
         self.awake |= self._followers[node]
 
     def _signalled(self, signals: ClockSignals) -> set[str]:
-        """Return the IDs of the components that a clock's actions name, or that its opened links lead to."""
+        """Return the IDs of the nodes with a `Behaviour` that this clock's actions or opened links target."""
         nodes = [action.node for action in signals.on_nodes] + [link.target for link in signals.opened]
         return self.behaviours.keys() & nodes
 

@@ -128,7 +128,7 @@ class Engine:
     def _prepare_with_drivers(
         self, commands: ClockCommands, clocks: int, by_hand: bool
     ) -> tuple[ClockCommands, int]:
-        """Do what `_prepare` does, and also step the classifiers and other `Driver` nodes.
+        """Do the next clock's Python work with `_prepare`, and step the classifiers and other `Driver` nodes.
 
         Return the commands with the drivers' outputs added, and how many clocks the kernel may then run.
         """

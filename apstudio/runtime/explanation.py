@@ -44,12 +44,12 @@ class CueSource:
 
     link: Link | None
     clock: int
-    """The clock at which the link's source fired the neurons that the link then carried."""
+    """The clock at which the source of `link` fired these neurons, or at which `force` set them."""
     assembly: str | None
     """The name of the assembly that was active in the link's source when it sent, or None."""
     neurons: int
     overlaps: Mapping[str, int]
-    """How many of the contributed neurons belong to each of the assemblies being compared."""
+    """How many of this source's neurons are in the explained assembly and in its rival, by assembly name."""
     sources: tuple["CueSource", ...] = ()
     """If the link's source is a buffer, the links that brought these neurons into that buffer."""
 

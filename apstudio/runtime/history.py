@@ -88,7 +88,7 @@ class History:
         self.change(partial(_set_or_delete, items), key, items.get(key), value)
 
     def set_attribute(self, owner: object, name: str, value: Any, size: int) -> None:
-        """Set an attribute as an undoable part of the next clock, which keeps `size` more bytes alive."""
+        """Set an attribute as an undoable part of the next clock. Charge `size` bytes to the history."""
         self.change(partial(setattr, owner), name, getattr(owner, name), value, size)
 
     def charge(self, size: int) -> None:

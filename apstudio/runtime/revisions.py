@@ -7,7 +7,7 @@ from typing import NamedTuple, TypeAlias
 from apstudio.runtime.history import History
 
 RevisionId: TypeAlias = tuple[str, int]
-"""Identifies a revision of a node's learning by its branch and its number on that branch."""
+"""The `branch` and `number` that identify a `Revision`, a version of what a node has learned."""
 
 
 class Revision(NamedTuple):
@@ -19,7 +19,7 @@ class Revision(NamedTuple):
     branch: str
     number: int = 1
     ancestors: tuple[RevisionId, ...] = ()
-    """The last revision on each of the earlier branches that this revision descends from."""
+    """This revision's ancestors in the node's learning history: the last one on each earlier branch."""
     by_hand: RevisionId | None = None
     """The last revision that the user taught manually, which rerunning the program would not restore."""
 
@@ -37,7 +37,7 @@ def any_includes(revision_id: RevisionId, revisions: Iterable[Revision]) -> bool
 
 
 class Revisions:
-    """Tracks the revision of each node that has learned something, by node ID."""
+    """Tracks which version of its learned state each node has, by node ID, once it has learned anything."""
 
     def __init__(self) -> None:
         self.present: dict[str, Revision] = {}
@@ -50,7 +50,10 @@ class Revisions:
         self.present[node] = self.latest[node] = revision or self._next_revision(node, None)
 
     def advance(self, node: str, history: History | None, by_hand: bool, anew: bool = False) -> None:
-        """Give a node that is about to learn its next revision. With `anew`, it starts from scratch."""
+        """Start a new version of what a node has learned, just before the node learns more.
+
+        With `anew`, the new version does not descend from the node's earlier ones.
+        """
         after = self._next_revision(node, None if anew else self.present.get(node))
         if by_hand:
             after = Revision(after.branch, after.number, after.ancestors, after.id)
@@ -63,7 +66,7 @@ class Revisions:
             history.set_item(self.present, node, None)
 
     def has_undone_learning(self) -> bool:
-        """Return whether the clocks that were stepped back hold learning that the present one lacks."""
+        """Return whether stepping back undid learning that no node has at the present clock."""
         undone = set(self.latest.values()).difference(self.present.values())
         return not all(any_includes(each.id, self.present.values()) for each in undone)
 

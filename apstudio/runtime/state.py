@@ -37,9 +37,10 @@ class StateKey:
 
 
 class Calibration(NamedTuple):
-    """A number coder's scale. Numbers 1/`spans` of the range `lowest` to `highest` apart share no neurons.
+    """A number coder's scale. Numbers at least `(highest - lowest) / spans` apart share no neurons.
 
-    `least` and `greatest` are the widest range that the coder has had, which the scale was extended to cover.
+    `least` and `greatest` are the ends of the widest range that the coder has had. The scale was extended to
+    cover that range.
     """
 
     lowest: float

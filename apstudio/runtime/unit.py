@@ -55,7 +55,7 @@ class Unit(Protocol):
     def overlap(self, node: str, name: str) -> float: ...
 
     def best_matches(self, node: str, at_least: float) -> list[tuple[str, float]]:
-        """Return each known pattern's name and overlap with the output, from `at_least` up, best first."""
+        """Return (name, overlap with the output) of known patterns with overlap ≥ `at_least`, best first."""
 
     def has_learned(self, node: str) -> bool: ...
 

@@ -34,9 +34,9 @@ _MAX_NAMED = 8
 
 class _Clocks(NamedTuple):
     clocks: float
-    """How many clocks were run, or infinity if a procedure ran to its end."""
+    """How many clocks this step of a replay runs, or infinity to run the current procedure to its end."""
     signals: ClockSignals | None = None
-    """What the user did in each of these clocks, or None if a procedure ran them."""
+    """The actions that the user set by hand for each of the `clocks`, or None if a procedure ran them."""
 
 
 _Step: TypeAlias = StartedCall | _Clocks
@@ -131,7 +131,7 @@ class Departure:
     nodes: tuple[str, ...]
     """The IDs of the nodes whose outputs differ. It is empty if one run just ends or fails sooner."""
     line: int | None
-    """The number of the program's line that ran the differing clock, or that failed, in the new run."""
+    """The program line at which the new run failed or first differed from the reference run, if any."""
     text: str
     details: tuple[str, ...]
     run: Simulation | None = field(repr=False, compare=False)

@@ -73,7 +73,11 @@ class ProgramScheduler:
 
     @property
     def earliest(self) -> int:
-        """The first clock to step back to. A procedure is rerun only from a checkpoint in the history."""
+        """The earliest clock that the user can step back to.
+
+        It may be later than the history's first clock, since a procedure is rerun only from a checkpoint that
+        is in the history.
+        """
         history = self._host.engine.history
         checkpoint = self._checkpoints[index := self._index_at(history.earliest)]
         if checkpoint.clock == history.earliest or not checkpoint.by_program:

@@ -28,7 +28,7 @@ if TYPE_CHECKING:
     from apstudio.runtime.engine import Engine
 
 _MAX_WARNING_DELAY = 1000
-"""The most clocks for which the warning about a cue to an untaught field is held back."""
+"""How many clocks the warning about a cue to an untaught field waits, in case the field then learns."""
 
 
 def _warn(problem: Problem) -> None:
@@ -196,7 +196,7 @@ class Simulation(Queries):
         return on_time
 
     def step(self, how: stepping.Step = "over") -> None:
-        """Run to the next line, stepping "into", "over" or "out" of a call. Raises `ProgramError`."""
+        """Step "into", "over" or "out" of a call, to the next line. A failing line raises `ProgramError`."""
         self.proceed(to=stepping.line_stop(self.scheduler.interpreter, how))
 
     def run_until(self, expression: str, backwards: bool = False, limit: int = 100_000) -> bool:
@@ -221,7 +221,7 @@ class Simulation(Queries):
         self.scheduler.stop()
 
     def back(self, clocks: int = 1) -> None:
-        """Step back that many clocks, learning included. Raises `ActionError` before `earliest`."""
+        """Step back that many clocks, undoing their learning. Going past `earliest` raises `ActionError`."""
         self.seek(self.clock - validate_integer("clocks", clocks, 0))
 
     def forward(self, clocks: int = 1) -> None:
@@ -279,11 +279,11 @@ class Simulation(Queries):
         return self.engine.unit(node).recall(node, cues, validate_integer("clocks", clocks, 1))
 
     def state(self) -> RunState:
-        """Return the outputs and the learning. The arrays are not copies: use them before the next clock."""
+        """Return each node's output and learning. The arrays are not copies and last until the next clock."""
         return self.engine.state()
 
     def edit(self, project: Project) -> None:
-        """Switch to a copy of an edited project, keeping the learning of each node that still matches.
+        """Switch to a copy of an edited project. Nodes of unchanged kind, size and seed keep their learning.
 
         An edit of the structure starts a new history, and raises `ModelError` if the structure has errors. An
         edit of the program applies from the next `start`.

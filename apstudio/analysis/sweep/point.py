@@ -16,7 +16,7 @@ from apstudio.simulation.simulation import Simulation
 Outcome: TypeAlias = dict[str, Any]
 """The results of one run of a sweep, as cells by column name."""
 SweepEvent: TypeAlias = tuple[int, Outcome] | str
-"""What a running sweep reports: a finished grid point's number and results, or a status text or ""."""
+"""A finished grid point's number and results, or a sweep's status text ("" if there is no news)."""
 TICK_SECONDS = 0.1
 """The longest time that a running sweep waits before it reports back, so that it can be stopped promptly."""
 

@@ -208,7 +208,7 @@ def _recall_hint(run: LiveRun, field: str, activity: NodeActivity) -> str:
 
 
 def _building_hint(project: Project) -> str:
-    """Return a hint for the next step in building the chain of coder, field, buffer and upper field."""
+    """Return a hint for the next step in building the chain coder → field → buffer → field of objects."""
     graph = project.graph
     coders, fields, buffers = (
         [node.id for node in project.nodes if node.kind.name == kind]

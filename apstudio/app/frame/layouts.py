@@ -38,7 +38,7 @@ class Workspace:
     shortcut: str
     groups: tuple[DockGroup, ...]
     tools: tuple[str, ...] = ()
-    """The IDs of the commands that replace the toolbar's run controls, until the user asks for those."""
+    """The IDs of the commands that the toolbar shows until the user switches it to the run controls."""
     empty_hint: str = ""
     """What the hint bar says while the project has no nodes."""
     empty_canvas: str = ""

@@ -184,7 +184,7 @@ class FileCommands(QObject):
             then()
 
     def _continue_after_save(self, then: Callback) -> None:
-        """Call `then`, first asking about any work that was done while the save was in progress."""
+        """Ask the user to save any work done while the last save was in progress, and then call `then`."""
         if self._run.starting_up:
             self.maybe_save(then)
         else:

@@ -74,7 +74,7 @@ class BackgroundTasks:
         self.submit(object(), Task(partial(self._writer.submit, work), on_done, on_error, writes_file=True))
 
     def run_in_steps(self, steps: Iterator[None]) -> None:
-        """Advance a generator on the GUI thread, a little between events. Closing runs it to its end."""
+        """Advance a generator on the GUI thread, a little between events. `close()` runs it to its end."""
         self._generators.append(steps)
 
     def deliver(self) -> None:

@@ -33,7 +33,10 @@ class Navigator(QObject):
     data_dropped = Signal(object)
     """Passes a list of dropped files to the Learning panel, which learns from them or classifies them."""
     map_import_requested = Signal(object, object)
-    """Asks to import a list of `ImportSource`s as maps, or to pass it to a function if they are tables."""
+    """Asks to import maps from a list of `ImportSource`s.
+
+    The second argument is a function that is called with the sources instead, if they hold only plain tables.
+    """
     table_import_requested = Signal(object, str)
     """Asks to open the table import dialog for each `ImportSource` in a list, showing this remark."""
     table_name_requested = Signal(object)

@@ -71,7 +71,7 @@ class LinkBar(QFrame):
         raise NotImplementedError
 
     def reset(self) -> None:
-        """Reset the options that apply to one link only. This is called after each link is drawn."""
+        """Reset the choices that last for one link only, such as a shift. It runs after a link is drawn."""
 
     def flip(self) -> None:
         """Switch to the opposite type of link, such as from excitatory to inhibitory."""
@@ -111,7 +111,7 @@ class LinkBar(QFrame):
 
 
 class FieldLinkBar(LinkBar):
-    """The link bar for links between fields, which sets their effect and shift."""
+    """The bar on the canvas that sets the effect and shift of the next link drawn between fields."""
 
     def __init__(self, parent: QWidget) -> None:
         super().__init__(parent)

@@ -62,7 +62,7 @@ class LinkItem(CanvasItem):
     paints_itself = False
 
     def __init__(self, link: Link, diagram: Diagram, unbatched: set["LinkItem"]) -> None:
-        """Create the item, hidden. It keeps itself in the set `unbatched` while it paints itself."""
+        """Create the item, hidden. It is in the set `unbatched` whenever `paints_itself` is true."""
         super().__init__()
         self.hide()
         self.link, self.diagram, self._unbatched = link, diagram, unbatched

@@ -42,7 +42,7 @@ class NodeItem(BoxItem):
     custom_colour: str | None = None
     """The colour that a view filter gives the node."""
     on_refresh: Callable[[], None] | None = None
-    """What to call when the node's appearance changes. The layer that draws its name sets this."""
+    """Called when the node's appearance changes. `NameLayer` sets it, to repaint the node's name."""
 
     def __init__(self, node: Node, diagram: Diagram) -> None:
         super().__init__()

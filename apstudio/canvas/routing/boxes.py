@@ -13,7 +13,7 @@ Mask = NDArray[np.bool_]
 
 
 class Boxes(NamedTuple):
-    """Axis-aligned rectangles. Each test returns a row for each argument and a column for each box."""
+    """Axis-aligned rectangles. `overlap` and `crossed` return a row per shape given and a column per box."""
 
     centres: Points
     halves: Points
@@ -38,7 +38,10 @@ class Boxes(NamedTuple):
         return self.subset(self.overlap(np.array([(low + high) / 2]), half)[0])
 
     def overlap(self, centres: Points, half: complex = 0) -> Mask:
-        """Return whether each rectangle overlaps each box. Without a size, the rectangles are points."""
+        """Return a mask of which boxes (columns) overlap the rectangle at each of `centres` (rows).
+
+        `half` is half the rectangles' size. By default they are points.
+        """
         gaps, reach = centres[:, None] - self.centres, self.halves + half
         inside: Mask = (abs(gaps.real) < reach.real) & (abs(gaps.imag) < reach.imag)
         return inside

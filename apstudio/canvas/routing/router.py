@@ -36,7 +36,11 @@ class BundleRoute(NamedTuple):
     items: Sequence[LinkItem]
     ends: Bundle
     reusable: bool
-    """Whether neither node has moved, so that the links may keep their curves if these cross no node."""
+    """Whether the links may keep their current curves, provided that these cross no node.
+
+    It is true if the diagram has many linked pairs, and these links are unchanged since they were last
+    routed.
+    """
 
 
 def route_bundles(bundles: Sequence[BundleRoute], items: Sequence[BoxItem]) -> Steps[None]:
@@ -83,7 +87,7 @@ class Router:
         return VisibilityGraph(self._tight, 3)
 
     def keep(self, bundle: Bundle, curves: Sequence[Curve]) -> bool:
-        """Return whether these curves cross no node but their own. If so, later links avoid them."""
+        """Return whether the curves miss all nodes but their ends. If so, later links avoid the curves."""
         clear = _is_clear(curves, _other_boxes(self._roomy, bundle[0]))
         if clear:
             self._mark(curves)
@@ -169,7 +173,7 @@ class VisibilityGraph:
         self._from_point: dict[complex, NDArray[np.float64]] = {}
 
     def shortest_path(self, start: complex, end: complex) -> Steps[tuple[Points, Points] | None]:
-        """Return the corners at which the shortest path turns, and the direction away from the box at each.
+        """Return the box corners at which the shortest path turns, and each corner's outward direction.
 
         Return None if there is no path. The path may leave or enter a box that holds one of its ends.
         """

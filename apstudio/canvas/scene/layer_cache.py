@@ -34,7 +34,7 @@ class LayerCache:
         self._covered = QRect()
 
     def draw(self, painter: QPainter) -> None:
-        """Draw the layer on the whole of a view, with a painter in scene coordinates."""
+        """Draw the cached pixmaps over the whole viewport. The painter must be in scene coordinates."""
         transform, device = painter.worldTransform(), painter.device()
         ratio = device.devicePixelRatioF()
         if (scale := (transform.m11(), ratio)) != self._scale:

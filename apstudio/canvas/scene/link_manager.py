@@ -161,9 +161,9 @@ class LinkManager:
                 item.set_state(hovered_place=item.place._replace(fits=True))
 
     def repaint_highlights(self, items: Iterable[CanvasItem]) -> None:
-        """Repaint after these items' highlights change.
+        """Repaint the batch of links, if needed, after the highlights of these items have changed.
 
-        Only a far zoomed-out view batches highlighted links.
+        It is needed only in a far zoomed-out view. In any other, a highlighted link paints itself.
         """
         if self.low_detail and any(isinstance(item, LinkItem) for item in items):
             self.restyle()

@@ -20,7 +20,7 @@ from apstudio.i18n import _
 from apstudio.texts import normalize_unicode
 
 Grid: TypeAlias = list[list[str]]
-"""Rows as a spreadsheet numbers them, including empty ones. They may differ in length."""
+"""A sheet's cells as rows of any length. Empty rows are kept, so row numbers match a spreadsheet's."""
 
 MAX_BYTES = 120 * 10**6
 MAX_CELLS = 5_200_000
@@ -91,7 +91,8 @@ def detect_encoding(data: bytes, source_name: str) -> str:
     """Return the encoding that XML declares, or else the one that chardet detects.
 
     Raises:
-        AmbiguityError: If the only evidence is single letters, which chardet does not take for Cyrillic.
+        AmbiguityError: If chardet says Windows-1252 but all words with non-ASCII letters are one letter
+            long. They may be Cyrillic, which chardet does not detect from single letters.
     """
     import chardet
 

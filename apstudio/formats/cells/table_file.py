@@ -60,8 +60,9 @@ class TableReading:
 def read_table(path: AnyPath, sheet: str | None = None, **options: Any) -> Table:
     """Read a table from delimited text, ARFF or a workbook.
 
-    The options are `sheet`, `encoding`, `separator`, `header`, `missing`, `names` and `gather`. Those left
-    out are guessed. If two readings are likely, a `FileError` names the option that settles it.
+    The options are `sheet`, `encoding`, `separator`, `header` (the header's row number), `missing` (the texts
+    of missing values), `names` (the column of row names) and `gather` (whether to join rows of the same
+    name). Those left out are guessed. If the file is ambiguous, a `FileError` names the option to give.
     """
     return read_table_file(path, ReadOptions.from_keywords({"sheet": sheet, **options}, TABLE_OPTIONS)).table
 

@@ -1,4 +1,4 @@
-"""Reading the sheets of an xlsx, xls or ods workbook, and measuring them before they are loaded."""
+"""Reads the sheets of an xlsx, xls or ods workbook, and counts their cells before they are loaded."""
 
 import io
 import re

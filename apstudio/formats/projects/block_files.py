@@ -61,13 +61,13 @@ def built_in_blocks(diagram: Diagram) -> list[Block]:
 
 
 def available_blocks(diagram: Diagram) -> list[Block]:
-    """Return the blocks (reusable groups of nodes), built-in and the user's, that suit the diagram."""
+    """Return the blocks to offer for the diagram: built-in ones and, unless inside a node, the user's."""
     files = [] if diagram.compact else read_user_blocks()
     return [*built_in_blocks(diagram), *(file.block for file in files if file.block)]
 
 
 def read_user_blocks() -> list[BlockFile]:
-    """Return the files in the user's folder, sorted by title. Only new and changed files are read."""
+    """Return the blocks saved in `user_folder()`, sorted by title. Only new and changed files are read."""
     files = []
     with suppress(OSError):
         for path in user_folder().iterdir():

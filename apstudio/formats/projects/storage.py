@@ -192,9 +192,9 @@ def _find_dropped_learning(path: Path, state: RunState) -> list[str] | None:
 
 
 def _same_learning(saved: NodeState, new: NodeState) -> bool:
-    """Return whether a node's `new` state holds all that its `saved` state has learned.
+    """Return whether a node's `new` state has learned the same as its `saved` state.
 
-    That happens when the same program teaches it a second time. `new` may have more labels.
+    That happens when the same program is run again from scratch. `new` may have more labels.
     """
     if saved.scales and saved.scales != new.scales:
         return False

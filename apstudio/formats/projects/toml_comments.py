@@ -18,7 +18,7 @@ from apstudio.formats.projects.toml_text import STRING
 KeyPath: TypeAlias = tuple[str | int, ...]
 """The keys that lead to a line. A number is an index in an array, and () stands for the whole file."""
 Identities: TypeAlias = Mapping[KeyPath, KeyPath]
-"""Maps the key path of a node or a link, such as ("nodes", ID), to one that renames and deletions keep."""
+"""Maps a node's or link's key path, such as ("nodes", ID), to a path that no rename or deletion changes."""
 Side: TypeAlias = Literal["above", "beside", "below"]
 
 _NAMING_KEYS = ("title", "text", "expression")
@@ -35,7 +35,7 @@ _WORD = re.compile(r"\w+")
 @dataclass(frozen=True)
 class Comments:
     lines: Sequence[tuple[KeyPath, Side, str]]
-    """Each comment line in file order, with the key path of its line of code and its side of that line.
+    """Each comment in file order, with the key path of the line that it is above, beside or below.
 
     A blank line between comments is kept as an empty comment.
     """

@@ -21,7 +21,10 @@ def snap(boxes: Sequence[Box]) -> list[complex]:
 
 
 def align(boxes: Sequence[Box], axis: complex, side: int) -> list[complex]:
-    """Align boxes along `axis` (1 or 1j) by their low edges (`side` −1), centres (0) or high edges (1)."""
+    """Return the move of each box that aligns the boxes along `axis` (1 for x, 1j for y).
+
+    `side` is −1 to align their low edges, 0 their centres, and 1 their high edges.
+    """
     edges = [((box.centre + side * box.size / 2) / axis).real for box in boxes]
     goal = {-1: min(edges), 0: round((min(edges) + max(edges)) / 2), 1: max(edges)}[side]
     return [(goal - edge) * axis for edge in edges]

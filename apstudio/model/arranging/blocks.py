@@ -88,7 +88,8 @@ class Block:
     def span(self, bound: Mapping[str, str]) -> Box:
         """Return the bounding box of the centres of the nodes that inserting the block would add.
 
-        `bound` is the result of `bind`. The box is relative to the centre of the neighbours that it lists.
+        `bound` is the result of `bind`. The box is relative to the centre of the placeholder nodes that are
+        the keys of `bound`, or to the block's origin if `bound` is empty.
         """
         outline = ProgramOutline(self.fragment["program"], node_kinds(self.fragment))
         created, _used = nodes_to_create(self.fragment, outline, bound)
@@ -182,9 +183,10 @@ def _block_group(project: Project) -> Group | None:
 
 
 def _vary_thinning(project: Project, added: Sequence[str], bases: Collection[str]) -> None:
-    """Give each added buffer a `level` option that differs from those of the buffers upstream of `bases`.
+    """Change an added buffer's `level` option if a buffer upstream of the nodes `bases` has the same one.
 
-    The level picks the neurons that survive thinning. Using one twice would make similar objects identical.
+    `bases` are the existing nodes to which the inserted block is linked. The level picks the neurons that
+    survive thinning. Using one twice would make similar objects identical.
     """
 
     def buffer_levels(node_ids: Collection[str]) -> dict[str, int]:

@@ -42,7 +42,7 @@ class InsertedItems:
 
 
 def own_procedures(project: Project, node_ids: Collection[str], joined: bool = True) -> list[str]:
-    """Return the names of the procedures that use some of these nodes and no node apart from them.
+    """Return the names of the procedures that use at least one of these nodes and no other node.
 
     With `joined`, the procedures may also use the nodes upstream of these.
     """
@@ -141,7 +141,8 @@ def insert(
     """Add a fragment's nodes, links and procedures near `centre`. If this raises, the caller must roll back.
 
     The nodes keep clear of the `taken` positions. `bound` maps the IDs of the fragment's neighbours to
-    existing nodes. IDs that are in use get a new number. With `numbered`, so does A1 if B1 exists.
+    existing nodes. IDs that are in use get a new number. With `numbered`, so does an ID that ends in the same
+    number as an existing name: A1 is renumbered if B1 exists.
     """
     outline = ProgramOutline(fragment["program"], node_kinds(fragment))
     created, used = nodes_to_create(fragment, outline, bound)
@@ -204,7 +205,11 @@ def project_flow(project: Project) -> "nx.DiGraph[str]":
 def _extract_program(
     project: Project, own: set[str], procedures: Collection[str], all_links: bool
 ) -> tuple[set[str], str, set[str]]:
-    """Return the IDs of the neighbours to copy with the nodes `own`, the code, and its string literals."""
+    """Return what to copy with the nodes `own`: other nodes' IDs, program text and its string literals.
+
+    The text has `procedures` and those that use only the other nodes. The other nodes are those that
+    `procedures` use and all that feed them. `all_links` adds the neighbours of `own` and all that feed `own`.
+    """
     outline = ProgramOutline(project.program, project.graph)
     outer = outline.nodes_used_by(procedures) - own
     if outer or all_links:
@@ -218,7 +223,11 @@ def _extract_program(
 def nodes_to_create(
     fragment: Fragment, outline: ProgramOutline, bound: Mapping[str, str]
 ) -> tuple[set[str], set[str]]:
-    """Return the IDs of the nodes that inserting a fragment adds, and of those that its program uses."""
+    """Return the IDs of the nodes that inserting a fragment adds, and of those that its procedures use.
+
+    Only procedures that use the fragment's own nodes count. `bound` maps the IDs of the fragment's neighbours
+    to existing nodes, so those neighbours are not added.
+    """
     own = node_kinds(fragment).keys() - fragment["outer"]
     used = outline.nodes_used_by(outline.procedures_using(own))
     if not fragment["outer"]:

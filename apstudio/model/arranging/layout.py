@@ -287,7 +287,7 @@ def _fold(cells: _Cells, cell_aspect: float) -> _Cells:
 
 
 def _shear_to_height(points: dict[K, complex], columns: Mapping[K, float], height: float) -> dict[K, complex]:
-    """Move each point down in proportion to its value in `columns`, until the layout is `height` tall."""
+    """Shear the layout until it is `height` tall. Each point drops in proportion to its x in `columns`."""
     ys, xs = np.array([(point.imag, columns[key]) for key, point in points.items()]).T
     slopes = np.linspace(0, 2 * max(height, 0) / (np.ptp(xs) or 1), 41).tolist()
     slope = next((slope for slope in slopes if np.ptp(ys + slope * xs) >= height), 0)

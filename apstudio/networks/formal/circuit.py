@@ -67,7 +67,7 @@ class Circuit:
         return np.asarray(self._add_bundles(bundles) + self._biases)
 
     def step(self, lines: Values, thresholds: Values) -> Values:
-        """Return the state `lines` one clock later. The net's inputs are 0 in it, for the caller to set."""
+        """Return the state that follows the state `lines`, with the inputs at 0 for the caller to set."""
         sums, after = self.sums(lines), np.zeros_like(lines)
         neurons = after[self.input_count : self.cell_count]
         neurons[:] = sums >= thresholds

@@ -132,7 +132,11 @@ class Net:
 
     @cached_property
     def ranks(self) -> Mapping[str, int]:
-        """Each input's layer (0), and each neuron's: its `rank`, or 1 above its feed-forward sources."""
+        """The layer number of each input and neuron, by name. Inputs are in layer 0.
+
+        A neuron's layer is its `rank` if that is not 0, or else 1 more than the highest layer among its
+        feed-forward sources.
+        """
         ranks = {part.name: 0 for part in self.inputs}
         layers = nx.bfs_layers(self.graph, list(ranks))
         distance = {name: far for far, layer in enumerate(layers) for name in layer}

@@ -81,7 +81,7 @@ def next_pass(node: str) -> Action:
 def train(node: str, table: str, target: str | None = None) -> Action:
     """Return an action that trains a classifier on one of the project's tables.
 
-    `target` is the column of classes, by default the classifier's option of that name.
+    `target` names the column that holds the classes. It defaults to the classifier's `target` option.
     """
     return Action("train", validate_node_id(node), _table_and_target(table, target))
 

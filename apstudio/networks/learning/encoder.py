@@ -135,10 +135,11 @@ class Encoder:
 
 
 def _plain_copy(pathway: Pathway) -> Project:
-    """Return a project of the pathway's nodes and links, with only kinds that the clock kernel can run.
+    """Return a project of the nodes and links that lead to a classifier, in kinds that the clock kernel can
+    run.
 
-    A row or picture coder becomes a plain coder, and the classifier a difference field, which holds its
-    input.
+    A row or picture coder becomes a plain coder. The classifier becomes a difference field, whose output is
+    the pattern that the classifier would receive.
     """
     source = pathway.project
     project = Project(neurons=source.neurons, assembly=source.assembly, seed=source.seed)

@@ -105,10 +105,11 @@ def code_rows(sequence: Int32Array, edges: Int64Matrix, codes: BitBlocks) -> Non
 
 @kernel
 def code_pictures(levels: ByteMatrix, tests: Int32Matrix, offsets: Int32Array, codes: BitBlocks) -> None:
-    """Encode pictures as packed bits. A neuron fires if all its pixel tests pass at any of the offsets.
+    """Encode pictures as packed bits. A neuron fires if all its pixel tests pass at any one shift.
 
     `tests` has a row per neuron. A test is the number `(pixel * LEVELS + level) * 2` for "brighter than the
-    level", or one more for "not brighter". Each picture is one bit of a word, so 64 are tested at once.
+    level", or one more for "not brighter". `offsets` has, for each shift, the amount to add to these numbers.
+    Each picture is one bit of a word, so 64 are tested at once.
     """
     words = len(codes)
     passed = np.zeros((levels.shape[1] * LEVELS * 2, words), np.uint64)

@@ -68,7 +68,10 @@ class Pathway:
         return clocks
 
     def _active_clocks(self) -> tuple[dict[str, int], dict[str, int]]:
-        """Return, by node ID, the first clock in which each node has the example, and the last one needed."""
+        """Return, by node ID, the first and the last clock in which each node must take in the example.
+
+        The last is set by when the nodes that it feeds need its output.
+        """
         graph: nx.DiGraph[str] = nx.DiGraph([(link.target, link.source) for link in self.links])
         order = list(nx.dfs_postorder_nodes(graph, self.classifier))
         # A coder's output is delivered in the same clock, and a field's in the next.

@@ -85,7 +85,7 @@ class PictureFeatures:
         return sentences
 
     def _levels(self, pixels: NDArray[Any]) -> NDArray[np.uint8]:
-        """Return how many thresholds each pixel reaches, in grey or in colour as in the training pictures."""
+        """Convert to grey or colour like the training pictures, and quantize each pixel's brightness."""
         if pixels.ndim - 1 != self.mean.ndim:
             pixels = pixels.mean(axis=3) if pixels.ndim == 4 else np.repeat(pixels[..., None], 3, axis=3)
         flat = pixels.reshape(len(pixels), -1)

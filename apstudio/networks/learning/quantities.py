@@ -85,7 +85,10 @@ def _parse_numeral(text: str) -> float:
 
 
 def _parse_dates(texts: Collection[str]) -> dict[str, float]:
-    """Return the dates among the texts as years, in the order of day and month that suits most of them."""
+    """Map each text that is a date to a fractional year, such as 2024.5.
+
+    All are read day first or all month first, whichever parses more. An ambiguous tie raises `ValueError`.
+    """
     first, second = (
         {text: date for text in texts if (date := _parse_date(text, day_first))}
         for day_first in (True, False)

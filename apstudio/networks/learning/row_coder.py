@@ -42,7 +42,10 @@ TYPICAL_VALUES = 16
 _MAX_KNOTS = 48
 _BINS = 8
 _WEIGHTINGS = {"equal": (0, 0), "mild": (0.5, 0.25), "strong": (1, 0.1)}
-"""For each `weighting` option, (power, floor): a column weighs relevance ** power + floor × the mean."""
+"""Maps each `weighting` option to (power, floor).
+
+A column's weight is `relevance ** power`, plus `floor` times the mean of that over all columns.
+"""
 _CHOICES = ((2.0, "mild"), (1.0, "mild"), (4.0, "mild"), (2.0, "equal"), (2.0, "strong"))
 """The values of a row coder's options (`spans`, `weighting`) that tuning tries, the default first."""
 
@@ -55,7 +58,7 @@ class ColumnScale:
     values: list[Any]
     """The column's categories, commonest first, or for a numeric column its quantiles in ascending order."""
     places: list[float]
-    """For a numeric column, the position from 0 to 1 of each quantile, for interpolating other numbers."""
+    """For a numeric column, each quantile's position from 0 to 1. Numbers in between are interpolated."""
     typical: list[Any]
     """Evenly spaced quantiles of the column, which stand in for a cell when a prediction is explained."""
 
@@ -143,7 +146,7 @@ class FittedRowCoder:
         return {name: scale.kind for name, scale in self.columns.items()}
 
     def prepare(self, inputs: Inputs) -> NDArray[np.int32]:
-        """Return where each cell's slice starts in the sequence of neurons, or −1 for an unknown value."""
+        """Return each table cell's start index in the coder's random neuron sequence, or −1 if unknown."""
         rows = require_rows(inputs)
         require_columns(self.columns, rows.columns)
         starts, kinds = np.empty((len(rows), len(self.columns)), np.int32), rows.kinds

@@ -44,7 +44,7 @@ class Answers:
 
     @cached_property
     def leads(self) -> NDArray[np.float64]:
-        """For each example, the predicted class's score minus the runner-up's, capped at 1."""
+        """For each example, the predicted class's lead over the runner-up, in units of `margin`, up to 1."""
         examples = np.arange(len(self.indices))
         return np.minimum(self.scores[examples, self.indices] - self.scores[examples, self.runners_up], 1)
 
@@ -53,13 +53,13 @@ class Answers:
 class ClassWeights:
     """A classifier's weights from each neuron to each class.
 
-    Teaching changes the two matrices in place, so the history stores each update and not a copy.
+    Teaching changes `current` and `summed` in place, so the history stores each update and not a copy.
     """
 
     classes: tuple[str, ...]
     """The classes in the order in which they were first taught."""
     current: NDArray[np.int32]
-    """The weights that teaching corrects, with a row for each neuron."""
+    """The latest weights, which teaching corrects, indexed as `[neuron, class]`."""
     summed: NDArray[np.int32]
     """The weights that predictions use: the current ones plus those after each earlier training pass."""
     margin: float

@@ -94,7 +94,7 @@ def filtered_map(cognitive_map: CognitiveMap, chosen: MapFilter) -> CognitiveMap
 def default_filter(cognitive_map: CognitiveMap) -> MapFilter:
     """Return a filter that leaves at most 60 links, or one that hides nothing if the map has at most 90.
 
-    It requires the fewest experts per link that leave 30 to 60 links. Failing that, it sets `max_links`.
+    It sets the lowest `min_experts` that leaves 30 to 60 links. If there is none, it sets `max_links`.
     """
     if len(cognitive_map.links) <= 1.5 * _LEGIBLE_LINKS:
         return MapFilter()

@@ -120,7 +120,7 @@ def _steps(runs: Iterable[ArrayLike], concepts: Sequence[str], recipe: Recipe) -
 
 
 def _inputs(levels: Floats, recipe: Recipe) -> tuple[Floats, Floats]:
-    """Return the levels as link weights multiply them, and what each concept's own level adds to its sum."""
+    """Return the values that link weights multiply, and what each concept's own level adds to its sum."""
     inputs = recipe.inputs(levels)
     return inputs, np.zeros_like(inputs) if recipe.rule == "kosko" else inputs
 

@@ -68,7 +68,7 @@ def changes_table(cognitive_map: CognitiveMap, effects: Mapping[str, Effect]) ->
 
 
 def intervals_table(cognitive_map: CognitiveMap, found: Confidence) -> ResultTable:
-    """Return a table of each concept's change in a scenario, with its 90% interval, the greatest first."""
+    """Return a table of each concept's change and its 90% interval, the largest absolute change first."""
     agreement = np.where(found.change != 0, found.agreement, np.nan)
     rows = _by_concept(cognitive_map, found.change, found.low, found.high, agreement)
     return ResultTable(
@@ -102,7 +102,7 @@ def plan_table(plan: GoalPlan) -> ResultTable:
 
 
 def pulse_table(cognitive_map: CognitiveMap, process: PulseProcess) -> ResultTable:
-    """Return a table of each concept's accumulated change at each step of a pulse process, and any total."""
+    """Return a table of each concept's accumulated change by step, and its total if the pulses die out."""
     headers = [_("Step {number}").format(number=number) for number in range(len(process.levels))]
     columns = list(process.levels)
     if process.total is None:

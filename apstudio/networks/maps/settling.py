@@ -1,4 +1,4 @@
-"""Chooses inference settings that suit a cognitive map, and others if its runs never converge."""
+"""Chooses inference settings for a cognitive map, and suggests new ones if its runs do not converge."""
 
 import math
 from collections.abc import Iterable
@@ -50,7 +50,10 @@ def settling_recipe(
 
 
 def settling_advice(cognitive_map: CognitiveMap, scenarios: Iterable[Clamps | str] | None = None) -> str:
-    """Return a sentence that suggests inference settings under which the map reaches steady states, or ""."""
+    """Return a sentence that suggests inference settings under which the map reaches steady states.
+
+    Return "" if it already reaches them, or if no such settings are found.
+    """
     recipe = settling_recipe(cognitive_map, scenarios)
     return describe_settling(recipe) if recipe else ""
 
@@ -61,7 +64,7 @@ def describe_settling(recipe: Recipe) -> str:
 
 
 def update_smooth_recipe(before: CognitiveMap, after: CognitiveMap) -> CognitiveMap:
-    """Return the edited map `after`, with a new `smooth_recipe` if `before` the edit it ran by one."""
+    """Return the edited map `after`, with `smooth_recipe` recomputed if the map `before` used that recipe."""
     return after.replace(recipe=smooth_recipe(after)) if before.recipe == smooth_recipe(before) else after
 
 

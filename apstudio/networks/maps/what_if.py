@@ -56,7 +56,7 @@ class Influence(NamedTuple):
     effect: float
     """The target concept's level with this concept clamped at its maximum, minus that at its minimum."""
     steady: bool
-    """Whether the map settled under both of the concept's clamps. If not, mean levels were compared."""
+    """Whether the map settled with the concept clamped high and low. If not, mean levels were used."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -208,7 +208,7 @@ def _summarize(
     count: int,
     progress: Progress,
 ) -> Confidence:
-    """Run a scenario on `count` variants of the map's links. Return a 90% interval for each change."""
+    """Run a scenario on `count` variants of the links. Return a 90% interval of each concept's change."""
     held = cognitive_map.clamps(clamp)
     bare = CognitiveMap(cognitive_map.concepts, recipe=cognitive_map.recipe)
     changes, unsettled = [], 0

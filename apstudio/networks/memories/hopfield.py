@@ -60,7 +60,8 @@ class Hopfield(AttractorMemory):
     """Runs a Hopfield net as a node of a project.
 
     The weight matrix is never built. Under every rule it is F·Fᵀ − d·I, where F's columns are the patterns or
-    a basis of them. The state's `phase` counts the clocks since a cue while the continuous rule's α changes.
+    a basis of them, and d is the number of patterns under Hebb's rule and otherwise 0. The state's `phase`
+    counts the clocks since a cue for as long as α, the continuous rule's pull towards ±1, is changing.
     """
 
     def __init__(self, project: Project, node: Node) -> None:
@@ -108,7 +109,10 @@ class Hopfield(AttractorMemory):
         return len(stored.rows) if self._rule == "hebb" else 0
 
     def _alpha(self, age: int) -> float:
-        """Return α, the pull towards ±1, `age` clocks after a cue. It nears `final_alpha` geometrically."""
+        """Return α, the weight of the energy term that pulls levels to ±1, `age` clocks after a cue.
+
+        It moves geometrically from the setting `alpha` to `final_alpha`, if that is set.
+        """
         first, final = self.settings["alpha"], self.settings["final_alpha"]
         return float(first * ((final or first) / first) ** (min(max(age, 0), _ALPHA_CLOCKS) / _ALPHA_CLOCKS))
 

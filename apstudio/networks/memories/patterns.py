@@ -1,4 +1,4 @@
-"""Patterns of ±1 for Hopfield nets and BAMs: as arrays, on layers, and as the text pictures in a project."""
+"""Patterns of ±1 for Hopfield nets and BAMs, as arrays and as text pictures, and the layers they fill."""
 
 import math
 import re
@@ -152,7 +152,10 @@ def _to_lines(values: Any, columns: int) -> tuple[str, ...]:
 
 @dataclass(frozen=True)
 class PatternsOption(DataOption):
-    """The option for a memory's drawn patterns. A file maps each name to a text picture, or two for a BAM."""
+    """The option for a memory's patterns. A project file stores each as rows of # and . under its name.
+
+    A BAM's pattern has two such pictures, one for each layer.
+    """
 
     paired: bool
 

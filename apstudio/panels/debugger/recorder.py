@@ -54,7 +54,7 @@ CodeWriter = Callable[[Project, ClockRecording], GeneratedProcedure]
 class Recorder(QObject):
     """Provides the commands that add code to the program to repeat the run's past clocks.
 
-    Recording notes only its first clock, because the run's history supplies the rest.
+    Only the clock at which a recording starts is stored, because the run's history supplies the rest.
     """
 
     def __init__(

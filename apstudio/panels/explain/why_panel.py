@@ -66,7 +66,7 @@ class NeuronAnswer:
 class AssemblyAnswer:
     explanation: AssemblyExplanation
     names: Sequence[str]
-    """The names of the node's other assemblies, for the "Why not…" box, those nearest to its cue first."""
+    """The node's other assemblies, by name, for the "Why not…" box. Those most like the cue come first."""
 
 
 class Explainer(QObject):
@@ -273,7 +273,7 @@ class WhyPanel(QWidget):
         self.text.setHtml(_format_answer(answer, self._run.snapshot, self._assembly_link()))
 
     def _assembly_link(self) -> str:
-        """Return an HTML link that asks which assembly won at the shown node and clock, or "" if none can."""
+        """Return an HTML link that asks which assembly won, or "" if the shown node has no assemblies."""
         cell, project = self._explainer.queries[-1].cell, self._document.project
         if cell.node not in project or not has_assemblies(project.node(cell.node)):
             return ""

@@ -48,7 +48,7 @@ class DiagramType(NamedTuple):
     help: str
     compute: Callable[[DiagramQuery], tuple[Sequence[WordDiagram] | Sequence[StateCycle], str]]
     min_time: int | None = None
-    """The smallest time that this diagram accepts, or None if it has no time parameter."""
+    """The least `DiagramQuery.time`, in clocks, that this diagram accepts, or None if it ignores time."""
     has_cases: bool = False
 
 

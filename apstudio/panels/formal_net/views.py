@@ -105,7 +105,7 @@ class VennView(QAbstractScrollArea):
         self.verticalScrollBar().setPageStep(self.viewport().height())
 
     def _picture_rect(self) -> QRectF:
-        """Return the rectangle to draw in, after rebuilding the SVG if the theme or columns changed."""
+        """Return the rectangle to draw in. Rebuild the SVG if the theme or the diagrams per row changed."""
         # Always reserve the scroll bar's width, or showing and hiding it would change the layout.
         free_width, free_height = self.width() - self.verticalScrollBar().sizeHint().width(), self.height()
         narrowest = VENN_WIDTH * (0.36 if max(len(each.letters) for each in self.diagrams) < 3 else 0.8)

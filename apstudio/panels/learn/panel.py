@@ -57,7 +57,7 @@ _CHOOSE_FILE, _CHOOSE_FOLDER = "file", "folder"
 
 
 class TaskBar(QWidget):
-    """The panel's top row, which chooses the data, the column to predict, the test and the classifier."""
+    """The panel's top row, for choosing the data, the target column, the held-out data and the classifier."""
 
     def __init__(
         self,

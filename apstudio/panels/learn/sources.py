@@ -111,7 +111,7 @@ class TableData:
     source: Source
     table: Table
     preview: TablePreview | None = None
-    """How the file was read, or None for a project's table. If it has an error, `table` is the raw cells."""
+    """How the file was read, or None for a project's table. After a read error, `table` is unparsed."""
     kinds: Mapping[str, ColumnKind] = field(default_factory=dict)
     target: str = ""
 
@@ -183,7 +183,7 @@ def load_data(
     options: ReadOptions = GUESS,
     part: str = "train",
 ) -> Data:
-    """Load a table or pictures. Of a source that has both, `part` takes the "train" or the "test" set."""
+    """Load a table or pictures. If the pictures come as a "train" and a "test" set, `part` chooses one."""
     if isinstance(source, Path) and is_picture_dataset(source):
         dataset = read_dataset(source, progress, part)
         test = read_test_dataset(source, progress) if part == "train" else None
@@ -224,7 +224,10 @@ def record_source(project: Project, data: Data, recorded: str = "") -> str:
 
 
 def path_reference(path: Path) -> str:
-    """Return how a project refers to a file: by its name and a digest, which do not reveal its folder."""
+    """Return how a project refers to a file: by its name and a hash of its path, which hides its folder.
+
+    A file in the examples folder is referred to by its name alone.
+    """
     if path.parent == examples_folder():
         return path.name
     return f"{path.name} #{hashlib.sha256(bytes(path.absolute())).hexdigest()[:8]}"
@@ -237,7 +240,7 @@ def remember_path(settings: QSettings, path: Path) -> None:
 
 
 def find_source(recorded: str, project: Project, folder: Path | None, settings: QSettings) -> Source | None:
-    """Return the table or file that a classifier's stored reference names, or None if it is empty.
+    """Return the table or file that a classifier learned from, given its `recorded` name, or None for "".
 
     A project may be a stranger's, so a file is read only if the user has opened it before, or if it is in the
     project's `folder` or among the examples.

@@ -159,7 +159,7 @@ class Trainer(QObject):
         self.finished.emit()
 
     def _apply(self, before: Project, outcome: TrainingResult, model: "Model") -> bool:
-        """Repeat training's edits in the user's project, and install the model in the window's simulation.
+        """Apply `outcome.changes` to the user's project, and install the model in the window's simulation.
 
         Return False if the project was edited during training, or if the user declined a confirmation.
         """

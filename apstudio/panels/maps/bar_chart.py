@@ -1,4 +1,4 @@
-"""A chart of horizontal bars with whole names and error bars, for the panel and for export."""
+"""A horizontal bar chart of a map's concepts, with wrapped names and error bars, to show or export."""
 
 import math
 from collections.abc import Collection, Sequence

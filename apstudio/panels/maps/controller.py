@@ -84,7 +84,7 @@ class MapController(QObject):
 
     @property
     def replaced_clamps(self) -> dict[str, float] | None:
-        """The clamps that the current saved scenario had when it was chosen, or None if they are the same."""
+        """The clamps that the current saved scenario had when chosen, or None if unchanged since or empty."""
         before = self._clamps_when_chosen
         return before if before and before != self.clamps and self.scenario != MANUAL_SCENARIO else None
 

@@ -134,7 +134,7 @@ def _grey_levels(image: QImage) -> NDArray[np.uint8]:
 
 
 def _ink_shares(greys: NDArray[np.uint8], layer: Layer) -> Reals:
-    """Return each cell's mean darkness, from 0 for the paper to 1 for the image's darkest pixel."""
+    """Return the image's mean darkness in each cell of the layer's grid: 0 is paper, 1 the darkest pixel."""
     darkest, stride = int(greys.min()), math.isqrt(greys.size // _PAPER_SAMPLES) + 1
     papers = (float(np.percentile(greys[::stride, ::stride], _PAPER_PERCENTILE)), float(greys.max()))
     paper = next((each for each in papers if each - darkest >= _MIN_CONTRAST), None)

@@ -68,7 +68,10 @@ class PatternEditor:
         self._add(_("Add random patterns"), named)
 
     def read_files(self, paths: Iterable[Path]) -> tuple[list[tuple[str, Signs]], list[ImportedImage]]:
-        """Read tables as named patterns, and images scaled to the first layer. The project is unchanged."""
+        """Return the named patterns from table files, and the images scaled to the memory's first layer.
+
+        The project is unchanged.
+        """
         rows, images = [], []
         for path in paths:
             if path.suffix[1:].lower() in image_suffixes():

@@ -25,7 +25,10 @@ _MIN_CELL_FOR_GRID = 6
 
 
 class PixelGrid(QWidget):
-    """A grid of a memory's neurons. A left drag paints the opposite of its first cell; a right one erases."""
+    """A grid of a memory's neurons, on which the user draws.
+
+    A left-button drag flips the first cell and paints the others to match. A right-button drag erases.
+    """
 
     drawn = Signal(object)
     """Emitted at the end of a stroke with the values of all layers."""

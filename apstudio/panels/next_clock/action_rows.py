@@ -171,7 +171,7 @@ class CoderRow(ActionRow):
         self._grid.addLayout(hbox(*self._chips, self._more, None), 1, 1)
 
     def _update_suggestions(self, known: Sequence[str]) -> None:
-        """Choose the names to suggest: those last presented, then others `known` to the run, then samples."""
+        """Suggest the names last presented, then others `known` to the run, then built-in examples."""
         count = len(self._chips)
         last = self._presentation(self._pending.last).details[0][:count]
         used = [name for name in self._suggestions if name in last or name in known]

@@ -50,7 +50,7 @@ _MAX_NAMED = 8
 
 
 class KnownNames(NamedTuple):
-    """The sorted names that have been taught: objects in a field, and their parts in the fields below it."""
+    """The sorted names of the objects that a field learned, and of the parts in the fields that feed it."""
 
     wholes: Sequence[str] = ()
     parts: Sequence[str] = ()
@@ -106,14 +106,15 @@ class OperationsController(QObject):
         return node.id if node else None
 
     def choose_names(self, names: str) -> None:
-        """Choose the lower field, by ID, that stores the objects' names. With "", only labels store them."""
+        """Choose, by ID, which field of parts stores the objects' names. With "", names are only labels."""
         self._chosen_names = names
         self._refresh()
 
     def teach(self, wholes: Sequence[Whole]) -> None:
         """Teach the selected field these objects, each a name with its parts.
 
-        If a part is an object that the field below has yet to learn, show an error instead.
+        If the parts are themselves objects, and one is not yet learned by any field that supplies them, show
+        an error instead.
         """
         key = self._key
 

@@ -79,7 +79,10 @@ class OutputPanel(QTextBrowser):
             )
 
     def _raise_panel_for(self, message: RunMessage) -> None:
-        """Raise Program for a line's error, and otherwise Output. A requested stop uses the status bar."""
+        """Show the Program panel if the current program failed, and otherwise the Output panel.
+
+        A message that the run was stopped on request goes to the status bar instead.
+        """
         if message.text == self._run.snapshot.failure and self._run.runs_current_program:
             self._navigator.panel_requested.emit("program")
         elif message.kind == "stopped":

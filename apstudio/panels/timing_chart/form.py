@@ -26,7 +26,10 @@ class FormField(NamedTuple):
 
 
 class PopupForm(QFrame):
-    """A popup that passes its texts to `accept`, and stays open to show any `ProgramError` that it raises."""
+    """A popup form that passes the typed texts to the callback `accept`.
+
+    If the callback raises `ProgramError`, the popup stays open and shows the message.
+    """
 
     def __init__(
         self, parent: QWidget, title: str, fields: Sequence[FormField], accept: Callable[[Typed], object]

@@ -62,7 +62,7 @@ class ChartModel(QObject):
         self._read_next_part()
 
     def current_chart(self) -> Chart | None:
-        """Return the chart of the program's present text, first parsing whatever remains of it."""
+        """Return the chart of the program's present text, first finishing any parsing that is pending."""
         while self.is_stale and not self._read_step():
             pass
         return self.chart

@@ -218,7 +218,7 @@ class ChartView(QAbstractScrollArea):
             super().keyPressEvent(event)
 
     def _move_vertically(self, geometry: ChartGeometry, span: Span, down: bool) -> None:
-        """Move the selection up or down a row. Above the rows come the header, then enclosing blocks."""
+        """Move the selection up or down a row. Up from the header selects the enclosing code block."""
         model, statement = self._model, self._model.statement
         if span.block is not None and down:
             model.select(span._replace(block=None))
@@ -252,7 +252,7 @@ class ChartView(QAbstractScrollArea):
         self.scrollContentsBy(0, 0)
 
     def _shown_span(self) -> Span | None:
-        """Return the selected columns, or None if they lie beyond the end of the chart that is on screen."""
+        """Return the selected columns, or None if the selection runs past the end of the current chart."""
         span, chart = self._model.span, self._model.chart
         return span if span and chart and span.last <= len(chart.columns) else None
 

@@ -179,7 +179,7 @@ class TimePlot(pg.GraphicsView):  # type: ignore[misc]
     """
 
     LEAD = 0.5
-    """How many clocks the dragged cursor trails the pointer by, so that it snaps between two columns."""
+    """How many clocks the dragged cursor trails the pointer by, to snap to the nearest clock boundary."""
 
     pointer_moved = Signal()
     resized = Signal()

@@ -13,7 +13,7 @@ MAX_SETTLING_CLOCKS = 1_000_000
 @dataclass(slots=True)
 class Idling:
     clocks: int
-    """How many clocks may be taken at once. It is 0 when `idle` has finished."""
+    """The number of clocks still to run, which may all run at once. It is 0 when `idle` has finished."""
     watched: None = None
     result: None = None
     result_name: str = ""

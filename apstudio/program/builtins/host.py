@@ -159,7 +159,7 @@ class Host:
 
     @builtin("query", N_("Add a point to a chart of results."))
     def plot(self, series: str, x: float, y: float) -> None:
-        """Append the point (x, y), two finite numbers, to a series of `points`."""
+        """Add the point (x, y), two finite numbers, to the named series of the program's charts."""
         if not all(isinstance(value, int | float | np.number) and math.isfinite(value) for value in (x, y)):
             raise ActionError(_("The x and y of a point must be finite numbers."))
         if len(self.points) >= MAX_POINTS:

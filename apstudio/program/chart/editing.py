@@ -165,9 +165,9 @@ def lower_signal(chart: Chart, span: Span, signal: ControlSignal) -> str:
 
 
 def keep_signal_on(chart: Chart, span: Span, signal: ControlSignal, arguments: Arguments = ()) -> str:
-    """Return the program with a signal turned on by one `with` block around these columns.
+    """Return the program with one `with` block that keeps a signal on for the chart columns in `span`.
 
-    The block takes in the columns of any `with` block for that signal which overlaps them.
+    The block is widened to replace any `with` block for that signal which overlaps those columns.
     """
     holders = filter(None, (chart.columns[index].raised_by(signal) for index in span.columns))
     covered = [span, *map(chart.span_of, holders)]
@@ -207,7 +207,10 @@ def insertion_index(chart: Chart, position: Position | None) -> int:
 
 
 def delete(chart: Chart, span: Span) -> str:
-    """Return the program without these columns and any block that holds only them. Comments are kept."""
+    """Return the program without the statements of the timing chart's columns in `span`.
+
+    A compound statement, such as a loop, is deleted too if it holds only those. Comments are kept.
+    """
     chart = with_separate_lines(chart, _statements_within(chart, span))
     rewriter, statements = LineRewriter(chart), _statements_within(chart, span)
     for source in {each.source for statement in statements for each in _walk(statement)}:
@@ -217,7 +220,10 @@ def delete(chart: Chart, span: Span) -> str:
 
 
 def move(chart: Chart, span: Span, position: Position | None) -> str:
-    """Return the program with these columns moved, along with their comments and any block they fill."""
+    """Return the program with the columns in `span` moved to `position`, or to the procedure's end if None.
+
+    Their comments move too, as does a block, such as a loop, whose columns are all in `span`.
+    """
     position = position or _end_position(chart)
     if position is None or all(index in span.columns for index in position.span.columns):
         return chart.text
@@ -252,7 +258,10 @@ def unwrap(chart: Chart, span: Span) -> str:
 
 
 def replace_code(chart: Chart, span: Span | None, code: str) -> str:
-    """Return the program with new code for a column or a block's header. None stands for the `def` line."""
+    """Return the program with `code` in place of the timing chart's column or block header at `span`.
+
+    If `span` is None, `code` replaces the procedure's `def` line.
+    """
 
     def statement(chart: Chart) -> Statement:
         return chart.statement_of(span) if span else chart.header
@@ -306,7 +315,7 @@ def _clauses(statement: Statement) -> list[Statement]:
 
 
 def _statements_within(chart: Chart, span: Span, block: Statement | None = None) -> list[Statement]:
-    """Return the outermost statements of `block`, or of the procedure, whose columns all lie in `span`."""
+    """Return the outermost statements of `block`, or of the procedure, within the chart columns `span`."""
     found = []
     for each in (block or chart.header).body:
         if each.first <= span.last and span.first <= each.last:
@@ -324,7 +333,7 @@ def _siblings(chart: Chart, span: Span) -> list[Statement]:
 
 
 def _outermost_wrapper(column: Statement) -> Statement:
-    """Return the outermost `with` block that contains only `column`, or `column` itself if there is none."""
+    """Return the outermost `with` block that holds only the statement `column`, or else that statement."""
     while (block := column.parent) and block.kind == "with" and block.actions and len(block.body) == 1:
         column = block
     return column

@@ -47,7 +47,10 @@ def replace_header(chart: Chart, code: str) -> str:
 
 
 def literal_names(chart: Chart, span: Span | None = None) -> dict[str, str]:
-    """Map each literal name in the actions of `span`, or of all columns, to its source text, with quotes."""
+    """Map each pattern name that is passed to an action as a literal to its source text, with quotes.
+
+    Only the timing chart's columns in `span` are searched, or all of them if it is None.
+    """
     actions = (action for statement in _statements_in(chart, span) for action in statement.actions)
     codes = dict.fromkeys(code for each in actions for key, code in each.arguments if key in NAME_PARAMETERS)
     return {str(value): code for code in codes if (value := literal_value(code)) is not None}

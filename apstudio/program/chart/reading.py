@@ -132,7 +132,7 @@ class Chart:
         return lines is None or count < lines
 
     def with_text(self, text: str) -> "Chart":
-        """Return the complete chart of the same procedure in an edited version of the program."""
+        """Return the fully parsed chart of the same procedure in `text`, an edited version of the program."""
         return read_chart(self.project, self.name, text)
 
     @property

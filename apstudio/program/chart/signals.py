@@ -16,7 +16,7 @@ _VERB_ORDER = ("present", "reset", "hold", "normalize", "learn")
 
 
 def gate_signal(project: Project, link: Link) -> ControlSignal:
-    """Return the chart signal that opens a link. It names the shift only to tell parallel links apart."""
+    """Return the chart signal that opens a link, with the link's shift only if parallel links exist."""
     verb = link_action(link).verb
     shift = quote(link.shift) if isinstance(link.shift, str) else str(link.shift)
     return ControlSignal(
@@ -58,7 +58,10 @@ def signals_of(project: Project, nodes: Iterable[Node]) -> list[ControlSignal]:
 
 
 def sort_signals(project: Project, signals: Iterable[ControlSignal]) -> list[ControlSignal]:
-    """Group signals by node, with the gates after the actions. Nodes that are variables come last."""
+    """Sort signals by node, in the project's order, with each node's gates after its actions.
+
+    Signals come last if their node is not one of the project's IDs, as when a variable gives it.
+    """
     order = {node.id: index for index, node in enumerate(project.nodes)}
 
     def key(signal: ControlSignal) -> tuple[object, ...]:

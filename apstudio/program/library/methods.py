@@ -46,7 +46,7 @@ def _check_replacing(
 
 
 def _check_slow_search(meter: Meter, text: str, *args: Any) -> None:
-    """Count against the limits a string search's worst case: comparing all of `args` at each position."""
+    """Charge `meter` for the worst case of searching `text`: comparing all of `args` at each position."""
     meter.charge(len(text) * sum(len(each) for each in args if isinstance(each, str)) >> 6)
 
 

@@ -103,7 +103,7 @@ def compile_generator_value(node: ast.GeneratorExp | ast.Call, builder: CodeBuil
 def compile_fill(
     target: Thunk, add: Callable[[Meter, Any, Any], None], items: ast.expr, builder: CodeBuilder
 ) -> Thunk:
-    """Emit a loop that calls `add` on `target` with each of the items, and return a reader of `target`.
+    """Emit a loop that calls `add` on `target` with each item. Return a function that gets the container.
 
     Each item is added before the next is generated, since the generator may read `target`.
     """

@@ -39,11 +39,11 @@ class Operations:
 
 @dataclass
 class OperationsPlan:
-    """What `add_operations` changes in a project, for a field and the levels of the hierarchy below it."""
+    """What `add_operations` changes in a project, for a field and the fields that store its parts."""
 
     links: list[Link] = field(default_factory=list)
     thinning_levels: dict[str, int] = field(default_factory=dict)
-    """Maps a buffer's ID to a new `level` option, so that it keeps other neurons than the buffers below."""
+    """New `level` options by buffer ID, so that each buffer thins differently from those upstream of it."""
     written: list[str] = field(default_factory=list)
     """The IDs of the fields whose procedures the plan adds or replaces."""
     edited: list[str] = field(default_factory=list)
@@ -68,12 +68,14 @@ def add_operations(
 ) -> Operations:
     """Add procedures that teach, recognize and decode a field's objects, and draw the links that they need.
 
-    Lower levels of the hierarchy get procedures too. A second call rewrites only those whose wiring changed.
+    Lower levels of the part-whole hierarchy get procedures too. A second call rewrites only those whose
+    wiring changed.
 
     Args:
         project: The project to change.
-        field: The ID of an associative field, fed through a buffer by lower fields or by a coder alone.
-        names: The ID of the lower field that holds the names. Without it, labels are the names.
+        field: The ID of an associative field, fed by a coder alone or, through a buffer, by fields that
+            hold the objects' parts.
+        names: The ID of the field of parts that holds the objects' names. Without it, labels are the names.
         overwrite: Whether outdated procedures are rewritten even if they were edited.
 
     Raises:
@@ -90,9 +92,10 @@ def add_operations(
 
 
 def _suggest_names(project: Project, field: str) -> str | None:
-    """Return the ID of the lower field that should store the names of `field`'s objects, or None.
+    """Return the ID of the field feeding `field` that should store its objects' names, or None if none fits.
 
-    Existing Teach procedures decide. Otherwise a field that holds or is called "names" is preferred.
+    If `field` has generated procedures, they decide. Otherwise a field is preferred if it already stores
+    another field's object names, or has "name" in its ID or label.
     """
     choices = _name_fields(project, field)
     by_field = find_generated(project.program)
@@ -138,9 +141,9 @@ def outdated_fields(project: Project) -> list[str]:
 
 
 def _add(project: Project, field: str, names: str | None, plan: OperationsPlan) -> str:
-    """Generate the procedures of a field and of the levels below it, and record the changes in `plan`.
+    """Generate the procedures of a field and, recursively, of each buffer-fed field that holds its parts.
 
-    Return the suffix of the procedures' names, such as "af2" in `teach_af2`.
+    Record the changes in `plan`. Return the suffix of the procedures' names, such as "af2" in `teach_af2`.
     """
     level = find_level(project, field, names)
     below = buffers_below(project, field)
@@ -199,14 +202,14 @@ def _check_hidden_names(project: Project, text: str) -> None:
 @dataclass(frozen=True)
 class WiringStatus:
     level: Level | None = None
-    """The field's inputs as a level of a hierarchy, or None if they are unsuitable, as `problem` explains."""
+    """The `Level` that the examined field and its inputs form, or None if `problem` says they cannot."""
     problem: str = ""
     name_fields: list[str] = field(default_factory=list)
     plan: OperationsPlan = field(default_factory=OperationsPlan)
     suffix: str | None = None
     """The end of the generated procedures' names, such as "af2" in `teach_af2`, or None if there are none."""
     changes_names: bool = False
-    """Whether the user chose another field, or none, for the objects' names than the procedures use."""
+    """Whether the field chosen for the objects' names, if any, differs from what the procedures use."""
 
     @property
     def names(self) -> str | None:
@@ -235,8 +238,8 @@ def _describe_link(link: Link) -> str:
 def read_status(project: Project, field_id: str, chosen_names: str | None) -> WiringStatus:
     """Return whether procedures can be generated for a field, and what that would change.
 
-    `chosen_names` is the ID of the lower field that is to store the objects' names, "" to store them only as
-    labels, or None to choose automatically.
+    `chosen_names` says where the names of the field's objects are stored. It is the ID of a field that feeds
+    this one, "" to store them only as labels, or None to choose automatically.
     """
     try:
         choices = _name_fields(project, field_id)
@@ -257,10 +260,13 @@ class WiringSurvey(NamedTuple):
     written: list[str]
     """The fields that have Teach, Recognize and Decode procedures."""
     outdated: list[str]
-    """Those among them whose procedures do not match the wiring."""
+    """The fields in `written` whose procedures do not match the wiring."""
 
 
 def survey_wiring(project: Project, field_id: str | None, chosen_names: str | None) -> WiringSurvey:
-    """Return the status of one field, if given, and which fields have generated or outdated procedures."""
+    """Return the `read_status` of `field_id`, if given, and which fields have generated procedures.
+
+    Those whose procedures no longer match the wiring are also listed as outdated.
+    """
     status = read_status(project, field_id, chosen_names) if field_id else WiringStatus()
     return WiringSurvey(status, fields_with_operations(project), outdated_fields(project))

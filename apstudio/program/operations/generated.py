@@ -27,7 +27,7 @@ class GeneratedProcedures:
 
     suffix: str
     names: str | None
-    """The ID of the lower field that stores the taught objects' names, or None if only labels store them."""
+    """The ID of the field that supplies each object's name as a part, or None if labels name them."""
     texts: Mapping[str, str]
     """The present text of each procedure, by its role, such as "teach" or "decode"."""
     checksums: tuple[str, str]
@@ -38,7 +38,7 @@ class GeneratedProcedures:
         return _checksums(self.texts.values()) != self.checksums
 
     def is_outdated(self, fresh: Mapping[str, str]) -> bool:
-        """Return whether the `fresh` texts have other code than these procedures had when generated."""
+        """Return whether the newly generated code in `fresh` differs from what was generated before."""
         if self.is_edited:
             return _checksums(fresh.values())[0] != self.checksums[0]
         new, old = (ast.dump(_split_code_and_text(texts.values())[0]) for texts in (fresh, self.texts))

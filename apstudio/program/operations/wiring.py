@@ -1,4 +1,4 @@
-"""Finds the fields that supply an associative field's parts, and the links needed to list those parts."""
+"""Finds the fields that hold the parts of a field's objects, and the links needed to decode an object."""
 
 from dataclasses import dataclass
 
@@ -12,12 +12,12 @@ from apstudio.model.project import Project
 
 @dataclass(frozen=True)
 class LowerField:
-    """An associative field that holds parts, and sends them to the buffer of a hierarchy's next level."""
+    """An associative field that stores objects' parts or names, and feeds the next level's buffer."""
 
     up: Link
-    """The link from this lower field up to the buffer that collects an object's parts."""
+    """The link from this field, which holds parts, to the buffer that gathers them into an object."""
     from_coder: Link | None
-    """The link from the coder that feeds this field, or None if a buffer of a lower level feeds it."""
+    """The link from the coder that feeds this field, or None if a buffer feeds it instead."""
 
     @property
     def id(self) -> str:
@@ -32,7 +32,7 @@ class Level:
     """
 
     input_link: Link
-    """The link that feeds the level's field, from its buffer or its coder."""
+    """The link into the associative field that stores the objects, from its buffer or its coder."""
     parts: tuple[LowerField, ...] = ()
     names: LowerField | None = None
 
@@ -88,15 +88,15 @@ def missing_links(project: Project, level: Level) -> list[Link]:
 
 
 def link_down(project: Project, level: Level, lower: LowerField) -> Link:
-    """Return a draft link from a level's field down to a lower field, inverting the upward link's shift."""
+    """Return a link, not yet added, from `level.field` to `lower` that undoes the shift of `lower.up`."""
     shift = lower.up.shift
     return project.draft_link(level.field, lower.id, shift=CROSS if isinstance(shift, str) else -shift)
 
 
 def buffers_below(project: Project, field: str, above: tuple[str, ...] = ()) -> set[str]:
-    """Return the IDs of the buffers in the hierarchy's levels below `field`.
+    """Return the IDs of the buffers that feed the fields of `field`'s parts, their parts, and so on.
 
-    `above` lists the fields already visited. Raise `ModelError` if the levels form a loop.
+    `above` lists the fields already visited. Raise `ModelError` if a field is among its own parts.
     """
     if field in above:
         message = _(

@@ -24,7 +24,8 @@ _SMALLEST_CUE = 4
 def write_procedures(project: Project, level: Level, suffixes: Mapping[str, str]) -> dict[str, str]:
     """Return the text of each generated procedure by its role, such as "teach".
 
-    `suffixes` gives the name suffix for the field and each lower level.
+    `suffixes` maps a field's ID to the suffix of its procedures' names. It must cover `level.field` and the
+    fields in `level.lower_levels`.
     """
     writer = (_LevelWriter if level.parts else _CodedFieldWriter)(project, level, suffixes)
     return {role: writer.finish(lines) for role, lines in writer.procedures().items()}
@@ -64,7 +65,7 @@ class _Writer:
         raise NotImplementedError
 
     def finish(self, lines: list[str]) -> str:
-        """Return the lines as text, with the names filled in and the comments wrapped."""
+        """Join the lines, wrapping comments and replacing each `$word` in code with its identifier."""
         finished = []
         for line in lines:
             margin, is_comment, comment = line.partition("# ")
@@ -173,9 +174,9 @@ class _LevelWriter(_Writer):
         )
 
     def _learn_part(self) -> list[str]:
-        """Return the source lines that teach one part to the first lower field that a coder feeds.
+        """Return the source lines that teach one part to the first field of parts that a coder feeds.
 
-        If a coder feeds none of them, the lines assert that the part is already known.
+        If a coder feeds none of those fields, the lines assert that the part is already known.
         """
         parts = self.level.parts
         for lower in parts:
@@ -194,7 +195,7 @@ class _LevelWriter(_Writer):
         return _block(f"with {limits[0]}:", settling) if limits else [settling]
 
     def _mask_limit(self, lower: LowerField) -> list[str]:
-        """Return a `limit` action that lets a lower field fire only as many neurons as encode one name.
+        """Return a `limit` action that lets a field of parts fire only as many neurons as encode one name.
 
         The list is empty unless a coder feeds that field and the field sets its own assembly size.
         """
@@ -205,9 +206,9 @@ class _LevelWriter(_Writer):
         return self._present(names, 'f"{$name} (name)"')
 
     def _combine_parts(self, teaching: bool = False) -> list[str]:
-        """Return the source lines that thin the parts in the buffer to one pattern and send it to the field.
+        """Return the source lines that thin the buffer's parts to one pattern and send it to the field.
 
-        If a lower field stores names, the object's name is first added as one more part.
+        If a separate field stores the objects' names, the name is first added as one more part.
         """
         buffer, names = self.source, self.level.names
         lines = []

@@ -1,4 +1,4 @@
-"""The interpreter, which runs a compiled program until it asks for a time step. The caller takes that."""
+"""The interpreter, which runs a compiled program until it needs a time step, which the caller then takes."""
 
 from collections.abc import Callable, Mapping, Sequence
 from enum import Enum, auto

@@ -53,7 +53,7 @@ class Fields:
     graded = False
 
     def __init__(self, project: Project, state: RunState | None = None) -> None:
-        """Take the clock, names and number scales from `state`. `load_state` then loads each node."""
+        """Restore the clock, coded names and number scales of `state`. `load_state` then loads each node."""
         self.project = project
         state = state or RunState()
         keys = {StateKey.of(project, node) for node in project.nodes}
@@ -174,7 +174,11 @@ class Fields:
         return common / self.count(other) if common else 0.0
 
     def peaks(self, node: str, patterns: PatternBatch, at_least: float, at_most: float) -> Peaks:
-        """Return the `Peaks` in these patterns of each presented name and each of the field's labels."""
+        """Return the greatest overlap in `patterns` of each presented name and each label of the field.
+
+        Each comes with the index of the last pattern that reaches it. Overlaps below `at_least` are left
+        out, and those above `at_most` count as `at_most`.
+        """
         peaks = self.masks.known.peaks(patterns, at_least, at_most)
         if labels := self.labels(node):
             masks = {name: peak for name, peak in peaks.items() if name not in labels}

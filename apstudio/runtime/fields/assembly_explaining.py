@@ -48,7 +48,7 @@ class _InputReader:
         self._outputs: dict[str, tuple[PatternBatch, NDArray[np.int64]]] = {}
 
     def outputs(self, node: str) -> tuple[PatternBatch, NDArray[np.int64]]:
-        """Return, and cache, `FieldUnit.outputs_between` for the clocks from `first` to the present."""
+        """Return, and cache, `FieldUnit.outputs_between` for the clocks from `self.first` to the present."""
         if node not in self._outputs:
             self._outputs[node] = self._fields.outputs_between(
                 node, self._history, self.first, self._fields.clock

@@ -16,7 +16,9 @@ _MAX_CACHED_LENGTH = 16
 
 
 Peaks: TypeAlias = dict[str, tuple[float, float]]
-"""By assembly name: the greatest share of it in any pattern of a batch, and the last such one's index."""
+"""Maps an assembly's name to its greatest overlap with any pattern of a batch, and the index of the last
+pattern with that overlap.
+"""
 
 
 class AssemblyIndex:
@@ -37,7 +39,10 @@ class AssemblyIndex:
             self.assemblies[name] = self._unindexed[name] = neurons
 
     def peaks(self, patterns: PatternBatch, at_least: float, at_most: float = 1) -> Peaks:
-        """Find the assemblies of which some pattern holds the share `at_least`. Shares stop at `at_most`."""
+        """Find the assemblies that some pattern overlaps by `at_least` or more.
+
+        Return, by name, each one's best overlap, capped at `at_most`, and the last best pattern's index.
+        """
         if not self.assemblies:
             return {}
         if self._unindexed:
@@ -48,7 +53,10 @@ class AssemblyIndex:
         return {self._names[int(slot)]: (share, last) for slot, share, last in self._found[:rows].tolist()}
 
     def best_matches(self, output: Bits, at_least: float) -> list[tuple[str, float]]:
-        """Return each assembly's name and the share of it in `output`, from `at_least` up, best first."""
+        """Return (name, overlap) for each assembly that `output` overlaps by `at_least` or more.
+
+        The greatest overlap comes first.
+        """
         question = bits.digest(output), at_least
         if (answer := self._answers.get(question)) is None:
             peaks = self.peaks(PatternBatch.single(bits.neurons_of(output)), at_least)

@@ -50,9 +50,10 @@ class BandLayout(NamedTuple):
 
 
 def _band_names(fields: Fields, request: RasterRequest, outputs: PatternBatch) -> list[str]:
-    """Return the names of the assemblies to show in a raster: pinned ones first, then the best matches.
+    """Return the names of the assemblies to show in a raster: the pinned ones, then the best matches.
 
-    Learned assemblies come before others, each in the order first seen so that the bands do not swap places.
+    Of the matches, learned assemblies are chosen and listed before the others. Each group is listed in order
+    of first appearance, not of overlap, so that the bands do not swap places.
     """
     peaks = fields.peaks(request.node, outputs, _MIN_OVERLAP, _FULL_OVERLAP)
     for name in request.pinned:

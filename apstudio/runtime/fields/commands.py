@@ -36,7 +36,7 @@ Row = tuple[int, int, int, int]
 
 @dataclass
 class ClockCommands:
-    """One clock's actions as integer arrays for the kernel, with notes on the work left for Python."""
+    """One clock's actions as integer arrays for the kernel, and the work that Python must do besides."""
 
     signals: ClockSignals
     presented: NDArray[np.int64]

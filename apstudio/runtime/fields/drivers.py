@@ -1,6 +1,7 @@
 """Drivers: Python classes that compute the output of classifiers and of table and picture coders.
 
-Such nodes link to fields. Before each clock a driver gives its output to the kernel, which logs it.
+These nodes link to fields, which a compiled kernel steps. So before each clock a driver gives its output to
+that kernel, which logs it.
 """
 
 import operator

@@ -26,7 +26,7 @@ class FieldMemory:
     taught: dict[bytes, int] = field(default_factory=dict)
     """The clock at which each of the first `MAX_LISTED` patterns was learned, by the pattern's bytes."""
     scales: dict[str, Calibration] = field(default_factory=dict)
-    """The scale of each number coder that was in use when the field learned, by the coder's key."""
+    """How each number coder in use mapped numbers to neurons when the field learned, by `Node.key`."""
 
     @classmethod
     def blank(cls, neurons: int, depth: int, huge_pages: bool) -> "FieldMemory":

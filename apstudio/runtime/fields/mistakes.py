@@ -36,7 +36,7 @@ class SignalSummary(NamedTuple):
     is_empty: bool
     held: frozenset[str]
     renewed: frozenset[str]
-    """The IDs of the nodes that get a fresh start in this clock: a reset, a `force` or a `send`."""
+    """The IDs of the nodes that are reset, forced or sent to over an excitatory link in this clock."""
     inhibiting: tuple[Link, ...]
 
     @classmethod

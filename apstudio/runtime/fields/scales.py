@@ -19,7 +19,8 @@ from apstudio.texts import normalize_number
 class NumberScale:
     """Converts between numbers and the sets of neurons that encode them, for one number coder.
 
-    If fields have `learned` with an earlier calibration of the coder, that one is kept despite its options.
+    `learned` lists the coder's calibrations with which fields were trained. The first of them is kept, if it
+    fits the fields, even when the coder's options have changed since.
     """
 
     def __init__(self, project: Project, node: Node, learned: Sequence[Calibration]) -> None:
@@ -63,7 +64,10 @@ class NumberScale:
         return np.sort(self._ribbon[start : start + self._assembly])
 
     def read(self, active: Neurons, at_least: float) -> float | None:
-        """Return the number that the firing neurons encode, or None if none matches by `at_least`."""
+        """Return the number whose mask best overlaps `active`. Return None if that overlap is too small.
+
+        The overlap is the fraction of the mask that fires. It must be above 0 and reach `at_least`.
+        """
         passed = np.concatenate(([0], np.isin(self._ribbon, active).cumsum()))
         hits = passed[self._assembly :] - passed[: -self._assembly]
         if not hits.max() or hits.max() < at_least * self._assembly:
@@ -106,12 +110,12 @@ class NumberScale:
 
 
 def lacks_scales(state: RunState) -> bool:
-    """Return whether the state has a number coder that was saved without its scale."""
+    """Return whether the state has a number coder that was saved without its `Calibration`."""
     return any(saved.state_key.kind == NUMBER_CODER.name and saved.scales is None for saved in state.nodes)
 
 
 def fill_missing_scales(project: Project, state: RunState) -> RunState:
-    """Return the state with the project's number scales added to each node that was saved without them."""
+    """Return the state with the number coders' current scales added to each node saved without them."""
     scales = {node.key: _calibration_of(node) for node in project.nodes if node.kind is NUMBER_CODER}
     nodes = (replace(saved, scales=scales) if saved.scales is None else saved for saved in state.nodes)
     return replace(state, nodes=tuple(nodes))

@@ -210,7 +210,10 @@ class FieldUnit(Fields):
         return outputs, np.concatenate(is_new).cumsum() - 1
 
     def start_page(self, history: History, words_needed: int = 0) -> None:
-        """Open a new page of the history's log with the present outputs. A history must begin with one."""
+        """Start a new page (array) of the history's log, and write the fields' present outputs to it.
+
+        A history must begin with such a page. `words_needed` reserves extra room, in 64-bit words.
+        """
         page = history.open_page(self.clock, 4 * self._clock_words + words_needed)
         self._cursor = page.used = log.open_page(page.log, self.clock, self.table, self.outputs)
 

@@ -146,7 +146,7 @@ def _unite_lowered(bits: Bits, source: Bits, distance: int) -> None:
 
 @inner
 def unite_shifted(bits: Bits, source: Bits, shift: int, neurons: int) -> None:
-    """Add neuron `(i + shift) % neurons` for each neuron `i` of the source."""
+    """Set bit `(i + shift) % neurons` of `bits` for each bit `i` that is set in `source`."""
     whole, part = shift >> 6, shift & 63
     _unite_raised(bits[whole:], source, part)
     if part:

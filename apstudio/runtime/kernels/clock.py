@@ -126,7 +126,10 @@ def _commit_output(
     at: int,
     clock: int,
 ) -> int:
-    """Move `new` into the field's output, logging any change at `page[at]`. Return the next offset."""
+    """Move `new` into the field's output, and write any change to the log page `page` at offset `at`.
+
+    Return the offset for the next log entry.
+    """
     field = table[index]
     count = bits.count(new)
     changed = count != field["count"] or bits.count_common(new, output) != count

@@ -112,7 +112,10 @@ def restore_outputs(log: Int64Array, until: int, table: FieldTable, outputs: Bit
 
 @kernel
 def find_outputs(log: Int64Array, index: int, first: int, entries: Int64Array, counts: Int64Array) -> None:
-    """For each clock from `first` on, find the log entry with a field's output, and its neuron count."""
+    """Look up the output of field number `index` at `len(entries)` clocks, starting with `first`.
+
+    Write each output's offset in `log` to `entries`, and its number of firing neurons to `counts`.
+    """
     at = column = current = 0
     while at < len(log) and log[at + _CLOCK] < first + len(entries):
         if log[at + _FIELD] == index:

@@ -9,7 +9,7 @@ from apstudio.runtime.kernels.jit import FloatArray, FloatMatrix, Int32Array, In
 
 END = -1
 REMOVED = np.inf
-"""The size that marks an assembly as deleted, so that it need not be unlinked from the index."""
+"""The size given to a deleted assembly, so that `index_assembly`'s linked lists need not be edited."""
 
 
 @kernel

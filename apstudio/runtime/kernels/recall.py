@@ -55,7 +55,10 @@ def _add_four(ones: Any, twos: Any, rows: tuple[int, int, int, int], offset: int
 
 @inner
 def _four_rows(synapses: BitRows, active: Int32Array, first: int, zeros: int) -> tuple[int, int, int, int]:
-    """Return the addresses of the synapse rows of `active[first:first + 4]`, padded with `zeros`."""
+    """Return the addresses of the synapse rows of the neurons `active[first:first + 4]`.
+
+    If fewer than four are left, the rest are `zeros`, the address of a row of zeros.
+    """
     base, stride, last = _address(synapses), synapses.strides[0], len(active)
     return (
         base + active[first] * stride if first < last else zeros,
@@ -99,9 +102,9 @@ def _add_rows(synapses: BitRows, active: Int32Array, sums: BitRows, zeros: int) 
 
 @kernel_without_nrt
 def sum_synapses(synapses: Matrix, output: Bits, numbers: Int32Array, scratch: BitRows) -> int:
-    """Sum each neuron's synapses from the neurons in `output`, and return the bits in a sum.
+    """Sum each neuron's synapses from the neurons in `output`, and return the bit width of the sums.
 
-    Bit `d` of all the sums is written to `scratch[d]`. `scratch` needs one more row than the result.
+    Bit `d` of all the sums is written to `scratch[d]`. `scratch` needs one more row than that width.
     """
     active = numbers[: list_neurons(output, numbers)]
     depth = 4
@@ -118,7 +121,10 @@ def sum_synapses(synapses: Matrix, output: Bits, numbers: Int32Array, scratch: B
 
 @inner
 def _choose_from(chosen: Bits, tied: Bits, sums: BitRows, threshold: int) -> None:
-    """Add to `chosen` those neurons of `tied` whose input reaches the threshold. `sums` is bit planes."""
+    """Add to `chosen` each candidate in `tied` whose input sum reaches the threshold.
+
+    Row `k` of `sums` holds bit `k` of every neuron's sum.
+    """
     if threshold >> len(sums):
         return
     for plane in range(len(sums) - 1, -1, -1):
@@ -150,9 +156,10 @@ def recall(
     numbers: Int32Array,
     scratch: BitRows,
 ) -> int:
-    """Add to `output` the neurons with the most input from the `previous` output, up to `assembly`.
+    """Add to `output` the neurons with the most input from `previous`, until `assembly` neurons fire.
 
-    `output` starts as the externally excited neurons. Return the threshold, or 0 if those left no room.
+    `output` starts as the externally excited neurons. Return the threshold, or 0 if those left no room. The
+    regulator decides how closely that count is met, and a fixed threshold ignores it.
     """
     field, neurons = table[index], len(numbers)
     fixed, vacancies = field["regulator"] == layout.FIXED, assembly - count(output)

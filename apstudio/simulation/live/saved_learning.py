@@ -22,7 +22,8 @@ class SavedLearning:
     def differs_from(self, present: Iterable[Revision], unmatched: Iterable[Revision] = ()) -> bool:
         """Return whether the nodes' `present` revisions of learning differ from those in the saved file.
 
-        `unmatched` is the learning of deleted or resized nodes. Undo can restore it, so it is not forgotten.
+        A saved revision does not count as missing if it is in `unmatched`, the learning of deleted or
+        resized nodes, because undo can restore it.
         """
         held = set(present)
         return bool(held - self._in_file or self._in_file.difference(held, unmatched))

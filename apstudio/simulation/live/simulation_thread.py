@@ -73,7 +73,7 @@ class SimulationThread(CommandLoop):
         return self._submit(lambda: work(self._runnable))
 
     def query_state(self, question: Callable[[RunState], Result]) -> Future[Result]:
-        """Call a function on the latest learned state, even while stepped back or unable to run."""
+        """Call `question` on the latest learned state, even if the run is stepped back or cannot start."""
 
         def answer() -> Result:
             if (run := self._simulation) and run.engine.revisions.has_undone_learning():

@@ -34,7 +34,7 @@ class NodeActivity:
 
     count: int
     best_matches: tuple[tuple[str, float], ...] = ()
-    """Up to three names with their overlaps with the output, the greatest first."""
+    """Up to three (name, overlap) pairs for the known patterns that best match the output, best first."""
     verbs: tuple[str, ...] = ()
     """The names of the actions that the node received in the last clock."""
 
@@ -58,7 +58,7 @@ class SignalTrace:
     name: str
     raised: NDArray[np.bool_]
     details: Mapping[int, str]
-    """The signal's arguments as text, such as the names presented, by the plot's column."""
+    """The signal's arguments as text, such as the names presented, keyed by index in `raised`."""
 
 
 @dataclass(frozen=True)

@@ -1,4 +1,4 @@
-"""Diagrams of one formal neuron. Each function takes its name, or uses the neuron at the first output."""
+"""Diagrams of one formal neuron: the one named by `neuron`, or by default that of the net's first output."""
 
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace

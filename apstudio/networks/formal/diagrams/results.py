@@ -97,7 +97,7 @@ class StateCycle:
     """The neuron's output as a digit for each clock, from the start until the net's state first repeats."""
 
     def output(self, clocks: int) -> str:
-        """Return the neuron's output as a digit for each of `clocks` clocks, or fewer without a cycle."""
+        """Return the neuron's output, a digit per clock. If no cycle was found, it stops with `trace`."""
         loop = "" if self.start is None else self.trace[self.start :]
         return (self.trace + loop * (clocks // max(len(loop), 1)))[:clocks]
 
@@ -147,7 +147,7 @@ def make_result_table(results: Sequence[WordDiagram] | Sequence[StateCycle]) -> 
 
 
 def _list_diagrams(diagrams: Sequence[WordDiagram]) -> DiagramTable:
-    """Return a table with a row for each diagram, since diagrams of different inputs cannot share rows."""
+    """Return a table that lists one diagram per row, for diagrams that do not have the same inputs."""
 
     def values(diagram: WordDiagram) -> str:
         listed = range(min(len(diagram), _MAX_LISTED_VALUES))

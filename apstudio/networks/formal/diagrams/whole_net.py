@@ -35,8 +35,8 @@ _MAX_VALUES = 2**24
 BatchRun: TypeAlias = Callable[[dict[str, Sums], Mapping[str, Sums], int], NDArray[Any]]
 """A function that simulates many runs of a net at once and returns one neuron's output in each.
 
-It takes the inputs' values, the neurons' thresholds and the number of runs. If thresholds are random at each
-clock, a run's output is the number of their sequences for which the neuron fires.
+It takes the inputs' values, the neurons' thresholds and the number of runs. If thresholds are drawn at random
+at each clock, a run's output is the number of sequences of draws for which the neuron fires.
 """
 
 _BATCH_SIZE = 2**19
@@ -189,7 +189,7 @@ def _initial_lines(circuit: Circuit, values: Mapping[str, Sums], runs: int) -> V
 
 
 class _States(NamedTuple):
-    """The states that a batch of runs may be in. Column i of `lines` is a state of run number `runs[i]`."""
+    """The possible states of a net in a batch of runs. `lines[:, i]` is a state of run `runs[i]`."""
 
     lines: Values
     runs: NDArray[np.intp]
@@ -203,8 +203,9 @@ class _States(NamedTuple):
 class _TimedRun:
     """Runs a net for `time` clocks and reads the neuron `name`. `upstream` is it and all that feed it.
 
-    With thresholds that are random at each clock, their sequences grow exponentially with time. But the net
-    is a Markov chain, so it is enough to count how many sequences lead to each state.
+    If thresholds are drawn at random at each clock, the number of possible sequences of draws grows
+    exponentially with time. But the net is a Markov chain, so it is enough to count how many sequences lead
+    to each state.
     """
 
     def __init__(self, net: Net, upstream: Sequence[Neuron], name: str, time: int) -> None:
@@ -233,7 +234,10 @@ class _TimedRun:
         return np.asarray(lines[self._output_row])
 
     def _count_firing(self, lines: Values, thresholds: Values) -> NDArray[Any]:
-        """Count, for each run, the sequences of random thresholds that make the neuron fire at the end."""
+        """Count the sequences of random thresholds that make the neuron fire at the last clock.
+
+        There is one count for each initial state of the net, which is a column of `lines`.
+        """
         runs = lines.shape[1]
         states = _States(lines, np.arange(runs), np.ones(runs, object))
         for _clock in range(self._time):

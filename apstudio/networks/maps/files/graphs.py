@@ -190,7 +190,7 @@ class _EdgeWeights:
 
 
 def _to_cell(text: str) -> str:
-    """Return an attribute's text in lower case, with signs written as (+), S or O turned into + and -."""
+    """Return the text in lower case without enclosing parentheses. S (same) gives +, O (opposite) -."""
     cell = text.strip().casefold()
     cell = cell[1:-1] if cell.startswith("(") and cell.endswith(")") else cell
     return SIGN_LETTERS.get(cell, cell)

@@ -160,7 +160,10 @@ class TrialPage(QWidget):
         self._on_example_edited()
 
     def _inputs(self, model: "Model") -> Inputs | None:
-        """Return the example, or None if it is blank. Raise `Error` for text in a column of numbers."""
+        """Return the row or picture that the user entered to classify, or None if it is blank.
+
+        Raise `Error` for text in a column of numbers.
+        """
         if model.features:
             return Pictures(self._pad.pixels[None]) if np.ptp(self._pad.pixels) else None
         record = {column: self._record.get(column, "").strip() for column in model.columns}

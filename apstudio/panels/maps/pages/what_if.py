@@ -92,10 +92,11 @@ class WhatIfPage(MapPage):
         return arrow(_LOWER, "▽▼", -1), typed, arrow(_RAISE, "△▲", 1)
 
     def _arrow_level(self, concept: str, column: int, held: float | None) -> float:
-        """Return the level at which the △ or ▽ button in `column` clamps a concept that is clamped at `held`.
+        """Return the clamp level of a concept's △ or ▽ button in `column`. `held` is its present clamp.
 
-        That is the end of the activation function's range, unless the concept is or was clamped beyond it.
-        For example, Mental Modeler's scenarios clamp at −1 although their sigmoid ends at 0.
+        The level is the end of the activation function's range, or the concept's present or earlier clamp if
+        that lies beyond the end. For example, Mental Modeler's scenarios clamp at −1 although their sigmoid
+        ends at 0.
         """
         furthest, end = (max, 1.0) if column == _RAISE else (min, self.controller.recipe.lowest)
         if held is not None and furthest(held, end) == held:

@@ -82,7 +82,7 @@ def _has_matching_labels(block: Cells, top: int, side: int) -> bool:
 
 
 def _loose_key(label: str) -> str:
-    """Return a key to match labels despite punctuation, which R alters, and look-alike letters."""
+    """Return a key that matches labels despite look-alike letters and punctuation, which R scripts alter."""
     key = name_key(label)
     return _PUNCTUATION.sub("", key).translate(_LOOKALIKES) if key[:1].isalpha() else key
 
@@ -281,7 +281,10 @@ def read_weights(
     place: str,
     context: ImportContext,
 ) -> Floats:
-    """Parse a matrix's cells as weights. `own_columns` gives the column of each row's diagonal cell."""
+    """Parse a matrix's cells as weights, blanking the diagonal in `block` if it is all marks like “x”.
+
+    `own_columns[i]` is the index of the column for the same concept as row `i`.
+    """
     diagonal = [
         (row, column) for row, column in zip(block, own_columns, strict=True) if column < len(columns)
     ]

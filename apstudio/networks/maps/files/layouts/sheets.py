@@ -1,4 +1,7 @@
-"""Read the maps in a file's sheets, and apply to them any sheet that lists the concepts."""
+"""Read the maps in a file's sheets.
+
+A sheet that lists the concepts gives them their names, order, groups, notes and positions in each map.
+"""
 
 import re
 from collections import Counter
@@ -187,7 +190,7 @@ class _ConceptList:
         )
 
     def _keys(self, cognitive_map: CognitiveMap) -> dict[str, None]:
-        """Return this sheet's concept IDs or its concept names, whichever the map uses, in folded form."""
+        """Return the `name_key` of this sheet's concept IDs or names, whichever the map's concepts match."""
         used = set(map(name_key, cognitive_map.concepts))
         choices = (
             [name_key(record.get(first) or record.get(second, "")) for record in self.records]
