@@ -7,13 +7,7 @@ from pathlib import Path
 
 from PySide6.QtCore import QFile, QFileSystemWatcher, QPoint, Qt, QUrl, Signal
 from PySide6.QtGui import QDesktopServices
-from PySide6.QtWidgets import (
-    QDialog,
-    QDialogButtonBox,
-    QFormLayout,
-    QLineEdit,
-    QWidget,
-)
+from PySide6.QtWidgets import QDialog, QDialogButtonBox, QFormLayout, QLineEdit, QWidget
 
 from apstudio.app.canvas_commands.base import CanvasCommands
 from apstudio.app.dialogs import ask_name, confirm, show_error

@@ -14,14 +14,7 @@ from PySide6.QtWidgets import QFrame, QListWidget, QListWidgetItem, QWidget
 from apstudio import theme
 from apstudio.i18n import _, ngettext
 from apstudio.plots.image_export import ExportPart
-from apstudio.plots.labels import (
-    PADDING,
-    draw_label,
-    label_width,
-    margin_width,
-    one_line,
-    row_height,
-)
+from apstudio.plots.labels import PADDING, draw_label, label_width, margin_width, one_line, row_height
 from apstudio.plots.lazy_view import LazyView, Placeholder
 from apstudio.style import plain_tooltip
 from apstudio.widgets import hbox, stack_pages, stack_vertically

@@ -7,13 +7,7 @@ from functools import partial
 
 import numpy as np
 from PySide6.QtCore import QObject, QSignalBlocker, QUrl, Signal
-from PySide6.QtWidgets import (
-    QComboBox,
-    QMenu,
-    QSpinBox,
-    QToolButton,
-    QWidget,
-)
+from PySide6.QtWidgets import QComboBox, QMenu, QSpinBox, QToolButton, QWidget
 
 from apstudio.app.services import Command, CommandRegistry, Document, LiveRun, Navigator
 from apstudio.i18n import N_, _

@@ -5,14 +5,7 @@ from functools import partial
 import networkx as nx
 from PySide6.QtCore import QSignalBlocker, Qt
 from PySide6.QtGui import QShowEvent
-from PySide6.QtWidgets import (
-    QButtonGroup,
-    QCheckBox,
-    QMenu,
-    QSpinBox,
-    QToolButton,
-    QWidget,
-)
+from PySide6.QtWidgets import QButtonGroup, QCheckBox, QMenu, QSpinBox, QToolButton, QWidget
 
 from apstudio.app.services import BackgroundTasks, CommandRegistry, Document, FileDialogs, LiveRun
 from apstudio.i18n import N_, _

@@ -5,14 +5,7 @@ from functools import partial
 from pathlib import Path
 
 from PySide6.QtCore import Qt, QTimer
-from PySide6.QtWidgets import (
-    QComboBox,
-    QProgressBar,
-    QPushButton,
-    QSizePolicy,
-    QTabBar,
-    QWidget,
-)
+from PySide6.QtWidgets import QComboBox, QProgressBar, QPushButton, QSizePolicy, QTabBar, QWidget
 
 from apstudio.app.extension import Injector
 from apstudio.app.services import Document, FileDialogs, Navigator

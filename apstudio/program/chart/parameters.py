@@ -17,13 +17,7 @@ from apstudio.program.chart.actions import (
     format_action,
     literal_value,
 )
-from apstudio.program.chart.editing import (
-    INDENT,
-    LineRewriter,
-    replace_code,
-    with_separate_lines,
-    wrap,
-)
+from apstudio.program.chart.editing import INDENT, LineRewriter, replace_code, with_separate_lines, wrap
 from apstudio.program.chart.reading import Chart, Span, Statement
 from apstudio.program.lowering.calls import builtin_names
 
