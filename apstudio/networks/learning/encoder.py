@@ -135,8 +135,7 @@ class Encoder:
 
 
 def _plain_copy(pathway: Pathway) -> Project:
-    """Return a project of the nodes and links that lead to a classifier, in kinds that the clock kernel can
-    run.
+    """Return the nodes and links that lead to a classifier, as a project that the clock kernel can run.
 
     A row or picture coder becomes a plain coder. The classifier becomes a difference field, whose output is
     the pattern that the classifier would receive.

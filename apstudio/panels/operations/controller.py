@@ -265,8 +265,7 @@ class OperationsController(QObject):
         self.changed.emit()
 
     def _read_status(self, then: Callable[[], object]) -> None:
-        """Analyse the selected field's inputs in the background, store that in `status`, and then call
-        `then`.
+        """Update `status` from the selected field's inputs in the background, and then call `then`.
 
         The result is dropped if the user selects another field meanwhile.
         """

@@ -16,9 +16,7 @@ _MAX_CACHED_LENGTH = 16
 
 
 Peaks: TypeAlias = dict[str, tuple[float, float]]
-"""Maps an assembly's name to its greatest overlap with any pattern of a batch, and the index of the last
-pattern with that overlap.
-"""
+"""By assembly name: its greatest overlap with a batch's patterns, and the last such pattern's index."""
 
 
 class AssemblyIndex:
