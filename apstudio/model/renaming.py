@@ -230,7 +230,7 @@ def _untag(tree: ast.Module) -> dict[ast.AST, int]:
 
 
 def _guess_nodes(text: str) -> Iterator[int]:
-    """In code that does not parse, yield the occurrence number (see `_tag`) of each likely node ID."""
+    """Yield the number that `_tag` appended to each word that looks like a node ID, in unparsable code."""
     from pygments.lexers.python import PythonLexer
     from pygments.token import Name, is_token_subtype
 

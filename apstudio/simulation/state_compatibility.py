@@ -10,7 +10,7 @@ from apstudio.runtime.state import NodeState, StateKey
 
 
 def same_structure(one: Project, other: Project) -> bool:
-    """Return whether the projects differ only in what a run ignores, such as positions and labels."""
+    """Return whether the projects differ only in what a run ignores, such as nodes' places and captions."""
     return _structure(one) == _structure(other)
 
 

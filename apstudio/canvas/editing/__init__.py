@@ -1,1 +1,1 @@
-"""Changing a diagram: undo steps, edits inside a node, and the edits that gestures make."""
+"""Undoable edits of the project's diagram, and of the graph inside a node such as a cognitive map."""

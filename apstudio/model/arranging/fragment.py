@@ -205,10 +205,10 @@ def project_flow(project: Project) -> "nx.DiGraph[str]":
 def _extract_program(
     project: Project, own: set[str], procedures: Collection[str], all_links: bool
 ) -> tuple[set[str], str, set[str]]:
-    """Return what to copy with the nodes `own`: other nodes' IDs, program text and its string literals.
+    """Return what a copy of the nodes `own` needs: further nodes' IDs, program text and the strings in it.
 
-    The text has `procedures` and those that use only the other nodes. The other nodes are those that
-    `procedures` use and all that feed them. `all_links` adds the neighbours of `own` and all that feed `own`.
+    The further nodes are those that `procedures` use, with all upstream of them. With `all_links`, so are the
+    neighbours of `own` and all upstream of it. The text is `procedures` and any that use only further nodes.
     """
     outline = ProgramOutline(project.program, project.graph)
     outer = outline.nodes_used_by(procedures) - own

@@ -163,7 +163,7 @@ class ChartModel(QObject):
 
 
 def _clip_span(span: Span, chart: Chart) -> Span:
-    """Return the selection cut to the columns and blocks that the chart has after an edit."""
+    """Return the selection without any columns, or code block such as a loop, that an edit has removed."""
     if span.block is not None and span.block < len(chart.blocks):
         block = chart.blocks[span.block]
         if (block.first, block.last) == (span.first, span.last):
