@@ -5,7 +5,8 @@ from itertools import combinations
 import numpy as np
 import pytest
 
-from apstudio.theme import DARK, LIGHT
+from apstudio.plots.activity.colours import AssemblyColours
+from apstudio.theme import DARK, LIGHT, override
 
 # The simulation of Machado, Oliveira and Fernandes (2009) at full severity, on linear RGB.
 VISIONS = {
@@ -61,6 +62,16 @@ def test_lines_and_marks_stand_out(theme):
     for ink in (theme.outline, theme.excitation, *theme.series):
         for ground in (theme.background, theme.surface):
             assert contrast(ink, ground) >= 3, (ink, ground)
+
+
+@themes
+def test_assemblies_stand_out_however_many_there_are(theme):
+    names, colours = [f"name {number}" for number in range(60)], AssemblyColours()
+    with override(theme):
+        colours.assign([names])
+        inks = {colours.of(name) for name in names}
+    assert len(inks) == len(names)
+    assert min(contrast(ink, ground) for ink in inks for ground in (theme.background, theme.surface)) >= 3
 
 
 @themes

@@ -120,6 +120,10 @@ def test_the_tutorial_takes_at_most_forty_gestures(user, tmp_path):
     user.full_speed()
     user.press("run.run")
     assert user.find(QLabel, "operations", "answer").text() == "rugby ball → leather, oval, rubber"
+    hand.ask("Decode", "orange")
+    assert "Press Step" in user.find(QLabel, "operations", "answer").text()
+    user.press("run.stop")
+    assert user.find(QLabel, "operations", "answer").text() == ""
 
 
 def test_stacked_levels_learn_from_tables(user, tmp_path):

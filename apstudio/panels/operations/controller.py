@@ -89,6 +89,7 @@ class OperationsController(QObject):
         """Whether Teach, Recognize and Decode pause before their first clock, for stepping through."""
         self._chosen_names: str | None = None
         self._question: tuple[str, Callable[[Any], str]] | None = None
+        self._procedure: str | None = None
         """The procedure whose result is awaited, and the function that puts that result into words."""
         self._actions = [commands.add(each, partial(self._request, name)) for name, each in COMMANDS.items()]
         self._on_opened()
@@ -321,6 +322,10 @@ class OperationsController(QObject):
         self._read_known_names()
 
     def _on_snapshot(self, snapshot: Snapshot) -> None:
+        # An operation that the user stops gives no answer to replace the advice to press Step.
+        if self._question and self._procedure and not snapshot.procedure:
+            self.answered.emit("", False)
+        self._procedure = snapshot.procedure
         if snapshot.status == "paused" and snapshot.revisions != self._revisions:
             self._revisions = snapshot.revisions
             self._read_known_names()

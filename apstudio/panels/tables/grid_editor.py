@@ -169,6 +169,8 @@ class GridEditor(QTableView):
 
     def _set_cell(self, row: int, column: int, text: str) -> None:
         self._edit(_("Edit a cell"), lambda table: table.with_cells(row, column, [[text]]))
+        needed = self.fontMetrics().horizontalAdvance(text[:100] + "MM")
+        self.setColumnWidth(column, max(self.columnWidth(column), needed))
 
     def _copy(self) -> None:
         rows, columns = self._selected_ranges()

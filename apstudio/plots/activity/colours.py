@@ -76,11 +76,22 @@ def _distance(first: str, second: str) -> int:
     return int((theme.rgb(first) - theme.rgb(second)) ** 2 @ _CHANNEL_WEIGHTS)
 
 
+def _contrast(first: str, second: str) -> float:
+    """Return the contrast ratio of two colours, as the WCAG accessibility guidelines define it."""
+    shares = np.array([theme.rgb(first), theme.rgb(second)]) / 255
+    linear = np.where(shares <= 0.04045, shares / 12.92, ((shares + 0.055) / 1.055) ** 2.4)
+    darker, lighter = sorted(linear @ (0.2126, 0.7152, 0.0722) + 0.05)
+    return float(lighter / darker)
+
+
 @cache
 def _extended_series(colours: theme.Theme) -> tuple[str, ...]:
     """Return the theme's series colours, followed by extra colours that are each unlike all before."""
-    lightness = (60, 95, 130) if colours is theme.LIGHT else (125, 160, 195)
-    candidates = [QColor.fromHsl(*hsl).name() for hsl in product(range(0, 360, 8), (130, 220), lightness)]
+    shades = (
+        QColor.fromHsl(*hsl).name() for hsl in product(range(0, 360, 8), (110, 180), range(60, 200, 27))
+    )
+    grounds = colours.background, colours.surface
+    candidates = [each for each in shades if all(_contrast(each, ground) >= 3 for ground in grounds)]
     points = np.array(list(map(theme.rgb, candidates)))
 
     def distances(name: str) -> NDArray[np.int64]:

@@ -255,3 +255,11 @@ def test_marks_of_missing_values_can_be_typed(user):
     user.wait()
     accept(user)
     assert user.document.project.tables["table"].rows == (("cat", ""), ("hen", ""), ("emu", "40"))
+
+
+def test_a_column_widens_to_show_what_is_typed(pets):
+    grid, text = click_cell(pets, 0, 0), "a long-haired cat"
+    QTest.keyClick(grid, Qt.Key.Key_F2)
+    type_on(text)
+    assert pets.document.project.tables["pets"].rows[0][0] == text
+    assert grid.columnWidth(0) > grid.fontMetrics().horizontalAdvance(text)
