@@ -121,9 +121,9 @@ def test_the_tutorial_takes_at_most_forty_gestures(user, tmp_path):
     user.press("run.run")
     assert user.find(QLabel, "operations", "answer").text() == "rugby ball → leather, oval, rubber"
     hand.ask("Decode", "orange")
-    assert "Press Step" in user.find(QLabel, "operations", "answer").text()
+    assert "Press Step" in user.texts("operations")
     user.press("run.stop")
-    assert user.find(QLabel, "operations", "answer").text() == ""
+    assert "Press Step" not in user.texts("operations")
 
 
 def test_stacked_levels_learn_from_tables(user, tmp_path):
