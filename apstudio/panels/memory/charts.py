@@ -176,4 +176,5 @@ class CapacityGauge(QWidget):
             painter.setPen(QColor(colours.grid))
             painter.drawRect(bar)
             painter.setPen(QColor(colours.text))
-            painter.drawText(bar.adjusted(6, 0, 0, 0), Qt.AlignmentFlag.AlignVCenter, self.text)
+            text = self.fontMetrics().elidedText(self.text, Qt.TextElideMode.ElideRight, self.width() - 8)
+            painter.drawText(bar.adjusted(6, 0, 0, 0), Qt.AlignmentFlag.AlignVCenter, text)
