@@ -53,6 +53,7 @@ from apstudio.style import icon, named, plain_label, plain_tooltip
 Index: TypeAlias = QModelIndex | QPersistentModelIndex
 ROOT = QModelIndex()
 Role = Qt.ItemDataRole
+ENTER_KEYS = (Qt.Key.Key_Return, Qt.Key.Key_Enter)
 LayoutPart: TypeAlias = QWidget | QLayout | tuple[QWidget | QLayout, int] | None
 """A widget or a layout, alone or with its stretch factor. None stands for empty space that stretches."""
 Margins: TypeAlias = tuple[int, int, int, int]

@@ -83,12 +83,15 @@ def configure_table_view(view: QTableView, model: QAbstractItemModel) -> QTableV
 def fit_columns(view: QTableView) -> None:
     """Fit the first 60 columns to the text of a sample of rows. Measuring all would stall the window."""
     # `resizeColumnToContents` would ask the model for seven roles of each cell, which is slow in Python.
-    model, header, metrics = view.model(), view.horizontalHeader(), view.fontMetrics()
+    model, header = view.model(), view.horizontalHeader()
     rows = range(0, model.rowCount(), model.rowCount() // header.resizeContentsPrecision() + 1)
     for column in range(min(model.columnCount(), 60)):
         longest = max((model.index(row, column).data() for row in rows), key=len, default="")
-        width = metrics.horizontalAdvance(longest[:100] + "MM")
-        header.resizeSection(column, max(width, header.sectionSizeHint(column)))
+        header.resizeSection(column, max(cell_width(view, longest), header.sectionSizeHint(column)))
+
+
+def cell_width(view: QTableView, text: str) -> int:
+    return view.fontMetrics().horizontalAdvance(text[:100] + "MM")
 
 
 @dataclass(frozen=True)

@@ -22,10 +22,18 @@ from apstudio.model.elements import CROSS, Shift
 from apstudio.model.options import Choice, DataOption, Flag, Integer, Number, Option, Text
 from apstudio.style import plain_label, plain_tooltip
 from apstudio.texts import normalize_number
-from apstudio.widgets import check_state, create_combo, hbox, message_label, set_combo_items, show_text, vbox
+from apstudio.widgets import (
+    ENTER_KEYS,
+    check_state,
+    create_combo,
+    hbox,
+    message_label,
+    set_combo_items,
+    show_text,
+    vbox,
+)
 
 _TITLE_GAP = 6
-ENTER_KEYS = (Qt.Key.Key_Return, Qt.Key.Key_Enter)
 MIXED = object()
 """Stands for the value of an option on which the selected items differ."""
 

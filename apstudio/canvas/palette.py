@@ -41,6 +41,7 @@ from apstudio.model.kinds import Kind
 from apstudio.style import plain_tooltip
 from apstudio.texts import truncate
 from apstudio.theme import blend
+from apstudio.widgets import ENTER_KEYS
 
 _ICON = QSize(28, 20)
 # The room that the style takes round an icon and its caption.
@@ -214,7 +215,7 @@ class Palette(QListWidget):
     def keyPressEvent(self, event: QKeyEvent) -> None:
         if event.key() == Qt.Key.Key_Escape:
             self._end_drag()
-        elif event.key() in (Qt.Key.Key_Return, Qt.Key.Key_Enter) and self.currentRow() >= 0:
+        elif event.key() in ENTER_KEYS and self.currentRow() >= 0:
             self._activate(self._entries[self.currentRow()])
         else:
             super().keyPressEvent(event)

@@ -11,7 +11,7 @@ from PySide6.QtGui import QKeyEvent
 from PySide6.QtWidgets import QApplication, QFrame, QScrollArea, QVBoxLayout, QWidget
 
 from apstudio.app.canvas_commands.navigation import FOCUS_CANVAS
-from apstudio.app.option_form import ENTER_KEYS, MIXED, OptionForm
+from apstudio.app.option_form import MIXED, OptionForm
 from apstudio.app.services import CommandRegistry, Document, Navigator
 from apstudio.canvas.editing.editor import Editor
 from apstudio.examples import translate_example_text
@@ -23,7 +23,7 @@ from apstudio.model.interior import Interior, NameOption
 from apstudio.model.options import Option, Text, validate_options
 from apstudio.model.project import SETTINGS, Project
 from apstudio.style import plain_label, plain_tooltip
-from apstudio.widgets import show_text
+from apstudio.widgets import ENTER_KEYS, show_text
 
 NODE_NAME_OPTIONS = (
     Text("id", N_("ID"), N_("Its name in the program. Renaming changes the program too."), default=""),

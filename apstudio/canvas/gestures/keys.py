@@ -10,6 +10,7 @@ from apstudio.canvas.items.link import LinkItem
 from apstudio.canvas.items.shapes import from_qt
 from apstudio.i18n import _
 from apstudio.model.arranging.alignment import GRID_SIZE
+from apstudio.widgets import ENTER_KEYS
 
 Modifier = Qt.KeyboardModifier
 _DIRECTIONS: dict[int, complex] = {
@@ -30,7 +31,7 @@ def handle_key(canvas: DiagramView, event: QKeyEvent) -> bool:
             _select_toward(canvas, direction, adding=shifted)
         else:
             _nudge(canvas, direction * (GRID_SIZE if shifted or canvas.snapping else _NUDGE))
-    elif event.key() in (Qt.Key.Key_Return, Qt.Key.Key_Enter) and len(selection) == 1:
+    elif event.key() in ENTER_KEYS and len(selection) == 1:
         canvas.activate(next(iter(selection)))
     elif event.text().isalnum() and not modifiers & (Modifier.ControlModifier | Modifier.AltModifier):
         show_add_popup(canvas, event.text())

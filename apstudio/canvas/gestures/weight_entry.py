@@ -11,6 +11,7 @@ from apstudio.i18n import _
 from apstudio.model.diagram import Diagram
 from apstudio.model.elements import Link
 from apstudio.texts import normalize_number
+from apstudio.widgets import ENTER_KEYS
 
 _CHARACTERS = frozenset("0123456789.,+-−")
 _MAX_LENGTH = 12
@@ -55,7 +56,7 @@ class WeightEntry:
             if key == Qt.Key.Key_Escape:
                 self._update(self._original, "")
             self.finish()
-            return key in (Qt.Key.Key_Escape, Qt.Key.Key_Return, Qt.Key.Key_Enter)
+            return key in (Qt.Key.Key_Escape, *ENTER_KEYS)
         return True
 
     def finish(self) -> None:

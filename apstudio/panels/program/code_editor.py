@@ -26,6 +26,7 @@ from apstudio.model.problems import Problem
 from apstudio.panels.program.highlighter import utf16_length
 from apstudio.style import code_font, faded, named, plain_tooltip
 from apstudio.texts import common_prefix_length
+from apstudio.widgets import ENTER_KEYS
 
 INDENT = 4
 _ONE_INDENT = re.compile(rf"^(\t| {{1,{INDENT}}})", re.MULTILINE)
@@ -145,7 +146,7 @@ class CodeEditor(QPlainTextEdit):
             self._indent_lines(dedent=key == Qt.Key.Key_Backtab)
         elif key == Qt.Key.Key_Tab:
             self.insertPlainText(" " * (INDENT - len(before) % INDENT))
-        elif key in (Qt.Key.Key_Return, Qt.Key.Key_Enter):
+        elif key in ENTER_KEYS:
             margin = before[: len(before) - len(before.lstrip())]
             self.insertPlainText("\n" + margin + " " * INDENT * before.rstrip().endswith(":"))
         elif key == Qt.Key.Key_Backspace and set(before) == {" "} and not cursor.hasSelection():

@@ -9,14 +9,13 @@ from apstudio.panels.program.code_editor import CodeEditor
 from apstudio.panels.program.highlighter import utf16_length
 from apstudio.program.editor_support import CompletionList, complete
 from apstudio.style import named, plain_label
-from apstudio.widgets import show_text, stack_vertically
+from apstudio.widgets import ENTER_KEYS, show_text, stack_vertically
 
 _ROWS = 6
 _MAX_LISTED = 200
 _WIDTH = 380
 _MIN_PREFIX_LENGTH = 2
 _ARROW_STEPS = {Qt.Key.Key_Down: 1, Qt.Key.Key_Up: -1}
-_ENTER = (Qt.Key.Key_Return, Qt.Key.Key_Enter)
 _MODIFIER_KEYS = (Qt.Key.Key_Shift, Qt.Key.Key_Control, Qt.Key.Key_Alt, Qt.Key.Key_AltGr, Qt.Key.Key_Meta)
 
 
@@ -61,7 +60,7 @@ class CompletionPopup(QFrame):
         elif is_open and key in _ARROW_STEPS:
             self._explicit = True
             self._select_row((self._list.currentRow() + _ARROW_STEPS[key]) % self._list.count())
-        elif is_open and (key == Qt.Key.Key_Tab or (key in _ENTER and self._explicit)):
+        elif is_open and (key == Qt.Key.Key_Tab or (key in ENTER_KEYS and self._explicit)):
             self._accept()
         elif is_open and key == Qt.Key.Key_Escape:
             self.hide()

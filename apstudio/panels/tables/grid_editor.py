@@ -7,7 +7,7 @@ from PySide6.QtCore import QItemSelectionModel, QObject, Qt, Signal
 from PySide6.QtGui import QAction, QFocusEvent, QKeyEvent, QKeySequence
 from PySide6.QtWidgets import QAbstractItemDelegate, QApplication, QLineEdit, QTableView, QWidget
 
-from apstudio.app.import_preview import configure_table_view, fit_columns
+from apstudio.app.import_preview import cell_width, configure_table_view, fit_columns
 from apstudio.app.services import Document, Notifier
 from apstudio.errors import Error
 from apstudio.formats.cells.grid import check_cell_count, parse_sheet
@@ -16,7 +16,7 @@ from apstudio.formats.cells.writing import unescape_formula
 from apstudio.i18n import _, ngettext
 from apstudio.model.tables import Table
 from apstudio.style import icon
-from apstudio.widgets import HeadedTableModel, Index, Role, copy_cells
+from apstudio.widgets import ENTER_KEYS, HeadedTableModel, Index, Role, copy_cells
 
 NO_TABLE = Table((), ())
 _TEXT_ROLES = (Role.DisplayRole, Role.EditRole)
@@ -169,8 +169,7 @@ class GridEditor(QTableView):
 
     def _set_cell(self, row: int, column: int, text: str) -> None:
         self._edit(_("Edit a cell"), lambda table: table.with_cells(row, column, [[text]]))
-        needed = self.fontMetrics().horizontalAdvance(text[:100] + "MM")
-        self.setColumnWidth(column, max(self.columnWidth(column), needed))
+        self.setColumnWidth(column, max(self.columnWidth(column), cell_width(self, text)))
 
     def _copy(self) -> None:
         rows, columns = self._selected_ranges()
@@ -265,7 +264,7 @@ class HeaderEditor(QLineEdit):
                 self.entered.emit(self.text())
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
-        if event.key() in (Qt.Key.Key_Return, Qt.Key.Key_Enter, Qt.Key.Key_Escape):
+        if event.key() in (*ENTER_KEYS, Qt.Key.Key_Escape):
             self.finish(keep=event.key() != Qt.Key.Key_Escape)
         else:
             super().keyPressEvent(event)

@@ -10,7 +10,7 @@ from PySide6.QtWidgets import QApplication, QDialogButtonBox, QFormLayout, QFram
 from apstudio import theme
 from apstudio.errors import ProgramError
 from apstudio.style import named, plain_label
-from apstudio.widgets import create_combo, message_label, show_text
+from apstudio.widgets import ENTER_KEYS, create_combo, message_label, show_text
 
 Typed = Mapping[str, str]
 _FIELD_WIDTH = 240
@@ -78,7 +78,7 @@ class PopupForm(QFrame):
             super().mousePressEvent(event)
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
-        if event.key() in (Qt.Key.Key_Return, Qt.Key.Key_Enter):
+        if event.key() in ENTER_KEYS:
             self._submit()
         else:
             super().keyPressEvent(event)

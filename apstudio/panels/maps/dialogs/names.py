@@ -10,7 +10,6 @@ from PySide6.QtWidgets import QGridLayout, QListWidgetItem, QTableView
 
 from apstudio.app import dialogs
 from apstudio.app.import_preview import PreviewDialog
-from apstudio.app.option_form import ENTER_KEYS
 from apstudio.errors import ModelError
 from apstudio.i18n import _
 from apstudio.networks.maps import CognitiveMap, recoding
@@ -23,7 +22,7 @@ from apstudio.panels.maps.controller import MapController
 from apstudio.panels.maps.controls import create_hint_label, create_search_box
 from apstudio.panels.maps.result_view import TABLE_FORMATS, ResultCell, ResultView, named_row, number_cell
 from apstudio.style import plain_label
-from apstudio.widgets import CheckList, create_combo, hbox, set_combo_items, tool_button
+from apstudio.widgets import ENTER_KEYS, CheckList, create_combo, hbox, set_combo_items, tool_button
 
 _JOINED_AS = 2
 _MAX_NAMED_LOOPS = 6
