@@ -44,7 +44,7 @@ def save_language(code: str | None) -> None:
 
 
 def choice_file() -> Path:
-    """Return the file that stores the language. It is separate because only Qt reads the other settings."""
+    """Return the file that stores the language apart from Qt's settings, so it can be read without Qt."""
     from platformdirs import user_config_path
 
     return user_config_path("apstudio", appauthor=False) / "language"

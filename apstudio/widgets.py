@@ -310,7 +310,7 @@ def create_text_browser(name: str) -> QTextBrowser:
 
 
 def message_label(name: str, role: str = "refusal") -> QLabel:
-    """Return a label of wrapped plain text, which stays hidden until `show_text` gives it some."""
+    """Return a QLabel for wrapped plain text, hidden until `show_text` fills it. `role` picks its style."""
     label = named(plain_label(role=role, wrap=True), name)
     label.hide()
     return label

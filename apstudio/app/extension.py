@@ -1,4 +1,4 @@
-"""Declares panels and features (objects that add commands), and passes them the services they need."""
+"""The specs of the window's panels and features (which add commands), and their dependency injection."""
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass

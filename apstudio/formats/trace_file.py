@@ -135,7 +135,7 @@ def _write_npz(file: BinaryIO, trace: TraceData) -> None:
 
 
 class _SpooledArray:
-    """An array built row by row. Each `_ArraySpool.next_row` appends the row last given to `set`."""
+    """An array built row by row in a temporary file. Each new row is the one last given to `set`."""
 
     def __init__(self, dtype: DTypeLike, width: int | None) -> None:
         self.dtype, self.width = np.dtype(dtype), width

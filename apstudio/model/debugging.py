@@ -52,7 +52,7 @@ def _by_diff(before: list[str], after: list[str], indices: list[int]) -> Iterato
 
 
 def _by_text(before: list[str], after: list[str], indices: list[int]) -> Iterator[int]:
-    """Yield the index in `after` of each of these lines of `before`, matching lines by their text."""
+    """Yield the index in `after` of each line of `before` at `indices`, matching lines by their text."""
     for index in indices:
         same = [place for place, line in enumerate(after) if line == before[index]]
         if len(same) == before.count(before[index]):

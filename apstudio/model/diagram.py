@@ -30,7 +30,7 @@ class Diagram:
     compact = False
     """Whether the nodes are drawn small."""
     labelled = False
-    """Whether users see labels in place of IDs. Labels must then be unique and not empty."""
+    """Whether users see each node's caption (`label`), not its ID. Captions must be unique and not empty."""
 
     def __init__(self) -> None:
         self._graph: nx.MultiDiGraph[str] = nx.MultiDiGraph()
@@ -133,7 +133,7 @@ class Diagram:
         return node.label if self.labelled else node.id
 
     def unique_label(self, kind: Kind, wanted: str = "") -> str:
-        """Return a label that a new node may have, as close to `wanted` as possible."""
+        """Return a display name that a new node may have, as close to `wanted` as possible."""
         return wanted
 
     def caption(self, node: Node) -> str:
@@ -312,7 +312,7 @@ class Diagram:
                 self.apply(change)
 
     def apply(self, change: Change) -> None:
-        """Apply a change and notify listeners. It is not validated: undo and files may hold errors."""
+        """Apply a change and notify listeners, unvalidated, as undo or loading may restore invalid data."""
         if change.before == change.after:
             return
         match change:

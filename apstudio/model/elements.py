@@ -27,7 +27,7 @@ class Node:
     options: Mapping[str, Any] = field(default_factory=dict)
     """The node's option values by name, leaving out those that have their default."""
     annotations: Annotations = field(default_factory=Annotations)
-    """The notes and groups of the diagram inside this node. Groups list nodes by name, not by key."""
+    """The notes and groups of this node's inner diagram. Groups list members by name, not `Node.key`."""
 
     def serialize_options(self) -> dict[str, Any]:
         non_default = (option for option in self.kind.options if option.name in self.options)
@@ -37,7 +37,7 @@ class Node:
         return {option.name: option.default for option in self.kind.options} | dict(self.options)
 
     def edited(self, values: Mapping[str, object]) -> "Node":
-        """Return a copy with a new `label`, `at` or options, or raise `ModelError` if one is invalid."""
+        """Return a copy with new `values` for "label", "at" (position) or options, or raise `ModelError`."""
         given = dict(values)
         label, at = given.pop("label", self.label), given.pop("at", self.at)
         if not isinstance(label, str):

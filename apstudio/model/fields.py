@@ -180,5 +180,5 @@ def synapse_bits(field: Node) -> int:
 
 
 def has_assemblies(node: Node) -> bool:
-    """Return whether the node is a field or a plain coder, and not a network or a part of a classifier."""
+    """Return whether the node is a field or a coder of names, not a network, a classifier or its coder."""
     return not (node.kind.behaviour or node.kind.driver)

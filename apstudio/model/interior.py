@@ -48,7 +48,7 @@ def create_inner_kind(
 
 
 class NameOption(Text):
-    """The inspector's "Name" field, for a node that users know by its label and not by its ID."""
+    """The inspector's "Name" field, for a node that users know by its caption and not by its ID."""
 
 
 class Interior(Diagram):
@@ -69,7 +69,7 @@ class Interior(Diagram):
         self._by_label: dict[str, Node] = {}
 
     def label_key(self, label: str) -> str:
-        """Return the form in which labels are compared. Two nodes cannot have labels with the same key."""
+        """Return a node's caption in the form used to compare captions. No two nodes can share that form."""
         return label
 
     def node_labelled(self, label: str) -> Node | None:

@@ -112,7 +112,7 @@ class Project(Diagram):
                     self.set_breakpoints(remap_lines(before, value, self.breakpoints))
 
     def node_options(self) -> dict[str, Option]:
-        """Return all nodes' numeric and choice options, each named and keyed like "AF.threshold"."""
+        """Return every node's numeric and choice options, renamed to and keyed by "node_id.option_name"."""
         renamed = (
             replace(option, name=f"{node.id}.{option.name}")
             for node in self.nodes

@@ -230,7 +230,7 @@ def _untag(tree: ast.Module) -> dict[ast.AST, int]:
 
 
 def _guess_nodes(text: str) -> Iterator[int]:
-    """Yield the number that `_tag` appended to each word that looks like a node ID, in unparsable code."""
+    """Yield the N of each name in unparsable code that ends in `__placeN__` and looks like a node ID."""
     from pygments.lexers.python import PythonLexer
     from pygments.token import Name, is_token_subtype
 

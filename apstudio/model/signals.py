@@ -104,7 +104,7 @@ def format_link_action(link: Link) -> str:
 
 
 def describe_signals(signals: ClockSignals) -> dict[str, str]:
-    """Map each of a clock's actions, written like "present(CU)", to its other arguments as text."""
+    """Map each action of a clock, as "verb(node)", to the text of its arguments after the node or link."""
     arguments: dict[str, list[str]] = {format_link_action(link): [] for link in signals.opened}
     for action in signals.on_nodes:
         arguments.setdefault(f"{action.verb}({action.node})", []).extend(_format_arguments(action))

@@ -19,7 +19,7 @@ _NOT_CODE = " \t\f\r#"
 
 
 class LogicalLine(NamedTuple):
-    """A statement, or the header of a block, with its continuation lines."""
+    """A simple statement, or the header of a compound one such as `if x:`, with its continuation lines."""
 
     line: int
     last_line: int
@@ -27,7 +27,7 @@ class LogicalLine(NamedTuple):
     code: str
     """The text without the indent and the closing comment."""
     masked: str
-    """The code with the characters of its strings and comments replaced by placeholders, as `mask` does."""
+    """The code with each character of a string replaced by `"`, and each of a comment by `#`."""
     offset: int
     """The index in the program's text of this logical line's first character, including its indent."""
 

@@ -1,4 +1,4 @@
-"""Encodes names and settings as numeric arrays for a node's state, and finds old indices after an edit."""
+"""Encodes names and settings as arrays for a node's state, and tracks neurons and concepts across edits."""
 
 import hashlib
 import json

@@ -43,7 +43,7 @@ class BandLabel:
     text: str
     colour: str
     name: str | None = None
-    """The assembly that a click on the label pins or unpins, or None if the label is not clickable."""
+    """The assembly that a click pins (keeps in the plot) or unpins, or None if a click does nothing."""
     pinned: bool = False
 
 
@@ -76,7 +76,7 @@ class LaneMargin(QWidget):
             self.update()
 
     def text_widths(self) -> tuple[int, int]:
-        """Return the widths in pixels that the title column and the label column need for all their text."""
+        """Return the pixel widths that the margin needs for the plot's titles and for its rows' captions."""
         titles = max(label_width(self.title, bold=True), label_width(self.subtitle))
         labels = max((label_width(label.text, label.pinned) for label in self.labels), default=0)
         return titles + 2 * PADDING if titles else 0, labels + SWATCH + 2 * PADDING if labels else 0

@@ -129,7 +129,7 @@ def _number_or_text(text: str) -> str | int | float:
 
 
 def _describe_default(expression: ast.expr | None) -> tuple[ValueType, str | None, str | None]:
-    """Return a default's type, its text for a form, and its source text if it is a literal."""
+    """Return a parameter default's type, its text for an input field, and its code if it is a literal."""
     if expression is None:
         return "any", None, None
     try:

@@ -58,7 +58,7 @@ def compile_now() -> None:
 
 
 def compile_group(group: str) -> None:
-    """Compile the kernels of one of the `_module_groups` by importing them, and mark the group done."""
+    """Compile the numba kernels of `group`, "clock" or "rest", by importing them, and mark the group done."""
     for module in _module_groups()[group]:
         import_module(module)
     # The folder is missing if numba could not write there and used another.

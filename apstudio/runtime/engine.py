@@ -70,7 +70,7 @@ class Engine:
     def fingerprints(self, node: str, clocks: int) -> list[int]:
         """Return a hash of the node's state for each of the last `clocks` clocks.
 
-        `clocks` may exceed 1 only for the `watched` node of the last `advance_block`.
+        `clocks` may exceed 1 only for the node that the last `advance_block` watched for a repeated state.
         """
         output_hashes: list[int] = self.fields.output_hashes[:clocks].tolist()
         return output_hashes if clocks > 1 else [self.unit(node).fingerprint(node)]
@@ -128,9 +128,9 @@ class Engine:
     def _prepare_with_drivers(
         self, commands: ClockCommands, clocks: int, by_hand: bool
     ) -> tuple[ClockCommands, int]:
-        """Do the next clock's Python work with `_prepare`, and step the classifiers and other `Driver` nodes.
+        """Do the next clock's work that the kernel cannot, such as stepping classifiers and their coders.
 
-        Return the commands with the drivers' outputs added, and how many clocks the kernel may then run.
+        Return the commands with those nodes' outputs added, and how many clocks the kernel may then run.
         """
         fields, steps = self.fields, self.fields.driver_steps(commands, self.state)
         clocks = self._prepare(commands, clocks, by_hand)
@@ -206,7 +206,7 @@ class Engine:
         return behaviour, self.components.states[node].state
 
     def states_between(self, node: str, first: int, last: int) -> list[State]:
-        """Return a component's state at each recorded clock from `first` to `last`."""
+        """Return the state of a node that has a `Behaviour` at each recorded clock from `first` to `last`."""
         return self.components.states_between(node, self.history, self.clock, first, last)
 
     def store(self, node: str, patterns: Iterable[Any]) -> None:

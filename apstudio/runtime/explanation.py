@@ -44,12 +44,12 @@ class CueSource:
 
     link: Link | None
     clock: int
-    """The clock at which the source of `link` fired these neurons, or at which `force` set them."""
+    """The clock at which the source of `link` fired its part of the cue, or at which `force` set it."""
     assembly: str | None
     """The name of the assembly that was active in the link's source when it sent, or None."""
     neurons: int
     overlaps: Mapping[str, int]
-    """How many of this source's neurons are in the explained assembly and in its rival, by assembly name."""
+    """How many of these neurons are in the explained assembly and in its main competitor, by name."""
     sources: tuple["CueSource", ...] = ()
     """If the link's source is a buffer, the links that brought these neurons into that buffer."""
 
@@ -59,7 +59,7 @@ class AssemblyExplanation:
     node: str
     clock: int
     name: str | None
-    """The name of the assembly that is explained, or None if none was named and none won."""
+    """The explained assembly's name, or None if the caller asked about none and none was recalled."""
     winner: str | None
     rival: str | None
     """The explained assembly's main competitor: the winner or, if it won itself, the runner-up."""
@@ -68,7 +68,7 @@ class AssemblyExplanation:
     cue_clock: int | None
     cue_size: int
     overlaps: Mapping[str, int]
-    """The number of the cue's neurons in the explained assembly and in its closest competitors."""
+    """How many of the cue's neurons are in the explained assembly and each close competitor, by name."""
     sources: tuple[CueSource, ...]
 
     @property

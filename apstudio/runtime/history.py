@@ -27,7 +27,7 @@ class LogPage:
     log: NDArray[np.int64]
     used: int = 0
     charged: int = 0
-    """The bytes that this page's clocks keep alive outside `log`, which count towards the budget."""
+    """The bytes that these clocks keep alive outside `log`. They count in the history's memory limit."""
 
     @property
     def entries(self) -> NDArray[np.int64]:
@@ -104,9 +104,9 @@ class History:
     def values_between(
         self, put: Setter, key: Any, present: Any, now: int, first: int, last: int
     ) -> list[Any]:
-        """Return the value that `put` had given `key` at each clock from `first` to `last`.
+        """Return the value at each clock from `first` to `last`, as set by past `put(key, value)` calls.
 
-        `present` is its value at the clock `now`, where the run stands.
+        `present` is the value at the run's current clock, `now`.
         """
         begin, stop = (
             bisect_right(self._changes, clock, key=_clock) for clock in (min(first, now), max(last, now))
@@ -135,7 +135,7 @@ class History:
         return page
 
     def drop_future(self, clock: int, used: int) -> None:
-        """Discard the clocks after `clock`, keeping the first `used` words of the log page that holds it."""
+        """Discard the clocks after `clock`, and cut the last remaining log page to `used` 64-bit integers."""
         del self.pages[bisect_right(self.pages, clock, key=_start) :]
         del self.signals[clock - self.earliest :]
         del self._changes[bisect_right(self._changes, clock, key=_clock) :]

@@ -25,11 +25,11 @@ class Band:
 
     name: str | None
     spikes: NDArray[np.bool_]
-    """Whether each row fires at each clock, indexed as `[row, clock]`."""
+    """A bool for each `[row, clock]`: whether any neuron drawn in that row of the plot fires."""
     overlap: NDArray[np.float32]
     """For each clock, the share of the band's neurons that fire."""
     neurons: NDArray[np.int32]
-    """The band's neurons from top to bottom, divided evenly among the rows."""
+    """The indices of the band's neurons from top to bottom, divided evenly among its raster rows."""
 
 
 @dataclass(frozen=True)

@@ -19,7 +19,7 @@ class Revision(NamedTuple):
     branch: str
     number: int = 1
     ancestors: tuple[RevisionId, ...] = ()
-    """This revision's ancestors in the node's learning history: the last one on each earlier branch."""
+    """The ID of the last revision that this one descends from on each earlier branch of learning."""
     by_hand: RevisionId | None = None
     """The last revision that the user taught manually, which rerunning the program would not restore."""
 

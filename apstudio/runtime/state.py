@@ -22,7 +22,7 @@ _HUGE_PAGE = 2**21
 
 @dataclass(frozen=True)
 class StateKey:
-    """What a node must share with a saved state in order to load it: its key, kind, sizes and seed."""
+    """The values that must match for a node to load a saved state: `Node.key`, kind, sizes and seed."""
 
     key: str
     kind: str
@@ -37,10 +37,10 @@ class StateKey:
 
 
 class Calibration(NamedTuple):
-    """A number coder's scale. Numbers at least `(highest - lowest) / spans` apart share no neurons.
+    """A number coder's scale: the range from `lowest` to `highest`, cut into `spans` equal intervals.
 
-    `least` and `greatest` are the ends of the widest range that the coder has had. The scale was extended to
-    cover that range.
+    Numbers at least one interval apart share no neurons. `least` and `greatest` are the ends of the widest
+    range that the coder has had, which the scale was extended to cover.
     """
 
     lowest: float

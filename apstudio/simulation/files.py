@@ -41,7 +41,7 @@ def save(work: Project | Simulation, path: AnyPath, overwrite: bool = False) -> 
 def save_without_warning(
     work: Project | Simulation, path: AnyPath, overwrite: bool = False
 ) -> StateBackup | None:
-    """Save a project or a simulation, and return the backup made of any learning that it replaces."""
+    """Save a project or a simulation. Return the backup of any learned state that it overwrote, or None."""
     if not isinstance(work, Project | Simulation):
         raise FileError(_("Give what to save first and the path second: apstudio.save(project, path)."))
     if overwrite or not _changed_on_disk(work, path):

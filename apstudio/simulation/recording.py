@@ -41,7 +41,7 @@ class ClockRecording:
     """The run's clock number just before the first recorded clock."""
     clocks: tuple[ClockSignals, ...]
     outcome: tuple[QueryResult, ...]
-    """The queries, with their answers, that a test should check after the last clock."""
+    """The queries and answers that a test generated from this recording checks after the last clock."""
 
 
 @dataclass(frozen=True)

@@ -36,7 +36,7 @@ class _Clocks(NamedTuple):
     clocks: float
     """How many clocks this step of a replay runs, or infinity to run the current procedure to its end."""
     signals: ClockSignals | None = None
-    """The actions that the user set by hand for each of the `clocks`, or None if a procedure ran them."""
+    """The actions that the user set by hand, to repeat in each clock, or None if a procedure ran."""
 
 
 _Step: TypeAlias = StartedCall | _Clocks
@@ -150,7 +150,7 @@ class _Track(NamedTuple):
 
     outputs: "PatternBatch | list[NDArray[Any]]"
     indices: NDArray[np.int64]
-    """For each clock, the index of its output in `outputs`."""
+    """For each clock, the index in `outputs` of the node's output at that clock."""
     hashes: NDArray[np.int64]
 
     def at(self, offset: int) -> NDArray[Any]:

@@ -187,7 +187,7 @@ class ProgramScheduler:
 
     @contextmanager
     def preserving_position(self) -> Iterator[None]:
-        """On leaving the block, return to the present clock and to the same line of the program."""
+        """On leaving the `with` block, go back to the clock and the program line at which it was entered."""
         engine, base = self._host.engine, self._last_checkpoint
         clock = engine.clock
         here = self._freeze(base.by_program) if self._latest_output else None

@@ -109,7 +109,7 @@ class Simulation(Queries):
 
     @property
     def line(self) -> int | None:
-        """The number of the program's next line, or of the line that failed, or None."""
+        """The number of the program's next or failed line, or None if no procedure is in progress."""
         return self.scheduler.interpreter.line if self.scheduler.interpreter else None
 
     @property
@@ -279,7 +279,7 @@ class Simulation(Queries):
         return self.engine.unit(node).recall(node, cues, validate_integer("clocks", clocks, 1))
 
     def state(self) -> RunState:
-        """Return each node's output and learning. The arrays are not copies and last until the next clock."""
+        """Return what each node outputs and has learned, in uncopied arrays valid until the next clock."""
         return self.engine.state()
 
     def edit(self, project: Project) -> None:

@@ -23,7 +23,7 @@ _POINTS_PER_THREAD = 2
 
 
 def run_on_cluster(plan: SweepPlan, points: Sequence[int], address: str) -> Generator[SweepEvent, None, None]:
-    """Run the points on a cluster and yield events. Closing the generator cancels unfinished points."""
+    """Run a sweep's grid points on dask, yielding results and status texts. Closing cancels the rest."""
     dask = _import_distributed()
     yield _("Connecting to the scheduler.")
     try:
@@ -133,7 +133,7 @@ def _submit_points(
 
 
 def sweep_point(plan: bytes, point: int) -> str:
-    """Run one point on a worker. Dask cannot stop a running task, so this polls for cancellation."""
+    """Run one combination of settings on a worker, polling for cancellation, as Dask cannot stop a task."""
     worker = _import_distributed().get_worker()
     task = worker.state.tasks[worker.get_current_task()]
     return run_point(_load_plan(plan), point, lambda: task.state != "cancelled")

@@ -31,7 +31,7 @@ _worker_plan: SweepPlan
 def run_locally(
     plan: SweepPlan, points: Sequence[int], workers: int | None
 ) -> Generator[SweepEvent, None, None]:
-    """Run the points in worker processes and yield events. Closing the generator kills the processes."""
+    """Run the sweep's points with these indices in worker processes, which closing the generator kills."""
     if not is_compiled():
         # Otherwise all the workers would compile the kernels at the same time.
         with compilers() as is_compiling:

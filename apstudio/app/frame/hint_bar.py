@@ -150,7 +150,7 @@ def _procedure_hint(run: LiveRun) -> str:
 
 
 def _other_kind_hint(project: Project) -> str | None:
-    """Return the hint for a project of maps, Hopfield nets, BAMs or formal nets, or else None."""
+    """Return a hint on the first map, Hopfield net, BAM or formal net, or None if any node has `learn`."""
     nodes = project.nodes
     other = next((node for node in nodes if node.kind.behaviour), None)
     if other is None or any("learn" in node.kind.actions for node in nodes):

@@ -53,7 +53,7 @@ class CrashRecovery(QObject):
         QTimer.singleShot(0, self, self._check_at_startup)
 
     def close(self) -> None:
-        """Stop autosaving. An open window has not asked the user to save, so its recovery copy is kept."""
+        """Stop autosaving. Keep the recovery copy if the window is open, as no one was asked to save."""
         if self._store:
             self._autosave.close(keep_copy=self._window.isVisible())
 

@@ -194,7 +194,7 @@ class ProcedureSelector(QWidget):
         return form
 
     def _on_called(self, procedure: str, arguments: Sequence[object]) -> None:
-        """Put the arguments into the procedure's form, so that Run repeats the call."""
+        """Fill the procedure's argument form with a call's `arguments`, so that Run repeats the call."""
         if signature := self._signatures.get(procedure):
             typed = zip(signature.positional, map(format_value, arguments), strict=False)
             self._typed[procedure] = {name: text for name, text in typed if len(text) <= _MAX_TYPED_LENGTH}

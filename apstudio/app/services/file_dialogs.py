@@ -48,7 +48,7 @@ class FileDialogs:
         self.start_folder = StartFolder(settings)
 
     def choose_files(self, title: str, name_filter: str, many: bool = False) -> list[Path]:
-        """Ask for files to read. `name_filter` is translated, and looks like `Tables (*.csv *.tsv)`."""
+        """Ask for files to read. The caller translates `name_filter`, such as `Tables (*.csv *.tsv)`."""
         dialog = QFileDialog(self._window, title, str(self.start_folder.get()))
         dialog.setNameFilters([name_filter, _("All files (*)")])
         dialog.setOption(QFileDialog.Option.HideNameFilterDetails, len(name_filter) > _MAX_FILTER_LENGTH)

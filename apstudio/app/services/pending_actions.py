@@ -63,14 +63,14 @@ class ManualSignals:
         return self._with(on_nodes, self.links & self.pinned)
 
     def _with(self, on_nodes: Mapping[tuple[str, str], Action], links: frozenset[int]) -> "ManualSignals":
-        """Return a copy with exactly these node actions and open links, dropping the pins of any others."""
+        """Return a copy with exactly these node actions and open links. Others lose any mark to stay set."""
         return ManualSignals(on_nodes, links, self.pinned & {*on_nodes, *links})
 
     def after_change(self, change: Change) -> "ManualSignals":
-        """Return a copy that follows a change of the project.
+        """Return a copy that is updated for a change of the project.
 
-        Actions follow a renamed node and are dropped for a deleted one. A link is dropped if it was deleted
-        or is now always open.
+        Actions follow a renamed node and are dropped for a deleted one. A link is no longer set to open if it
+        was deleted or is now always open.
         """
         if not (self.on_nodes or self.links):
             return self
@@ -123,11 +123,11 @@ class PendingActions(QObject):
 
     @property
     def kept(self) -> ManualSignals:
-        """The signals that stay set after the next clock: the pinned ones, or all if `keep` is true."""
+        """The signals that stay set after the next clock: all if `self.keep`, else those marked to stay."""
         return self.now if self.keep else self.now.only_pinned()
 
     def consume(self) -> None:
-        """Record that a clock has used the pending actions, and clear those the user has not kept."""
+        """Note that a clock used the pending actions. Clear them, except those the user set to stay on."""
         self.last = self.now
         self.put(self.kept)
 

@@ -38,7 +38,7 @@ class Navigator(QObject):
     The second argument is a function that is called with the sources instead, if they hold only plain tables.
     """
     table_import_requested = Signal(object, str)
-    """Asks to open the table import dialog for each `ImportSource` in a list, showing this remark."""
+    """Asks to import each `ImportSource` in the list as a table. The string is a notice for the dialog."""
     table_name_requested = Signal(object)
     """Asks the user to choose and import a table. The argument is a function to call with its name."""
     chart_requested = Signal(str)

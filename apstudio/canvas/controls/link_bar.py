@@ -176,7 +176,7 @@ class FieldLinkBar(LinkBar):
 
 
 class OptionLinkBar(LinkBar):
-    """A link bar with a control for each of the given options. It keeps their values between links."""
+    """A bar with a control for each option of the next link to be drawn. Values persist between links."""
 
     def __init__(self, parent: QWidget, declared: Sequence[Option]) -> None:
         super().__init__(parent)

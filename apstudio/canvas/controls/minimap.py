@@ -20,7 +20,7 @@ _MIN_NODES = 8
 
 
 class Minimap(QWidget):
-    """The overview, which is visible only while a large diagram is partly out of view."""
+    """A thumbnail of the whole diagram, shown only while a large diagram is partly out of view."""
 
     def __init__(self, canvas: ZoomableView, scene: Callable[[], DiagramScene]) -> None:
         super().__init__(canvas.viewport())

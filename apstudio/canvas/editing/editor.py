@@ -47,7 +47,7 @@ class Editor(QObject):
         self.last_edit_applied = kept
 
     def undo(self) -> None:
-        """Undo the last edit, unless `guard` returns False for the changes that this makes."""
+        """Undo the last edit, unless the callback `self.guard` rejects the changes that undoing makes."""
         if isinstance(edit := self.undo_stack.command(self.undo_stack.index() - 1), _Edit):
             edit.undo()
             if self.guard([inverse(change) for change in reversed(edit.changes)]):
@@ -56,7 +56,7 @@ class Editor(QObject):
                 edit.redo()
 
     def redo(self) -> None:
-        """Redo the last undone edit, unless `guard` returns False for its changes."""
+        """Redo the last undone edit, unless the callback `self.guard` rejects its changes."""
         if isinstance(edit := self.undo_stack.command(self.undo_stack.index()), _Edit):
             edit.redo()
             if self.guard(edit.changes):

@@ -33,7 +33,7 @@ class LinkEnd(NamedTuple):
     port: complex | None = None
     """The offset of the port to connect to, or None to meet the outline wherever the link arrives."""
     has_tab: bool = False
-    """Whether the node has a label with its activation below it, which an arrowhead must stay clear of."""
+    """Whether the node's activation is written below it, where an arrowhead must not go."""
 
     @property
     def approach(self) -> complex:

@@ -62,7 +62,7 @@ class LinkItem(CanvasItem):
     paints_itself = False
 
     def __init__(self, link: Link, diagram: Diagram, unbatched: set["LinkItem"]) -> None:
-        """Create the item, hidden. It is in the set `unbatched` whenever `paints_itself` is true."""
+        """Create a hidden item. While shown, it is in `unbatched`, the set of links that Qt paints singly."""
         super().__init__()
         self.hide()
         self.link, self.diagram, self._unbatched = link, diagram, unbatched
@@ -255,7 +255,7 @@ class LinkItem(CanvasItem):
         return {name: box.translated(to_qt(position)) for name, box in boxes.items()}
 
     def _mark_boxes(self, with_label: bool) -> dict[str, QRectF]:
-        """Return the rectangles of the gate, label and badge in a row. The first is centred on the origin."""
+        """Lay out the link's gate, caption and problem badge in a row, the first centred on the origin."""
         widths = {}
         if self.gated:
             widths["gate"] = 2 * GATE_RADIUS

@@ -156,7 +156,7 @@ class NodeItem(BoxItem):
         return (ring, ring_width) if ring else (self.colour(), 0)
 
     def _draw_low_detail(self, painter: QPainter, zoom: float) -> None:
-        """Draw the node without text. The scene's name layer adds its name."""
+        """Draw the node simplified, for a zoomed-out view. The scene draws the node's name separately."""
         painter.setPen(style.pen(*self.low_detail_border(min(18, 2.5 / zoom))))
         painter.setBrush(style.brush(self.fill_colour()))
         painter.drawPath(outline(self.form))

@@ -22,7 +22,7 @@ _COLLISION_COST = 1e6
 
 
 def place_labels(links: Sequence[LinkItem], obstacles: Boxes) -> Steps[dict[LinkItem, LabelPlace]]:
-    """Place each link's label and icons clear of the obstacles and each other, or set `fits` false."""
+    """Place each link's caption and icons clear of `obstacles` and each other, noting if they do not fit."""
     lines = []
     for link in links:
         lines.append(link.curve.samples(_LINE_SPACING))

@@ -44,7 +44,7 @@ class BundleRoute(NamedTuple):
 
 
 def route_bundles(bundles: Sequence[BundleRoute], items: Sequence[BoxItem]) -> Steps[None]:
-    """Give every link in the bundles a curve that avoids `items`, except the frames of expanded groups."""
+    """Route each node pair's links round `items`. Of an expanded group, only the title is avoided."""
     solid = [item for item in items if item.blocks_links]
     titles = [item.text_area() for item in items if not item.blocks_links]
     router = Router(

@@ -123,7 +123,7 @@ class LinkManager:
         self.route(before)
 
     def route(self, pairs: Iterable[Pair] = ()) -> None:
-        """Give the links between these pairs of items simple curves, and route all links in idle time."""
+        """Give the links of these node pairs direct curves, then route all links round boxes when idle."""
         pairs = set(pairs)
         if self._drag_preview and pairs <= self._dragged:
             self._drag_preview.update()
@@ -161,7 +161,7 @@ class LinkManager:
                 item.set_state(hovered_place=item.place._replace(fits=True))
 
     def repaint_highlights(self, items: Iterable[CanvasItem]) -> None:
-        """Repaint the batch of links, if needed, after the highlights of these items have changed.
+        """Repaint the links that are drawn together, if needed, after these items' highlights have changed.
 
         It is needed only in a far zoomed-out view. In any other, a highlighted link paints itself.
         """

@@ -15,7 +15,7 @@ _FAR, _UNRELATED = 0.6, 0.15
 
 
 class Overlay:
-    """Sets display attributes on the scene's items, repainting only those whose value has changed."""
+    """Shows activity and highlights on the canvas's nodes and links, repainting only those that change."""
 
     def __init__(self, scene: DiagramScene) -> None:
         self._scene = scene

@@ -61,7 +61,7 @@ def built_in_blocks(diagram: Diagram) -> list[Block]:
 
 
 def available_blocks(diagram: Diagram) -> list[Block]:
-    """Return the blocks to offer for the diagram: built-in ones and, unless inside a node, the user's."""
+    """Return the built-in blocks for the diagram, plus the user's unless it is a node's inner graph."""
     files = [] if diagram.compact else read_user_blocks()
     return [*built_in_blocks(diagram), *(file.block for file in files if file.block)]
 

@@ -93,7 +93,7 @@ def load_state(path: AnyPath) -> RunState | None:
 
 
 def saved_revisions(path: AnyPath) -> list[Revision]:
-    """Return the versions of learning that are saved with the project at `path`, or [] if unreadable."""
+    """Return which versions of the nodes' learned state the project at `path` saved, or [] if unreadable."""
     with suppress(FileError):
         return state_file.read_revisions(_current_state_path(Path(path)))
     return []
@@ -106,7 +106,7 @@ def state_path(path: AnyPath) -> Path:
 
 
 def read_stamp(path: AnyPath) -> FileStamp:
-    """Hash a project's two files, so that `changed_since` can later tell if someone else wrote them."""
+    """Hash a project's file and its learned state's file, to tell later if someone else wrote them."""
     return FileStamp(
         _tail_digest(Path(path), MAX_BYTES), _tail_digest(_current_state_path(Path(path)), _TAIL_BYTES)
     )

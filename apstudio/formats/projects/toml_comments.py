@@ -18,7 +18,7 @@ from apstudio.formats.projects.toml_text import STRING
 KeyPath: TypeAlias = tuple[str | int, ...]
 """The keys that lead to a line. A number is an index in an array, and () stands for the whole file."""
 Identities: TypeAlias = Mapping[KeyPath, KeyPath]
-"""Maps a node's or link's key path, such as ("nodes", ID), to a path that no rename or deletion changes."""
+"""Maps a TOML path such as ("nodes", ID) to a permanent one, so comments survive renames and removals."""
 Side: TypeAlias = Literal["above", "beside", "below"]
 
 _NAMING_KEYS = ("title", "text", "expression")
@@ -40,7 +40,7 @@ class Comments:
     A blank line between comments is kept as an empty comment.
     """
     arrays: Mapping[KeyPath, Sequence[str]]
-    """The original items of each array with comments, so that a comment can follow an item that moves."""
+    """The items, as read, of each commented TOML array, so that a comment can follow a moved item."""
 
 
 def has_comments(text: str) -> bool:
@@ -151,7 +151,7 @@ def _split_keys(dotted: str) -> KeyPath:
 
 
 def _match_items(old: Sequence[str], new: Sequence[str]) -> dict[int, int]:
-    """Map the old index of each item that remains, unchanged or edited in place, to its new index."""
+    """Map old to new indices for the items of a TOML array that were kept, unchanged or edited in place."""
     positions: dict[str, deque[int]] = defaultdict(deque)
     for position, item in enumerate(new):
         positions[_sorted_words(item)].append(position)

@@ -31,7 +31,7 @@ def align(boxes: Sequence[Box], axis: complex, side: int) -> list[complex]:
 
 
 def distribute(boxes: Sequence[Box], axis: complex) -> list[complex]:
-    """Space boxes with equal gaps along `axis`, leaving the first and the last in place."""
+    """Return offsets that even out the boxes' gaps along `axis` (1 is x, 1j is y). The end boxes stay put."""
     centres, sizes = ([(part / axis).real for part in parts] for parts in zip(*boxes, strict=True))
     order = sorted(range(len(boxes)), key=centres.__getitem__)
     low, high = centres[order[0]] - sizes[order[0]] / 2, centres[order[-1]] + sizes[order[-1]] / 2

@@ -88,8 +88,8 @@ class Block:
     def span(self, bound: Mapping[str, str]) -> Box:
         """Return the bounding box of the centres of the nodes that inserting the block would add.
 
-        `bound` is the result of `bind`. The box is relative to the centre of the placeholder nodes that are
-        the keys of `bound`, or to the block's origin if `bound` is empty.
+        `bound` maps the IDs of the block's placeholders for its neighbours to those of existing nodes. The
+        box is relative to the centre of those placeholders, or to the block's origin if there are none.
         """
         outline = ProgramOutline(self.fragment["program"], node_kinds(self.fragment))
         created, _used = nodes_to_create(self.fragment, outline, bound)
@@ -104,7 +104,7 @@ class Block:
     def insert(
         self, diagram: Diagram, centre: Point, bases: Sequence[Node] = (), taken: Collection[Point] = ()
     ) -> InsertedItems:
-        """Add the block near `centre`, linked to those existing nodes in `bases` that match its neighbours.
+        """Add the block's nodes near `centre`, linked to any of `bases` that match its saved neighbours.
 
         If this raises, the caller must roll back the changes made so far.
         """

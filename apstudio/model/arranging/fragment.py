@@ -138,11 +138,11 @@ def insert(
     bound: Mapping[str, str],
     numbered: bool = False,
 ) -> InsertedItems:
-    """Add a fragment's nodes, links and procedures near `centre`. If this raises, the caller must roll back.
+    """Paste copied nodes, links and procedures near `centre`. If this raises, the caller must roll back.
 
-    The nodes keep clear of the `taken` positions. `bound` maps the IDs of the fragment's neighbours to
-    existing nodes. IDs that are in use get a new number. With `numbered`, so does an ID that ends in the same
-    number as an existing name: A1 is renumbered if B1 exists.
+    The nodes keep clear of the `taken` positions. `bound` maps the IDs of unselected nodes that the copy
+    refers to onto existing nodes. IDs that are in use get a new number. With `numbered`, so does an ID that
+    ends in the same number as an existing name: A1 is renumbered if B1 exists.
     """
     outline = ProgramOutline(fragment["program"], node_kinds(fragment))
     created, used = nodes_to_create(fragment, outline, bound)
@@ -205,10 +205,10 @@ def project_flow(project: Project) -> "nx.DiGraph[str]":
 def _extract_program(
     project: Project, own: set[str], procedures: Collection[str], all_links: bool
 ) -> tuple[set[str], str, set[str]]:
-    """Return what a copy of the nodes `own` needs: further nodes' IDs, program text and the strings in it.
+    """Return the IDs of other nodes that a copy of `own` needs, its code, and the strings in that code.
 
-    The further nodes are those that `procedures` use, with all upstream of them. With `all_links`, so are the
-    neighbours of `own` and all upstream of it. The text is `procedures` and any that use only further nodes.
+    Those nodes are the ones that `procedures` use, all upstream of them and, with `all_links`, all next to or
+    upstream of `own`. The code is `procedures` and any procedures that use only those other nodes.
     """
     outline = ProgramOutline(project.program, project.graph)
     outer = outline.nodes_used_by(procedures) - own
@@ -223,10 +223,10 @@ def _extract_program(
 def nodes_to_create(
     fragment: Fragment, outline: ProgramOutline, bound: Mapping[str, str]
 ) -> tuple[set[str], set[str]]:
-    """Return the IDs of the nodes that inserting a fragment adds, and of those that its procedures use.
+    """Return the IDs of the nodes that pasting `fragment` adds, and of those that its procedures use.
 
-    Only procedures that use the fragment's own nodes count. `bound` maps the IDs of the fragment's neighbours
-    to existing nodes, so those neighbours are not added.
+    Only procedures that use the nodes selected for copying count. The fragment also lists unselected nodes
+    that those refer to. `bound` maps such IDs to existing nodes, so that they are not added.
     """
     own = node_kinds(fragment).keys() - fragment["outer"]
     used = outline.nodes_used_by(outline.procedures_using(own))
@@ -238,7 +238,7 @@ def nodes_to_create(
 
 
 def _add_annotations(diagram: Diagram, added: Annotations) -> list[int]:
-    """Add notes and groups to a diagram, renumbering titles that are in use, and return their numbers."""
+    """Add notes and groups to a diagram, making the outermost groups' titles unique. Return all their IDs."""
     outermost = set(added.outermost_groups().values())
     annotations = replace(diagram.annotations, notes=diagram.annotations.notes + added.notes)
     for group in added.groups:

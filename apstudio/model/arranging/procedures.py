@@ -47,7 +47,7 @@ class TopLevelStatement:
     strings: frozenset[str]
 
     def defines(self, variables: frozenset[str]) -> set[str]:
-        """Return `{"name()"}` for a `def`, and for another statement those `variables` that it changes."""
+        """Return a `def`'s name followed by "()", or else those of `variables` that the statement changes."""
         return {_call(self.procedure)} if self.procedure else set(variables & self.changes)
 
 

@@ -60,14 +60,14 @@ class Circuit:
         return np.zeros((len(self.rows), runs))
 
     def sums(self, lines: Values) -> Values:
-        """Return each neuron's weighted sum for the next clock, with a column per run."""
+        """Return each neuron's next weighted sum from the state `lines`, with a column per parallel run."""
         bundles = self._add_terms(lines[self._term_rows] * self._weights)
         if len(self._forbidding_rows):
             bundles[self._add_forbidding(np.maximum(lines[self._forbidding_rows], 0)) > 0] = 0
         return np.asarray(self._add_bundles(bundles) + self._biases)
 
     def step(self, lines: Values, thresholds: Values) -> Values:
-        """Return the state that follows the state `lines`, with the inputs at 0 for the caller to set."""
+        """Return the net's state a clock after the state `lines`, with inputs at 0 for the caller to set."""
         sums, after = self.sums(lines), np.zeros_like(lines)
         neurons = after[self.input_count : self.cell_count]
         neurons[:] = sums >= thresholds
@@ -81,7 +81,7 @@ class Circuit:
 
 
 def decode_layout(layout: NDArray[np.int64]) -> list[tuple[int, int]] | None:
-    """Return (input or neuron index, delay) for each row of a saved `Circuit.layout`, or None if invalid."""
+    """Return (input or neuron index, delay) for each row of a circuit's state, or None for a bad `layout`."""
     _inputs, cells, *previous_rows = layout.tolist()
     rows = [(place, 1) for place in range(cells)]
     for row in previous_rows:

@@ -153,7 +153,7 @@ class Net:
 
     @cached_property
     def start(self) -> tuple[str, ...]:
-        """The parts whose values define the net's starting state: neurons that send feedback, and inputs."""
+        """The names of the inputs and of the neurons that send feedback. Their values are the start state."""
         back = {source for source, target in self.graph.edges if self.is_feedback(source, target)}
         return self.in_order(back | {part.name for part in self.inputs})
 

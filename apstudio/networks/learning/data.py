@@ -285,7 +285,7 @@ def held_out_dataset(table: Table, training: Dataset) -> Dataset:
 
 
 def table_rows(table: Table, kinds: Mapping[str, str]) -> Rows:
-    """Return the columns that `kinds` names, each converted to its kind. The table must have them all."""
+    """Read each column in `kinds` as numbers or text, as it says. All but the "ignored" ones must exist."""
     rows = column_rows(_table_columns(table), kinds)
     if not table.rows:
         raise DataError(_("The table has no rows."))

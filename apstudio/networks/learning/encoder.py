@@ -39,7 +39,7 @@ class FittedCoder(Protocol):
         """The values of the coder's options at the time when it was fitted."""
 
     def prepare(self, inputs: Inputs) -> NDArray[Any]:
-        """Validate the examples, and convert them to the array that `code` takes, with a row for each."""
+        """Validate the examples, and convert them to an array with a row for each, ready for `self.code`."""
 
     def code(self, prepared: NDArray[Any]) -> NDArray[np.uint64]:
         """Return the pattern of active neurons, as packed bits, for each row that `prepare` returned."""

@@ -45,7 +45,7 @@ class Evidence:
 
     @property
     def remainder(self) -> float:
-        """The part of the predicted class's lead over the second best that no cell is credited with."""
+        """The part of the lead over the second-best class that is credited to no value in the table row."""
         return self.lead - sum(cell.weight for cell in self.cells)
 
     def with_values(self, texts: Mapping[str, str]) -> "Evidence":
@@ -104,9 +104,9 @@ def _patch_slices(side: int) -> list[slice]:
 def _compare_with(
     predict: Predict, example: Inputs
 ) -> tuple[Evidence, Callable[[Inputs], NDArray[np.float64]]]:
-    """Classify the example. Return its `Evidence` so far, and a function that scores altered copies.
+    """Classify the example. Return an `Evidence` with its two best classes and the lead, and a function.
 
-    The function gives how much of the predicted class's lead over the second best each copy loses.
+    Given altered copies of the example, the function returns how much of that lead each copy loses.
     """
     answers = predict(example)
     best, second = answers.indices[0], answers.runners_up[0]

@@ -243,7 +243,7 @@ def _prefetch_pattern(neurons: Int32Array, starts: Int64Array, example: int) -> 
 
 @kernel_without_nrt
 def sum_weights(weights: Int32Matrix, neurons: Int32Array, starts: Int64Array, sums: Int64Matrix) -> None:
-    """Write, for each pattern and each class, the sum of the weights from the pattern's neurons."""
+    """Set `sums[i]` to each class's total weight from the neurons `neurons[starts[i]:starts[i + 1]]`."""
     for example in range(len(sums)):
         _sum_weights(weights, neurons[starts[example] : starts[example + 1]], sums[example])
 
@@ -252,10 +252,10 @@ def sum_weights(weights: Int32Matrix, neurons: Int32Array, starts: Int64Array, s
 def find_rival(
     weights: Int32Matrix, code: Int32Array, label: int, known: int, margin: float, sums: Int64Array
 ) -> int:
-    """Return the wrong class with the greatest sum for a pattern, or −1 if `label` wins by the margin.
+    """Return the wrong class with the greatest sum for `code`, or −1 if the true one wins by the margin.
 
-    Only the first `known` classes compete. If `label` is the only class, its sum is compared with 0, and it
-    is its own rival.
+    `label` is the true class's index, and `code` the pattern's neurons. Only the first `known` classes
+    compete. If `label` is the only class, its sum is compared with 0, and it is its own rival.
     """
     _sum_weights(weights, code, sums)
     rival = label
@@ -285,9 +285,9 @@ def teach_codes(
     known: int,
     margin: float,
 ) -> int:
-    """Train the weights on the patterns in the given order, and return how many classes are then known.
+    """Train the weights on the patterns in `order`, and return the updated count of classes, `known`.
 
-    Classes must be numbered in the order in which they are first taught.
+    `labels` has each pattern's class. Classes must be numbered in the order in which they are first taught.
     """
     sums = np.empty(weights.shape[1], np.int64)
     for position, example in enumerate(order):

@@ -31,8 +31,8 @@ def find_classifier(project: Project, classifier: str | None) -> str:
 class Pathway:
     """The nodes and links that lead to a classifier, and the timing that carries an example along them.
 
-    Clock 0 resets the fields. The links into a node open once all its sources hold the example, except any
-    source that it reaches through a loop. A buffer then normalizes (thins out) what arrives.
+    Clock 0 resets the fields. The links into a node open once all its sources hold the example, not counting
+    sources that only feed back to it. A buffer normalizes (thins out) its input as it arrives.
     """
 
     def __init__(self, project: Project, classifier: str | None = None) -> None:

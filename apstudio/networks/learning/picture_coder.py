@@ -110,7 +110,7 @@ class PictureFeatures:
 
     @cached_property
     def _pixel_conditions(self) -> NDArray[np.int32]:
-        """For each neuron, the pixels that must be brighter or darker than a threshold for it to fire."""
+        """Return each neuron's random pixel tests, as ints that pack a pixel, a threshold and dark/bright."""
         points = self.settings["points"]
 
         def draw(name: str, stop: int, each: int) -> NDArray[np.int32]:

@@ -255,7 +255,7 @@ def read_as_table(path: Path) -> Table:
 def picture_dataset(table: Table, target: str) -> Dataset:
     """Return a table as pictures, one for each row. The columns other than `target` hold the pixels.
 
-    The pictures are square, unless the headers are those that `read_as_table` gives to another shape.
+    The pictures are square, unless headers from pixel_1_1 to, say, pixel_20_30 give another shape.
     """
     dataset = table_dataset(table, target, dict.fromkeys(table.columns, "number"))
     columns = require_rows(dataset.inputs).columns

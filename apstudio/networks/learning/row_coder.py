@@ -58,9 +58,9 @@ class ColumnScale:
     values: list[Any]
     """The column's categories, commonest first, or for a numeric column its quantiles in ascending order."""
     places: list[float]
-    """For a numeric column, each quantile's position from 0 to 1. Numbers in between are interpolated."""
+    """For a numeric column, the number from 0 to 1 that each quantile maps to, for interpolation."""
     typical: list[Any]
-    """Evenly spaced quantiles of the column, which stand in for a cell when a prediction is explained."""
+    """Values evenly sampled from the sorted column. Each replaces a cell to test the cell's effect."""
 
     @classmethod
     def fit(cls, cells: NDArray[Any]) -> "ColumnScale":
@@ -177,7 +177,7 @@ class FittedRowCoder:
 
     @cached_property
     def _bounds(self) -> NDArray[np.int64]:
-        """Offsets into the sequence of neurons: column `i` owns `[bounds[i]:bounds[i + 1]]`."""
+        """Offsets into the coder's list of neurons: table column `i` uses `[bounds[i]:bounds[i + 1]]`."""
         spans = self.settings["spans"]
         stretches = [spans + 1 if c.kind == "number" else len(c.values) for c in self.columns.values()]
         return np.concatenate(([0], np.ceil(self.sizes * stretches).astype(np.int64).cumsum()))

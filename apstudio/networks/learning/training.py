@@ -113,7 +113,7 @@ def stratified_folds(labels: NDArray[np.int64], folds: int, seed: int) -> NDArra
 
 
 def _candidates(coders: Sequence[Coder], dataset: Dataset) -> list[Codings]:
-    """Fit the coders once for each setting to try. Return, for each setting, the fitted coders by node ID."""
+    """Fit the coders to the dataset for each setting that tuning tries. Return a dict by node ID for each."""
     choices = {coder.node.id: coder.candidates(dataset) for coder in coders}
     return [
         {node: own[index % len(own)] for node, own in choices.items()}

@@ -29,7 +29,7 @@ class Answers:
     sums: NDArray[np.int64]
     """The total weight from each example's active neurons (row) to each class (column)."""
     scores: NDArray[np.float64]
-    """`sums`, scaled so that a class that leads another by the classifier's `margin` option leads by 1."""
+    """The weight for each example (row) and class (column), scaled so that a lead of `margin` is 1."""
     indices: Indices
     """Each example's predicted class, as an index. One with no active neuron gets the commonest class."""
 
@@ -44,7 +44,7 @@ class Answers:
 
     @cached_property
     def leads(self) -> NDArray[np.float64]:
-        """For each example, the predicted class's lead over the runner-up, in units of `margin`, up to 1."""
+        """Each example's lead over the runner-up class, as a fraction of the training margin, at most 1."""
         examples = np.arange(len(self.indices))
         return np.minimum(self.scores[examples, self.indices] - self.scores[examples, self.runners_up], 1)
 
@@ -53,7 +53,7 @@ class Answers:
 class ClassWeights:
     """A classifier's weights from each neuron to each class.
 
-    Teaching changes `current` and `summed` in place, so the history stores each update and not a copy.
+    Teaching changes the weight arrays in place, so the history stores each update and not a copy.
     """
 
     classes: tuple[str, ...]

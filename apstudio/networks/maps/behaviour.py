@@ -180,7 +180,7 @@ class MapBehaviour(Behaviour):
         return pack_json(own.non_defaults()) if own else _MAP_RECIPE
 
     def _updated_clamps(self, present: Floats, actions: Sequence[Action]) -> Floats:
-        """Return each concept's clamp, or NaN, after the actions. A `scenario` action is applied first."""
+        """Return each concept's clamp after the actions, NaN if it is free. `scenario` is applied first."""
         cognitive_map, clamps = map_of(self.node), present.copy()
         named: dict[int, float | None] = {}
         for verb, _node, details in sorted(actions, key=lambda action: action.verb != "scenario"):

@@ -98,7 +98,7 @@ def concept_keys(cognitive_map: CognitiveMap) -> NDArray[np.uint64]:
 def migrate_clamps(
     clamps: Mapping[str, float], before: CognitiveMap, after: CognitiveMap
 ) -> dict[str, float]:
-    """Return `clamps` with their concepts renamed as in `after`, or unchanged if the maps' links differ."""
+    """Return `clamps` with any concept renames from `before` to `after`, unless the links changed too."""
     if before.concepts == after.concepts or before.links != after.links:
         return dict(clamps)
     places = previous_indices(concept_keys(before), concept_keys(after), range(len(after.concepts)))

@@ -16,7 +16,7 @@ from apstudio.networks.maps.what_if import Effect, effect_of
 
 
 def assign_groups(cognitive_map: CognitiveMap, groups: Mapping[str, str]) -> CognitiveMap:
-    """Return the merged map with each named expert put in a group. An empty name means no group."""
+    """Return a copy with the experts regrouped. `groups` maps an expert to a group, or to "" for none."""
     names = {name_key(expert.name): expert.name for expert in cognitive_map.experts}
     for name in groups:
         if name_key(name) not in names:

@@ -37,7 +37,7 @@ class GoalPlan:
     baseline: dict[str, float]
     """The level of every concept without the clamps that goal seeking chose."""
     distance: float
-    """The Euclidean distance from the reached levels to the wanted ones, or its RMS if they oscillate."""
+    """The Euclidean distance of the reached levels from the goals, or its RMS if the levels oscillate."""
     steady: bool
 
     @property

@@ -30,7 +30,7 @@ _NEGATIONS = {"no", "non", "not", "lack", "loss", "without", "не", "нет", "
 class NearDuplicate(NamedTuple):
     name: str
     like: str
-    """The name that `name` could be merged into, since more experts used it or it came first."""
+    """The name to merge `name` into: of the two, the one that more experts used, or else the earlier."""
     likeness: float
 
 
@@ -97,7 +97,7 @@ def similar_spellings(cognitive_map: CognitiveMap) -> list[NearDuplicate]:
 
 
 def _normal_forms(name: str) -> tuple[str, str]:
-    """Return the name's words as written and sorted, so that “war threat” matches “threat of war”."""
+    """Return the name's lowercase words in their own order, and sorted so that word order is ignored."""
     folded = unicodedata.normalize("NFKC", name[:_MAX_COMPARED_LENGTH]).casefold().replace("ё", "е")
     words = re.findall(r"\w+", folded) or [name]
     return " ".join(words), " ".join(sorted(words))

@@ -43,7 +43,7 @@ class Links:
 
     @classmethod
     def from_keys(cls, pairs: NDArray[np.int64], weights: Floats) -> "Links":
-        """Create links from ascending `pair_keys` and their weights, dropping zero weights."""
+        """Create links from ascending integers that encode (cause, effect) pairs. Drop zero weights."""
         causes, effects = np.divmod(pairs[weights != 0], MAX_CONCEPTS)
         return cls(causes.astype(np.int32), effects.astype(np.int32), weights[weights != 0])
 
@@ -52,7 +52,7 @@ class Links:
         return pair_keys(self.causes, self.effects)
 
     def weights_at(self, pairs: ArrayLike) -> Floats:
-        """Return the weight of each link, given as a number from `pair_keys`, or 0 where there is no link."""
+        """Return the link weight, or 0 if none, of each (cause, effect) pair as encoded by `pair_keys`."""
         if not len(self):
             return np.zeros(np.shape(pairs))
         places = np.minimum(np.searchsorted(self.pairs, np.asarray(pairs)), len(self) - 1)

@@ -35,7 +35,7 @@ class PathAgreement:
 
     positive: Floats
     negative: Floats
-    """For each concept, the most negative product of weights on a path joining it to the given one, or 0."""
+    """For each concept, the most negative weight product of a path to or from the analysed concept, or 0."""
     scale: float
     """The number by which all link weights were divided beforehand, to bring them within ±1."""
 
@@ -46,9 +46,9 @@ class PathAgreement:
 
     @property
     def consonance(self) -> Floats:
-        """For each concept, 1 if only one of `positive` and `negative` is nonzero, down to 0 if they cancel.
+        """For each concept, how far its paths to or from the analysed concept agree in sign, from 0 to 1.
 
-        It is NaN if no path joins the concept to the given one.
+        It is 1 if all have one sign, 0 if `positive` and `negative` cancel, and NaN if there is no path.
         """
         with np.errstate(invalid="ignore"):
             return np.abs(self.positive + self.negative) / (self.positive - self.negative)

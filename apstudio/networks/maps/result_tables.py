@@ -115,7 +115,7 @@ def pulse_table(cognitive_map: CognitiveMap, process: PulseProcess) -> ResultTab
 
 
 def consonance_table(cognitive_map: CognitiveMap, paths: PathAgreement) -> ResultTable:
-    """Return a table of `paths.influence` and `paths.consonance` for the concepts that a path reaches."""
+    """Return a table of the influence and consonance between one concept and each that a path joins it to."""
     rows = _by_concept(cognitive_map, paths.influence, paths.consonance, paths.positive, paths.negative)
     order = np.argsort(-np.abs(paths.influence), stable=True)[: np.count_nonzero(paths.influence)]
     note = _("The weights were divided by {scale:g}, to lie within ±1.").format(scale=paths.scale)

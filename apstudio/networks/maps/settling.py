@@ -64,7 +64,7 @@ def describe_settling(recipe: Recipe) -> str:
 
 
 def update_smooth_recipe(before: CognitiveMap, after: CognitiveMap) -> CognitiveMap:
-    """Return the edited map `after`, with `smooth_recipe` recomputed if the map `before` used that recipe."""
+    """Return the edited map `after`, recomputing its automatic tanh steepness if `before` used one."""
     return after.replace(recipe=smooth_recipe(after)) if before.recipe == smooth_recipe(before) else after
 
 

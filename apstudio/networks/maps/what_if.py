@@ -61,7 +61,7 @@ class Influence(NamedTuple):
 
 @dataclass(frozen=True, eq=False)
 class Confidence:
-    """The uncertainty of a scenario's changes, over many random variants of the map."""
+    """How much a scenario's effect on each concept's level varies over many random variants of the map."""
 
     change: Floats
     low: Floats
@@ -70,7 +70,7 @@ class Confidence:
     agreement: Floats
     """For each concept, the fraction of the map's random variants in which its change keeps its sign."""
     unsettled: float
-    """The fraction of the map's random variants that did not settle, so that mean levels were used."""
+    """The fraction of the map's random variants that never settled. Their levels were averaged."""
 
 
 def compare(cognitive_map: CognitiveMap, scenarios: Mapping[str, Clamps | str] | None = None) -> Comparison:

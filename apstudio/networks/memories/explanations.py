@@ -36,7 +36,7 @@ def explain_input(
     link_inputs: Sequence[LinkInput],
     clock: int,
 ) -> Explanation:
-    """Explain how this clock's cues and links gave the value `sign` to the neuron at `place` in its layer."""
+    """Explain how this clock's cues and links set the neuron with index `place` in its layer to `sign`."""
     causes = []
     for action, values in cues:
         given, noise, erase, _side = action.details

@@ -33,9 +33,9 @@ _MAX_CLOCKS = 2**62
 def descend(levels: Reals, by_neuron: Reals, alpha: float) -> Reals:
     """Return a continuous Hopfield net's levels x after one clock of gradient descent on its energy.
 
-    The energy is (α·Σ(x² − 1)² − |x·by_neuron|²) / 2. The convex quartic term is taken at the end of a step
-    and the concave rest at its start, so the energy falls whatever α is. That leaves x + a·x³ = b to solve,
-    which has one real root.
+    The energy is (α·Σ(x² − 1)² − |x·by_neuron|²) / 2, where `by_neuron` has a column per stored pattern. The
+    convex quartic term is taken at the end of a step and the concave rest at its start, so the energy falls
+    whatever α is. Each step then solves a cubic in x, which has one real root.
     """
     time = 1 / len(by_neuron)
     cubic = 2 * alpha * time

@@ -208,7 +208,7 @@ class AttractorMemory(Behaviour):
         return list(self._unstable[1])
 
     def values(self, state: State) -> NDArray[Any]:
-        """Return the neurons' values as the weighted sums see them: ±1, 0 and 1, or real levels."""
+        """Return the neurons' values for the weighted sums: ±1, 0/1 if `self.bits`, or continuous levels."""
         return self.encode(state["signs"])
 
     def encode(self, signs: Signs) -> Signs:

@@ -115,7 +115,7 @@ class Pattern:
     def signs(self, layers: Sequence[Layer]) -> Signs:
         """Return the pattern's ±1 value for each neuron, resizing its pictures to fit the layers.
 
-        A picture of one line is not resized, and raises `ActionError` if its length is wrong.
+        A picture that is one pixel high is not resized, and raises `ActionError` if its length is wrong.
         """
         return np.concatenate(
             [self._scale_to_layer(*pair) for pair in zip(self.pictures, layers, strict=True)]

@@ -35,7 +35,7 @@ class PatternMatrix:
 
     @cached_property
     def indices(self) -> dict[str, int]:
-        """The row of each pattern by name. One stored in the project hides a learned one of its name."""
+        """Each pattern's row, by name. A pattern stored in the project hides a learned one of that name."""
         places: dict[str, int] = {}
         for place, name in enumerate(self.names):
             places.setdefault(name, place)

@@ -42,7 +42,7 @@ _MAX_MENU_NEURONS = 20
 class Query:
     cell: RasterCell
     neuron: int | None = None
-    """The neuron to explain. If None, one of `cell.neurons` is picked, preferring one that fired."""
+    """The neuron to explain. If None, one at the clicked point is picked, preferring one that fired."""
 
 
 @dataclass(frozen=True)
@@ -102,7 +102,7 @@ class Explainer(QObject):
         self._ask(Query(RasterCell(cell.node, cell.clock, band=name)))
 
     def shift_clock(self, clocks: int) -> None:
-        """Ask the same question `clocks` clocks later, or earlier if it is negative."""
+        """Explain the current neuron or assembly again, `clocks` clocks later (earlier if negative)."""
         question = self.queries[-1]
         self._ask(replace(question, cell=replace(question.cell, clock=question.cell.clock + clocks)))
 

@@ -1,4 +1,4 @@
-"""The types of response table that the Formal net panel offers, and the functions that compute them."""
+"""The types of diagram (tables of a net's responses to its inputs) that the Formal net panel computes."""
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace

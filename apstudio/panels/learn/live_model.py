@@ -1,4 +1,4 @@
-"""Keeps a copy of the trained classifier for predictions, and shows an example's passage on the canvas."""
+"""Keeps a copy of the trained classifier for predictions, and animates classification on the canvas."""
 
 from collections import deque
 from functools import partial
@@ -74,7 +74,7 @@ class ExamplePlayer(QObject):
     """Passes one example from the coders to the classifier, slowly enough to watch on the canvas."""
 
     started = Signal(object, int)
-    """Emitted with a set of examples and the index of the one that is about to be run."""
+    """Emitted with the rows or pictures, and the index of the one about to be shown to the classifier."""
     progressed = Signal(str)
 
     def __init__(

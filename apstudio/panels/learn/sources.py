@@ -76,7 +76,7 @@ class Examples:
         return {name: cells[found] for name, found in match_columns(self.inputs.columns, cells).items()}
 
     def columns(self, added: Sequence[GridColumn] = (), skipped: str | None = None) -> list[GridColumn]:
-        """Return the columns of a view of these examples: their numbers, `added`, and their files or cells.
+        """Return the grid columns that show the examples: row number, `added`, then file name or inputs.
 
         The table's column whose header is `skipped` is left out.
         """
@@ -111,7 +111,7 @@ class TableData:
     source: Source
     table: Table
     preview: TablePreview | None = None
-    """How the file was read, or None for a project's table. After a read error, `table` is unparsed."""
+    """The result of reading the file, or None for a table in the project. An error leaves `table` raw."""
     kinds: Mapping[str, ColumnKind] = field(default_factory=dict)
     target: str = ""
 
@@ -234,7 +234,7 @@ def path_reference(path: Path) -> str:
 
 
 def remember_path(settings: QSettings, path: Path) -> None:
-    """Keep the full path in the user's own settings, where `find_source` looks it up."""
+    """Save a data file's full path in the user's settings, as a project keeps only its name and a hash."""
     if digest := _DIGEST.search(path_reference(path)):
         settings.setValue(_PATHS_KEY + digest[1], str(path.absolute()))
 

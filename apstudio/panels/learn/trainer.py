@@ -37,7 +37,7 @@ if TYPE_CHECKING:
 class TrainingResult:
     experiment: Experiment
     project: Project
-    """The copy of the user's project on which the classifier was evaluated, with `changes` applied."""
+    """The copy of the user's project, edited for training, on which the classifier was evaluated."""
     changes: list[Change]
     evaluation: "Evaluation"
     held_out: Examples

@@ -48,7 +48,7 @@ class BarSeries(NamedTuple):
 
     @property
     def extremes(self) -> Floats:
-        """The values and the ends of their error bars and ranges, with a column for each concept."""
+        """The bars' values and the ends of their error bars and oscillations, with a column per concept."""
         return np.array([self.values, *(self.errors or ()), *(self.ranges or ())])
 
 

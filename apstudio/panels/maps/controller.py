@@ -84,7 +84,7 @@ class MapController(QObject):
 
     @property
     def replaced_clamps(self) -> dict[str, float] | None:
-        """The clamps that the current saved scenario had when chosen, or None if unchanged since or empty."""
+        """The saved scenario's clamps before the user's edits, or None if they were empty or are the same."""
         before = self._clamps_when_chosen
         return before if before and before != self.clamps and self.scenario != MANUAL_SCENARIO else None
 

@@ -77,7 +77,7 @@ def tint_colour(share: float) -> QColor | None:
 class ResultModel(HeadedTableModel):
     rows: Sequence[ResultRow]
     editors: Mapping[int, Callable[[Any, str], object]] = {}
-    """For each editable column, what to call with the row's subject and the typed text."""
+    """By editable column, a function to call with the edited row's `ResultRow.subject` and the typed text."""
 
     def cell(self, index: Index) -> ResultCell:
         return self.rows[index.row()].cells[index.column()]
@@ -275,5 +275,5 @@ def _sort_key(cell: ResultCell) -> tuple[float, str]:
 
 
 def _plain_value(cell: ResultCell) -> str | float | None:
-    """Return a cell's value for saving or copying: its number, or its text if it has none or is a range."""
+    """Return a table cell's number for export, or its text if it has no number or reads “low … high”."""
     return cell.text or None if cell.number is None or "…" in cell.text else cell.number

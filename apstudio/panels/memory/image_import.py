@@ -55,7 +55,7 @@ class ImportedImage:
         return signs_of(self.ink[self.inverted].ravel()[: self.layer.size] >= self.threshold)
 
     def choose_threshold(self) -> None:
-        """Set the dark fraction at which a grid cell is on: 50%, or less if that would erase thin lines."""
+        """Set the share of dark pixels that turns a neuron on: 50%, or less to keep thin lines."""
         ink, self.threshold = self.ink[self.inverted], 0.5
         while self.threshold > _MIN_THRESHOLD:
             near_kept = sliding_window_view(np.pad(ink >= self.threshold, 1), (3, 3)).any(axis=(2, 3))

@@ -25,7 +25,7 @@ class PixelGrid(QWidget):
     """
 
     drawn = Signal(object)
-    """Emitted at the end of a stroke with the values of all layers."""
+    """Emitted when the user ends a drag, with one array of every neuron's value: 1, −1 or 0."""
 
     def __init__(self, erased_value: int) -> None:
         super().__init__()

@@ -30,7 +30,7 @@ _MIN_HEIGHT_FOR_TWO_ROWS = 300
 
 
 class MemoryViews(QWidget):
-    """Tabs that hide and show one set of widgets, so that the energy chart, say, can be on two of them."""
+    """The tabs that show a Hopfield net or BAM. They share widgets, so one chart can be on two tabs."""
 
     tab_changed = Signal()
 

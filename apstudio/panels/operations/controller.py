@@ -66,7 +66,7 @@ class OperationsController(QObject):
     """Generates and runs the Teach, Recognize and Decode procedures of the selected associative field."""
 
     changed = Signal()
-    """Emitted when `field`, `status` or `known` changes."""
+    """Emitted when the selected field, its generated procedures' status or its known names change."""
     operation_requested = Signal(str)
     answered = Signal(str, bool)
     """Emitted with a text to show, and with True if it is an error message and not a result."""
@@ -107,15 +107,15 @@ class OperationsController(QObject):
         return node.id if node else None
 
     def choose_names(self, names: str) -> None:
-        """Choose, by ID, which field of parts stores the objects' names. With "", names are only labels."""
+        """Choose the ID of the field that stores the taught objects' names, or "" to use only labels."""
         self._chosen_names = names
         self._refresh()
 
     def teach(self, wholes: Sequence[Whole]) -> None:
         """Teach the selected field these objects, each a name with its parts.
 
-        If the parts are themselves objects, and one is not yet learned by any field that supplies them, show
-        an error instead.
+        If all parts come from other associative fields, not from a coder, and one part has been learned by
+        none of those fields, show an error instead.
         """
         key = self._key
 
@@ -214,7 +214,7 @@ class OperationsController(QObject):
         self._control.call(procedure, arguments, on_started)
 
     def _announce_wait(self) -> None:
-        """Clear the panel's last result or, while the engine compiles, say that the operation has to wait."""
+        """Clear the panel's last result or, while numba compiles, say that the user's request must wait."""
         is_compiling = self._run.snapshot.status == "compiling"
         self.answered.emit(_("This will run as soon as compiling ends.") if is_compiling else "", False)
 
@@ -266,9 +266,9 @@ class OperationsController(QObject):
         self.changed.emit()
 
     def _read_status(self, then: Callable[[], object]) -> None:
-        """Update `status` from the selected field's inputs in the background, and then call `then`.
+        """Find in the background if procedures can be generated for the selected field, and set `status`.
 
-        The result is dropped if the user selects another field meanwhile.
+        Then call `then`. The result is dropped if the user selects another field meanwhile.
         """
         self._document.finish_typing()
         field, names = self.field, self._chosen_names

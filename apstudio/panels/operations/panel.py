@@ -97,7 +97,7 @@ class OperationsPanel(QScrollArea):
         return form
 
     def _create_footer(self) -> list[LayoutPart]:
-        """Return the widgets below the form. Inside it, hidden rows would make Qt cut off wrapped labels."""
+        """Return the widgets below the form. If they were in it, its hidden rows would clip wrapped text."""
         self._button = named(QPushButton(icon("play"), ""), "submit")
         self._button.clicked.connect(self._submit)
         stepping = named(

@@ -46,9 +46,9 @@ class SweepCurves:
 def compute_curves(
     plan: SweepPlan, outcomes: Mapping[int, Outcome], result: str | None, x: str | None
 ) -> SweepCurves:
-    """Return the means of the column `result` against the swept name `x`.
+    """Return curves of the mean of the result named `result` against the swept parameter `x`.
 
-    By default all numeric results are plotted, against the name that has the most values.
+    By default the numeric results are plotted together, against the parameter with the most values.
     """
     found = {name: None for p in sorted(outcomes) for name, value in outcomes[p].items() if is_number(value)}
     results = [name for name in found if name != CLOCKS]

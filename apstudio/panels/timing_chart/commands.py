@@ -201,7 +201,7 @@ class ChartCommands(QObject):
         action: ActionCall | None,
         then: Callable[[Arguments], None],
     ) -> None:
-        """Call `then` with the arguments of `action`. Without it, ask the user for any required ones."""
+        """Call `then` with `action`'s arguments. If it is None, ask the user for any that `signal` needs."""
         if action or not needs_arguments(signal):
             self._report(partial(then, action.arguments if action else ()))
         else:

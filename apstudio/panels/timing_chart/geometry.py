@@ -23,7 +23,7 @@ _MAX_LANES = 4
 
 
 class ChartHit(NamedTuple):
-    """What lies under a point of the timing chart: the kind of part, and its column, row or block.
+    """What lies under a point of the timing chart: the kind of part, and its column, row or code block.
 
     The column after the last one is the “+” button that adds a clock.
     """

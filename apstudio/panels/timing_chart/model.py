@@ -46,7 +46,7 @@ class ChartModel(QObject):
 
     @property
     def statement(self) -> Statement | None:
-        """The statement selected in the chart: a block, such as a loop, or the first selected column."""
+        """The selected compound statement, such as a loop, or that of the chart's first selected column."""
         if self.chart and self.span and self.span.last < len(self.chart.columns):
             return self.chart.statement_of(self.span)
         return None

@@ -27,7 +27,7 @@ _MIN_PLOT_WIDTH = 400
 
 
 class LaneSpec(NamedTuple):
-    """The node, the plot style and the pinned assemblies of one plot in an exported figure."""
+    """The node, the style and the always shown assemblies of one plot in an exported figure."""
 
     node: Node
     style: type[NodeLane] = RasterLane

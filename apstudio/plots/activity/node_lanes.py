@@ -164,7 +164,7 @@ class NodeLane(Lane):
 
 class RasterLane(NodeLane):
     RING = 2
-    """The gap in pixels between a highlighted cell and its frame."""
+    """The gap in pixels between the highlighted part of the raster and the frame round it."""
 
     def __init__(self, node: Node, axis: TimeAxis) -> None:
         super().__init__(node, axis)

@@ -67,7 +67,7 @@ class Host:
     def threshold(self, field: str) -> int:
         """Return the threshold that an associative field's activity regulator chose in the last clock.
 
-        It is 0 if the neurons driven by the field's inputs left no room for others to fire.
+        It is 0 if the inputs alone fired an assembly's worth of neurons, unless the threshold is fixed.
         """
         return self.engine.fields.threshold(field)
 

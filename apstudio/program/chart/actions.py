@@ -29,7 +29,7 @@ _SIMPLE_STRING = re.compile(r"""(["'])[^"'\\\n]*\1""")
 
 
 class ControlSignal(NamedTuple):
-    """A timing chart's row: an action on a node, or the opening of a link. Each attribute is source text."""
+    """A timing chart's row: an action on a node, or the opening of a link, as pieces of source code."""
 
     verb: str
     node: str
@@ -58,7 +58,7 @@ class Syntax(NamedTuple):
 
 @lru_cache(maxsize=1 << 15)
 def parse_statement(code: str) -> Syntax | None:
-    """Return the syntax of a simple statement or of a block's header, or None if it has a syntax error."""
+    """Parse a simple statement or a header such as `if x:`. Return None if it has a syntax error."""
     if not isinstance(statement := parse_line(code), ast.stmt):
         return None
     nodes = list(ast.walk(statement))

@@ -95,7 +95,7 @@ class LineRewriter:
 
 
 class Position(NamedTuple):
-    """An insertion point in a timing chart: before or after `span`, and inside the same block as it.
+    """An insertion point in a timing chart: before or after the columns `span`, at their depth of nesting.
 
     Where a position is optional, None stands for the procedure's end.
     """
@@ -128,9 +128,9 @@ def with_separate_lines(chart: Chart, statements: Iterable[Statement]) -> Chart:
 
 
 def raise_signal(chart: Chart, span: Span, signal: ControlSignal, arguments: Arguments = ()) -> str:
-    """Return the program with a signal turned on in each of these columns that takes clocks.
+    """Return the program with `signal` on in each timing chart column in `span` that takes clocks.
 
-    A `settle`, an `idle(n)` or a procedure call is wrapped in a `with` block for that.
+    A `settle`, an `idle(n)` or a procedure call is wrapped in a `with` statement for that.
     """
     columns = (chart.columns[index] for index in span.columns)
     lacking = [each for each in columns if each.takes_clocks and not each.raised_by(signal)]
@@ -146,9 +146,9 @@ def raise_signal(chart: Chart, span: Span, signal: ControlSignal, arguments: Arg
 
 
 def lower_signal(chart: Chart, span: Span, signal: ControlSignal) -> str:
-    """Return the program with a signal turned off in these columns.
+    """Return the program's text with a signal turned off in the timing chart's columns in `span`.
 
-    If a `with` block turns the signal on, it is turned off in all the columns of that block.
+    If a `with` statement turns the signal on, it is turned off in all the columns of that statement.
     """
 
     def raising(chart: Chart) -> list[Statement]:
@@ -199,7 +199,7 @@ def insert(chart: Chart, position: Position | None, code: str) -> str:
 
 
 def insertion_index(chart: Chart, position: Position | None) -> int:
-    """Return the index that a column inserted at this position gets."""
+    """Return the index of the timing chart column that a statement inserted at `position` would get."""
     if not (position := position or _end_position(chart)):
         return 0
     beside = _statements_beside(chart, position)
@@ -220,9 +220,9 @@ def delete(chart: Chart, span: Span) -> str:
 
 
 def move(chart: Chart, span: Span, position: Position | None) -> str:
-    """Return the program with the columns in `span` moved to `position`, or to the procedure's end if None.
+    """Return the program with the statements in the timing chart columns `span` moved to `position`.
 
-    Their comments move too, as does a block, such as a loop, whose columns are all in `span`.
+    None means the procedure's end. Comments move too, as does a loop or other block wholly in `span`.
     """
     position = position or _end_position(chart)
     if position is None or all(index in span.columns for index in position.span.columns):
@@ -239,7 +239,7 @@ def move(chart: Chart, span: Span, position: Position | None) -> str:
 
 
 def wrap(chart: Chart, span: Span, header: str) -> str:
-    """Return the program with these columns inside a new block, such as `for name in names:`."""
+    """Return the program text with the chart columns `span` indented under `header`, such as a `for` line."""
     _check_code(header, is_header=True)
     chart = with_separate_lines(chart, _siblings(chart, span))
     rewriter = LineRewriter(chart)
@@ -258,9 +258,9 @@ def unwrap(chart: Chart, span: Span) -> str:
 
 
 def replace_code(chart: Chart, span: Span | None, code: str) -> str:
-    """Return the program with `code` in place of the timing chart's column or block header at `span`.
+    """Return the program with `code` in place of the chart's statement at `span`.
 
-    If `span` is None, `code` replaces the procedure's `def` line.
+    Of a compound statement only the header is replaced. If `span` is None, the `def` line is replaced.
     """
 
     def statement(chart: Chart) -> Statement:
@@ -315,7 +315,7 @@ def _clauses(statement: Statement) -> list[Statement]:
 
 
 def _statements_within(chart: Chart, span: Span, block: Statement | None = None) -> list[Statement]:
-    """Return the outermost statements of `block`, or of the procedure, within the chart columns `span`."""
+    """Return the outermost statements in the body of `block` (or the procedure) within the columns `span`."""
     found = []
     for each in (block or chart.header).body:
         if each.first <= span.last and span.first <= each.last:
@@ -333,7 +333,7 @@ def _siblings(chart: Chart, span: Span) -> list[Statement]:
 
 
 def _outermost_wrapper(column: Statement) -> Statement:
-    """Return the outermost `with` block that holds only the statement `column`, or else that statement."""
+    """Return the outermost `with` around a chart column's statement alone, or else the statement itself."""
     while (block := column.parent) and block.kind == "with" and block.actions and len(block.body) == 1:
         column = block
     return column

@@ -31,7 +31,7 @@ def add_procedure(project: Project, name: str) -> str:
 
 
 def replace_header(chart: Chart, code: str) -> str:
-    """Return the program with a new `def` line for the chart. If the name changes, calls are renamed too."""
+    """Return the program with `code` as the procedure's `def` line. A new name also renames its calls."""
     text = replace_code(chart, None, code)
     [name] = procedure_headers(code)
     if name == chart.name:
@@ -73,16 +73,16 @@ def add_parameter(chart: Chart, name: str, default: str | None = None) -> str:
 
 
 def make_parameter(chart: Chart, name: str, parameter: str) -> str:
-    """Return the program with the literal `name` replaced by a new parameter that has it as the default."""
+    """Return the program with the literal pattern name `name` turned into a parameter that defaults to it."""
     chart = chart.with_text(add_parameter(chart, parameter, literal_names(chart)[name]))
     return _replace_name(chart, None, name, parameter)
 
 
 def wrap_in_loop(chart: Chart, span: Span, variable: str, items: str, name: str | None = None) -> str:
-    """Return the program with these columns inside the loop `for variable in items`.
+    """Return the program with the timing chart's columns in `span` inside `for variable in items`.
 
-    If `name` is given, the variable replaces that literal in the columns' actions. If `items` is a new
-    identifier, it becomes a parameter. If it is a number, the loop runs that many times.
+    If `name` is given, the variable replaces that string in the columns' actions. If `items` is a new
+    identifier, it becomes a parameter of the procedure. If it is a number, the loop runs that many times.
     """
     # The variable of another loop can be used again, unless one of the two loops would be inside the other.
     loops = [block for block in chart.blocks if variable in block.assigned]

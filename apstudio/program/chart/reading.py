@@ -76,7 +76,7 @@ class Statement:
         return self.kind in ("clock", "wait", "call")
 
     def ancestors(self) -> "Iterator[Statement]":
-        """Yield the blocks around the statement, the innermost first and the `def` last."""
+        """Yield the compound statements that contain this one, the innermost first and the `def` last."""
         block = self.parent
         while block:
             yield block
@@ -141,12 +141,12 @@ class Chart:
 
     @cached_property
     def variables(self) -> tuple[str, ...]:
-        """The parameters, the variables that the procedure assigns, and the program's global variables."""
+        """The names of the procedure's parameters and local variables, and of the program's globals."""
         local = (name for each in (self.header, *self.blocks, *self.columns) for name in each.assigned)
         return tuple(dict.fromkeys([*local, *global_variables(self.text)]))
 
     def column_at_line(self, line: int) -> int:
-        """Return the index of the first column at or below a line of the program."""
+        """Return the index of the first column whose statement is on program line `line` or a later one."""
         return bisect_left(self.columns, line, key=lambda column: column.line)
 
     def span_of(self, statement: Statement) -> Span:
@@ -239,7 +239,7 @@ def _first_word(code: str) -> str:
 
 
 def _split_line(source: LogicalLine) -> list[str]:
-    """Return the code of each statement on a line: any block's header, then those between semicolons."""
+    """Split a line of code into its header (such as `if x:`), if any, and its `;`-separated statements."""
     code, masked, parts = source.code, source.masked, []
     if ":" in masked[:-1] and _first_word(code) in _BLOCK_KINDS:
         end = split_outside_brackets(masked, ":(?!=)")[0].stop + 1

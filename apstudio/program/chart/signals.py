@@ -16,7 +16,7 @@ _VERB_ORDER = ("present", "reset", "hold", "normalize", "learn")
 
 
 def gate_signal(project: Project, link: Link) -> ControlSignal:
-    """Return the chart signal that opens a link, with the link's shift only if parallel links exist."""
+    """Return the timing chart signal that opens a link. It names `link.shift` only for parallel links."""
     verb = link_action(link).verb
     shift = quote(link.shift) if isinstance(link.shift, str) else str(link.shift)
     return ControlSignal(

@@ -79,7 +79,7 @@ class Reversed(LazySequence):
 
 @dataclass(eq=False)
 class DictSnapshot(LazySequence):
-    """A sequence of a dict's values or items: the keys it had when a loop began, with current values."""
+    """A dict's values or items for a loop. The keys are fixed when it begins, but the values are current."""
 
     table: dict[Any, Any]
     keys: list[Any]
@@ -269,7 +269,7 @@ def _check_generators(sequence: Any) -> None:
 
 
 def as_sequence(meter: Meter, items: Any) -> Any:
-    """Return a sequence that a loop can index until it raises `IndexError`."""
+    """Return the iterable `items` in a form that a program's loop can index until `IndexError`."""
     if type(items) in _INDEXED:
         return items
     return items.begin_iteration(meter) if type(items) is IteratorValue else meter.listed(items)

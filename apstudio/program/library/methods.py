@@ -15,7 +15,7 @@ from apstudio.program.library.limits import Meter, check_item_count, check_text_
 from apstudio.program.library.sets import FrozenSet, KeysView, Set
 
 Method: TypeAlias = Callable[..., Any]
-"""A method takes the meter, the receiver and then the call's arguments."""
+"""A method takes the `Meter` that limits a program's work, then `self`, then the call's arguments."""
 
 
 def _string_method(name: str, check: Callable[..., None] | None = None) -> Method:

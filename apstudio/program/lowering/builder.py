@@ -41,7 +41,7 @@ class ActionUse(NamedTuple):
 
     @property
     def ends(self) -> tuple[str | None, ...]:
-        """The IDs of the action's node and target without any `.port` suffix. An unknown one is None."""
+        """The IDs of the node acted on and of any link's target, without `.port`. An unknown one is None."""
         return tuple(end and end.partition(".")[0] for end in (self.node, self.target))
 
 
@@ -155,7 +155,7 @@ class CodeBuilder:
 
     @contextmanager
     def scope(self, names: Iterable[str]) -> Iterator[None]:
-        """Declare the variables of a comprehension or lambda, which shadow others inside the block."""
+        """Declare a comprehension's or lambda's variables, which shadow others until the `with` ends."""
         hidden = {name: self.locals.get(name) for name in names}
         self.locals.update({name: self.new_temp(name) for name in hidden})
         try:
@@ -232,7 +232,7 @@ class CodeBuilder:
             raise TooManyErrorsError
 
     def compile_at(self, node: ast.AST, build: Callable[..., Any], *args: Any) -> Any:
-        """Call `build` at the node's line. On an error, record it and return None so compiling goes on."""
+        """Return `build(*args)`. If it fails, record the error at the AST node's line and return None."""
         outer, self.line = self.line, getattr(node, "lineno", self.line)
         try:
             return build(*args)

@@ -178,7 +178,7 @@ def _check_names(builtin: Builtin, call: ast.Call, node: object, builder: CodeBu
 def _cached_action_factory(
     builtin: Builtin, arguments: ArgumentEvaluator, action_cache: dict[tuple[Any, ...], Action]
 ) -> Thunk:
-    """Return an evaluator that caches its actions, as creating one costs more than the rest of a clock."""
+    """Return a function that makes and caches the call's `Action`, which is the costliest part of a clock."""
     verb, invoke = builtin.name, _invoker(builtin, builtin.function)
 
     def make(frame: StackFrame) -> Any:

@@ -218,7 +218,7 @@ def split_arguments(call: ast.Call) -> tuple[list[ast.expr], dict[str, ast.expr]
 def compile_arguments(
     call: ast.Call, parameters: Signature | None, builder: CodeBuilder
 ) -> ArgumentEvaluator:
-    """Return a function of the frame that gives `(args, kwargs)`, checked against `parameters`."""
+    """Return a function from a stack frame to the call's `(args, kwargs)`, checked against `parameters`."""
     unchecked = None
     if has_unpacking(call):
         unchecked = parameters

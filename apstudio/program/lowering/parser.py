@@ -58,7 +58,7 @@ def _parse_module(text: str) -> ast.Module:
 
 
 def _parse_suite(text: str, lines: list[LogicalLine], end: int) -> list[ast.stmt]:
-    """Parse one block in pieces, given its logical `lines` and the offset `end` where its text ends."""
+    """Parse a suite of statements in small chunks. Its logical `lines` end at offset `end` in `text`."""
     indent, offsets = lines[0].indent, [*(line.offset for line in lines), end]
     clauses = [index for index, line in enumerate(lines) if line.indent == indent]
     starts = [index for index in clauses if not _CONTINUATION.match(lines[index].code)]

@@ -43,11 +43,11 @@ class OperationsPlan:
 
     links: list[Link] = field(default_factory=list)
     thinning_levels: dict[str, int] = field(default_factory=dict)
-    """New `level` options by buffer ID, so that each buffer thins differently from those upstream of it."""
+    """By buffer ID, a new `level` option, so it normalizes to other neurons than buffers upstream."""
     written: list[str] = field(default_factory=list)
-    """The IDs of the fields whose procedures the plan adds or replaces."""
+    """The IDs of the fields whose Teach, Recognize and Decode procedures the plan adds or replaces."""
     edited: list[str] = field(default_factory=list)
-    """The fields in `written` whose procedures hold edits by the user, which would be lost."""
+    """The IDs of the fields whose procedures the plan replaces, losing edits that the user made."""
     program: str = ""
     """The text of the whole program, with the generated procedures."""
 
@@ -92,10 +92,10 @@ def add_operations(
 
 
 def _suggest_names(project: Project, field: str) -> str | None:
-    """Return the ID of the field feeding `field` that should store its objects' names, or None if none fits.
+    """Return the ID of the field that should store the names of the objects that `field` learns, or None.
 
-    If `field` has generated procedures, they decide. Otherwise a field is preferred if it already stores
-    another field's object names, or has "name" in its ID or label.
+    It is one that feeds `field`. If `field` has generated procedures, they decide. Otherwise a field is
+    preferred if it already stores another field's object names, or has "name" in its ID or `Node.label`.
     """
     choices = _name_fields(project, field)
     by_field = find_generated(project.program)
@@ -109,13 +109,13 @@ def _suggest_names(project: Project, field: str) -> str | None:
 
 
 def _name_fields(project: Project, field: str) -> list[str]:
-    """Return the IDs of the fields that feed `field` and could hold the names of the objects it learns."""
+    """Return the coder-fed fields that supply parts to `field`, or [] if just one field supplies parts."""
     parts = find_level(project, field).parts
     return [lower.id for lower in parts if lower.from_coder] if len(parts) > 1 else []
 
 
 def fields_with_operations(project: Project) -> list[str]:
-    """Return the fields that have generated procedures, or none while the program has a syntax error."""
+    """Return IDs of fields with generated Teach, Recognize and Decode code, or [] on a syntax error."""
     try:
         return [each for each in find_generated(project.program) if each in project]
     except Error:
@@ -202,14 +202,14 @@ def _check_hidden_names(project: Project, text: str) -> None:
 @dataclass(frozen=True)
 class WiringStatus:
     level: Level | None = None
-    """The `Level` that the examined field and its inputs form, or None if `problem` says they cannot."""
+    """The examined field and the nodes that feed it, or None if they are miswired, as `problem` says."""
     problem: str = ""
     name_fields: list[str] = field(default_factory=list)
     plan: OperationsPlan = field(default_factory=OperationsPlan)
     suffix: str | None = None
     """The end of the generated procedures' names, such as "af2" in `teach_af2`, or None if there are none."""
     changes_names: bool = False
-    """Whether the field chosen for the objects' names, if any, differs from what the procedures use."""
+    """Whether the field chosen to store objects' names, if any, is not the one the procedures use."""
 
     @property
     def names(self) -> str | None:
@@ -260,13 +260,13 @@ class WiringSurvey(NamedTuple):
     written: list[str]
     """The fields that have Teach, Recognize and Decode procedures."""
     outdated: list[str]
-    """The fields in `written` whose procedures do not match the wiring."""
+    """The IDs of the fields whose generated procedures no longer match the project's wiring."""
 
 
 def survey_wiring(project: Project, field_id: str | None, chosen_names: str | None) -> WiringSurvey:
-    """Return the `read_status` of `field_id`, if given, and which fields have generated procedures.
+    """Return which fields have generated procedures, and which of those no longer match the wiring.
 
-    Those whose procedures no longer match the wiring are also listed as outdated.
+    With `field_id`, also say what generating would change. `chosen_names` says where its objects' names go.
     """
     status = read_status(project, field_id, chosen_names) if field_id else WiringStatus()
     return WiringSurvey(status, fields_with_operations(project), outdated_fields(project))

@@ -27,7 +27,7 @@ class GeneratedProcedures:
 
     suffix: str
     names: str | None
-    """The ID of the field that supplies each object's name as a part, or None if labels name them."""
+    """The ID of the field that stores objects' names as parts, or None if the names are only labels."""
     texts: Mapping[str, str]
     """The present text of each procedure, by its role, such as "teach" or "decode"."""
     checksums: tuple[str, str]

@@ -14,7 +14,7 @@ Whole = tuple[str, list[str]]
 
 
 def read_wholes(table: Table, cells_are_parts: bool) -> list[Whole]:
-    """Return each row's name and parts. The parts are the cells' texts, or features such as "colour=red"."""
+    """Return each row's name and parts: cell texts if `cells_are_parts`, else features like "colour=red"."""
     wholes = table.objects()
     if cells_are_parts:
         wholes = [

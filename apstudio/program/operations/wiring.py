@@ -12,12 +12,12 @@ from apstudio.model.project import Project
 
 @dataclass(frozen=True)
 class LowerField:
-    """An associative field that stores objects' parts or names, and feeds the next level's buffer."""
+    """An associative field that stores parts or names, and feeds the buffer that joins them into objects."""
 
     up: Link
     """The link from this field, which holds parts, to the buffer that gathers them into an object."""
     from_coder: Link | None
-    """The link from the coder that feeds this field, or None if a buffer feeds it instead."""
+    """The link from a coder into the field that holds the parts, or None if a buffer feeds that field."""
 
     @property
     def id(self) -> str:
@@ -28,7 +28,7 @@ class LowerField:
 class Level:
     """One level of a part-whole hierarchy: an associative field that stores objects, and its inputs.
 
-    The field receives the objects' parts from lower fields through a buffer, or directly from a coder.
+    The objects' parts arrive through a buffer from the fields that store them, or directly from a coder.
     """
 
     input_link: Link
@@ -50,7 +50,7 @@ class Level:
 
 
 def find_level(project: Project, field: str, names: str | None = None) -> Level:
-    """Return how `field` is fed with parts, or raise a `ModelError` that says what its wiring lacks."""
+    """Return the links and fields that feed `field` with parts. Raise `ModelError` for unsuitable wiring."""
     if project.node(field).kind is not ASSOCIATIVE:
         raise ModelError(_("“{id}” cannot learn. Choose an associative field.").format(id=field))
     input_link = _find_input_link(project, field)
@@ -77,7 +77,7 @@ def find_level(project: Project, field: str, names: str | None = None) -> Level:
 
 
 def missing_links(project: Project, level: Level) -> list[Link]:
-    """Return the links that the Decode procedure needs and that the project lacks, without adding them."""
+    """Return the links that the project lacks for decoding the objects of `level.field` into their parts."""
     if not level.parts:
         return []
     needed = [
@@ -88,13 +88,13 @@ def missing_links(project: Project, level: Level) -> list[Link]:
 
 
 def link_down(project: Project, level: Level, lower: LowerField) -> Link:
-    """Return a link, not yet added, from `level.field` to `lower` that undoes the shift of `lower.up`."""
+    """Return a link, not yet added, from `level`'s field of objects back to `lower`, undoing its shift."""
     shift = lower.up.shift
     return project.draft_link(level.field, lower.id, shift=CROSS if isinstance(shift, str) else -shift)
 
 
 def buffers_below(project: Project, field: str, above: tuple[str, ...] = ()) -> set[str]:
-    """Return the IDs of the buffers that feed the fields of `field`'s parts, their parts, and so on.
+    """Return the IDs of the input buffers of all the fields below `field` in its part-whole hierarchy.
 
     `above` lists the fields already visited. Raise `ModelError` if a field is among its own parts.
     """
@@ -139,7 +139,7 @@ def _find_input_link(project: Project, field: str) -> Link:
 
 
 def _check_links(project: Project, level: Level) -> None:
-    """Refuse a link that is always open where it would disturb teaching, recognizing or decoding."""
+    """Raise `ModelError` if an always-open link would disturb teaching, recognizing or decoding `level`."""
     from_coders = [lower.from_coder for lower in level.lower_fields] if level.parts else [level.input_link]
     coders = {link.source for link in from_coders if link}
     used = {level.field, level.input_link.source, *(lower.id for lower in level.lower_fields)}

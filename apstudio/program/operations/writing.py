@@ -22,10 +22,10 @@ _SMALLEST_CUE = 4
 
 
 def write_procedures(project: Project, level: Level, suffixes: Mapping[str, str]) -> dict[str, str]:
-    """Return the text of each generated procedure by its role, such as "teach".
+    """Return the source text of the procedures for the field `level.field`, by role, such as "teach".
 
-    `suffixes` maps a field's ID to the suffix of its procedures' names. It must cover `level.field` and the
-    fields in `level.lower_levels`.
+    `suffixes` maps a field's ID to the suffix of its procedures' names. It must cover that field and those
+    whose learned objects are its objects' parts (`level.lower_levels`).
     """
     writer = (_LevelWriter if level.parts else _CodedFieldWriter)(project, level, suffixes)
     return {role: writer.finish(lines) for role, lines in writer.procedures().items()}
@@ -174,9 +174,9 @@ class _LevelWriter(_Writer):
         )
 
     def _learn_part(self) -> list[str]:
-        """Return the source lines that teach one part to the first field of parts that a coder feeds.
+        """Return the source lines that teach one part to the first coder-fed field that stores parts.
 
-        If a coder feeds none of those fields, the lines assert that the part is already known.
+        If no field that stores parts is fed by a coder, the lines assert that the part is already known.
         """
         parts = self.level.parts
         for lower in parts:
@@ -195,7 +195,7 @@ class _LevelWriter(_Writer):
         return _block(f"with {limits[0]}:", settling) if limits else [settling]
 
     def _mask_limit(self, lower: LowerField) -> list[str]:
-        """Return a `limit` action that lets a field of parts fire only as many neurons as encode one name.
+        """Return code that limits the field `lower` to firing as many neurons as encode one name.
 
         The list is empty unless a coder feeds that field and the field sets its own assembly size.
         """
@@ -206,7 +206,7 @@ class _LevelWriter(_Writer):
         return self._present(names, 'f"{$name} (name)"')
 
     def _combine_parts(self, teaching: bool = False) -> list[str]:
-        """Return the source lines that thin the buffer's parts to one pattern and send it to the field.
+        """Return source lines that thin the parts in the buffer and send them to the field of objects.
 
         If a separate field stores the objects' names, the name is first added as one more part.
         """
@@ -330,7 +330,7 @@ class _LevelWriter(_Writer):
         )
 
     def _extract_strongest_part(self) -> list[str]:
-        """Return the lines of Decode that find the object's most active part and send it to the buffer."""
+        """Return the Decode code that recalls an object's most active part and sends it to the buffer."""
         parts = self.level.parts
         lines = [
             ", ".join(f"reset({node})" for node in (self.source, *(lower.id for lower in parts))),

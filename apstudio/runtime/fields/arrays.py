@@ -1,4 +1,4 @@
-"""Holds all fields (layers of neurons) and coders (encoders of names) as arrays, and tells what fires."""
+"""Holds the state of all fields and name coders in arrays, and answers queries about their outputs."""
 
 from collections.abc import Callable, Iterable, Sequence
 from typing import Any
@@ -53,7 +53,7 @@ class Fields:
     graded = False
 
     def __init__(self, project: Project, state: RunState | None = None) -> None:
-        """Restore the clock, coded names and number scales of `state`. `load_state` then loads each node."""
+        """Restore the clock, masks and number coders' scales of `state`. `load_state` restores each node."""
         self.project = project
         state = state or RunState()
         keys = {StateKey.of(project, node) for node in project.nodes}
@@ -174,10 +174,10 @@ class Fields:
         return common / self.count(other) if common else 0.0
 
     def peaks(self, node: str, patterns: PatternBatch, at_least: float, at_most: float) -> Peaks:
-        """Return the greatest overlap in `patterns` of each presented name and each label of the field.
+        """Return, by name, each assembly's best overlap with any of `patterns`, and that pattern's index.
 
-        Each comes with the index of the last pattern that reaches it. Overlaps below `at_least` are left
-        out, and those above `at_most` count as `at_most`.
+        The assemblies are the field's labelled ones and other presented names' masks. The last pattern wins
+        a tie. Overlaps below `at_least` are left out, and those above `at_most` count as `at_most`.
         """
         peaks = self.masks.known.peaks(patterns, at_least, at_most)
         if labels := self.labels(node):

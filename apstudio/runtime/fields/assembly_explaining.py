@@ -48,7 +48,7 @@ class _InputReader:
         self._outputs: dict[str, tuple[PatternBatch, NDArray[np.int64]]] = {}
 
     def outputs(self, node: str) -> tuple[PatternBatch, NDArray[np.int64]]:
-        """Return, and cache, `FieldUnit.outputs_between` for the clocks from `self.first` to the present."""
+        """Return, and cache, a field's outputs since clock `self.first`, and each clock's index into them."""
         if node not in self._outputs:
             self._outputs[node] = self._fields.outputs_between(
                 node, self._history, self.first, self._fields.clock
@@ -163,7 +163,7 @@ class AssemblyExplainer:
     def _trace(
         self, given: _FieldInput, neurons: Neurons, pair: Mapping[str, Neurons], depth: int
     ) -> CueSource:
-        """Describe an input to a field, following its neurons back through up to `depth` buffer fields."""
+        """Describe where an input's `neurons` came from, tracing back through up to `depth` buffer fields."""
         link, overlaps = given.link, self._count_in(neurons, pair)
         if link is None:
             return CueSource(None, given.clock, None, len(neurons), overlaps)

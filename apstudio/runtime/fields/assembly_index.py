@@ -37,9 +37,9 @@ class AssemblyIndex:
             self.assemblies[name] = self._unindexed[name] = neurons
 
     def peaks(self, patterns: PatternBatch, at_least: float, at_most: float = 1) -> Peaks:
-        """Find the assemblies that some pattern overlaps by `at_least` or more.
+        """Find the assemblies whose overlap with one of `patterns` is `at_least` or more.
 
-        Return, by name, each one's best overlap, capped at `at_most`, and the last best pattern's index.
+        Map each name to its highest overlap, capped at `at_most`, and the last pattern index that has it.
         """
         if not self.assemblies:
             return {}

@@ -50,7 +50,7 @@ class BandLayout(NamedTuple):
 
 
 def _band_names(fields: Fields, request: RasterRequest, outputs: PatternBatch) -> list[str]:
-    """Return the names of the assemblies to show in a raster: the pinned ones, then the best matches.
+    """Return the names of a raster's assemblies: those the user chose to keep, then the best matches.
 
     Of the matches, learned assemblies are chosen and listed before the others. Each group is listed in order
     of first appearance, not of overlap, so that the bands do not swap places.

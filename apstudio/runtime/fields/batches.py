@@ -118,7 +118,7 @@ def recall(
 
 
 def _run_in_parallel(work: Callable[[int, int], None], total: int, words_touched: int) -> None:
-    """Call `work(start, stop)` on equal parts of `range(total)`, in more threads as `words_touched` grows."""
+    """Call `work(start, stop)` on equal slices of `range(total)`, using more threads for more data."""
     threads = min(os.cpu_count() or 1, 1 + words_touched // _MIN_WORDS_PER_THREAD)
     own, *others = pairwise(total * share // threads for share in range(threads + 1))
     with ThreadPoolExecutor(threads) as pool:

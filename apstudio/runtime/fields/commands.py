@@ -48,11 +48,11 @@ class ClockCommands:
     limits: dict[str, int]
     normalizes: bool
     is_random: bool
-    """Whether a name is presented in part or with noise, so that these commands serve for one clock only."""
+    """Whether a `present` action draws a random part or noise, so these commands cannot be reused."""
     needs_python: bool
     """Whether the clock has work that the kernel cannot do, such as recording a new name or a label."""
     may_warn: bool
-    """Whether `MistakeDetector` must check the clock: it has no actions, or opens an inhibitory link."""
+    """Whether to check the clock for users' mistakes: it has no actions, or opens an inhibitory link."""
 
     @cached_property
     def summary(self) -> SignalSummary:

@@ -50,7 +50,7 @@ class DriverStep:
     names: tuple[str, ...] = ()
     """The names that the output encodes, such as a class, so that queries can recognize them."""
     memories: dict[str, Any] = field(default_factory=dict)
-    """What each node will have learned after the clock, by ID. A classifier also trains its coders."""
+    """The new learned state of each node that the clock changes, by ID, or None if the node forgets."""
     update: Callable[[int], None] | None = None
     """A function that applies the clock's learning in place when called with 1, and undoes it with −1."""
     anew: bool = False
@@ -97,7 +97,7 @@ class Drivers:
         }
 
     def commit(self, steps: Mapping[str, DriverStep], history: History) -> dict[str, bool]:
-        """Apply the drivers' steps, and record them in the history.
+        """Apply a clock's activity and learning to classifiers and their coders, undoably in `history`.
 
         Return a dict from the ID of each node that learned to whether it was trained from scratch.
         """

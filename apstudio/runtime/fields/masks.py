@@ -19,7 +19,7 @@ _MAX_CACHED_NEURONS = 2**23
 
 class Masks:
     def __init__(self, project: Project, learned: Sequence[NodeState]) -> None:
-        """Create the masks. A number coder keeps any `Calibration` recorded in the `learned` states."""
+        """Set up the masks. A number coder keeps the scale with which the nodes in `learned` were trained."""
         self._project = project
         recorded = [saved.scales for saved in learned if saved.scales]
         self.scales = {
@@ -39,7 +39,7 @@ class Masks:
                 history.change(self.known.put, name, None, self.of(name))
 
     def restore(self, names: Iterable[str], nodes: Iterable[NodeState]) -> None:
-        """Register a saved run's names. A name like "Heat=5" gets the new ID of a renamed number coder."""
+        """Register a saved run's masks by name. In a name like "Heat=5", a renamed coder's ID is updated."""
         ids = {scale.key: coder for coder, scale in self.scales.items()}
         renamed = {saved.id: ids[saved.state_key.key] for saved in nodes if saved.state_key.key in ids}
         for name in names:

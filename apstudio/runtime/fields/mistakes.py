@@ -52,7 +52,7 @@ class SignalSummary(NamedTuple):
 
 
 def is_unnormalized(fields: Fields, node: str, history: History) -> bool:
-    """Return whether a buffer that should have been normalized (thinned) sent the field its pattern."""
+    """Return whether the field's pattern came from a buffer that held far more neurons than one assembly."""
     if fields.table["regulator"].item(fields.index_of[node]) == layout.FIXED:
         return False
     for signals in _recent_signals(history):
@@ -160,9 +160,9 @@ class MistakeDetector:
             self._fields.warnings.append((node, FADING))
 
     def _silences_a_part(self, link: Link) -> bool:
-        """Return whether an inhibitory link silences only a part of its target's output.
+        """Return whether an inhibitory link is active but spares some of its target's firing neurons.
 
-        That is how a composite pattern is read. Silencing all of it is a way to get the next best assembly.
+        That is how the parts of a composite pattern are read. Silencing them all gets the next best assembly.
         """
         fields = self._fields
         silenced = fields.shifted(fields.active(link.source), link)

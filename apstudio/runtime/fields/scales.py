@@ -19,8 +19,8 @@ from apstudio.texts import normalize_number
 class NumberScale:
     """Converts between numbers and the sets of neurons that encode them, for one number coder.
 
-    `learned` lists the coder's calibrations with which fields were trained. The first of them is kept, if it
-    fits the fields, even when the coder's options have changed since.
+    `learned` lists the scales that this coder had when fields were trained. The first is kept, if the fields
+    have enough neurons for it, even when the coder's options have changed since.
     """
 
     def __init__(self, project: Project, node: Node, learned: Sequence[Calibration]) -> None:
@@ -91,7 +91,7 @@ class NumberScale:
         self._first, self._last = -below, self._travel + above
 
     def _place_of(self, number: float) -> float:
-        """Return how far along the neuron sequence a number lies from the lowest. It may be infinite."""
+        """Return a number's offset, in neurons, from the calibrated range's low end. It may be infinite."""
         lowest, highest = self.calibration[:2]
         return round((number - lowest) / (highest - lowest) * self._travel, 0)
 
@@ -115,7 +115,7 @@ def lacks_scales(state: RunState) -> bool:
 
 
 def fill_missing_scales(project: Project, state: RunState) -> RunState:
-    """Return the state with the number coders' current scales added to each node saved without them."""
+    """Return the state, giving the project's number coder calibrations to each saved node that has none."""
     scales = {node.key: _calibration_of(node) for node in project.nodes if node.kind is NUMBER_CODER}
     nodes = (replace(saved, scales=scales) if saved.scales is None else saved for saved in state.nodes)
     return replace(state, nodes=tuple(nodes))

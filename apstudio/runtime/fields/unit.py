@@ -67,7 +67,7 @@ class FieldUnit(Fields):
         self._clock_words = nodes * (log.HEADER + words)
 
     def driver_steps(self, commands: ClockCommands, state: Callable[[], RunState]) -> dict[str, DriverStep]:
-        """Compute, without applying it, the next clock's `DriverStep` for each node that has a `Driver`."""
+        """Compute, but do not apply, the next output and learning of the classifiers and their coders."""
         steps: dict[str, DriverStep] = {}
 
         def output_at(node: str, clock: int) -> Neurons:
@@ -90,7 +90,7 @@ class FieldUnit(Fields):
         return bool(np.where(table["role"] == layout.CODER, table["count"] == 0, table["resting"]).all())
 
     def prepare(self, commands: ClockCommands, history: History) -> None:
-        """Before a clock, allocate any new synapses, and record the labels and names that its actions use."""
+        """Before a clock, allocate new synapses, and note the patterns it learns and the names it codes."""
         if commands.learning_actions:
             # Allocating can fail, so it comes before any change.
             first = [action.node for action in commands.learning_actions if self._starts_learning(action)]

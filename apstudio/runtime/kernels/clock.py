@@ -182,11 +182,11 @@ def advance(
     watched: int,
     hashes: Int64Array,
 ) -> tuple[int, int, int]:
-    """Run the same commands in every clock after `clock` up to `last`, logging from `page[at]` on.
+    """Run the same commands in each clock after `clock` up to `last`, writing the log from `page[at]` on.
 
-    Unless `watched` is −1, write that field's output hashes to `hashes`, and stop when one repeats. Return
-    the clock reached, the next offset in `page`, and the words that the next clock needs if `page` is full,
-    or 0.
+    Unless `watched` is −1, hash the outputs of the field with that index into `hashes`, and stop at a repeat.
+    Return the clock reached, the next offset in `page`, and a size. The size is 0 unless `page` is full, when
+    it is how many array elements the next clock needs.
     """
     neurons, words, first = len(numbers), outputs.shape[1], clock + 1
     while clock < last:

@@ -18,7 +18,7 @@ def flip_words(active: int) -> int:
 
 @inner
 def _gather(row: Bits, targets: Int32Array) -> Any:
-    """Return the row's bits at up to 64 target neurons, packed into one word."""
+    """Return the bits of `row` at the indices `targets`, at most 64, packed into one 64-bit integer."""
     word = NONE
     for bit in range(len(targets)):
         target = np.uint64(targets[bit])

@@ -9,7 +9,7 @@ from apstudio.runtime.kernels.jit import FloatArray, FloatMatrix, Int32Array, In
 
 END = -1
 REMOVED = np.inf
-"""The size given to a deleted assembly, so that `index_assembly`'s linked lists need not be edited."""
+"""The size that marks an assembly as deleted, so it can stay in the index from neurons to assemblies."""
 
 
 @kernel

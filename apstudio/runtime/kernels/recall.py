@@ -158,8 +158,8 @@ def recall(
 ) -> int:
     """Add to `output` the neurons with the most input from `previous`, until `assembly` neurons fire.
 
-    `output` starts as the externally excited neurons. Return the threshold, or 0 if those left no room. The
-    regulator decides how closely that count is met, and a fixed threshold ignores it.
+    `output` starts as the externally excited neurons. Return the threshold, or 0 if they already reach that
+    count. The regulator decides how closely the count is met, and a fixed threshold ignores it.
     """
     field, neurons = table[index], len(numbers)
     fixed, vacancies = field["regulator"] == layout.FIXED, assembly - count(output)

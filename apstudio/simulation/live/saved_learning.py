@@ -29,7 +29,7 @@ class SavedLearning:
         return bool(held - self._in_file or self._in_file.difference(held, unmatched))
 
     def has_unsaved_learning(self, run: Simulation) -> bool:
-        """Return whether the run has unsaved learning, at its present clock or in clocks stepped back."""
+        """Return whether the run has unsaved learning, including any that stepping back has undone."""
         revisions = run.engine.revisions
         return (
             self.differs_from(revisions.present.values(), run.unmatched_state.revisions)

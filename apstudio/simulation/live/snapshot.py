@@ -58,7 +58,7 @@ class SignalTrace:
     name: str
     raised: NDArray[np.bool_]
     details: Mapping[int, str]
-    """The signal's arguments as text, such as the names presented, keyed by index in `raised`."""
+    """The signal's arguments as text, such as the names presented, by offset from the first shown clock."""
 
 
 @dataclass(frozen=True)

@@ -22,7 +22,7 @@ Results: TypeAlias = WordDiagram | Sequence[WordDiagram] | Sequence[StateCycle]
 
 
 def to_csv(results: Results) -> str:
-    """Return diagrams or state cycles as CSV text, with a row for each combination of inputs.
+    """Return a formal net's truth tables (diagrams) or state cycles as CSV, a row per combination of inputs.
 
     Fractions get numerator and denominator columns, since a spreadsheet reads 1/2 as a date. Diagrams over
     different inputs get a table each, with an empty line between the tables.

@@ -1,4 +1,4 @@
-"""Diagrams of one formal neuron: the one named by `neuron`, or by default that of the net's first output."""
+"""Diagrams of one formal neuron. Each function takes its name, or defaults to the net's first output."""
 
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
@@ -73,7 +73,7 @@ def probabilities(sums: WordDiagram) -> WordDiagram:
 
 
 def diagram_cycle(net: Net, neuron: str | None = None, *, previous_only: bool = False) -> DiagramCycle:
-    """Return from which `time` the neuron's `time_diagrams` repeat, and with what period.
+    """Return after how many clocks the diagrams of the neuron's weighted sum repeat, and their period.
 
     If `neuron` is None, return the time from which those of all neurons repeat.
     """

@@ -30,7 +30,7 @@ class WordDiagram:
     letters: tuple[str, ...]
     values: tuple[Fraction, ...]
     thresholds: range | None = None
-    """The neuron's possible thresholds, in a diagram of a step neuron's weighted sums. Otherwise None."""
+    """The possible thresholds, if the values are sums of a neuron with step activation, else None."""
     shares: bool = False
     """Whether the diagram's values are probabilities of firing, rather than weighted sums."""
 
@@ -97,7 +97,7 @@ class StateCycle:
     """The neuron's output as a digit for each clock, from the start until the net's state first repeats."""
 
     def output(self, clocks: int) -> str:
-        """Return the neuron's output, a digit per clock. If no cycle was found, it stops with `trace`."""
+        """Return the output as a digit per clock. If no cycle was found, only simulated clocks are given."""
         loop = "" if self.start is None else self.trace[self.start :]
         return (self.trace + loop * (clocks // max(len(loop), 1)))[:clocks]
 
@@ -159,9 +159,9 @@ def _list_diagrams(diagrams: Sequence[WordDiagram]) -> DiagramTable:
 
 
 def format_cell(value: object, unreliable: bool = False) -> str:
-    """Format a value for a diagram or a table.
+    """Format a value for a diagram or a table, with an asterisk after it if `unreliable` is set.
 
-    An asterisk marks inputs at which firing depends on the threshold, so that this shows without colour.
+    The asterisk shows, without colour, that the neuron fires at only some of its possible thresholds.
     """
     if isinstance(value, Fraction) and value.denominator > _MAX_SHOWN_DENOMINATOR:
         value = f"≈{float(value):.4g}"

@@ -26,7 +26,7 @@ _LETTER_WIDTH = 0.62
 
 @dataclass(frozen=True)
 class DiagramColours:
-    """The colours of a diagram. The defaults suit printing on white."""
+    """The colours of a formal neuron's Venn diagram or table. The defaults suit printing on white."""
 
     paper: str = "#ffffff"
     text: str = "#1c2430"

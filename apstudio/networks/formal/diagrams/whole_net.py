@@ -50,7 +50,7 @@ def resulting_diagram(net: Net, neuron: str | None = None, *, time: int | None =
     and a neuron with the option `redraw` gets a new random threshold in each of those clocks.
 
     Raises:
-        ModelError: If the neuron depends on a smooth neuron, or on a loop and no time is given.
+        ModelError: If it depends on a neuron with a continuous output, or on a loop and `time` is None.
         TooLargeError: If there are too many combinations of inputs and thresholds.
     """
     name = net.neuron(neuron).name
@@ -189,7 +189,7 @@ def _initial_lines(circuit: Circuit, values: Mapping[str, Sums], runs: int) -> V
 
 
 class _States(NamedTuple):
-    """The possible states of a net in a batch of runs. `lines[:, i]` is a state of run `runs[i]`."""
+    """A net's possible states in a batch of runs. Column `i` of `lines` is one state of run `runs[i]`."""
 
     lines: Values
     runs: NDArray[np.intp]

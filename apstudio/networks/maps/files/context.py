@@ -47,7 +47,7 @@ class ImportContext:
     """The strengths that the user gave to linguistic terms, such as High."""
     options: ReadOptions = GUESS
     wanted: Collection[str] = ()
-    """The names of the maps to read, or () for all. A fault in any other sheet is only a note."""
+    """The names of the maps to read, or () for all. An error in any other sheet is noted and not raised."""
     used: dict[str, Any] = field(default_factory=dict)
     """The value, given or guessed, of each reading option that the readers have used so far."""
     choices: dict[str, list[str]] = field(default_factory=dict)
@@ -60,7 +60,7 @@ class ImportContext:
     """The name of the sheet that is being read. `note` puts it in front of each note."""
 
     def record(self, **options: object) -> None:
-        """Add options to `used`, keeping those already there, which describe the first map in the file."""
+        """Note reading options in `used`. One already noted keeps its value, from the file's first map."""
         self.used = options | self.used
 
     def note(self, message: str, names: Iterable[str] | None = None) -> None:

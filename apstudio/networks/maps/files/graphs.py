@@ -190,7 +190,7 @@ class _EdgeWeights:
 
 
 def _to_cell(text: str) -> str:
-    """Return the text in lower case without enclosing parentheses. S (same) gives +, O (opposite) -."""
+    """Lower-case an edge attribute, drop enclosing parentheses, and read S (same) as +, O (opposite) as -."""
     cell = text.strip().casefold()
     cell = cell[1:-1] if cell.startswith("(") and cell.endswith(")") else cell
     return SIGN_LETTERS.get(cell, cell)
@@ -274,9 +274,9 @@ def _note_assumptions(
 
 
 def _by_role(attributes: Attributes, roles: Iterable[str], unused: dict[str, None]) -> Attributes:
-    """Return the attributes whose names stand for one of `roles`, keyed by role, such as "notes" for Comment.
+    """Return the attributes whose meaning is in `roles`, keyed by that meaning, such as "notes" for Comment.
 
-    The names of the remaining attributes are added to `unused`.
+    The names of the remaining attributes, other than IDs, are added to `unused`.
     """
     known: Attributes = {}
     for name in sorted(attributes, key=lambda name: name.casefold() != "label"):

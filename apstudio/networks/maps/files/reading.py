@@ -95,7 +95,7 @@ def read_maps(
 def import_maps(
     path: AnyPath, *, transpose: bool = False, scale: Scale | None = None, **options: Any
 ) -> MapImport:
-    """Read maps as `read_maps` does, and return a `MapImport`, which also tells how the file was read."""
+    """Read the cognitive maps in a file, and return them with a record of how the file was read."""
     context = ImportContext(validate_scale(scale), ReadOptions.from_keywords(options, MAP_OPTIONS))
     return import_source(Path(path), context, transpose)
 

@@ -252,7 +252,7 @@ class ImportDialog(PreviewDialog):
 
 
 def _used_options(context: ImportContext) -> ReadOptions:
-    """Return the options used to read a file, with defaults for any that were never guessed."""
+    """Return the options used to read a file. Those that its reader did not need get defaults."""
     defaults = ReadOptions(sheet="", missing=(), layout="matrix", header=False)
     return replace(defaults if "layout" in context.choices else context.options, **context.used)
 

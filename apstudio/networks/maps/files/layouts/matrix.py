@@ -281,7 +281,7 @@ def read_weights(
     place: str,
     context: ImportContext,
 ) -> Floats:
-    """Parse a matrix's cells as weights, blanking the diagonal in `block` if it is all marks like “x”.
+    """Parse the cells in `block` as a weight matrix. A diagonal of only marks like “x” is erased in place.
 
     `own_columns[i]` is the index of the column for the same concept as row `i`.
     """

@@ -190,7 +190,7 @@ class _ConceptList:
         )
 
     def _keys(self, cognitive_map: CognitiveMap) -> dict[str, None]:
-        """Return the `name_key` of this sheet's concept IDs or names, whichever the map's concepts match."""
+        """Return this sheet's concept IDs or names, normalized, whichever best match the map's concepts."""
         used = set(map(name_key, cognitive_map.concepts))
         choices = (
             [name_key(record.get(first) or record.get(second, "")) for record in self.records]
