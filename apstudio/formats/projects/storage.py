@@ -93,7 +93,7 @@ def load_state(path: AnyPath) -> RunState | None:
 
 
 def saved_revisions(path: AnyPath) -> list[Revision]:
-    """Return which versions of the nodes' learned state the project at `path` saved, or [] if unreadable."""
+    """Return a change stamp for each node's learning in the project at `path`, or [] if it is unreadable."""
     with suppress(FileError):
         return state_file.read_revisions(_current_state_path(Path(path)))
     return []

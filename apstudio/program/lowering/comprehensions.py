@@ -1,4 +1,4 @@
-"""Compiles comprehensions, and functions that take `key=` or consume a generator item by item."""
+"""Compiles comprehensions, and calls such as `sorted(items, key=…)` and `any(generator)`."""
 
 import ast
 from collections.abc import Callable

@@ -110,7 +110,7 @@ class NumberScale:
 
 
 def lacks_scales(state: RunState) -> bool:
-    """Return whether the state has a number coder that was saved without its `Calibration`."""
+    """Return whether the state has a number coder that was saved without the range that it encodes."""
     return any(saved.state_key.kind == NUMBER_CODER.name and saved.scales is None for saved in state.nodes)
 
 

@@ -97,7 +97,7 @@ class StateCycle:
     """The neuron's output as a digit for each clock, from the start until the net's state first repeats."""
 
     def output(self, clocks: int) -> str:
-        """Return the output as a digit per clock. If no cycle was found, only simulated clocks are given."""
+        """Return `clocks` outputs as digits, repeating the cycle. Without a cycle there may be fewer."""
         loop = "" if self.start is None else self.trace[self.start :]
         return (self.trace + loop * (clocks // max(len(loop), 1)))[:clocks]
 
@@ -161,7 +161,7 @@ def _list_diagrams(diagrams: Sequence[WordDiagram]) -> DiagramTable:
 def format_cell(value: object, unreliable: bool = False) -> str:
     """Format a value for a diagram or a table, with an asterisk after it if `unreliable` is set.
 
-    The asterisk shows, without colour, that the neuron fires at only some of its possible thresholds.
+    A neuron's threshold may be an interval. The asterisk shows that it fires at only some values in that.
     """
     if isinstance(value, Fraction) and value.denominator > _MAX_SHOWN_DENOMINATOR:
         value = f"≈{float(value):.4g}"
