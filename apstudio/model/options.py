@@ -112,6 +112,14 @@ class Text(Option):
         raise self.invalid_value_error(value, _("text"))
 
 
+@dataclass(frozen=True)
+class SourceOption(Text):
+    """An option for where a node's data is: the name of a table of the project, or a path."""
+
+    def runtime_value(self, value: str) -> None:
+        return None
+
+
 def validate_options(declared: Iterable[Option], given: Mapping[str, object], owner: str) -> dict[str, Any]:
     """Validate the given values and return their stored forms. Errors for unknown options name `owner`."""
     by_name = {option.name: option for option in declared}

@@ -12,7 +12,7 @@ from apstudio.model.debugging import Watch, remap_lines
 from apstudio.model.diagram import Diagram
 from apstudio.model.elements import CROSS, MAX_NEURONS, Link, Node, shift_offset
 from apstudio.model.kinds import Port
-from apstudio.model.options import Choice, Integer, Number, Option, Text, validate_options
+from apstudio.model.options import Choice, Integer, Number, Option, SourceOption, Text, validate_options
 from apstudio.model.renaming import rename_in_numbers, rename_in_program
 from apstudio.model.tables import Table
 
@@ -132,6 +132,13 @@ class Project(Diagram):
         """Add or replace the table `name` with a result of `read_table`, or remove it with None."""
         tables = {key: kept for key, kept in {**self.tables, name: table}.items() if kept is not None}
         self.apply(SettingChange("tables", self.tables, tables))
+
+    def rename_source(self, old_name: str, new_name: str, nodes: Iterable[Node]) -> None:
+        """Update the options of these nodes that name a table as their data, after the table is renamed."""
+        for node in nodes:
+            for option in node.kind.options:
+                if isinstance(option, SourceOption) and node.options.get(option.name) == old_name:
+                    self.edit(node.id, **{option.name: new_name})
 
     def set_watches(self, watches: Iterable[Watch]) -> None:
         self.apply(SettingChange("watches", self.watches, tuple(watches)))

@@ -1,4 +1,4 @@
-"""Renaming nodes, variables and procedures in the text of a program."""
+"""Renaming nodes, variables, procedures and tables in the text of a program."""
 
 import ast
 import re
@@ -10,6 +10,7 @@ from itertools import pairwise
 from apstudio.errors import ModelError
 from apstudio.i18n import _
 from apstudio.model.builtins import BUILTINS, NODE_PARAMETERS
+from apstudio.model.data_flow import call_arguments, quoted_tables
 from apstudio.model.scopes import MAX_CHARACTERS, assigned_names, scope_body, scope_variables
 from apstudio.model.source_lines import mask
 
@@ -123,13 +124,30 @@ def quoted_nodes(tree: ast.AST) -> Iterator[str]:
     """Yield each ID that is given in quotes where a built-in function takes a node."""
     for call in ast.walk(tree):
         match call:
-            case ast.Call(ast.Name(name), arguments, keywords) if name in BUILTINS:
-                given = dict(zip(BUILTINS[name].signature.parameters, arguments, strict=False))
-                given |= {each.arg: each.value for each in keywords if each.arg}
+            case ast.Call(ast.Name(name)) if name in BUILTINS:
+                given = call_arguments(call, BUILTINS[name].signature.parameters)
                 for parameter in ("a", "b") if name in ("send", "inhibit") else NODE_PARAMETERS:
                     match given.get(parameter):
                         case ast.Constant(str() as text):
                             yield text.partition(".")[0]
+
+
+def rename_table_in_program(program: str, old_name: str, new_name: str, helpers: str = "") -> str:
+    """Rename a table in the strings that the program passes to functions that read tables.
+
+    `helpers` is the text of other procedures that the program may pass the name through.
+    """
+    occurrences = list(re.finditer(rf"""(?<=(["'])){re.escape(old_name)}(?=\1)""", program))
+    if not occurrences:
+        return program
+    tree, broken = _parse_leniently(helpers + _tag(program, occurrences))
+    guessed = re.findall(r"""\b(?:objects|rows)\(["']([^"']*)""", "".join(broken))
+    chosen = {int(tag[1]) for text in (*quoted_tables(tree), *guessed) if (tag := _TAG.search(text))}
+    words = (occurrences[number] for number in sorted(chosen))
+    # The quotes are kept because the name may stand inside an f-string.
+    return _replace_matches(
+        program, {word: re.sub(rf"[\\{word[1]}]", r"\\\g<0>", new_name) for word in words}
+    )
 
 
 def rename_in_numbers(program: str, coders: Mapping[str, str]) -> str:

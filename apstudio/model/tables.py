@@ -161,18 +161,5 @@ def unused_names(stem: str, taken: Iterable[str], wanted: int = 1) -> list[str]:
     return list(islice((name for name in names if name not in used), wanted))
 
 
-def rename_table_in_program(program: str, old_name: str, new_name: str) -> str:
-    """Rename a table where the program passes it to a function that reads it, directly or in a variable."""
-    reading = r"\b(?:(?:objects|rows)\(|(?:train|calibrate|cross_validate)\(\s*\w+\s*,)\s*(?:table\s*=\s*)?"
-    variables = set(re.findall(reading + r"(\w+)\s*[,)]", program))
-    before = "|".join([reading, *(rf"\b{name}\s*=\s*" for name in variables)])
-
-    def renamed(match: re.Match[str]) -> str:
-        # The quotes are kept because the name may stand inside an f-string.
-        return match[1] + match[2] + re.sub(rf"[\\{match[2]}]", r"\\\g<0>", new_name) + match[2]
-
-    return re.sub(rf"""({before})(["']){re.escape(old_name)}\2""", renamed, program)
-
-
 def _collapse_spaces(cell: str) -> str:
     return " ".join(cell.split())

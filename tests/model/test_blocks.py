@@ -228,6 +228,56 @@ def test_random_groups_stay_nested_through_the_file_a_copy_and_the_layout(seed):
         ]
 
 
+def projects_with_different_tables(program):
+    source, target = ap.Project(program=program), ap.Project()
+    source.add("Coder", "coder")
+    source.set_table("animals", Table(("name",), (("cat",),)))
+    target.set_table("animals", Table(("name",), (("hen",),)))
+    return source, target
+
+
+@pytest.mark.parametrize(
+    "reading",
+    [
+        'return rows("animals")',
+        "return rows(table='animals')",
+        "return rows(default)",
+        "return rows(TABLES['animals'])",
+        'return load("animals")',
+        "return rows(chosen())",
+        'return [rows(each) for each in ["animals"]][0]',
+        'for n, each in enumerate(["animals"]): return rows(each)',
+        'return rows("animals" if label == "animals" else "plants")',
+    ],
+)
+def test_a_pasted_table_is_renamed_where_it_is_read_and_labels_stay(reading):
+    helper = "def load(label):\n    return rows(label)\n"
+    source, target = projects_with_different_tables(f"""{helper}
+TABLES = {{"animals": "animals"}}
+
+def chosen():
+    return "animals"
+
+def read(default="animals", label="animals"):
+    present(Coder, "animals", label)  # "animals"
+    {reading}
+""")
+    target.program = helper
+    copy(source, ["Coder"], target)
+    sim = ap.Simulation(target)
+    assert sim.run("read") == [{"name": "cat"}]
+    assert 'label="animals"):\n    present(Coder, "animals", label)  # "animals"' in target.program
+
+
+def test_a_pasted_classifier_keeps_its_data_when_the_table_is_renamed():
+    source, target = projects_with_different_tables('def main():\n    train(Class, "animals", "animals")\n')
+    for project in (source, target):
+        project.add("Class", "classifier", data="animals")
+    copy(source, ["Class"], target)
+    assert [node.options["data"] for node in target.nodes] == ["animals", "animals 2"]
+    assert 'train(Class1, "animals 2", "animals")' in target.program
+
+
 def test_a_renamed_table_does_not_take_the_name_of_another_copied_table():
     source = ap.Project(program='def read():\n    reset(AF)\n    return rows("t"), rows("t 2")\n')
     source.add("AF", "associative")

@@ -27,6 +27,7 @@ from apstudio.model.renaming import (
     rename_globals,
     rename_in_numbers,
     rename_quoted_nodes,
+    rename_table_in_program,
 )
 from apstudio.model.scopes import MAX_CHARACTERS, scope_variables
 from apstudio.model.tables import Table, unused_names
@@ -151,6 +152,8 @@ class ProgramCopy:
         )
         needed = source.statements_for([*own, *source.procedures_without_nodes()])
         self._statements = [each for each in needed if each in affected]
+        self._helpers = source.join(each for each in needed if each not in affected)
+        self._created = created
         procedures = [each.procedure for each in self._statements if each.procedure]
         variables = {name for each in self._statements for name in each.changes} | changed
         variables &= source.variables & {name for each in self._statements for name in each.names}
@@ -177,7 +180,9 @@ class ProgramCopy:
         text = rename_quoted_nodes(rename_in_numbers(text, coders), self.ids)
         for name in tables:
             if any(name in each.strings for each in self._statements):
-                text = _add_table(project, name, tables, text)
+                free = _add_table(project, name, tables)
+                text = rename_table_in_program(text, name, free, self._helpers)
+                project.rename_source(name, free, (project.node(self.ids[each]) for each in self._created))
         program = (project.program.rstrip("\n") + "\n\n" + text).lstrip("\n")
         if len(program) > MAX_CHARACTERS:
             raise ModelError(_("The program is too long to take these procedures. Shorten it first."))
@@ -188,12 +193,12 @@ def is_valid_syntax(program: str) -> bool:
     return _parse_program(program).has_valid_syntax
 
 
-def _add_table(project: Project, name: str, copied: Mapping[str, Table], text: str) -> str:
-    """Add one of the `copied` tables under a free name, and return the program `text` updated to match."""
+def _add_table(project: Project, name: str, copied: Mapping[str, Table]) -> str:
+    """Add one of the `copied` tables under a free name, and return that name."""
     taken = {each for each, other in project.tables.items() if other != copied[name]}
     (free,) = unused_names(name, taken | (copied.keys() - {name}))
     project.set_table(free, copied[name])
-    return re.sub(rf"""(["']){re.escape(name)}\1""", lambda found: found[1] + free + found[1], text)
+    return free
 
 
 def _call(procedure: str) -> str:

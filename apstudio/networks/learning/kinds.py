@@ -8,7 +8,7 @@ from typing import Any
 from apstudio.i18n import N_, _
 from apstudio.model.fields import SPIKES
 from apstudio.model.kinds import Kind, Port, register_kind
-from apstudio.model.options import Choice, DataOption, Integer, Number, Text
+from apstudio.model.options import Choice, DataOption, Integer, Number, SourceOption, Text
 from apstudio.networks.learning.data import COLUMN_KINDS
 
 _OUTPUT = (Port("out", SPIKES, itemgetter("neurons")),)
@@ -26,14 +26,6 @@ class ColumnsOption(DataOption):
 
     def serialize(self, value: tuple[tuple[str, str], ...]) -> dict[str, str]:
         return dict(value)
-
-
-@dataclass(frozen=True)
-class SourceOption(Text):
-    """An option for where a classifier's examples are: the name of a table of the project, or a path."""
-
-    def runtime_value(self, value: str) -> None:
-        return None
 
 
 def _is_column(pair: Any) -> bool:

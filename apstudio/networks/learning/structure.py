@@ -10,7 +10,7 @@ from apstudio.model.elements import Node
 from apstudio.model.project import Project
 from apstudio.networks.learning.data import ColumnKind, Dataset, Rows, table_dataset
 from apstudio.networks.learning.kinds import CLASSIFIER, PICTURE_CODER, ROW_CODER
-from apstudio.networks.learning.pathway import Pathway, classifiers
+from apstudio.networks.learning.pathway import Pathway
 from apstudio.networks.learning.picture_files import picture_dataset
 
 _NEURONS_PER_REPRESENTATIVE = 32
@@ -114,13 +114,6 @@ def create_project(dataset: Dataset, options: Mapping[str, Any]) -> Project:
         for node in owners:
             project.edit(node.id, **{name: value})
     return project
-
-
-def rename_source(project: Project, old_name: str, new_name: str) -> None:
-    """Update the classifiers that name a table as their training or test data, after the table is renamed."""
-    for node in map(project.node, classifiers(project)):
-        if renamed := [name for name in ("data", "test") if node.options.get(name) == old_name]:
-            project.edit(node.id, **dict.fromkeys(renamed, new_name))
 
 
 def project_dataset(project: Project, classifier: str, table: str, target: str | None = None) -> Dataset:

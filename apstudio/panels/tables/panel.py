@@ -5,8 +5,8 @@ from PySide6.QtWidgets import QListWidget, QListWidgetItem, QWidget
 
 from apstudio.app.services import CommandRegistry, Document, Navigator, Notifier
 from apstudio.i18n import _
-from apstudio.model.tables import Table, rename_table_in_program, unused_names
-from apstudio.networks.learning.structure import rename_source
+from apstudio.model.renaming import rename_table_in_program
+from apstudio.model.tables import Table, unused_names
 from apstudio.panels.tables.grid_editor import GridEditor, size_text
 from apstudio.panels.tables.importing import IMPORT, PASTE, TableImporter
 from apstudio.style import named, plain_label
@@ -133,4 +133,4 @@ class TablesPanel(QWidget):
             project.set_table(new_name, project.tables[old_name])
             project.set_table(old_name, None)
             project.program = rename_table_in_program(project.program, old_name, new_name)
-            rename_source(project, old_name, new_name)
+            project.rename_source(old_name, new_name, project.nodes)
