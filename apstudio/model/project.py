@@ -130,6 +130,8 @@ class Project(Diagram):
 
     def set_table(self, name: str, table: Table | None) -> None:
         """Add or replace the table `name` with a result of `read_table`, or remove it with None."""
+        if not isinstance(name, str) or not isinstance(table, Table | None):
+            raise ModelError(_("set_table takes a name and a table, such as apstudio.read_table(path)."))
         tables = {key: kept for key, kept in {**self.tables, name: table}.items() if kept is not None}
         self.apply(SettingChange("tables", self.tables, tables))
 
@@ -223,6 +225,14 @@ class Project(Diagram):
             if is_parallel and shift_offset(other.shift, width) == shift_offset(link.shift, width):
                 return _("There is already a link {link}. Choose another effect or shift.").format(link=other)
         return None
+
+
+def require_project(project: object) -> Project:
+    """Return the argument of a public function, or raise `ModelError` if it is not a project."""
+    if not isinstance(project, Project):
+        message = _("A project is needed, not {value}. To open a file, use apstudio.load(path).")
+        raise ModelError(message.format(value=f"{project!r:.60}"))
+    return project
 
 
 def find_port(ports: tuple[Port, ...], name: str) -> Port | None:

@@ -44,6 +44,9 @@ class ExpressionEvaluator:
 
     def evaluate(self, expression: str, *scopes: Mapping[str, Any]) -> Any:
         """Return the expression's value. Each variable is read from the first scope that has it."""
+        if not isinstance(expression, str):
+            message = _('An expression is text, such as "count(Buffer) > 400", not {value}.')
+            raise ProgramError(message.format(value=f"{expression!r:.60}"))
         parsed = self._parsed.get(expression) or self._parsed.setdefault(expression, _parse(expression))
         given = {name: scope[name] for scope in reversed(scopes) for name in parsed.names if name in scope}
         for name in parsed.names.difference(given, parsed.bound):

@@ -7,14 +7,14 @@ import networkx as nx
 from apstudio.i18n import _
 from apstudio.model import signals
 from apstudio.model.problems import Problem, structure_errors
-from apstudio.model.project import Project
+from apstudio.model.project import Project, require_project
 from apstudio.program.compiler import compile_with_diagnostics
 from apstudio.program.lowering.builder import ActionLine, ActionUse
 
 
 def validate(project: Project) -> list[Problem]:
     """Return the problems that can be found without running the project: errors, then warnings."""
-    unit = compile_with_diagnostics(project)[1]
+    unit = compile_with_diagnostics(require_project(project))[1]
     uses = [use for line in unit.action_lines for use in line.uses]
     problems = structure_errors(project)
     problems += dict.fromkeys(Problem("error", error.message, line=error.line) for error in unit.errors)

@@ -63,7 +63,7 @@ class Queries(Host):
 
     def synapses(self, field: str, rows: Iterable[int], columns: Iterable[int]) -> NDArray[np.uint8]:
         """Return the matrix of synapses from each neuron of `rows` onto each neuron of `columns`."""
-        memory = self.engine.fields.memory_or_blank(field)
+        memory = self.engine.fields.memory_or_blank(self.project.node(field).id)
         return memory.block(*(pattern_indices(each, self.project.neurons) for each in (rows, columns)))
 
     def fill(self, field: str) -> float:

@@ -9,11 +9,11 @@ from functools import partial
 from numbers import Integral
 from typing import TYPE_CHECKING, Any
 
-from apstudio.errors import ActionError, ModelError, ProgramError, RunWarning
+from apstudio.errors import ActionError, ProgramError, RunWarning
 from apstudio.i18n import _
 from apstudio.model.actions import Action, validate_integer
 from apstudio.model.problems import Problem
-from apstudio.model.project import Project
+from apstudio.model.project import Project, require_project
 from apstudio.program.builtins.clocks import idle, settle
 from apstudio.program.evaluation import ExpressionEvaluator
 from apstudio.runtime.history import DEFAULT_BUDGET
@@ -62,11 +62,7 @@ class Simulation(Queries):
         on_warning: Callable[[Problem], object] | None = _warn,
         history_bytes: int = DEFAULT_BUDGET,
     ) -> None:
-        if not isinstance(project, Project):
-            raise ModelError(
-                _("A simulation is made from a project. To open a file, use apstudio.load(path).")
-            )
-        project = project.copy()
+        project = require_project(project).copy()
         super().__init__(project, _create_engine(project, state, history_bytes))
         self.warnings: list[Problem] = []
         self._provisional: dict[str, Problem] = {}
@@ -288,7 +284,7 @@ class Simulation(Queries):
         An edit of the structure starts a new history, and raises `ModelError` if the structure has errors. An
         edit of the program applies from the next `start`.
         """
-        before, project = self.project, project.copy()
+        before, project = self.project, require_project(project).copy()
         # Tables count too: stepping back reruns the program, which must read the same data again.
         if not same_structure(before, project) or before.tables != project.tables:
             self._rebuild(project)

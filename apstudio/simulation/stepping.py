@@ -33,7 +33,7 @@ class Call(NamedTuple):
 def line_stop(interpreter: Interpreter | None, how: Step) -> LineStop:
     depth = len(interpreter.frames) if interpreter else 0
     depths = {"into": math.inf, "over": depth, "out": depth - 1}
-    if how not in depths:
+    if not isinstance(how, str) or how not in depths:
         raise ActionError(_("A step goes “into”, “over” or “out”, not {value}.").format(value=f"{how!r:.60}"))
     return LineStop(depth=depths[how])
 

@@ -231,3 +231,24 @@ def test_every_query_is_a_documented_method():
     del queries["clock"]  # A property in Python.
     assert {name: getattr(ap.Simulation, name, None) for name in queries} == queries
     assert all(method.__doc__ for method in queries.values())
+
+
+@pytest.mark.parametrize("wrong", [None, 3, ["main"]])
+@pytest.mark.parametrize(
+    ("call", "message"),
+    [
+        (ap.Simulation.evaluate, "An expression is text"),
+        (ap.Simulation.run_until, "An expression is text"),
+        (ap.Simulation.run, "no procedure"),
+        (ap.Simulation.step, "A step goes"),
+        (ap.Simulation.edit, "A project is needed"),
+        (lambda sim, wrong: ap.Simulation(wrong), "A project is needed"),
+        (lambda sim, wrong: ap.validate(wrong), "A project is needed"),
+        (lambda sim, wrong: sim.synapses(wrong, [0], [0]), "no node"),
+        (lambda sim, wrong: sim.sample(wrong, 2), "list of items|from 0 to 1"),
+        (lambda sim, wrong: sim.project.set_table("pets", wrong or "pets.csv"), "read_table"),
+    ],
+)
+def test_an_argument_of_the_wrong_type_gets_a_clear_error(project, call, message, wrong):
+    with pytest.raises(ap.Error, match=message):
+        call(ap.Simulation(project), wrong)

@@ -146,6 +146,8 @@ class Host:
     @builtin("query", N_("k different items, picked by chance."))
     def sample(self, items: Iterable[Item], k: int) -> list[Item]:
         """Return `k` different items at random. The same project seed and clock give the same choice."""
+        if not isinstance(items, Iterable):
+            raise ActionError(_("sample takes a list of items, not {value}.").format(value=f"{items!r:.60}"))
         pool = list(items)
         k = validate_integer("k", k, 0, len(pool))
         return [pool[index] for index in rng.draws(self._next_random_key(), max(len(pool), 1), k)]

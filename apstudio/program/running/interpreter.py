@@ -131,7 +131,7 @@ class Interpreter:
     def call(self, name: str, args: Sequence[Any] = (), kwargs: Mapping[str, Any] | None = None) -> None:
         """Start a procedure, abandoning any that is running. An invalid call raises and changes nothing."""
         procedures = self.program.procedures
-        if name not in procedures:
+        if not isinstance(name, str) or name not in procedures:
             message = _("The program has no procedure “{name}”.").format(name=name)
             raise ProgramError(message + did_you_mean(str(name), procedures))
         try:
