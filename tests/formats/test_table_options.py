@@ -142,6 +142,20 @@ def test_no_is_distinct_from_missing(write):
     assert ap.read_table(path, missing=False).rows[1] == ("hen", "NA", "")
 
 
+@pytest.mark.parametrize(
+    "text",
+    [
+        '"","pet","home"\n"1","cat","flat"\n"2","hen","farm"\n',
+        '"pet" "home"\n"1" "cat" "flat"\n"2" "hen" "farm"\n',
+        ",pet,home\n0,cat,flat\n1,hen,farm\n",
+        "i#code,mS#pet,D#home\n7,cat,flat\n9,hen,farm\n",
+    ],
+)
+def test_the_number_of_the_names_counts_columns_that_are_left_out(write, text):
+    assert ap.read_table(write(text), names=2).rows == (("cat", "flat"), ("hen", "farm"))
+    assert ap.read_table(write(text), names=3).rows == (("flat", "cat"), ("farm", "hen"))
+
+
 def test_long_tables_are_gathered(write):
     table = ap.read_table(write("feature,concept\nfur,cat\neggs,hen\ntail,cat\n"), names=2, gather=True)
     assert table.objects() == [("cat", ["fur", "tail"]), ("hen", ["eggs"])]

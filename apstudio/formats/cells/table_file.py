@@ -153,7 +153,8 @@ class _TableParser:
         body = {number: row for number, row in rows.items() if number >= top + (height or has_header)}
         if has_header and self._lacks_row_names_header(header, body):
             header = ["", *header]
-        used = [index for index in used_columns([header, *body.values()]) if "i" not in cell_at(flags, index)]
+        filled = used_columns([header, *body.values()])
+        used = [index for index in filled if "i" not in cell_at(flags, index)]
         if not used:
             raise file_error(sheet.place, _(_EMPTY))
         check_cell_count(sheet.place, len(used) * len(body))
@@ -163,6 +164,7 @@ class _TableParser:
             self._names_come_first = bool(self._options.gather)
             return
         self._check_row_widths(header, body, used)
+        self._replace_names_number([cell_at(header, index) for index in filled])
         self._headers = [cell_at(header, index) for index in used]
         if len(body) > 1 and is_units_row(self._rows[0], self._rows[1:]):
             del self._rows[0]
@@ -215,9 +217,16 @@ class _TableParser:
             message = _("The rows are wider than the header.") + " " + message
         raise file_error(self._sheet.place, message, row_place(wide[0]))
 
+    def _replace_names_number(self, headers: list[str]) -> None:
+        """Replace a column's number in `names` by its header, before any column is left out."""
+        if self._options.names:
+            index = find_column(headers, self._options.names, self._sheet.place)
+            if headers.index(headers[index]) == index:
+                self._options = replace(self._options, names=headers[index])
+
     def _drop_row_numbers(self) -> None:
         """Remove the row numbers that R and pandas write under an empty header."""
-        if self._headers[0] or len(self._headers) < 2 or self._options.names in ("", "1"):
+        if self._headers[0] or len(self._headers) < 2 or self._options.names == "":
             return
         numbers = [row[0] for row in self._rows]
         if not numbers or not all(map(str.isdecimal, numbers)) or len(set(numbers)) < len(numbers):
