@@ -11,6 +11,7 @@ LOWEST_TESTS := \
 	tests/formats/test_table_file.py \
 	tests/formats/test_workbook.py \
 	tests/networks/maps/files/test_graph_formats.py \
+	tests/networks/maps/files/test_series.py \
 	tests/networks/maps/files/test_writing.py \
 	tests/cli/test_commands.py \
 	tests/cli/test_examples.py \

@@ -1,4 +1,4 @@
-"""Updates the catalogue of translations from the source. Only developers run it, and it needs babel."""
+"""Updates the catalogue of translations from the source. Only developers run it."""
 
 from io import BytesIO
 from pathlib import Path

@@ -6,6 +6,7 @@ from collections.abc import Collection
 from contextlib import suppress
 from datetime import datetime, timedelta
 
+from apstudio.formats.cells.dates import is_date, parse_dates
 from apstudio.formats.cells.headers import is_number
 from apstudio.i18n import _
 from apstudio.model.tables import column_values
@@ -17,23 +18,18 @@ _AMOUNT = re.compile(
     rf" ?(?P<after>{_UNIT})?"
 )
 _COMMA_THOUSANDS = re.compile(r"[+-]?[1-9][0-9]{0,2},[0-9]{3}")
-_YEAR_FIRST = re.compile(r"\d{4}([-/.])\d\d\1\d\d([ T]\d\d:\d\d.*)?")
-_YEAR_LAST = re.compile(r"(\d\d?)([./])(\d\d?)\2(\d{4})(?: (\d\d?):(\d\d)(?::(\d\d))?)?")
 
 
 def is_quantity(text: str) -> bool:
     """Return whether the text is a number, a sum of money, a percentage or a date."""
-    numeral = _split_amount(text)[0]
-    if not math.isnan(_parse_numeral(numeral)):
-        return True
-    return bool(_parse_date(text, day_first=True) or _parse_date(text, day_first=False))
+    return not math.isnan(_parse_numeral(_split_amount(text)[0])) or is_date(text)
 
 
 def parse_quantities(texts: Collection[str]) -> dict[str, float]:
     """Return the number that each of a column's texts stands for, or NaN if it stands for none.
 
     A percentage gives a fraction, as it does in a workbook, and a date gives a year with a fraction. Raise
-    `ValueError` for mixed currencies, or if commas or the order of day and month are ambiguous.
+    `ValueError` for mixed currencies, for dates among measurements, or if commas or dates are ambiguous.
     """
     amounts = {text: _split_amount(text) for text in texts}
     currencies = sorted({unit for _numeral, unit in amounts.values() if len(unit) == 1} - {"%"})
@@ -45,7 +41,14 @@ def parse_quantities(texts: Collection[str]) -> dict[str, float]:
     for text, (numeral, unit) in amounts.items():
         number = numbers.get(numeral, math.nan)
         values[text] = round(number / 100, 14) if unit == "%" else number
-    return values | _parse_dates([text for text, value in values.items() if math.isnan(value)])
+    dates = parse_dates([text for text, value in values.items() if math.isnan(value)])
+    if dates and (others := [text for text, value in values.items() if _is_no_year(value)]):
+        message = _(
+            "It has both dates, such as “{date}”, and numbers, such as “{number}”. "
+            "A spreadsheet may have turned numbers into dates."
+        )
+        raise ValueError(message.format(date=min(dates), number=min(others)))
+    return values | {text: _as_year(date) for text, date in dates.items()}
 
 
 def _split_amount(text: str) -> tuple[str, str]:
@@ -84,31 +87,8 @@ def _parse_numeral(text: str) -> float:
     return value if isinstance(value, int | float) else math.nan
 
 
-def _parse_dates(texts: Collection[str]) -> dict[str, float]:
-    """Map each text that is a date to a fractional year, such as 2024.5.
-
-    All are read day first or all month first, whichever parses more. An ambiguous tie raises `ValueError`.
-    """
-    first, second = (
-        {text: date for text in texts if (date := _parse_date(text, day_first))}
-        for day_first in (True, False)
-    )
-    if len(first) == len(second) and first != second:
-        message = _("In “{text}”, either the day or the month may come first. Write dates as 2024-12-31.")
-        raise ValueError(message.format(text=min(text for text in first if first[text] != second.get(text))))
-    return {text: _as_year(date) for text, date in max(first, second, key=len).items()}
-
-
-def _parse_date(text: str, day_first: bool) -> datetime | None:
-    """Return the date that the text spells, or None. If its parts are joined by dots, the day is first."""
-    with suppress(ValueError):
-        if _YEAR_FIRST.fullmatch(text):
-            return datetime.fromisoformat(f"{text[:4]}-{text[5:7]}-{text[8:]}").replace(tzinfo=None)
-        if match := _YEAR_LAST.fullmatch(text):
-            one, mark, other, year, hour, minute, second = match.groups("0")
-            day, month = (one, other) if day_first or mark == "." else (other, one)
-            return datetime(int(year), int(month), int(day), int(hour), int(minute), int(second))
-    return None
+def _is_no_year(number: float) -> bool:
+    return not math.isnan(number) and not 1000 <= number <= 3000
 
 
 def _as_year(date: datetime) -> float:

@@ -125,6 +125,9 @@ def test_npz_files(tmp_path):
         (["12,5%", "−3 %", "100%"], [0.125, -0.03, 1]),
         (["2020-01-01", "02.07.2020", "2021-01-01 00:00:00"], [2020, 2020.5, 2021]),
         (["01/01/2020", "07/02/2020", "12/31/2020"], [2020, 2020.5, 2020 + 365 / 366]),
+        (["Jan 2020", "2 July 2020", "Thursday, July 2, 2020", "Jan-21"], [2020, 2020.5, 2020.5, 2021]),
+        (["январь 2020", "2 июля 2020 г.", "янв.21", "02.07.20"], [2020, 2020.5, 2021, 2020.5]),
+        (["02JUL2020", "01-Jan-99", "2021-01", "1/1/20 12:00 AM"], [2020.5, 1999, 2021, 2020]),
     ],
 )
 def test_amounts_and_dates_are_numbers(cells, numbers):
@@ -133,7 +136,20 @@ def test_amounts_and_dates_are_numbers(cells, numbers):
 
 
 @pytest.mark.parametrize(
-    ("cells", "message"), [(["$5", "€5"], "one currency"), (["01/02/2020", "03/04/2020"], "day or the month")]
+    "cells", [["Jan", "May"], ["MARCH1", "SEPT2"], ["Room-21", "Room-22"], ["1.2.10", "1.3.11"]]
+)
+def test_names_and_codes_are_not_dates(cells):
+    assert data.guess_kinds(table(x=cells)) == {"x": "category"}
+
+
+@pytest.mark.parametrize(
+    ("cells", "message"),
+    [
+        (["$5", "€5"], "one currency"),
+        (["0.8", "май.25"], "numbers into dates"),
+        (["14.2", "2024-05-01"], "numbers into dates"),
+        (["01/02/2020", "03/04/2020"], "day or the month"),
+    ],
 )
 def test_amounts_and_dates_with_two_readings_are_refused(cells, message):
     with pytest.raises(ap.Error, match=message):
