@@ -14,7 +14,7 @@ TABLE_OPTIONS = (*DATA_OPTIONS, "names", "gather")
 _LAYOUT_OPTIONS = ("layout", "header", "names", "source", "target", "weight", "sign")
 MAP_OPTIONS = ("sheet", "encoding", "separator", "missing", *_LAYOUT_OPTIONS)
 
-MISSING_MARKS = ("NA", "?", "N/A", "NaN", "#N/A", "n/a", "nan", "<NA>", "#Н/Д")
+MISSING_MARKS = ("NA", "?", "N/A", "NaN", "#N/A", "n/a", "nan", "<NA>", "#Н/Д", "#NULL!")
 SEPARATOR_NAMES = {"tab": "\t", "space": " ", "comma": ",", "semicolon": ";"}
 
 

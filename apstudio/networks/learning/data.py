@@ -246,8 +246,10 @@ def guess_kind(name: str, cells: Sequence[Any], declared: str | None = None) -> 
 
 def _holds_numbers(counts: Counter[str]) -> bool:
     numerals = [count for text, count in counts.items() if is_quantity(text)]
-    # A few notes such as "<5" or "none" do not turn a column of measurements into categories.
-    return sum(numerals) >= counts.total() * (_NEARLY_ALL if len(numerals) >= _FEW_VALUES else 1)
+    if len(numerals) < _FEW_VALUES:
+        return len(numerals) == len(counts)
+    # Notes such as "<5" or "-" do not turn measurements into categories, if they are rare or of few kinds.
+    return max(sum(numerals) / counts.total(), len(numerals) / len(counts)) >= _NEARLY_ALL
 
 
 def _is_numbering(cells: Sequence[str]) -> bool:

@@ -35,6 +35,12 @@ def test_kinds_are_guessed():
     assert data.table_rows(given, kinds).record(2) == {"age": 22, "dose": 1.5, "smokes": "yes", "ward": "3"}
 
 
+@pytest.mark.parametrize("mark", ["-", ".", "н/д", "<0,5"])
+def test_measurements_with_many_gaps_are_still_numbers(mark):
+    given = table(x=[mark] * 20 + [f"{at},5" for at in range(30)])
+    assert data.table_rows(given, data.guess_kinds(given)).take([0, 21]).record(1) == {"x": 1.5}
+
+
 def test_classes_are_joined_by_spelling_and_rows_without_one_are_left_out():
     dataset = data.table_dataset(table(x=range(6), y=["Yes", "yes", "", "10", "9", "yes"]), "y")
     assert (dataset.classes, dataset.labels.tolist()) == (("9", "10", "yes"), [2, 2, 1, 0, 2])
