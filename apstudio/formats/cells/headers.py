@@ -75,6 +75,11 @@ def find_header(sheet: Sheet, rows: Rows) -> tuple[int, bool]:
     return top, True
 
 
+def is_index_header(header: str) -> bool:
+    """Return whether pandas or R's readr gives this header to the row numbers of a saved table."""
+    return bool(re.fullmatch(r"|Unnamed: 0(\.\d+)?|\.\.\.1", header))
+
+
 def is_units_row(row: list[str], body: Sequence[list[str]]) -> bool:
     """Return whether `row` gives the units of measurement, such as kg, of the numbers in `body`."""
     columns = zip(row, _sample_columns(len(row), body[:_SAMPLE_ROWS]), strict=True)

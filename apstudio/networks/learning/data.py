@@ -14,6 +14,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from apstudio.errors import ActionError, did_you_mean
+from apstudio.formats.cells.headers import is_index_header
 from apstudio.formats.cells.options import MISSING_MARKS
 from apstudio.i18n import _
 from apstudio.model.tables import Table, fold_case
@@ -241,7 +242,8 @@ def guess_kind(name: str, cells: Sequence[Any], declared: str | None = None) -> 
     is_unique = len(sample) >= _FEW_VALUES and len(counts) >= _NEARLY_ALL * len(sample)
     if declared != "numeric" and (declared or not _holds_numbers(counts)):
         return "ignored" if is_unique else "category"
-    return "ignored" if is_unique and _ID_HEADER.search(name) and "".join(counts).isdecimal() else "number"
+    may_be_id = is_index_header(name) or (is_unique and _ID_HEADER.search(name))
+    return "ignored" if may_be_id and "".join(counts).isdecimal() else "number"
 
 
 def _holds_numbers(counts: Counter[str]) -> bool:

@@ -41,6 +41,12 @@ def test_measurements_with_many_gaps_are_still_numbers(mark):
     assert data.table_rows(given, data.guess_kinds(given)).take([0, 21]).record(1) == {"x": 1.5}
 
 
+@pytest.mark.parametrize("header", ["", "Unnamed: 0", "...1"])
+def test_a_saved_index_is_left_out_after_rows_were_filtered_or_joined(header):
+    given = table(**{header: [2, 3, 7, 9, 2, 5], "age": [2, 3, 7, 9, 2, 5]})
+    assert data.guess_kinds(given) == {header: "ignored", "age": "number"}
+
+
 def test_classes_are_joined_by_spelling_and_rows_without_one_are_left_out():
     dataset = data.table_dataset(table(x=range(6), y=["Yes", "yes", "", "10", "9", "yes"]), "y")
     assert (dataset.classes, dataset.labels.tolist()) == (("9", "10", "yes"), [2, 2, 1, 0, 2])

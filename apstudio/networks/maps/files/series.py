@@ -7,6 +7,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from apstudio.errors import did_you_mean
+from apstudio.formats.cells.headers import is_index_header
 from apstudio.formats.cells.options import GUESS, ReadOptions
 from apstudio.formats.cells.table_file import read_table_file
 from apstudio.formats.files import AnyPath, file_error
@@ -55,7 +56,7 @@ def read_series(path: AnyPath, concepts: Sequence[str] | None = None, options: R
     chosen = set(map(name_key, concepts or ()))
     others = {name: cells for name, cells in columns.items() if name_key(name) not in chosen}
     times, run = time_columns(others), find_matching(_RUN, others)
-    reserved = (*times, run, find_matching(ROW_NUMBER, others))
+    reserved = (*times, run, find_matching(ROW_NUMBER, others), *filter(is_index_header, others))
     names = [name for name in columns if name not in reserved] if concepts is None else list(concepts)
     values = np.full((len(table.rows), len(names)), np.nan)
     # Unless some cell such as 0,5 shows that the comma is the decimal mark, 1,234 may be over a thousand.
