@@ -100,7 +100,8 @@ def is_yes_or_no(cell: str) -> bool:
 
 
 def fold_case(cell: str) -> str:
-    return cell.casefold() if len(cell) >= _SHORTEST_WORD else cell
+    folded = cell.casefold()
+    return folded if len(cell) >= _SHORTEST_WORD or folded in ("no", "да") else cell
 
 
 def _column_features(header: str, cells: Sequence[str]) -> dict[str, str]:

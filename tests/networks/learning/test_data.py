@@ -53,6 +53,11 @@ def test_classes_are_joined_by_spelling_and_rows_without_one_are_left_out():
     assert dataset.origins.tolist() == [0, 1, 3, 4, 5]
 
 
+def test_short_answers_are_joined_by_spelling_but_genotypes_are_not():
+    given = table(x=range(8), y=["No", "no", "No", "Да", "да", "да", "Aa", "aa"])
+    assert data.table_dataset(given, "y").classes == ("Aa", "No", "aa", "да")
+
+
 def test_a_comma_is_read_by_its_column_or_refused():
     def read(*cells):
         return data.table_rows(table(x=cells), {"x": "number"}).columns["x"].tolist()
