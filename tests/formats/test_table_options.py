@@ -156,6 +156,19 @@ def test_the_number_of_the_names_counts_columns_that_are_left_out(write, text):
     assert ap.read_table(write(text), names=3).rows == (("flat", "cat"), ("farm", "hen"))
 
 
+@pytest.mark.parametrize(
+    ("rows", "left_out"),
+    [
+        ("cat,4\npet,legs\nhen,2\n", "3"),
+        ('Your pet,Its legs\n"{""ImportId"":""QID1""}","{""ImportId"":""QID2""}"\ncat,4\nhen,2\n', "2, 3"),
+    ],
+)
+def test_more_rows_of_the_header_are_not_data(write, rows, left_out):
+    reading = read_table_file(write("pet,legs\n" + rows), GUESS)
+    assert reading.table.rows == (("cat", "4"), ("hen", "2"))
+    assert reading.notes == (f"Rows that continue or repeat the header are left out: {left_out}.",)
+
+
 def test_long_tables_are_gathered(write):
     table = ap.read_table(write("feature,concept\nfur,cat\neggs,hen\ntail,cat\n"), names=2, gather=True)
     assert table.objects() == [("cat", ["fur", "tail"]), ("hen", ["eggs"])]

@@ -75,6 +75,14 @@ def find_header(sheet: Sheet, rows: Rows) -> tuple[int, bool]:
     return top, True
 
 
+def find_extra_headers(header: list[str], body: Rows) -> set[int]:
+    """Return the numbers of rows that repeat the header, as in joined files, or that Qualtrics adds to it."""
+    first = list(islice(body, 2))
+    is_qualtrics = len(first) == 2 and body[first[1]][0].startswith('{"ImportId"')
+    repeated = {number for number, row in body.items() if row == header} if len(header) > 1 else set()
+    return repeated.union(first if is_qualtrics else ())
+
+
 def is_index_header(header: str) -> bool:
     """Return whether pandas or R's readr gives this header to the row numbers of a saved table."""
     return bool(re.fullmatch(r"|Unnamed: 0(\.\d+)?|\.\.\.1", header))

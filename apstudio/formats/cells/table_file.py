@@ -14,6 +14,7 @@ from apstudio.formats.cells.headers import (
     Rows,
     cell_at,
     filled_count,
+    find_extra_headers,
     find_header,
     is_number,
     is_totals_row,
@@ -31,6 +32,7 @@ from apstudio.formats.cells.options import (
 from apstudio.formats.files import AnyPath, file_error
 from apstudio.i18n import N_, _
 from apstudio.model.tables import Table, is_yes_or_no, unused_names
+from apstudio.texts import join_names
 
 _EMPTY = N_("The table is empty. It needs a header and a row for each thing.")
 _MAX_NAME_LENGTH = 100
@@ -153,6 +155,10 @@ class _TableParser:
         body = {number: row for number, row in rows.items() if number >= top + (height or has_header)}
         if has_header and self._lacks_row_names_header(header, body):
             header = ["", *header]
+        if extra := find_extra_headers(header, body):
+            body = {number: row for number, row in body.items() if number not in extra}
+            message = _("Rows that continue or repeat the header are left out: {numbers}.")
+            self._notes.append(message.format(numbers=join_names(list(map(str, sorted(extra))), 5)))
         filled = used_columns([header, *body.values()])
         used = [index for index in filled if "i" not in cell_at(flags, index)]
         if not used:
