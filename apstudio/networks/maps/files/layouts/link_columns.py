@@ -30,6 +30,7 @@ _SIGN_HEADER = re.compile(
     r"|colou?r|цвет"
     r"|знак|полярн|тип|вид|связ|характер|влияни|направлен"
 )
+_CAUSE_HEADER = re.compile(r"\w+ed by|depends on|independent.*|parents?|зависит от|что влияет")
 _NO_SIGNS = {"", "-", "–", "—", "directed", "undirected", "mutual"}
 
 
@@ -91,6 +92,8 @@ def find_headerless_list(cells: Cells, context: ImportContext, required: bool) -
     top = next((index for index in starts if filled_count(cells.rows[index]) > 1), 0)
     body = _split_at_arrows(cells.below(top - 1))
     used = body.used_columns()
+    if len(used) == 4 and _has_row_numbers(body, used, weights):
+        del used[0]
     if len(used) < 2 or (len(used) > 4 and not required):
         return None
     if (
@@ -108,6 +111,9 @@ def find_headerless_list(cells: Cells, context: ImportContext, required: bool) -
         in_doubt = has_header and len(used) == 2 and not any(map(role_of, first))
         has_header &= len(body) > 1
     if has_header:
+        if role_of(first[1]) == "cause" or _CAUSE_HEADER.fullmatch(first[1].casefold()):
+            roles |= {"cause": used[1], "effect": used[0]}
+            first[:2] = first[1], first[0]
         table = LinkTable(body.rows[0], body.below(0), roles, body.numbers[0])
     else:
         table = LinkTable([str(at + 1) if at in used else "" for at in range(len(body.rows[0]))], body, roles)
@@ -120,6 +126,13 @@ def find_headerless_list(cells: Cells, context: ImportContext, required: bool) -
     if has_header and not required:
         context.note(_("These columns were read as cause, effect and weight: {names}."), first)
     return table
+
+
+def _has_row_numbers(body: Cells, used: list[int], weights: WeightReader) -> bool:
+    """Return whether the columns `used` start with the row numbers of R or pandas, and then two of names."""
+    corner, *numbers = body.column(used[0])
+    names = (cell for at in used[1:3] for cell in body.column(at)[1:])
+    return not corner and all(map(str.isdecimal, numbers)) and not any(map(weights.is_weight, names))
 
 
 def _split_at_arrows(body: Cells) -> Cells:

@@ -135,7 +135,8 @@ def _is_header_row(
             2 * len(shared) >= min(len(labels), rows)
             and not any(map(is_numeric_cell, set(labels) - set(shared)))
         )
-    if len(shared) < min(len(labels), rows) or len(set(labels)) < len(labels):
+    concepts = [label for label in labels if role_of(label) != "name" and not is_summary(label)]
+    if len(shared) < min(len(concepts), rows) or len(set(labels)) < len(labels):
         return False
     if any(map(is_numeric_cell, before[:-1])) or len(shared) < min(2, rows):
         return False
@@ -202,7 +203,8 @@ def _concept_rows(header: list[str], body: Cells, side: int, context: ImportCont
         if name_key(label) not in known:
             # Rows that are set apart below a complete matrix are a legend or a remark.
             apart = len(rows) >= len(known) and number - next(reversed(rows)) > 1 + len(left_out)
-            if apart or not any(values) or not weights.are_weights(values) or is_summary(label):
+            is_total = is_summary(label or first_text(row))
+            if apart or is_total or not any(values) or not weights.are_weights(values):
                 left_out.append(first_text(row))
                 continue
             if not label:
