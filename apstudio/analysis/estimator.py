@@ -200,6 +200,8 @@ def _declared_kinds(examples: Any) -> dict[str, str]:
 
 
 def _series_cells(series: Any) -> NDArray[Any]:
+    if series.dtype.kind == "m":
+        series = series.dt.total_seconds()
     if series.dtype.kind in "iuf":
         return np.asarray(series.to_numpy(float, na_value=np.nan))
     return np.asarray(series.astype(object).where(series.notna(), None))

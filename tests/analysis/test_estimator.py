@@ -74,3 +74,10 @@ def test_missing_classes_of_pandas_are_left_out_of_fit_and_score():
     assert (model.classes_.tolist(), model.score(frame, y)) == (["a", "b"], 1)
     with pytest.raises(ValueError, match="41 examples but 1 labels"):
         model.score(frame, ["a"])
+
+
+def test_durations_are_numbers():
+    waits = pd.DataFrame({"wait": pd.to_timedelta(range(40), "h")})
+    model = ap.Classifier().fit(waits, ["short"] * 20 + ["long"] * 20)
+    new = pd.DataFrame({"wait": pd.to_timedelta([3.5, 36.5], "h")})
+    assert model.predict(new).tolist() == ["short", "long"]
