@@ -33,7 +33,7 @@ from apstudio.networks.maps import CognitiveMap, clamp, release, scenario
 from apstudio.networks.maps.merging import merge_maps
 from apstudio.networks.memories.builtins import cue, imprint
 from apstudio.program.validation import validate
-from apstudio.simulation.files import load, resume, save
+from apstudio.simulation.load_save import load, resume, save
 from apstudio.simulation.simulation import Simulation
 
 if TYPE_CHECKING:
@@ -41,13 +41,13 @@ if TYPE_CHECKING:
     from apstudio.analysis.sweep import sweep
     from apstudio.networks.maps.files import read_maps, write_map
     from apstudio.networks.maps.fitting import fit_map
-    from apstudio.program.operations.adding import add_operations
+    from apstudio.program.operations.planning import add_operations
     from apstudio.simulation.reference import Reference
 else:
     _ON_DEMAND = {
         "Classifier": "apstudio.analysis.estimator",
         "Reference": "apstudio.simulation.reference",
-        "add_operations": "apstudio.program.operations.adding",
+        "add_operations": "apstudio.program.operations.planning",
         "fit_map": "apstudio.networks.maps.fitting",
         "read_maps": "apstudio.networks.maps.files",
         "write_map": "apstudio.networks.maps.files",

@@ -15,7 +15,7 @@ import apstudio as ap
 from apstudio.app.application import create_application
 from apstudio.app.persistence import autosave
 from apstudio.app.persistence.recovery import CrashRecovery
-from apstudio.formats.projects.recovery import RecoveryCopy
+from apstudio.formats.projects.recovery_copy import RecoveryCopy
 from benchmarks.scale import one_field
 from benchmarks.window import new_window
 

@@ -26,7 +26,7 @@ from PySide6.QtWidgets import QApplication, QGraphicsView
 
 import apstudio as ap
 from apstudio.canvas.editing.editor import Editor
-from apstudio.canvas.view import Canvas
+from apstudio.canvas.interactive_view import Canvas
 from apstudio.program.validation import validate
 from benchmarks.timing import fastest
 

@@ -20,7 +20,7 @@ from apstudio.formats.cells.options import ReadOptions
 from apstudio.formats.cells.table_file import read_table_file
 from apstudio.networks.learning import data, picture_files
 from apstudio.networks.learning.evaluation import evaluate
-from apstudio.networks.learning.structure import add_structure
+from apstudio.networks.learning.project_setup import add_structure
 from benchmarks.timing import fastest
 
 TIMED_TABLES = ("optdigits.arff", "letter.arff")

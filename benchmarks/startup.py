@@ -15,7 +15,7 @@ import apstudio
 from benchmarks.timing import fastest
 
 FOOTBALL = str(Path(__file__).parents[1] / "projects" / "football.aps")
-COMPILE = "from apstudio.runtime import compiling; compiling.compile_now(); assert compiling.is_compiled()"
+COMPILE = "from apstudio.runtime import kernel_cache as k; k.compile_now(); assert k.is_compiled()"
 # The real command, ended as soon as the canvas has first been painted with the project in it.
 SHOW_WINDOW = f"""
 import os

@@ -22,10 +22,10 @@ _BLOCK_FOLDERS = count()
 @pytest.fixture(autouse=True, scope="session")
 def kernels():
     """So that no test meets the first compile by the chance of its place in the order."""
-    from apstudio.runtime import compiling
+    from apstudio.runtime import kernel_cache
 
-    if not compiling.is_compiled():
-        compiling.compile_now()
+    if not kernel_cache.is_compiled():
+        kernel_cache.compile_now()
 
 
 @pytest.fixture(autouse=True)

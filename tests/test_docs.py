@@ -21,8 +21,8 @@ from apstudio.model.builtins import BUILTINS
 from apstudio.model.kinds import KINDS
 from apstudio.model.options import DataOption
 from apstudio.program.compiler import list_procedures
-from apstudio.program.library.functions import FUNCTIONS
 from apstudio.program.library.methods import METHOD_NAMES
+from apstudio.program.library.python_builtins import FUNCTIONS
 from apstudio.program.lowering.calls import SPECIAL_FORMS
 
 ROOT = Path(__file__).parents[1]

@@ -109,7 +109,7 @@ def test_offscreen_qt_is_pointed_to_the_fonts_of_windows(qapp, monkeypatch):
 
 
 def test_kernels_compiled_for_another_cpu_do_not_count():
-    code = "from apstudio.runtime.compiling import is_compiled; print(is_compiled())"
+    code = "from apstudio.runtime.kernel_cache import is_compiled; print(is_compiled())"
     for setting, answer in [({}, "True"), ({"NUMBA_CPU_NAME": "generic"}, "False")]:
         printed = subprocess.check_output([sys.executable, "-c", code], env=os.environ | setting, text=True)
         assert printed.strip() == answer

@@ -3,7 +3,7 @@
 from bisect import bisect_right
 
 from apstudio.model.project import Project
-from apstudio.program.builtins.formulas import MAX_STORED, false_firing_probability
+from apstudio.program.builtins.willshaw import MAX_STORED, false_firing_probability
 
 MAX_SPURIOUS_FRACTION = 0.01
 """The number of spurious neurons tolerated in a recall, as a fraction of the pattern's size."""

@@ -14,9 +14,9 @@ from apstudio.i18n import _
 from apstudio.networks.learning import data
 from apstudio.networks.learning.data import DataError, Dataset, Inputs
 from apstudio.networks.learning.evidence import Evidence
-from apstudio.networks.learning.structure import create_project
+from apstudio.networks.learning.perceptron import Answers
+from apstudio.networks.learning.project_setup import create_project
 from apstudio.networks.learning.training import train
-from apstudio.networks.learning.weights import Answers
 from apstudio.simulation.simulation import Simulation
 
 

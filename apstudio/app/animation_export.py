@@ -24,7 +24,7 @@ from apstudio.app import dialogs
 from apstudio.app.run_figure import MAX_CLOCKS, RunFigure
 from apstudio.app.services import BackgroundTasks, Document, FileDialogs, LiveRun, Notifier
 from apstudio.canvas.figure import DiagramFigure
-from apstudio.canvas.view import Canvas
+from apstudio.canvas.interactive_view import Canvas
 from apstudio.errors import Error
 from apstudio.i18n import N_, _
 from apstudio.plots.activity.figure import ActivityFigure, LaneSpec, figure_request

@@ -11,9 +11,9 @@ from PySide6.QtCore import QSettings, Qt, QTimer
 from PySide6.QtWidgets import QApplication
 
 from apstudio import theme
-from apstudio.app.extension import Extension
+from apstudio.app.exception_dialog import ExceptionReporter
 from apstudio.app.main_window import MainWindow
-from apstudio.app.persistence.exception_dialog import ExceptionReporter
+from apstudio.app.panel_specs import Extension
 from apstudio.app.persistence.recovery import CrashRecovery
 from apstudio.app.platform_support import set_up_offscreen_fonts
 from apstudio.style import apply_theme, icon

@@ -7,7 +7,7 @@ from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QInputDialog, QMessageBox, QWidget
 
 from apstudio.i18n import _
-from apstudio.texts import join_names
+from apstudio.text_utils import join_names
 
 Button = QMessageBox.StandardButton
 _Captions = Mapping[Button, str]

@@ -6,8 +6,8 @@ from pathlib import Path
 from PySide6.QtWidgets import QApplication
 
 from apstudio.app.services import FileDialogs, Notifier
-from apstudio.formats.cells.grid import MAX_BYTES, Sheet, detect_encoding, parse_sheet, read_sheets
 from apstudio.formats.cells.options import GUESS, AmbiguityError, ReadOptions
+from apstudio.formats.cells.sheets import MAX_BYTES, Sheet, detect_encoding, parse_sheet, read_sheets
 from apstudio.formats.cells.workbook import is_workbook
 from apstudio.formats.files import read_bytes
 from apstudio.i18n import _

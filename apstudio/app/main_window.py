@@ -11,7 +11,6 @@ from apstudio.app.canvas_commands.clipboard import ClipboardCommands
 from apstudio.app.canvas_commands.figure_export import FigureCommands
 from apstudio.app.canvas_commands.navigation import NavigationCommands
 from apstudio.app.command_search import CommandSearch
-from apstudio.app.extension import Extension, Features, Injector
 from apstudio.app.frame.auto_switch import AutoSwitcher
 from apstudio.app.frame.canvas_area import CanvasArea
 from apstudio.app.frame.docking import DockManager
@@ -20,6 +19,7 @@ from apstudio.app.frame.saved_layout import LayoutStore
 from apstudio.app.frame.start_page import StartPage
 from apstudio.app.frame.status_bar import StatusBar
 from apstudio.app.frame.workspaces import WorkspaceBar, WorkspaceManager
+from apstudio.app.panel_specs import Extension, Features, Injector
 from apstudio.app.persistence.file_commands import FileCommands
 from apstudio.app.persistence.recovery import CrashRecovery
 from apstudio.app.run_controls.run_commands import RunCommands

@@ -21,7 +21,7 @@ from apstudio.i18n import _
 from apstudio.model.elements import CROSS, Shift
 from apstudio.model.options import Choice, DataOption, Flag, Integer, Number, Option, Text
 from apstudio.style import plain_label, plain_tooltip
-from apstudio.texts import normalize_number
+from apstudio.text_utils import normalize_number
 from apstudio.widgets import (
     ENTER_KEYS,
     check_state,

@@ -11,8 +11,8 @@ from PySide6.QtGui import QImageWriter
 from PySide6.QtWidgets import QApplication
 
 from apstudio.app.application import DEFAULT_SIZE, create_application
-from apstudio.app.extension import Extension
 from apstudio.app.main_window import MainWindow
+from apstudio.app.panel_specs import Extension
 from apstudio.app.run_figure import check_recorded
 from apstudio.app.services import LiveRun, Notifier
 from apstudio.errors import Error, FileError

@@ -14,7 +14,7 @@ from apstudio.canvas.controls.link_bar import create_link_bar
 from apstudio.canvas.controls.minimap import Minimap
 from apstudio.canvas.controls.search_popup import SearchEntry, SearchPopup
 from apstudio.canvas.editing.editor import Editor
-from apstudio.canvas.editing.operations import EditOperations
+from apstudio.canvas.editing.edits import EditOperations
 from apstudio.canvas.idle_task import IdleTask, Steps
 from apstudio.canvas.items.annotations import AnnotationItem, GroupItem
 from apstudio.canvas.items.base import CanvasItem

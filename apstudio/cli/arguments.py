@@ -16,7 +16,7 @@ from apstudio.model.options import Text
 from apstudio.model.project import SETTINGS, Project
 from apstudio.networks.learning.picture_files import is_picture_dataset, read_as_table
 from apstudio.program.compiler import parse_arguments
-from apstudio.texts import join_names
+from apstudio.text_utils import join_names
 
 Procedure = Annotated[str, typer.Argument(metavar="PROCEDURE", help=_("What to run."))]
 RunFirst = Annotated[

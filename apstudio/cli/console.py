@@ -88,7 +88,7 @@ def format_problem(file: Path, problem: Problem) -> str:
 
 
 def compile_once() -> None:
-    from apstudio.runtime.compiling import compile_now, is_compiled
+    from apstudio.runtime.kernel_cache import compile_now, is_compiled
 
     if not is_compiled():
         print_error(_("Compiling the clock for this computer. Later runs start at once."))

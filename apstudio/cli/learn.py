@@ -20,13 +20,13 @@ from apstudio.formats.cells.table_file import TableReading, read_table_file
 from apstudio.formats.cells.writing import format_csv
 from apstudio.formats.files import file_error
 from apstudio.i18n import _
-from apstudio.networks.learning import data, picture_files, prediction_files
+from apstudio.networks.learning import data, picture_files, prediction_export
 from apstudio.networks.learning.data import DataError, Dataset
 from apstudio.networks.learning.kinds import CLASSIFIER
-from apstudio.networks.learning.structure import create_project
+from apstudio.networks.learning.project_setup import create_project
 from apstudio.networks.progress import Progress
-from apstudio.simulation.files import save_without_warning
-from apstudio.texts import join_names, truncate
+from apstudio.simulation.load_save import save_without_warning
+from apstudio.text_utils import join_names, truncate
 
 if TYPE_CHECKING:
     from apstudio.networks.learning.evaluation import Evaluation
@@ -133,14 +133,14 @@ def predict(
 ) -> None:
     check_output(out, file, source)
     console.compile_once()
-    from apstudio.networks.learning.model import Model
+    from apstudio.networks.learning.trained_model import Model
 
     with console.exit_on_error(file):
         model = Model.of(apstudio.resume(file), classifier)
     with _file_name_in_errors(source), _progress_line() as progress:
         if picture_files.holds_pictures(source):
             inputs, names = picture_files.read_pictures(source)
-            table = prediction_files.table_of_names(names)
+            table = prediction_export.table_of_names(names)
         else:
             # Missing-value marks such as NA are kept, so that the output repeats them. The coder treats them
             # as missing.
@@ -150,9 +150,9 @@ def predict(
     if warning := model.range_warning(inputs):
         console.print_error(f"{source}: {warning}")
     if out:
-        prediction_files.write_predictions(out, table, predicted)
+        prediction_export.write_predictions(out, table, predicted)
     else:
-        text = format_csv(prediction_files.add_predictions(table, predicted))
+        text = format_csv(prediction_export.add_predictions(table, predicted))
         console.print_result(text.removesuffix("\n"))
 
 

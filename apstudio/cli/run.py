@@ -28,7 +28,7 @@ from apstudio.formats.projects import storage
 from apstudio.i18n import _
 from apstudio.model.project import Project
 from apstudio.program.compiler import find_procedure
-from apstudio.simulation.files import save_without_warning
+from apstudio.simulation.load_save import save_without_warning
 from apstudio.simulation.simulation import Simulation
 
 
@@ -111,7 +111,7 @@ def create_simulation(
 def _run(sim: Simulation, procedure: str, arguments: dict[str, Any], trace: Path | None) -> Any:
     if trace is None:
         return sim.run(procedure, **arguments)
-    from apstudio.simulation.trace_export import proceed_with_trace
+    from apstudio.simulation.tracing import proceed_with_trace
 
     sim.start(procedure, (), arguments)
     proceed_with_trace(sim, trace)

@@ -6,7 +6,7 @@ from difflib import SequenceMatcher
 
 from apstudio.i18n import N_
 from apstudio.model.options import Flag, Option, Text
-from apstudio.texts import common_prefix_length
+from apstudio.text_utils import common_prefix_length
 
 # A diff takes quadratic time, which is seconds after a node is renamed throughout a long program.
 _MAX_DIFF_LINES = 300

@@ -6,7 +6,7 @@ from apstudio.i18n import _
 from apstudio.model.elements import Node
 from apstudio.model.fields import ASSOCIATIVE, synapse_bits
 from apstudio.model.project import Project
-from apstudio.texts import join_names
+from apstudio.text_utils import join_names
 
 MAX_FOOTPRINT = 250 * 10**6
 

@@ -1,6 +1,6 @@
 """The dockable panels, a module or package for each, and the list that adds them to the main window."""
 
-from apstudio.app.extension import Extension, PanelSpec
+from apstudio.app.panel_specs import Extension, PanelSpec
 from apstudio.i18n import N_
 from apstudio.panels.activity import create_activity_panel, create_charts_panel
 from apstudio.panels.debugger.recorder import Recorder

@@ -13,8 +13,8 @@ from apstudio.app.canvas_commands.base import CanvasCommands
 from apstudio.app.dialogs import ask_name, confirm, show_error
 from apstudio.app.services import BackgroundTasks, Command, CommandRegistry, Document, Notifier
 from apstudio.canvas.gestures.adding import insert_block
-from apstudio.canvas.palette import Palette
-from apstudio.canvas.view import Canvas
+from apstudio.canvas.interactive_view import Canvas
+from apstudio.canvas.palette_list import Palette
 from apstudio.formats.projects import block_files
 from apstudio.formats.projects.block_files import BlockFile
 from apstudio.i18n import N_, _

@@ -11,7 +11,7 @@ from unicodedata import normalize
 from apstudio.errors import ProgramError
 from apstudio.i18n import _
 from apstudio.model.renaming import PROCEDURE_START
-from apstudio.program.builtins.host import Host
+from apstudio.program.builtins.queries import Host
 from apstudio.program.compiler import compile_program
 from apstudio.program.lowering.parser import bound_names, parse
 from apstudio.program.running import freezing

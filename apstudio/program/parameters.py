@@ -13,7 +13,7 @@ from apstudio.i18n import _
 from apstudio.model.source_lines import procedure_lines
 from apstudio.program.compiler import parse_arguments, parse_header, parse_line
 from apstudio.program.running.code import default_expressions, procedure_signature
-from apstudio.texts import join_items, normalize_number, split_items
+from apstudio.text_utils import join_items, normalize_number, split_items
 
 ValueType: TypeAlias = Literal["any", "text", "number", "list", "flag"]
 _DEFAULT_TYPES: dict[type, ValueType] = {

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 import networkx as nx
 
 from apstudio.i18n import _
-from apstudio.model import signals
+from apstudio.model import control_signals
 from apstudio.model.problems import Problem, structure_errors
 from apstudio.model.project import Project, require_project
 from apstudio.program.compiler import compile_with_diagnostics
@@ -29,16 +29,16 @@ def validate(project: Project) -> list[Problem]:
 
 
 def _links_never_opened(project: Project, uses: list[ActionUse]) -> Iterator[Problem]:
-    openings = [use for use in uses if use.verb in signals.LINK_EFFECTS]
-    certain = {signals.find_link(project, use.action) for use in openings if use.action}
-    possible = {(signals.LINK_EFFECTS[use.verb], *use.ends) for use in openings if not use.action}
+    openings = [use for use in uses if use.verb in control_signals.LINK_EFFECTS]
+    certain = {control_signals.find_link(project, use.action) for use in openings if use.action}
+    possible = {(control_signals.LINK_EFFECTS[use.verb], *use.ends) for use in openings if not use.action}
     for link in project.links:
         fitting = {
             (link.effect, source, target) for source in (link.source, None) for target in (link.target, None)
         }
         if link.open == "gated" and link not in certain and fitting.isdisjoint(possible):
             message = _("The program never opens this link. Add {call} to it, or set the link always open.")
-            yield Problem("warning", message.format(call=signals.format_link_action(link)), link=link)
+            yield Problem("warning", message.format(call=control_signals.format_link_action(link)), link=link)
 
 
 def _unreachable_fields(project: Project, uses: list[ActionUse]) -> Iterator[Problem]:

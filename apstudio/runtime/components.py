@@ -12,9 +12,9 @@ from numpy.typing import NDArray
 from apstudio.errors import ActionError, did_you_mean
 from apstudio.i18n import _
 from apstudio.model.actions import Neurons
+from apstudio.model.control_signals import ClockSignals
 from apstudio.model.elements import shift_offset
 from apstudio.model.project import Project
-from apstudio.model.signals import ClockSignals
 from apstudio.runtime.behaviour import Behaviour, LinkInput, State
 from apstudio.runtime.explanation import Explanation
 from apstudio.runtime.history import History

@@ -11,17 +11,17 @@ import numpy as np
 from apstudio.errors import ActionError, ModelError
 from apstudio.i18n import _
 from apstudio.model.actions import Action
+from apstudio.model.control_signals import resolve_actions
 from apstudio.model.fields import has_assemblies
 from apstudio.model.problems import structure_errors
 from apstudio.model.project import Project
-from apstudio.model.signals import resolve_actions
 from apstudio.runtime.behaviour import Behaviour, State
 from apstudio.runtime.components import Components
 from apstudio.runtime.explanation import AssemblyExplanation, Explanation, NeuronExplanation
 from apstudio.runtime.fields.assembly_explaining import AssemblyExplainer
 from apstudio.runtime.fields.commands import ClockCommands
-from apstudio.runtime.fields.mistakes import MistakeDetector
 from apstudio.runtime.fields.unit import MAX_BLOCK_CLOCKS, FieldUnit
+from apstudio.runtime.fields.usage_warnings import MistakeDetector
 from apstudio.runtime.history import DEFAULT_BUDGET, History
 from apstudio.runtime.revisions import Revisions
 from apstudio.runtime.state import NodeState, RunState, StateKey

@@ -10,7 +10,7 @@ from typing import Any, NamedTuple, TypeAlias
 import numpy as np
 from numpy.typing import NDArray
 
-from apstudio.model.signals import ClockSignals
+from apstudio.model.control_signals import ClockSignals
 
 Setter: TypeAlias = Callable[[Any, Any], None]
 

@@ -6,7 +6,7 @@ from typing import Any, Protocol
 from numpy.typing import NDArray
 
 from apstudio.model.actions import Neurons
-from apstudio.model.signals import ClockSignals
+from apstudio.model.control_signals import ClockSignals
 from apstudio.runtime.explanation import Explanation
 from apstudio.runtime.history import History
 from apstudio.runtime.raster import Raster, RasterRequest

@@ -10,7 +10,7 @@ from apstudio.networks.formal import builtins as formal
 from apstudio.networks.learning import queries as learning
 from apstudio.networks.maps import builtins as maps
 from apstudio.networks.memories import builtins as memories
-from apstudio.program.builtins.host import Host
+from apstudio.program.builtins.queries import Host
 from apstudio.runtime.explanation import AssemblyExplanation, NeuronExplanation
 from apstudio.runtime.state import StoredAssembly
 

@@ -13,10 +13,10 @@ from apstudio.errors import ActionError
 from apstudio.i18n import _
 from apstudio.model.actions import Action, pattern_indices
 from apstudio.model.builtins import BUILTINS, NodeName
+from apstudio.model.control_signals import ClockSignals, candidate_links, link_action
 from apstudio.model.elements import Link
 from apstudio.model.project import Project
 from apstudio.model.scopes import MAX_CHARACTERS
-from apstudio.model.signals import ClockSignals, candidate_links, link_action
 from apstudio.program.compiler import compile_with_diagnostics
 from apstudio.simulation.simulation import Simulation
 from apstudio.simulation.testing import RunningTest

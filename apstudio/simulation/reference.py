@@ -15,13 +15,13 @@ from numpy.typing import NDArray
 from apstudio.errors import ActionError, Error, ProgramError
 from apstudio.i18n import _
 from apstudio.model.actions import Action, Neurons
+from apstudio.model.control_signals import ClockSignals, describe_signals, link_action
 from apstudio.model.project import Project
-from apstudio.model.signals import ClockSignals, describe_signals, link_action
-from apstudio.program.builtins.host import MIN_RECOGNIZED_OVERLAP
+from apstudio.program.builtins.queries import MIN_RECOGNIZED_OVERLAP
 from apstudio.runtime.behaviour import distinct_states
 from apstudio.simulation.scheduler import StartedCall
 from apstudio.simulation.simulation import Simulation
-from apstudio.texts import join_names
+from apstudio.text_utils import join_names
 
 if TYPE_CHECKING:
     from apstudio.runtime.fields.batches import PatternBatch

@@ -12,7 +12,7 @@ from typing import Any
 
 from apstudio.errors import Error, ProgramError
 from apstudio.model.actions import Action
-from apstudio.program.builtins.host import Host
+from apstudio.program.builtins.queries import Host
 from apstudio.program.compiler import compile_program
 from apstudio.program.running.interpreter import Interpreter, PausePredicate, StopReason
 

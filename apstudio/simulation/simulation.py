@@ -18,11 +18,11 @@ from apstudio.program.builtins.clocks import idle, settle
 from apstudio.program.evaluation import ExpressionEvaluator
 from apstudio.runtime.history import DEFAULT_BUDGET
 from apstudio.runtime.state import RunState
-from apstudio.simulation import stepping
+from apstudio.simulation import debugger
+from apstudio.simulation.debugger import Call, LineStop
+from apstudio.simulation.edit_effects import describe_incompatible, same_structure
 from apstudio.simulation.queries import Queries
 from apstudio.simulation.scheduler import ProgramScheduler
-from apstudio.simulation.state_compatibility import describe_incompatible, same_structure
-from apstudio.simulation.stepping import Call, LineStop
 
 if TYPE_CHECKING:
     from apstudio.runtime.engine import Engine
@@ -185,15 +185,15 @@ class Simulation(Queries):
         """
         goal = math.inf if clocks is None else self.clock + validate_integer("clocks", clocks, 0)
         on_time = self.scheduler.proceed(
-            goal, deadline, stepping.create_pause_predicate(self.breakpoints, to)
+            goal, deadline, debugger.create_pause_predicate(self.breakpoints, to)
         )
         if self._provisional:
             self._report_warnings(None)
         return on_time
 
-    def step(self, how: stepping.Step = "over") -> None:
+    def step(self, how: debugger.Step = "over") -> None:
         """Step "into", "over" or "out" of a call, to the next line. A failing line raises `ProgramError`."""
-        self.proceed(to=stepping.line_stop(self.scheduler.interpreter, how))
+        self.proceed(to=debugger.line_stop(self.scheduler.interpreter, how))
 
     def run_until(self, expression: str, backwards: bool = False, limit: int = 100_000) -> bool:
         """Go to the next, or the previous, clock at which the expression turns true.
@@ -207,10 +207,10 @@ class Simulation(Queries):
 
         It yields False between short steps, so that the caller can pause or abandon the search.
         """
-        condition = stepping.Condition(self.evaluate, expression)
+        condition = debugger.Condition(self.evaluate, expression)
         if backwards:
-            return stepping.search_backward(self.scheduler, condition, limit)
-        return stepping.search_forward(self.scheduler, condition, limit, self.tick)
+            return debugger.search_backward(self.scheduler, condition, limit)
+        return debugger.search_forward(self.scheduler, condition, limit, self.tick)
 
     def stop(self) -> None:
         """Abandon the procedure in progress, if there is one."""
@@ -244,14 +244,14 @@ class Simulation(Queries):
     def stack(self) -> list[Call]:
         """Return the `procedure`, `line` and `variables` of each call in progress, the innermost last."""
         return [
-            Call(frame.procedure.name, frame.line, stepping.format_variables(frame.named_variables()))
+            Call(frame.procedure.name, frame.line, debugger.format_variables(frame.named_variables()))
             for frame in (self.scheduler.interpreter.frames if self.scheduler.interpreter else ())
         ]
 
     def global_variables(self) -> dict[str, str]:
         """Return the program's global variables, with their values as text."""
         interpreter = self.scheduler.interpreter
-        return stepping.format_variables(interpreter.globals) if interpreter else {}
+        return debugger.format_variables(interpreter.globals) if interpreter else {}
 
     def store(self, node: str, patterns: Iterable[Any]) -> None:
         """Learn many patterns at once, without taking a clock, and start a new history.

@@ -6,8 +6,8 @@ from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication, QHBoxLayout, QWidget
 
 from apstudio.canvas.editing.editor import Editor
-from apstudio.canvas.palette import Palette
-from apstudio.canvas.view import Canvas
+from apstudio.canvas.interactive_view import Canvas
+from apstudio.canvas.palette_list import Palette
 from apstudio.formats.projects.storage import load
 from apstudio.model.kinds import KINDS
 from apstudio.model.project import Project

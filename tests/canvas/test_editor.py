@@ -2,7 +2,7 @@ import pytest
 
 from apstudio.canvas.editing.editor import Editor
 from apstudio.errors import ModelError
-from apstudio.formats.projects.project_file import dumps
+from apstudio.formats.projects.project_toml import dumps
 from apstudio.model.project import Project
 
 

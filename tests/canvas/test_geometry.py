@@ -11,7 +11,7 @@ from PySide6.QtSvg import QSvgRenderer
 import apstudio as ap
 from apstudio.canvas import style
 from apstudio.canvas.editing.editor import Editor
-from apstudio.canvas.editing.operations import EditOperations
+from apstudio.canvas.editing.edits import EditOperations
 from apstudio.canvas.figure import DiagramFigure, save_figure
 from apstudio.canvas.items.annotations import GroupItem
 from apstudio.canvas.items.shapes import to_qt

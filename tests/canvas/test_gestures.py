@@ -6,7 +6,7 @@ from PySide6.QtGui import QShortcut, QWheelEvent
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication, QLabel
 
-from apstudio.formats.projects.project_file import dumps, loads
+from apstudio.formats.projects.project_toml import dumps, loads
 from apstudio.model.kinds import KINDS
 from apstudio.model.project import Project
 from tests.canvas.hand import LEFT, PLAIN, gate_point, hold_kind, kind_point, port_point

@@ -10,7 +10,7 @@ from vcd.reader import TokenKind, tokenize
 import apstudio as ap
 from apstudio.formats import trace_file
 from apstudio.formats.trace_file import write_trace
-from apstudio.simulation.trace_export import HistoryReader, proceed_with_trace
+from apstudio.simulation.tracing import HistoryReader, proceed_with_trace
 
 FOOTBALL = Path(__file__).parents[2] / "projects" / "football.aps"
 

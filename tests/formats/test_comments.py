@@ -5,7 +5,7 @@ import pytest
 
 import apstudio as ap
 from apstudio.examples import examples
-from apstudio.formats.projects.project_file import dumps, loads
+from apstudio.formats.projects.project_toml import dumps, loads
 from apstudio.model.tables import Table
 
 TEXT = """\

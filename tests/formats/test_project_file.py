@@ -5,7 +5,7 @@ from hypothesis import example, given
 from hypothesis import strategies as st
 
 from apstudio.errors import FileError
-from apstudio.formats.projects.project_file import dumps, loads
+from apstudio.formats.projects.project_toml import dumps, loads
 from apstudio.model.kinds import KINDS, Kind
 from apstudio.model.options import Number
 from apstudio.model.problems import structure_errors

@@ -3,7 +3,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from apstudio.errors import FileError
-from apstudio.formats.cells import grid
+from apstudio.formats.cells import sheets
 from apstudio.formats.cells.table_file import parse_table, read_table
 from apstudio.model.tables import Table
 
@@ -96,10 +96,10 @@ def test_a_doubtful_file_is_refused_with_its_cause(read, content, message):
 
 
 def test_limits(read, monkeypatch):
-    monkeypatch.setattr(grid, "MAX_CELLS", 10)
+    monkeypatch.setattr(sheets, "MAX_CELLS", 10)
     with pytest.raises(FileError, match="at most 10 cells"):
         read("a,b,c,d\n1,2\n3,4\n5,6\n")
-    monkeypatch.setattr(grid, "MAX_BYTES", 10)
+    monkeypatch.setattr(sheets, "MAX_BYTES", 10)
     with pytest.raises(FileError, match="over the limit"):
         read(CLEAN)
 
@@ -107,7 +107,7 @@ def test_limits(read, monkeypatch):
 @given(st.text('ab1,;\t" \n\r', max_size=30))
 def test_any_text_gives_a_rectangle_or_a_file_error(text):
     try:
-        table = parse_table(grid.parse_sheet(text, "pasted")).table
+        table = parse_table(sheets.parse_sheet(text, "pasted")).table
     except FileError:
         return
     assert all(len(row) == len(table.columns) for row in table.rows)

@@ -10,7 +10,7 @@ from apstudio.cli import main
 from apstudio.errors import FileError
 from apstudio.formats.cells.options import GUESS, AmbiguityError
 from apstudio.formats.cells.table_file import read_table_file
-from apstudio.formats.projects.project_file import dumps, loads
+from apstudio.formats.projects.project_toml import dumps, loads
 
 PETS = [("cat", ["fur", "legs=4"]), ("hen", ["legs=2"])]
 

@@ -6,7 +6,7 @@ import pytest
 import xlsxwriter
 
 import apstudio as ap
-from apstudio.formats.cells import grid, workbook
+from apstudio.formats.cells import sheets, workbook
 from apstudio.formats.cells.writing import ResultTable
 
 ROWS = [["зверь", "шерсть", "вес"], ["кошка", True, 4], ["ёж", False, 0.5]]
@@ -102,7 +102,7 @@ def test_limits_hold_before_anything_is_loaded(tmp_path, monkeypatch):
     for path in (far, repeated):
         with pytest.raises(ap.FileError, match="at most 5,200,000 cells"):
             ap.read_table(path)
-    monkeypatch.setattr(grid, "MAX_CELLS", 8)
+    monkeypatch.setattr(sheets, "MAX_CELLS", 8)
     with pytest.raises(ap.FileError, match="at most 8 cells"):
         ap.read_table(Path(__file__).with_name("pets.xls"))
     monkeypatch.setattr(workbook, "MAX_UNPACKED", 1000)

@@ -8,8 +8,8 @@ import re
 from zipfile import ZipFile
 
 from apstudio.model.builtins import BUILTINS
-from apstudio.program.library.functions import FUNCTIONS
 from apstudio.program.library.methods import METHOD_NAMES
+from apstudio.program.library.python_builtins import FUNCTIONS
 
 TEXTS = ["", " ", "\n", "\0", "a.b", "AF", "CM", "Rain", "y"]
 TEXTS += ["<b>x</b>", "=1+1", "{0}", "ё²", "if", "x" * 5000]

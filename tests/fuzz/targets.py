@@ -13,7 +13,7 @@ import numpy as np
 import tomli_w
 
 import apstudio as ap
-from apstudio.formats.projects.project_file import dumps
+from apstudio.formats.projects.project_toml import dumps
 from apstudio.networks.maps.kind import map_of
 from tests.fuzz import mutating
 

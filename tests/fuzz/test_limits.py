@@ -11,7 +11,7 @@ from zipfile import ZIP_DEFLATED, ZipFile
 import pytest
 import xlsxwriter
 
-from apstudio.formats.cells import grid
+from apstudio.formats.cells import sheets
 from apstudio.formats.projects import toml_text
 
 PAGE = Path(__file__).parents[2] / "docs" / "limits.md"
@@ -29,13 +29,13 @@ CONSTANTS = {
     "Project: Bytes that": "model.memory_limits:MAX_FOOTPRINT",
     "Learned state: Bytes": "formats.projects.state_file:MAX_BYTES",
     "Learned state: Bytes of its manifest": "formats.projects.state_file:MAX_MANIFEST_BYTES",
-    "Imported file: Bytes": "formats.cells.grid:MAX_BYTES",
+    "Imported file: Bytes": "formats.cells.sheets:MAX_BYTES",
     "Imported file: Bytes of a workbook": "formats.cells.workbook:MAX_UNPACKED",
-    "Imported file: Cells": "formats.cells.grid:MAX_CELLS",
+    "Imported file: Cells": "formats.cells.sheets:MAX_CELLS",
     "Imported file: Maps": "networks.maps.files.context:MAX_MAPS",
     "Cognitive map: Concepts": "networks.maps.links:MAX_CONCEPTS",
     "Cognitive map: Size": "networks.maps.links:MAX_MAGNITUDE",
-    "Hopfield net, BAM: Patterns": "networks.memories.stored:MAX_VALUES",
+    "Hopfield net, BAM: Patterns": "networks.memories.pattern_matrix:MAX_VALUES",
     "Hopfield net, BAM: Weights": "networks.memories.builtins:MAX_WEIGHTS",
     "Formal net: Parts": "networks.formal.net:MAX_PARTS",
     "Formal net: Fibres": "networks.formal.net:MAX_FIBRES",
@@ -64,7 +64,7 @@ CONSTANTS = {
     "Program: Items handled": "program.library.limits:MAX_CELLS_AT_ONCE",
     "Program: Seconds": "program.library.limits:MAX_STEP_SECONDS",
     "Program: Characters printed": "program.library.limits:MAX_PRINTED",
-    "Program: Points": "program.builtins.host:MAX_POINTS",
+    "Program: Points": "program.builtins.queries:MAX_POINTS",
     "Program: Clocks of one `settle`": "program.builtins.clocks:MAX_SETTLING_CLOCKS",
     "Program: Clocks of one `idle`": "model.actions:MAX_CLOCKS",
 }
@@ -150,7 +150,7 @@ def refusal(*words):
 
 
 def test_the_limit_on_values_leaves_room_for_the_largest_import():
-    assert toml_text.MAX_VALUES > grid.MAX_CELLS * 1.05
+    assert toml_text.MAX_VALUES > sheets.MAX_CELLS * 1.05
 
 
 @capped

@@ -7,8 +7,8 @@ import pytest
 
 import apstudio as ap
 from apstudio.model.builtins import BUILTINS
-from apstudio.program.library.functions import FUNCTIONS, TYPES
 from apstudio.program.library.methods import METHOD_NAMES
+from apstudio.program.library.python_builtins import FUNCTIONS, TYPES
 
 VALUES = {
     **{

@@ -2,7 +2,7 @@ import networkx as nx
 import pytest
 
 import apstudio as ap
-from apstudio.formats.projects.project_file import dumps
+from apstudio.formats.projects.project_toml import dumps
 from apstudio.model.builtins import BUILTINS
 from apstudio.model.elements import LINK_OPTIONS
 from apstudio.model.kinds import KINDS

@@ -2,7 +2,7 @@ import pytest
 
 import apstudio as ap
 from apstudio.model.debugging import remap_lines
-from apstudio.program.editor_support import breakpoint_line, complete, links_by_line
+from apstudio.program.completion import breakpoint_line, complete, links_by_line
 
 
 @pytest.fixture

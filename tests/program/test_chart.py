@@ -7,7 +7,7 @@ import pytest
 
 import apstudio as ap
 from apstudio.model.source_lines import comments, procedure_headers
-from apstudio.program.chart import editing, parameters
+from apstudio.program.chart import editing, refactoring
 from apstudio.program.chart.actions import ControlSignal, from_typed, to_typed
 from apstudio.program.chart.editing import Position, joined_lines
 from apstudio.program.chart.reading import Span, read_chart
@@ -240,21 +240,21 @@ def test_a_recording_becomes_a_procedure_with_parameters():
         "def taught():\n    present(CU, \"round\")  # cue\n    learn(AF, label='round')\n    reset(AF)\n"
     )
     chart = read_chart(project, "taught")
-    assert parameters.make_parameter(chart, "round", "name") == (
+    assert refactoring.make_parameter(chart, "round", "name") == (
         "def taught(name='round'):\n    present(CU, name)  # cue\n    learn(AF, label=name)\n    reset(AF)\n"
     )
-    project.program = parameters.wrap_in_loop(chart, Span(0, 2), "name", "names", "round")
+    project.program = refactoring.wrap_in_loop(chart, Span(0, 2), "name", "names", "round")
     sim = ap.Simulation(project)
     sim.run("taught", ["a", "b"])
     sim.run("taught")
     assert sim.clock == 9
     for taken in ("AF", "for", "2x"):
         with pytest.raises(ap.ProgramError, match=taken):
-            parameters.add_parameter(chart, taken)
-    assert "*rest,  # the header's comment\n          x, **options):" in parameters.add_parameter(
+            refactoring.add_parameter(chart, taken)
+    assert "*rest,  # the header's comment\n          x, **options):" in refactoring.add_parameter(
         read_chart(tiny(MESSY), "messy"), "x"
     )
-    assert "def tabbed(x=None):" in parameters.add_parameter(read_chart(tiny(MESSY), "tabbed"), "x")
+    assert "def tabbed(x=None):" in refactoring.add_parameter(read_chart(tiny(MESSY), "tabbed"), "x")
 
 
 @pytest.mark.parametrize(
@@ -303,9 +303,9 @@ def test_renaming_a_procedure_renames_its_calls_and_nothing_else():
     project.program += "\ndef other():\n    step(2)\n"
     chart = read_chart(project, "step")
     expected = project.program.replace("step(n", "шаг(n").replace("step(2", "шаг(2")
-    assert parameters.replace_header(chart, "def шаг(n):") == expected
+    assert refactoring.replace_header(chart, "def шаг(n):") == expected
     with pytest.raises(ap.Error, match="already in use"):
-        parameters.replace_header(chart, "def other(n):")
+        refactoring.replace_header(chart, "def other(n):")
 
 
 @pytest.mark.parametrize(("span", "held"), [(Span(2, 3), [1, 2, 3]), (Span(0, 1), [0, 1, 2])])
@@ -323,12 +323,12 @@ def test_a_new_loop_cannot_reuse_the_variable_of_a_loop_inside_it():
     project = tiny('def main(rest):\n    idle()\n    for name in rest:\n        present(CU, name, "a")\n')
     chart = read_chart(project, "main")
     with pytest.raises(ap.ProgramError, match="already in use"):
-        parameters.wrap_in_loop(chart, Span(0, 1), "name", "names", "a")
-    assert parameters.wrap_in_loop(chart, Span(0, 0), "name", "rest").count("for name in rest:") == 2
+        refactoring.wrap_in_loop(chart, Span(0, 1), "name", "names", "a")
+    assert refactoring.wrap_in_loop(chart, Span(0, 0), "name", "rest").count("for name in rest:") == 2
 
 
 @pytest.mark.parametrize("name", ["count", "len", "print", "next"])
 def test_a_new_procedure_cannot_hide_a_function_that_the_program_calls(name):
     project = tiny('def main():\n    print(count(AF), len("a"), next(iter([1])))\n')
     with pytest.raises(ap.ProgramError, match="already in use"):
-        parameters.add_procedure(project, name)
+        refactoring.add_procedure(project, name)

@@ -5,7 +5,7 @@ import random
 import pytest
 
 import apstudio as ap
-from apstudio.program.operations.adding import outdated_fields
+from apstudio.program.operations.planning import outdated_fields
 from tests.hierarchies import random_wholes, three_levels, two_levels
 
 THINGS = {

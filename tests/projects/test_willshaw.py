@@ -6,7 +6,7 @@ import pytest
 
 import apstudio as ap
 from apstudio.analysis.capacity import capacity
-from apstudio.program.builtins.formulas import false_firing_probability
+from apstudio.program.builtins.willshaw import false_firing_probability
 
 
 @pytest.mark.parametrize(("neurons", "assembly", "patterns"), [(1000, 10, 1769), (10_000, 100, 17_191)])

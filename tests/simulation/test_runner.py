@@ -3,7 +3,7 @@ import time
 import pytest
 
 import apstudio as ap
-from apstudio.runtime import compiling
+from apstudio.runtime import kernel_cache
 from apstudio.runtime.raster import RasterRequest
 from apstudio.simulation.live.simulation_thread import SimulationThread
 from apstudio.simulation.live.snapshot import TraceRequest
@@ -129,7 +129,7 @@ def test_a_pinned_number_outside_the_coders_range_gets_an_empty_band(runner):
 
 def test_work_can_be_saved_during_the_first_compile(football, tmp_path, monkeypatch):
     monkeypatch.setenv("NUMBA_CACHE_DIR", str(tmp_path / "cache"))
-    monkeypatch.setattr(compiling, "cache_folder", compiling.cache_folder.__wrapped__)
+    monkeypatch.setattr(kernel_cache, "cache_folder", kernel_cache.cache_folder.__wrapped__)
     runner = SimulationThread()
     runner.open(football)
     runner.save(football, tmp_path / "early.aps").result()

@@ -4,7 +4,7 @@ from PySide6.QtWidgets import QDoubleSpinBox, QLabel, QLineEdit, QSpinBox
 import apstudio as ap
 from apstudio.panels.next_clock.action_rows import ActionRow, parse_names
 from apstudio.panels.next_clock.panel import MAX_ROWS
-from apstudio.texts import join_items
+from apstudio.text_utils import join_items
 from tests.canvas.hand import gate_point
 
 

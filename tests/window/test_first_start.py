@@ -5,7 +5,7 @@ import pytest
 from PySide6.QtWidgets import QLabel, QProgressBar
 
 import apstudio as ap
-from apstudio.runtime import compiling
+from apstudio.runtime import kernel_cache
 
 
 @pytest.fixture(autouse=True)
@@ -13,11 +13,11 @@ def nothing_compiled(monkeypatch, tmp_path):
     """The compilers that get started. This process has its kernels already, so one can be ended early."""
     ap.Simulation(ap.Project())
     monkeypatch.setenv("NUMBA_CACHE_DIR", str(tmp_path / "cache"))
-    compiling.cache_folder.cache_clear()
-    started, start = [], compiling._start
-    monkeypatch.setattr(compiling, "_start", lambda share: started.append(start(share)) or started[-1])
+    kernel_cache.cache_folder.cache_clear()
+    started, start = [], kernel_cache._start
+    monkeypatch.setattr(kernel_cache, "_start", lambda share: started.append(start(share)) or started[-1])
     yield started
-    compiling.cache_folder.cache_clear()
+    kernel_cache.cache_folder.cache_clear()
 
 
 def test_the_first_compile_shows_a_status_and_one_can_edit_save_and_close(user, tiny_path, qtbot):
@@ -31,7 +31,7 @@ def test_the_first_compile_shows_a_status_and_one_can_edit_save_and_close(user, 
     user.keys("Ctrl+Q")
     qtbot.waitUntil(lambda: not user.window.isVisible())
     assert ap.load(tiny_path).title == "Meanwhile"
-    assert not compiling.is_compiled()
+    assert not kernel_cache.is_compiled()
 
 
 def test_what_is_taught_during_the_compile_is_learned_when_it_ends(user, tiny_path, qtbot, nothing_compiled):
@@ -50,7 +50,7 @@ def test_what_is_taught_during_the_compile_is_learned_when_it_ends(user, tiny_pa
 def test_a_later_start_reuses_the_compile(monkeypatch):
     monkeypatch.undo()
     code = (
-        "from apstudio.runtime import compiling; ready = compiling.is_compiled();"
+        "from apstudio.runtime import kernel_cache; ready = kernel_cache.is_compiled();"
         "from apstudio.runtime.kernels.clock import advance; print(ready, len(advance.stats.cache_misses))"
     )
     assert subprocess.check_output([sys.executable, "-c", code], text=True).split() == ["True", "0"]

@@ -18,7 +18,7 @@ from apstudio.analysis.sweep.point import TICK_SECONDS, Outcome, SweepEvent, run
 from apstudio.errors import Error
 from apstudio.i18n import _
 from apstudio.model.system_memory import available_memory
-from apstudio.runtime.compiling import compilers, is_compiled
+from apstudio.runtime.kernel_cache import compilers, is_compiled
 from apstudio.runtime.worker_process import WorkerProcess
 
 _PROCESS_BYTES = 250 * 10**6

@@ -16,7 +16,7 @@ import tomli
 
 from apstudio.analysis.sweep.csv_cells import encode_cell
 from apstudio.errors import Error, ModelError, did_you_mean
-from apstudio.formats.projects.project_file import dumps, loads
+from apstudio.formats.projects.project_toml import dumps, loads
 from apstudio.i18n import _
 from apstudio.model.actions import validate_integer
 from apstudio.model.fields import ASSOCIATIVE, synapse_bits
@@ -25,7 +25,7 @@ from apstudio.model.project import SETTINGS, Project
 from apstudio.program.compiler import find_procedure
 from apstudio.program.running.code import Procedure
 from apstudio.program.validation import validate
-from apstudio.texts import join_names
+from apstudio.text_utils import join_names
 
 MAX_POINTS = 1_000_000
 SWEPT_SETTINGS = {option.name: option for option in SETTINGS if isinstance(option, Integer)}

@@ -9,7 +9,7 @@ from apstudio.app.canvas_commands.base import CanvasCommands
 from apstudio.app.services import Command, CommandRegistry, Document
 from apstudio.canvas.controls.search_popup import SearchEntry, filter_entries
 from apstudio.canvas.gestures.adding import add_note, insert_block, show_add_popup, show_target_popup
-from apstudio.canvas.view import Canvas
+from apstudio.canvas.interactive_view import Canvas
 from apstudio.formats.projects.block_files import available_blocks
 from apstudio.i18n import N_, _
 from apstudio.model.arranging.layout import free_positions, node_spacing

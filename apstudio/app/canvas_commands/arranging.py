@@ -5,9 +5,9 @@ from functools import partial
 
 from apstudio.app.canvas_commands.base import CanvasCommands
 from apstudio.app.services import Command, CommandRegistry, Document
+from apstudio.canvas.interactive_view import Canvas
 from apstudio.canvas.items.annotations import GroupItem
 from apstudio.canvas.items.base import BoxItem
-from apstudio.canvas.view import Canvas
 from apstudio.i18n import N_, _
 from apstudio.model.arranging.alignment import Box, align, distribute, snap
 from apstudio.model.arranging.layout import Method, grouped_layout

@@ -6,7 +6,7 @@ from PySide6.QtCore import QObject
 from PySide6.QtGui import QAction
 
 from apstudio.app.services import Command, CommandRegistry, Document
-from apstudio.canvas.view import Canvas
+from apstudio.canvas.interactive_view import Canvas
 
 
 class CanvasCommands(QObject):

@@ -8,8 +8,8 @@ from PySide6.QtWidgets import QApplication
 
 from apstudio.app.canvas_commands.base import CanvasCommands
 from apstudio.app.services import BackgroundTasks, Command, CommandRegistry, Document, Notifier
-from apstudio.canvas.editing.operations import EditOperations
-from apstudio.canvas.view import Canvas
+from apstudio.canvas.editing.edits import EditOperations
+from apstudio.canvas.interactive_view import Canvas
 from apstudio.i18n import N_, _
 from apstudio.model.arranging.fragment import (
     Fragment,

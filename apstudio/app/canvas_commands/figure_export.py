@@ -6,7 +6,7 @@ from functools import partial
 from apstudio.app.canvas_commands.base import CanvasCommands
 from apstudio.app.services import Command, CommandRegistry, Document, FileDialogs, LiveRun
 from apstudio.canvas.idle_task import Steps
-from apstudio.canvas.view import Canvas
+from apstudio.canvas.interactive_view import Canvas
 from apstudio.errors import Error
 from apstudio.i18n import N_, _
 

@@ -5,8 +5,8 @@ from functools import partial
 from apstudio.app.canvas_commands.base import CanvasCommands
 from apstudio.app.services import Command, CommandRegistry, Document
 from apstudio.canvas.controls.search_popup import SearchEntry, filter_entries
+from apstudio.canvas.interactive_view import Canvas
 from apstudio.canvas.items.annotations import AnnotationItem
-from apstudio.canvas.view import Canvas
 from apstudio.i18n import N_, _
 from apstudio.model.annotations import Note
 from apstudio.model.arranging.reachability import Relation, find_related

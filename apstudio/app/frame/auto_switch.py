@@ -4,10 +4,10 @@ from collections.abc import Callable, Iterable
 
 from PySide6.QtCore import QObject
 
-from apstudio.app.extension import PanelSpec
+from apstudio.app.frame.default_layouts import DEBUG, DESIGN, MAPS
 from apstudio.app.frame.docking import DockManager
-from apstudio.app.frame.layouts import DEBUG, DESIGN, MAPS
 from apstudio.app.frame.workspaces import WorkspaceManager
+from apstudio.app.panel_specs import PanelSpec
 from apstudio.app.run_controls.run_commands import RunCommands
 from apstudio.app.services import Document, LiveRun
 from apstudio.model.elements import Node

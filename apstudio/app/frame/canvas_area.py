@@ -7,7 +7,7 @@ from PySide6.QtWidgets import QWidget
 
 from apstudio.app.frame.hint_bar import HintBar
 from apstudio.app.services import Command, CommandRegistry, Document, LiveRun, Navigator, Notifier, Selection
-from apstudio.canvas.view import Canvas
+from apstudio.canvas.interactive_view import Canvas
 from apstudio.canvas.zoomable_view import Viewpoint
 from apstudio.i18n import N_, _
 from apstudio.model.actions import Action

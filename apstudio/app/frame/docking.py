@@ -7,8 +7,8 @@ from pkgutil import resolve_name
 from PySide6.QtCore import QByteArray, QEvent, QObject, QSize, Qt, QTimer, Signal
 from PySide6.QtWidgets import QDockWidget, QMainWindow, QStyle, QTabBar, QTabWidget, QVBoxLayout, QWidget
 
-from apstudio.app.extension import Extension, Injector, PanelSpec
-from apstudio.app.frame.layouts import DockGroup, Workspace
+from apstudio.app.frame.default_layouts import DockGroup, Workspace
+from apstudio.app.panel_specs import Extension, Injector, PanelSpec
 from apstudio.i18n import _
 from apstudio.style import named
 

@@ -8,8 +8,8 @@ from functools import partial
 from PySide6.QtCore import QByteArray, QObject, QSize, Qt, Signal
 from PySide6.QtWidgets import QButtonGroup, QToolButton, QWidget
 
+from apstudio.app.frame.default_layouts import DESIGN, WORKSPACES, Workspace
 from apstudio.app.frame.docking import DockManager
-from apstudio.app.frame.layouts import DESIGN, WORKSPACES, Workspace
 from apstudio.app.services import Command, CommandRegistry, Document, LiveRun, Navigator, Notifier
 from apstudio.i18n import N_
 from apstudio.widgets import hbox, tool_button

@@ -17,7 +17,7 @@ from PySide6.QtCore import QLockFile, QObject, QTimer
 from apstudio.app.persistence.file_commands import FileCommands
 from apstudio.app.services import Document, LiveRun, Notifier
 from apstudio.errors import Error
-from apstudio.formats.projects.recovery import RecoveryCopy, RecoveryOrigin
+from apstudio.formats.projects.recovery_copy import RecoveryCopy, RecoveryOrigin
 from apstudio.formats.projects.state_file import state_size
 from apstudio.i18n import _
 from apstudio.model.system_memory import available_memory

@@ -16,7 +16,7 @@ from apstudio.app.services import Command, CommandRegistry, Document, FileDialog
 from apstudio.errors import Error
 from apstudio.examples import example_texts
 from apstudio.formats.files import real_path
-from apstudio.formats.projects.recovery import RecoveryOrigin
+from apstudio.formats.projects.recovery_copy import RecoveryOrigin
 from apstudio.formats.projects.storage import FileStamp, StateBackup, changed_since, load, read_stamp
 from apstudio.i18n import N_, _
 from apstudio.model.project import Project

@@ -14,7 +14,7 @@ from apstudio.app.persistence.autosave import Autosave, RecoveryLock, find_aband
 from apstudio.app.persistence.file_commands import FileCommands
 from apstudio.app.services import Command, CommandRegistry, Document, LiveRun, Notifier
 from apstudio.errors import Error
-from apstudio.formats.projects.recovery import RecoveryCopy
+from apstudio.formats.projects.recovery_copy import RecoveryCopy
 from apstudio.formats.projects.storage import load
 from apstudio.i18n import N_, _
 from apstudio.style import escape_mnemonic

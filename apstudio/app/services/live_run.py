@@ -18,10 +18,10 @@ from apstudio.app.services.requests import Notifier
 from apstudio.i18n import _
 from apstudio.model.actions import Action
 from apstudio.model.changes import Change, SettingChange, is_arrangement, restarts_history
+from apstudio.simulation.edit_effects import nodes_losing_learning
 from apstudio.simulation.live.simulation_thread import SimulationThread
 from apstudio.simulation.live.snapshot import Snapshot
 from apstudio.simulation.simulation import Simulation
-from apstudio.simulation.state_compatibility import nodes_losing_learning
 
 _FRAME_MS = 15
 # Above this many clocks a frame, text is updated rarely. It is unreadable, and painting it takes the GIL.

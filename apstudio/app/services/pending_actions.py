@@ -8,9 +8,9 @@ from PySide6.QtCore import QObject, Signal
 
 from apstudio.model.actions import Action
 from apstudio.model.changes import Change, LinkChange, NodeChange
+from apstudio.model.control_signals import link_action
 from apstudio.model.elements import Link, Node
 from apstudio.model.project import Project
-from apstudio.model.signals import link_action
 
 SignalKey: TypeAlias = tuple[str, str] | int
 """Identifies a pending node action by its (verb, node ID), or an opened link by its serial number."""

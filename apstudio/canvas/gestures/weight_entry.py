@@ -10,7 +10,7 @@ from apstudio.errors import ModelError
 from apstudio.i18n import _
 from apstudio.model.diagram import Diagram
 from apstudio.model.elements import Link
-from apstudio.texts import normalize_number
+from apstudio.text_utils import normalize_number
 from apstudio.widgets import ENTER_KEYS
 
 _CHARACTERS = frozenset("0123456789.,+-−")

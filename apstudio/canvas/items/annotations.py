@@ -14,7 +14,7 @@ from apstudio.canvas.items.node import NodeItem
 from apstudio.canvas.items.shapes import NodeShape, from_qt, to_qt
 from apstudio.i18n import _, ngettext
 from apstudio.model.annotations import Group, Note
-from apstudio.texts import truncate
+from apstudio.text_utils import truncate
 from apstudio.theme import blend
 
 _NOTE_WIDTH = 220.0

@@ -20,9 +20,9 @@ from apstudio.formats.files import file_error
 from apstudio.i18n import _
 from apstudio.networks.maps import MAP, CognitiveMap, map_of
 from apstudio.networks.maps.formatting import format_cell
-from apstudio.networks.maps.recipe import Recipe
+from apstudio.networks.maps.settings import Recipe
 from apstudio.networks.maps.settling import suitable_recipe
-from apstudio.texts import normalize_number
+from apstudio.text_utils import normalize_number
 
 app = typer.Typer(rich_markup_mode=None, help=_("Show, merge, run and study cognitive maps."))
 

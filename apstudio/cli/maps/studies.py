@@ -34,7 +34,7 @@ from apstudio.networks.maps.filtering import MapFilter, default_filter, filtered
 from apstudio.networks.maps.merging import merge_maps
 from apstudio.networks.maps.settling import settling_advice
 from apstudio.networks.maps.structure import feedback_loops
-from apstudio.texts import normalize_number
+from apstudio.text_utils import normalize_number
 
 MapFile = Annotated[
     Path | None,

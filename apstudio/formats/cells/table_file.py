@@ -8,8 +8,7 @@ from itertools import islice
 from pathlib import Path
 from typing import Any, Literal
 
-from apstudio.formats.cells.grid import Grid, Sheet, check_cell_count, find_sheet, read_sheets, row_place
-from apstudio.formats.cells.headers import (
+from apstudio.formats.cells.headers_and_totals import (
     NAME_HEADERS,
     Rows,
     cell_at,
@@ -29,6 +28,7 @@ from apstudio.formats.cells.options import (
     ReadOptions,
     find_column,
 )
+from apstudio.formats.cells.sheets import Grid, Sheet, check_cell_count, find_sheet, read_sheets, row_place
 from apstudio.formats.files import AnyPath, file_error
 from apstudio.i18n import N_, _
 from apstudio.model.tables import Table, is_yes_or_no, unused_names

@@ -11,7 +11,7 @@ from functools import reduce
 
 from apstudio.formats.files import check_size, file_error
 from apstudio.i18n import _
-from apstudio.texts import normalize_unicode
+from apstudio.text_utils import normalize_unicode
 
 MAX_UNPACKED = 300 * 10**6
 

@@ -10,7 +10,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import BinaryIO, TypeAlias
 
-from apstudio.formats.cells.headers import is_number
+from apstudio.formats.cells.headers_and_totals import is_number
 from apstudio.formats.files import AnyPath, file_error, write_file
 from apstudio.i18n import _
 

@@ -30,14 +30,14 @@ from apstudio.formats.files import (
     write_error,
 )
 from apstudio.formats.projects import state_file
-from apstudio.formats.projects.project_file import dumps, loads
+from apstudio.formats.projects.project_toml import dumps, loads
 from apstudio.formats.projects.toml_text import check_limits
 from apstudio.i18n import _
 from apstudio.model.project import Project
-from apstudio.runtime.fields.scales import fill_missing_scales, lacks_scales
+from apstudio.runtime.fields.number_scales import fill_missing_scales, lacks_scales
 from apstudio.runtime.revisions import Revision, any_includes
 from apstudio.runtime.state import NodeState, RunState
-from apstudio.texts import join_names
+from apstudio.text_utils import join_names
 
 _MAX_NAMED = 8
 MAX_BYTES = 200 * 10**6

@@ -10,13 +10,13 @@ from apstudio.networks.formal.diagrams.one_neuron import (
     threshold_diagram,
     time_diagrams,
 )
-from apstudio.networks.formal.diagrams.results import DiagramCycle, StateCycle, WordDiagram
 from apstudio.networks.formal.diagrams.whole_net import (
     has_loop,
     net_diagrams,
     resulting_diagram,
     state_cycles,
 )
+from apstudio.networks.formal.diagrams.word_diagram import DiagramCycle, StateCycle, WordDiagram
 from apstudio.networks.formal.kind import FORMAL, net_of
 from apstudio.networks.formal.net import Net
 from apstudio.networks.formal.parts import Fibre, Input, Junction, Neuron, Output, fibres_from

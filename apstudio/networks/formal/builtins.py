@@ -11,7 +11,7 @@ from apstudio.model.actions import Action, validate_integer, validate_node_id
 from apstudio.model.builtins import builtin
 from apstudio.networks.formal.behaviour import FormalNet
 from apstudio.networks.formal.parts import MAX_MAGNITUDE
-from apstudio.program.builtins.host import Host
+from apstudio.program.builtins.queries import Host
 
 
 @builtin(

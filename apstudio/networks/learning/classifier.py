@@ -13,9 +13,9 @@ from apstudio.i18n import N_, _
 from apstudio.model.actions import NO_NEURONS, Action, Neurons
 from apstudio.networks.learning import kernels
 from apstudio.networks.learning.data import MAX_CLASSES
-from apstudio.networks.learning.structure import project_dataset
+from apstudio.networks.learning.perceptron import DEFAULT_MARGIN, Answers, ClassWeights
+from apstudio.networks.learning.project_setup import project_dataset
 from apstudio.networks.learning.training import train
-from apstudio.networks.learning.weights import DEFAULT_MARGIN, Answers, ClassWeights
 from apstudio.runtime import rng
 from apstudio.runtime.explanation import Cause, Explanation
 from apstudio.runtime.fields.batches import PatternBatch

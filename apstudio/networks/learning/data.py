@@ -18,8 +18,8 @@ from apstudio.formats.cells.headers import is_index_header
 from apstudio.formats.cells.options import MISSING_MARKS
 from apstudio.i18n import _
 from apstudio.model.tables import Table, fold_case
-from apstudio.networks.learning.quantities import is_quantity, parse_quantities
-from apstudio.texts import join_names, normalize_number, truncate
+from apstudio.networks.learning.number_parsing import is_quantity, parse_quantities
+from apstudio.text_utils import join_names, normalize_number, truncate
 
 ColumnKind: TypeAlias = Literal["number", "category", "ignored"]
 COLUMN_KINDS = get_args(ColumnKind)

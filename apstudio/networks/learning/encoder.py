@@ -12,9 +12,9 @@ from numpy.typing import NDArray
 from apstudio.errors import ModelError
 from apstudio.i18n import _
 from apstudio.model.actions import Action
+from apstudio.model.control_signals import resolve_actions
 from apstudio.model.problems import structure_errors
 from apstudio.model.project import Project
-from apstudio.model.signals import resolve_actions
 from apstudio.networks.learning import kernels
 from apstudio.networks.learning.data import Dataset, Inputs
 from apstudio.networks.learning.pathway import Pathway

@@ -13,10 +13,10 @@ from apstudio.model.actions import validate_integer
 from apstudio.model.project import Project
 from apstudio.networks.learning.data import DataError, Dataset, Indices, Rows, category_key
 from apstudio.networks.learning.encoder import Encoder
-from apstudio.networks.learning.model import Model
 from apstudio.networks.learning.pathway import Pathway
+from apstudio.networks.learning.perceptron import Answers
+from apstudio.networks.learning.trained_model import Model
 from apstudio.networks.learning.training import fit, stratified_folds
-from apstudio.networks.learning.weights import Answers
 from apstudio.networks.progress import Progress, ignore_progress, report_part
 from apstudio.runtime.state import RunState
 

@@ -12,8 +12,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from apstudio.networks.learning.data import Inputs, Pictures, Rows, cell_text
+from apstudio.networks.learning.perceptron import Answers
 from apstudio.networks.learning.row_coder import TYPICAL_VALUES, ColumnScale
-from apstudio.networks.learning.weights import Answers
 from apstudio.runtime.rng import random_words
 
 Predict: TypeAlias = Callable[[Inputs], Answers]

@@ -5,8 +5,8 @@ import networkx as nx
 from apstudio.errors import ModelError
 from apstudio.i18n import _
 from apstudio.model.actions import Action, normalize, reset
+from apstudio.model.control_signals import link_action
 from apstudio.model.project import Project
-from apstudio.model.signals import link_action
 from apstudio.networks.learning.kinds import CLASSIFIER, PICTURE_CODER, ROW_CODER
 
 

@@ -16,7 +16,7 @@ from zipfile import BadZipFile, ZipFile
 import numpy as np
 from numpy.typing import NDArray
 
-from apstudio.formats.cells.grid import check_cell_count
+from apstudio.formats.cells.sheets import check_cell_count
 from apstudio.formats.files import AnyPath, check_size, file_error, open_for_reading
 from apstudio.i18n import _
 from apstudio.model.tables import Table

@@ -6,11 +6,11 @@ from apstudio.i18n import N_
 from apstudio.model.actions import normalize_name
 from apstudio.model.builtins import builtin
 from apstudio.networks.learning.pathway import find_classifier
-from apstudio.networks.learning.structure import project_dataset
-from apstudio.program.builtins.host import Host
+from apstudio.networks.learning.project_setup import project_dataset
+from apstudio.program.builtins.queries import Host
 
 if TYPE_CHECKING:
-    from apstudio.networks.learning.weights import Answers
+    from apstudio.networks.learning.perceptron import Answers
 
 
 @builtin("query", N_("The class that the classifier answered in the last clock, or None."))

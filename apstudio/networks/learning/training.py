@@ -12,9 +12,9 @@ from numpy.typing import NDArray
 from apstudio.model.project import Project
 from apstudio.networks.learning.data import Dataset, Inputs
 from apstudio.networks.learning.encoder import Coder, Encoder, FittedCoder
-from apstudio.networks.learning.model import Model
 from apstudio.networks.learning.pathway import Pathway
-from apstudio.networks.learning.weights import DEFAULT_MARGIN, Answers, ClassWeights, teach_all
+from apstudio.networks.learning.perceptron import DEFAULT_MARGIN, Answers, ClassWeights, teach_all
+from apstudio.networks.learning.trained_model import Model
 from apstudio.networks.progress import Progress, ignore_progress, parallel_map, report_part
 from apstudio.runtime.fields.batches import PatternBatch
 from apstudio.runtime.rng import random_order, random_words

@@ -3,7 +3,7 @@
 from apstudio.networks.maps.builtins import clamp, release, scenario
 from apstudio.networks.maps.cognitive_map import CognitiveMap
 from apstudio.networks.maps.kind import MAP, map_of
-from apstudio.networks.maps.recipe import EXTRAPOLATION, MENTAL_MODELER, Recipe
+from apstudio.networks.maps.settings import EXTRAPOLATION, MENTAL_MODELER, Recipe
 
 __all__ = [
     "EXTRAPOLATION",

@@ -23,7 +23,7 @@ from apstudio.networks.maps.formatting import format_number
 from apstudio.networks.maps.inference import Stepper
 from apstudio.networks.maps.kind import map_of
 from apstudio.networks.maps.links import Floats, Indices
-from apstudio.networks.maps.recipe import Recipe
+from apstudio.networks.maps.settings import Recipe
 from apstudio.networks.state_arrays import digest, pack_json, previous_indices
 from apstudio.runtime.behaviour import Behaviour, LinkInput, State, same_layout
 from apstudio.runtime.explanation import Cause, Explanation

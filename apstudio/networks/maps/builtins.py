@@ -15,7 +15,7 @@ from apstudio.networks.maps.links import MAX_MAGNITUDE, Floats
 
 if TYPE_CHECKING:
     from apstudio.networks.maps.inference import Stepper
-    from apstudio.program.builtins.host import Host
+    from apstudio.program.builtins.queries import Host
 
 
 def _check_concept(node: Node, name: str) -> None:

@@ -11,7 +11,7 @@ from numpy.typing import ArrayLike
 from apstudio.errors import ModelError, did_you_mean
 from apstudio.i18n import _
 from apstudio.networks.maps.links import MAX_CONCEPTS, Clamps, Floats, Links, finite_array, pair_keys
-from apstudio.networks.maps.recipe import EXTRAPOLATION, Pooling, Recipe
+from apstudio.networks.maps.settings import EXTRAPOLATION, Pooling, Recipe
 
 if TYPE_CHECKING:
     from apstudio.networks.maps.inference import Run, Runs, Stepper

@@ -11,7 +11,7 @@ from apstudio.errors import ModelError
 from apstudio.i18n import _
 from apstudio.networks.maps.cognitive_map import CognitiveMap, name_key, normalize_name
 from apstudio.networks.maps.links import Links, finite_array, pair_keys
-from apstudio.networks.maps.recipe import COMBINE
+from apstudio.networks.maps.settings import COMBINE
 from apstudio.networks.state_arrays import name_hashes, previous_indices
 
 Value = TypeVar("Value")

@@ -10,8 +10,8 @@ from apstudio.i18n import _
 from apstudio.networks.maps.cognitive_map import CognitiveMap, name_key
 from apstudio.networks.maps.links import Clamps, Links
 from apstudio.networks.maps.merging import OpinionMatrix
-from apstudio.networks.maps.recipe import Pooling
 from apstudio.networks.maps.recoding import read_pairs
+from apstudio.networks.maps.settings import Pooling
 from apstudio.networks.maps.what_if import Effect, effect_of
 
 

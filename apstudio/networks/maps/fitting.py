@@ -11,7 +11,7 @@ from apstudio.errors import ModelError
 from apstudio.i18n import _
 from apstudio.networks.maps.cognitive_map import CognitiveMap
 from apstudio.networks.maps.links import Floats
-from apstudio.networks.maps.recipe import Recipe
+from apstudio.networks.maps.settings import Recipe
 
 _HELD_OUT_SHARE = 0.2
 _ROUNDING = 1e-10

@@ -13,7 +13,7 @@ from apstudio.errors import ModelError
 from apstudio.i18n import _, ngettext
 from apstudio.networks.maps import kernels
 from apstudio.networks.maps.links import Clamps, Floats, Indices, Links, finite_array
-from apstudio.networks.maps.recipe import Recipe
+from apstudio.networks.maps.settings import Recipe
 
 RunOutcome: TypeAlias = Literal["stable", "cycle", "limit"]
 

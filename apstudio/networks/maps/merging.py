@@ -12,7 +12,7 @@ from apstudio.i18n import _
 from apstudio.networks.maps.cognitive_map import CognitiveMap, distinct_names, name_key
 from apstudio.networks.maps.editing import merge_notes, rename_concepts
 from apstudio.networks.maps.links import MAX_CONCEPTS, Clamps, Floats, Links
-from apstudio.networks.maps.recipe import EXTRAPOLATION, Pooling, Recipe
+from apstudio.networks.maps.settings import EXTRAPOLATION, Pooling, Recipe
 
 
 @dataclass(frozen=True)

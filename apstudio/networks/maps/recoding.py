@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from pathlib import Path
 
 from apstudio.errors import ModelError
-from apstudio.formats.cells.grid import read_sheets, row_place
+from apstudio.formats.cells.sheets import read_sheets, row_place
 from apstudio.formats.cells.writing import ResultTable, unescape_formula
 from apstudio.formats.files import AnyPath, file_error
 from apstudio.i18n import _

@@ -22,7 +22,7 @@ from apstudio.networks.maps.filtering import MapFilter, default_filter, filtered
 from apstudio.networks.maps.formatting import describe_link, format_agreement, format_cell, format_number
 from apstudio.networks.maps.layout import LINE_HEIGHT, LinkCurve, lay_out
 from apstudio.networks.maps.merging import OpinionMatrix
-from apstudio.networks.maps.recipe import METHOD, Recipe
+from apstudio.networks.maps.settings import METHOD, Recipe
 from apstudio.networks.maps.settling import settling_advice
 from apstudio.networks.progress import Progress, ignore_progress
 

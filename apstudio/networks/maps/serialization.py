@@ -8,7 +8,7 @@ from apstudio.i18n import _
 from apstudio.model.options import check_keys, serialize_position
 from apstudio.networks.maps.cognitive_map import CognitiveMap, check_concept_count
 from apstudio.networks.maps.editing import rename_concepts, with_weights
-from apstudio.networks.maps.recipe import Pooling, Recipe
+from apstudio.networks.maps.settings import Pooling, Recipe
 
 _RECIPE_KEYS = [option.name for option in Recipe.options]
 _SETTINGS = [*_RECIPE_KEYS, *(option.name for option in Pooling.options)]

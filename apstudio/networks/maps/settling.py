@@ -9,7 +9,7 @@ import numpy as np
 from apstudio.i18n import _
 from apstudio.networks.maps.cognitive_map import CognitiveMap
 from apstudio.networks.maps.links import Clamps
-from apstudio.networks.maps.recipe import EXTRAPOLATION, Recipe
+from apstudio.networks.maps.settings import EXTRAPOLATION, Recipe
 from apstudio.networks.maps.structure import metrics
 
 _MAX_LOOP_GAIN = 0.9

@@ -13,7 +13,7 @@ from apstudio.model.actions import Action, normalize_name, validate_fraction, va
 from apstudio.model.builtins import builtin
 from apstudio.networks.memories.memory import AttractorMemory
 from apstudio.networks.memories.patterns import Signs, corrupt_cue, parse_sign_rows
-from apstudio.program.builtins.host import Host
+from apstudio.program.builtins.queries import Host
 from apstudio.runtime.behaviour import State
 
 MAX_WEIGHTS = 25_000_000

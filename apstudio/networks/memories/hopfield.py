@@ -12,8 +12,8 @@ from apstudio.model.project import Project
 from apstudio.networks.memories import explanations
 from apstudio.networks.memories.kernels import recall_synchronously, update_asynchronously
 from apstudio.networks.memories.memory import AttractorMemory
+from apstudio.networks.memories.pattern_matrix import PatternMatrix
 from apstudio.networks.memories.patterns import ZERO_TOLERANCE, Reals, Signs, sign_or_previous
-from apstudio.networks.memories.stored import PatternMatrix
 from apstudio.runtime.behaviour import State
 from apstudio.runtime.explanation import Explanation
 from apstudio.runtime.rng import random_order

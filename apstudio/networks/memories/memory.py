@@ -13,6 +13,14 @@ from apstudio.model.actions import Action
 from apstudio.model.elements import Node
 from apstudio.model.project import Project
 from apstudio.networks.memories import explanations
+from apstudio.networks.memories.pattern_matrix import (
+    PatternMatrix,
+    add_named_pattern,
+    add_unnamed_patterns,
+    check_value_count,
+    empty_taught_state,
+    has_valid_taught_state,
+)
 from apstudio.networks.memories.patterns import (
     Layer,
     Reals,
@@ -21,14 +29,6 @@ from apstudio.networks.memories.patterns import (
     layers_of,
     parse_sign_rows,
     signs_of,
-)
-from apstudio.networks.memories.stored import (
-    PatternMatrix,
-    add_named_pattern,
-    add_unnamed_patterns,
-    check_value_count,
-    empty_taught_state,
-    has_valid_taught_state,
 )
 from apstudio.runtime.behaviour import Behaviour, LinkInput, State
 from apstudio.runtime.explanation import Explanation

@@ -5,8 +5,8 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import NamedTuple
 
-from apstudio.formats.cells.grid import Grid, Sheet, read_sheets, row_place
-from apstudio.formats.cells.headers import used_columns
+from apstudio.formats.cells.headers_and_totals import used_columns
+from apstudio.formats.cells.sheets import Grid, Sheet, read_sheets, row_place
 from apstudio.formats.files import file_error
 from apstudio.i18n import _
 from apstudio.networks.memories.patterns import Layer, Signs, signs_of

@@ -26,7 +26,7 @@ from apstudio.networks.progress import Progress
 from apstudio.plots.activity.node_lanes import RasterCell
 from apstudio.simulation.reference import Departure, Reference
 from apstudio.style import html_link
-from apstudio.texts import join_names
+from apstudio.text_utils import join_names
 from apstudio.widgets import ButtonBar, create_text_browser, stack_vertically
 
 PANEL = "reference"

@@ -23,7 +23,7 @@ from apstudio.model.source_lines import procedure_headers
 from apstudio.panels.debugger.recorder import MAKE_TEST
 from apstudio.simulation.testing import Suite, Verdict, is_test
 from apstudio.style import icon, named, plain_label
-from apstudio.texts import truncate
+from apstudio.text_utils import truncate
 from apstudio.widgets import ButtonBar, create_flat_tree, severity_icon, show_text, stack_vertically
 
 RUN_TESTS = Command(

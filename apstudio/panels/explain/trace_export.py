@@ -68,7 +68,7 @@ class TraceExporter(QObject):
 
     def _write(self, path: Path, progress: Progress) -> None:
         from apstudio.formats.trace_file import TraceFrame, write_trace
-        from apstudio.simulation.trace_export import HistoryReader
+        from apstudio.simulation.tracing import HistoryReader
 
         reader = self._run.query(HistoryReader).result()
 

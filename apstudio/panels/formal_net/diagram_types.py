@@ -7,14 +7,14 @@ from typing import NamedTuple
 from apstudio.i18n import N_, _
 from apstudio.networks import formal
 from apstudio.networks.formal import Net, StateCycle, WordDiagram
-from apstudio.networks.formal.diagrams.results import (
+from apstudio.networks.formal.diagrams.word_diagram import (
     DiagramTable,
     format_cell,
     format_time,
     make_result_table,
 )
 from apstudio.networks.formal.parts import THRESHOLD
-from apstudio.texts import join_names
+from apstudio.text_utils import join_names
 
 _MAX_NAMED = 8
 

@@ -11,9 +11,9 @@ from PySide6.QtWidgets import QAbstractScrollArea, QFrame, QTableView
 from apstudio import theme
 from apstudio.i18n import _
 from apstudio.networks.formal import WordDiagram
-from apstudio.networks.formal.diagrams.results import DiagramTable, format_cell
 from apstudio.networks.formal.diagrams.svg import DiagramColours, venn_svg
-from apstudio.networks.formal.diagrams.venn import VENN_WIDTH
+from apstudio.networks.formal.diagrams.venn_geometry import VENN_WIDTH
+from apstudio.networks.formal.diagrams.word_diagram import DiagramTable, format_cell
 from apstudio.theme import blend
 from apstudio.widgets import HeadedTableModel, Index, Role
 

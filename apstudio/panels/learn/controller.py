@@ -16,7 +16,7 @@ from apstudio.model.tables import Table
 from apstudio.networks.learning.data import ColumnKind, Dataset, held_out_dataset, table_dataset
 from apstudio.networks.learning.kinds import PICTURE_CODER
 from apstudio.networks.learning.pathway import Pathway, classifiers
-from apstudio.networks.learning.structure import coded_columns
+from apstudio.networks.learning.project_setup import coded_columns
 from apstudio.networks.progress import Progress
 from apstudio.panels.learn.job import JobRunner
 from apstudio.panels.learn.sources import (

@@ -12,18 +12,18 @@ from apstudio.model.actions import Action
 from apstudio.networks.learning.data import Inputs
 from apstudio.panels.learn.controller import LearnController
 from apstudio.panels.learn.views.grid import format_share
+from apstudio.simulation.edit_effects import same_structure
 from apstudio.simulation.simulation import Simulation
-from apstudio.simulation.state_compatibility import same_structure
 
 if TYPE_CHECKING:
-    from apstudio.networks.learning.model import Model
+    from apstudio.networks.learning.trained_model import Model
 
 _CLOCK_MS = 350
 
 
 def _copy_model(classifier: str, simulation: Simulation) -> "Model":
     # Imported here, because it loads the kernels.
-    from apstudio.networks.learning.model import Model
+    from apstudio.networks.learning.trained_model import Model
 
     return Model.of(simulation, classifier)
 

@@ -7,7 +7,7 @@ from pathlib import Path
 from PySide6.QtCore import Qt, QTimer
 from PySide6.QtWidgets import QComboBox, QProgressBar, QPushButton, QSizePolicy, QTabBar, QWidget
 
-from apstudio.app.extension import Injector
+from apstudio.app.panel_specs import Injector
 from apstudio.app.services import Document, FileDialogs, Navigator
 from apstudio.errors import Error
 from apstudio.i18n import N_, _, ngettext

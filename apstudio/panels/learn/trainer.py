@@ -18,19 +18,19 @@ from apstudio.model.changes import Change, NodeChange, SettingChange
 from apstudio.model.project import Project
 from apstudio.networks.learning.data import Dataset
 from apstudio.networks.learning.pathway import Pathway
-from apstudio.networks.learning.structure import add_structure, coded_columns, set_columns
+from apstudio.networks.learning.project_setup import add_structure, coded_columns, set_columns
 from apstudio.networks.progress import Progress
 from apstudio.panels.learn.controller import Experiment, LearnController
 from apstudio.panels.learn.job import JobRunner
 from apstudio.panels.learn.sources import Examples, TableData, record_source
 from apstudio.runtime.revisions import Revision
 from apstudio.runtime.state import RunState
+from apstudio.simulation.edit_effects import same_structure
 from apstudio.simulation.simulation import Simulation
-from apstudio.simulation.state_compatibility import same_structure
 
 if TYPE_CHECKING:
     from apstudio.networks.learning.evaluation import Evaluation
-    from apstudio.networks.learning.model import Model
+    from apstudio.networks.learning.trained_model import Model
 
 
 @dataclass(frozen=True)

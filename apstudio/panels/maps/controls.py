@@ -9,11 +9,11 @@ from apstudio.errors import ModelError
 from apstudio.i18n import N_, _
 from apstudio.networks.maps import EXTRAPOLATION, MENTAL_MODELER, CognitiveMap, Recipe
 from apstudio.networks.maps.formatting import format_number
-from apstudio.networks.maps.recipe import METHOD, RESCALE
+from apstudio.networks.maps.settings import METHOD, RESCALE
 from apstudio.networks.maps.settling import suitable_recipe
 from apstudio.networks.maps.what_if import SPREAD
 from apstudio.style import icon, named, plain_label
-from apstudio.texts import normalize_number
+from apstudio.text_utils import normalize_number
 from apstudio.widgets import create_combo, hbox, set_combo_items
 
 SUITED = N_("Suited to the map")

@@ -14,11 +14,11 @@ from apstudio.networks.maps import CognitiveMap
 from apstudio.networks.maps.links import Clamps
 from apstudio.networks.maps.what_if import SPREAD, uncertainty
 from apstudio.networks.progress import Progress
+from apstudio.panels.maps.analyses import describe_intervals
 from apstudio.panels.maps.bar_chart import BarChart, BarSeries, ChartData
 from apstudio.panels.maps.controller import MANUAL_SCENARIO, MapController
 from apstudio.panels.maps.controls import create_hint_label
 from apstudio.panels.maps.dialogs.chart import ChartDialog, describe_marks
-from apstudio.panels.maps.listings import describe_intervals
 from apstudio.panels.maps.pages.base import MapPage
 from apstudio.panels.maps.pages.what_if import change_cells, level_cells
 from apstudio.panels.maps.result_view import ResultView, named_row

@@ -10,12 +10,12 @@ from apstudio.app.services import BackgroundTasks, Document, FileDialogs, LiveRu
 from apstudio.i18n import _
 from apstudio.model.elements import Node
 from apstudio.networks.memories import BAM, HOPFIELD
-from apstudio.networks.memories.report import MemoryReport, make_report
+from apstudio.networks.memories.summary import MemoryReport, make_report
 from apstudio.panels.memory.charts import CapacityGauge
 from apstudio.panels.memory.cue_row import CueRow
 from apstudio.panels.memory.gallery import PatternGallery
-from apstudio.panels.memory.pattern_editor import PatternEditor
-from apstudio.panels.memory.pattern_tools import PatternTools
+from apstudio.panels.memory.pattern_edits import PatternEditor
+from apstudio.panels.memory.pattern_toolbar import PatternTools
 from apstudio.panels.memory.views import MemoryViews
 from apstudio.style import named, plain_label
 from apstudio.widgets import (

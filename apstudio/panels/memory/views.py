@@ -10,9 +10,9 @@ from PySide6.QtWidgets import QBoxLayout, QTabBar, QWidget
 from apstudio.app.services import BackgroundTasks, LiveRun
 from apstudio.i18n import N_, _
 from apstudio.model.elements import Node
+from apstudio.networks.memories.pattern_matrix import PatternMatrix
 from apstudio.networks.memories.patterns import layers_of
-from apstudio.networks.memories.report import MemoryReport, sample_weights
-from apstudio.networks.memories.stored import PatternMatrix
+from apstudio.networks.memories.summary import MemoryReport, sample_weights
 from apstudio.panels.memory.charts import CapacityChart, EnergyChart
 from apstudio.panels.memory.pixel_grid import PixelGrid
 from apstudio.panels.memory.weight_matrix import WeightMatrix

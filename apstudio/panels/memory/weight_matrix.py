@@ -7,7 +7,7 @@ from PySide6.QtWidgets import QWidget
 
 from apstudio import theme
 from apstudio.i18n import _
-from apstudio.networks.memories.report import WeightSample
+from apstudio.networks.memories.summary import WeightSample
 from apstudio.plots.band_images import to_qimage
 
 _Align = Qt.AlignmentFlag

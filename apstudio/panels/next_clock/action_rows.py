@@ -27,7 +27,7 @@ from apstudio.model.builtins import BUILTINS
 from apstudio.model.elements import Link, Node
 from apstudio.model.fields import NUMBER_CODER
 from apstudio.style import escape_mnemonic, icon, named, plain_label, plain_tooltip
-from apstudio.texts import join_items, split_items
+from apstudio.text_utils import join_items, split_items
 from apstudio.widgets import create_popup_menu, hbox, tool_button
 
 SAMPLE_NAMES = (N_("round"), N_("red"), N_("sweet"), N_("soft"))

@@ -12,15 +12,15 @@ from apstudio.app.run_controls.run_commands import RunCommands
 from apstudio.app.services import Command, CommandRegistry, Document, LiveRun, Navigator, Notifier
 from apstudio.i18n import N_, _
 from apstudio.model.fields import ASSOCIATIVE
-from apstudio.program.operations.adding import WiringStatus, WiringSurvey, read_status, survey_wiring
+from apstudio.program.operations.codegen import UNKNOWN
 from apstudio.program.operations.generated import has_generated
+from apstudio.program.operations.planning import WiringStatus, WiringSurvey, read_status, survey_wiring
 from apstudio.program.operations.table_rows import Whole
 from apstudio.program.operations.wiring import Level
-from apstudio.program.operations.writing import UNKNOWN
 from apstudio.simulation.live.command_loop import RunMessage
 from apstudio.simulation.live.snapshot import Snapshot
 from apstudio.simulation.simulation import Simulation
-from apstudio.texts import join_names
+from apstudio.text_utils import join_names
 
 PANEL = "operations"
 COMMANDS = {

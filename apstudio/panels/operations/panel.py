@@ -22,7 +22,7 @@ from apstudio.i18n import N_, _
 from apstudio.panels.operations.controller import OperationsController
 from apstudio.program.operations.table_rows import Whole, lists_parts, read_wholes
 from apstudio.style import escape_mnemonic, icon, named, plain_label
-from apstudio.texts import join_items, join_names, split_items, truncate
+from apstudio.text_utils import join_items, join_names, split_items, truncate
 from apstudio.widgets import (
     LayoutPart,
     create_combo,

@@ -25,7 +25,7 @@ from apstudio.i18n import _
 from apstudio.model.problems import Problem
 from apstudio.panels.program.highlighter import utf16_length
 from apstudio.style import code_font, faded, named, plain_tooltip
-from apstudio.texts import common_prefix_length
+from apstudio.text_utils import common_prefix_length
 from apstudio.widgets import ENTER_KEYS
 
 INDENT = 4

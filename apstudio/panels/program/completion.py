@@ -7,7 +7,7 @@ from PySide6.QtWidgets import QFrame, QListWidget, QWidget
 from apstudio.app.services import Document, LiveRun
 from apstudio.panels.program.code_editor import CodeEditor
 from apstudio.panels.program.highlighter import utf16_length
-from apstudio.program.editor_support import CompletionList, complete
+from apstudio.program.completion import CompletionList, complete
 from apstudio.style import named, plain_label
 from apstudio.widgets import ENTER_KEYS, show_text, stack_vertically
 

@@ -12,7 +12,7 @@ from apstudio.panels.program.highlighter import text_format
 from apstudio.simulation.live.command_loop import RunMessage
 from apstudio.simulation.live.snapshot import Snapshot
 from apstudio.style import code_font
-from apstudio.texts import truncate
+from apstudio.text_utils import truncate
 
 _MAX_LINES = 2000
 _MAX_LINE_LENGTH = 5000

@@ -10,8 +10,8 @@ from PySide6.QtWidgets import QAbstractItemDelegate, QApplication, QLineEdit, QT
 from apstudio.app.import_preview import cell_width, configure_table_view, fit_columns
 from apstudio.app.services import Document, Notifier
 from apstudio.errors import Error
-from apstudio.formats.cells.grid import check_cell_count, parse_sheet
 from apstudio.formats.cells.options import ReadOptions
+from apstudio.formats.cells.sheets import check_cell_count, parse_sheet
 from apstudio.formats.cells.writing import unescape_formula
 from apstudio.i18n import _, ngettext
 from apstudio.model.tables import Table

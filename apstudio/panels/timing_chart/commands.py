@@ -13,7 +13,7 @@ from apstudio.model.source_lines import procedure_headers
 from apstudio.panels.timing_chart.form import FormField, PopupForm, Typed
 from apstudio.panels.timing_chart.model import ChartModel
 from apstudio.panels.timing_chart.view import ChartView
-from apstudio.program.chart import editing, parameters
+from apstudio.program.chart import editing, refactoring
 from apstudio.program.chart.actions import (
     EMPTY_CLOCK,
     NAME_PARAMETERS,
@@ -145,7 +145,7 @@ class ChartCommands(QObject):
         chart, span = self._model.current_chart(), self._model.span
         if not (chart and span and self._model.statement):
             return
-        names = list(parameters.literal_names(chart, span))[:_MAX_CHOICES]
+        names = list(refactoring.literal_names(chart, span))[:_MAX_CHOICES]
         variable = next((each for each in ("name", "item", "each") if each not in chart.variables), "")
         items = chart.parameters[-1] if chart.parameters and not names else "names"
         fields = [
@@ -161,7 +161,7 @@ class ChartCommands(QObject):
             name = None if typed["items"].isdecimal() else typed.get("name") or None
             self._model.edit(
                 _("Wrap in a loop"),
-                lambda chart: parameters.wrap_in_loop(chart, span, typed["variable"], typed["items"], name),
+                lambda chart: refactoring.wrap_in_loop(chart, span, typed["variable"], typed["items"], name),
                 span._replace(block=None),
             )
 
@@ -169,14 +169,16 @@ class ChartCommands(QObject):
 
     def make_parameter(self, name: str) -> None:
         title = _("Make “{name}” a parameter").format(name=name)
-        self._ask_parameter(title, lambda chart, parameter: parameters.make_parameter(chart, name, parameter))
+        self._ask_parameter(
+            title, lambda chart, parameter: refactoring.make_parameter(chart, name, parameter)
+        )
 
     def add_parameter(self) -> None:
-        self._ask_parameter(_("Add a parameter"), parameters.add_parameter)
+        self._ask_parameter(_("Add a parameter"), refactoring.add_parameter)
 
     def add_procedure(self) -> None:
         def add(typed: Typed) -> None:
-            text = parameters.add_procedure(self._document.project, name := typed["name"])
+            text = refactoring.add_procedure(self._document.project, name := typed["name"])
             self._model.set_program(_("Add {name}").format(name=name), text)
             self.procedure_added.emit(name)
 
@@ -260,7 +262,7 @@ class ChartCommands(QObject):
             if span:
                 self._model.edit(title, partial(editing.replace_code, span=span, code=typed["code"]))
             else:
-                self._model.edit(title, partial(parameters.replace_header, code=typed["code"]))
+                self._model.edit(title, partial(refactoring.replace_header, code=typed["code"]))
 
         self._ask(title, [FormField("code", _("Code"), shown)], replace)
 
@@ -273,7 +275,7 @@ class ChartCommands(QObject):
         remove: Callable[[], object] | None = None,
     ) -> None:
         variables, fields = chart.variables, []
-        literals = list(parameters.literal_names(chart).values())[:_MAX_CHOICES]
+        literals = list(refactoring.literal_names(chart).values())[:_MAX_CHOICES]
         for each in editable_parameters(signal):
             codes = [*variables[:_MAX_CHOICES], *(literals if each.name in NAME_PARAMETERS else ())]
             choices = [to_typed(((each.name, code),), each.name, variables) for code in codes]

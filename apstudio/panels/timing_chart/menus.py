@@ -16,11 +16,11 @@ from apstudio.panels.timing_chart.geometry import row_text
 from apstudio.panels.timing_chart.model import ChartModel
 from apstudio.panels.timing_chart.view import ChartView
 from apstudio.program.chart.actions import editable_parameters, parse_statement
-from apstudio.program.chart.parameters import literal_names
 from apstudio.program.chart.reading import Span
+from apstudio.program.chart.refactoring import literal_names
 from apstudio.program.chart.signals import signals_of, sort_signals
 from apstudio.style import escape_mnemonic, icon, named
-from apstudio.texts import truncate
+from apstudio.text_utils import truncate
 from apstudio.widgets import ButtonBar, create_popup_menu
 
 _MAX_IN_MENU = 40

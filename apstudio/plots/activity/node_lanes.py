@@ -21,7 +21,7 @@ from apstudio.plots.activity.time_axis import TimeAxis, TimePlot
 from apstudio.plots.band_images import raster_image
 from apstudio.plots.labels import BandLabel, one_line, row_extent, row_height
 from apstudio.plots.value_range import ValueRange
-from apstudio.program.builtins.host import MIN_RECOGNIZED_OVERLAP
+from apstudio.program.builtins.queries import MIN_RECOGNIZED_OVERLAP
 from apstudio.runtime.raster import Band, Raster
 from apstudio.simulation.live.snapshot import Trace
 from apstudio.style import escape_mnemonic

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from apstudio.i18n import N_
 from apstudio.model.actions import validate_integer, validate_node_id
 from apstudio.model.builtins import builtin
-from apstudio.program.builtins.host import Host
+from apstudio.program.builtins.queries import Host
 
 MAX_SETTLING_CLOCKS = 1_000_000
 

@@ -13,7 +13,7 @@ from typing import NamedTuple, TypeAlias
 from apstudio.errors import ProgramError
 from apstudio.i18n import _
 from apstudio.model.builtins import BUILTINS
-from apstudio.model.signals import LINK_EFFECTS
+from apstudio.model.control_signals import LINK_EFFECTS
 from apstudio.model.source_lines import mask, split_outside_brackets
 from apstudio.program.compiler import parse_line
 from apstudio.program.lowering.calls import builtin_names

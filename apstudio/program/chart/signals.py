@@ -6,9 +6,9 @@ from contextlib import suppress
 
 from apstudio.errors import Error
 from apstudio.model.actions import Action
+from apstudio.model.control_signals import candidate_links, find_link, link_action
 from apstudio.model.elements import Link, Node
 from apstudio.model.project import Project
-from apstudio.model.signals import candidate_links, find_link, link_action
 from apstudio.program.chart.actions import ControlSignal, literal_value, quote
 
 RARE_VERBS = frozenset({"force", "suppress", "limit", "forget"})

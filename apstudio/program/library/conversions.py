@@ -15,7 +15,7 @@ from apstudio.program.library import limits
 from apstudio.program.library.iterators import IteratorValue
 from apstudio.program.library.limits import MAX_ITEMS, SCALAR_TYPES, Meter, check_text_length
 from apstudio.program.library.sets import FrozenSet, KeysView, Set
-from apstudio.texts import truncate
+from apstudio.text_utils import truncate
 
 MAX_FIELD_WIDTH = 10_000
 _CONVERSIONS = {"s": str, "r": repr, "a": ascii}

@@ -9,9 +9,9 @@ from apstudio.model.builtins import NodeName
 from apstudio.program.library import containers
 from apstudio.program.library.containers import SetOperation
 from apstudio.program.library.conversions import SafeFormatter, join_strings, short_repr, type_name
-from apstudio.program.library.functions import sort_by_keys
 from apstudio.program.library.iterators import IteratorValue
 from apstudio.program.library.limits import Meter, check_item_count, check_text_length
+from apstudio.program.library.python_builtins import sort_by_keys
 from apstudio.program.library.sets import FrozenSet, KeysView, Set
 
 Method: TypeAlias = Callable[..., Any]

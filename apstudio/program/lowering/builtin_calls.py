@@ -9,7 +9,7 @@ from typing import Any, get_origin
 
 from apstudio.errors import ProgramError
 from apstudio.i18n import _
-from apstudio.model import signals
+from apstudio.model import control_signals
 from apstudio.model.actions import Action
 from apstudio.model.builtins import BUILTINS, NODE_PARAMETERS, Builtin
 from apstudio.program.builtins.clocks import Idling, Settling
@@ -121,7 +121,7 @@ def compile_action_line(
     known = [use.action for use in uses if use.action]
     held = [action for block in builder.with_blocks for action in block.known_actions]
     if len(held) + len(known) > 1:
-        signals.resolve_actions(builder.unit.project, held + known)
+        control_signals.resolve_actions(builder.unit.project, held + known)
     if len(known) == len(nodes):
         return constant(tuple(known)), known
     if len(parts) == 1:
@@ -145,7 +145,7 @@ def _compile_action(call: ast.expr, uses: list[ActionUse], builder: CodeBuilder)
     known = _constant_arguments(builtin, call, builder)
     ends = [known.get(name) for name in _parameters(builtin).positional[:2]]
     node, target, *_rest = [end if isinstance(end, str) else None for end in (*ends, None, None)]
-    opens = builtin.name in signals.LINK_EFFECTS
+    opens = builtin.name in control_signals.LINK_EFFECTS
     uses.append(ActionUse(builtin.name, node, target if opens else None, None))
     if len(builder.unit.errors) > errors:
         return constant(None)
@@ -153,16 +153,16 @@ def _compile_action(call: ast.expr, uses: list[ActionUse], builder: CodeBuilder)
     action = _call_at_compile_time(builtin, call, builder)
     _check_names(builtin, call, node, builder)
     if action:
-        signals.resolve_actions(project, [action])
+        control_signals.resolve_actions(project, [action])
         uses[-1] = uses[-1]._replace(action=action)
         return constant(action)
     if opens and node and target:
-        signals.candidate_links(project, builtin.name, node, target)
+        control_signals.candidate_links(project, builtin.name, node, target)
     elif opens:
         for end in filter(None, uses[-1].ends):
             project.node(end)
     elif node:
-        signals.validate_verb(project, builtin.name, node)
+        control_signals.validate_verb(project, builtin.name, node)
     return _cached_action_factory(builtin, arguments, builder.unit.action_cache)
 
 

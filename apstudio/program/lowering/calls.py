@@ -9,10 +9,10 @@ from apstudio.i18n import _
 from apstudio.model.builtins import BUILTINS
 from apstudio.program.library.containers import add_item, discard, get_item, get_slice
 from apstudio.program.library.conversions import from_python, join_strings, to_string
-from apstudio.program.library.functions import FUNCTIONS, KEYED_FUNCTIONS, TYPES, from_keys
 from apstudio.program.library.iterators import IteratorValue, as_list
 from apstudio.program.library.limits import CELLS_PER_STEP, MAX_PRINTED
 from apstudio.program.library.methods import METHOD_NAMES, lookup_method
+from apstudio.program.library.python_builtins import FUNCTIONS, KEYED_FUNCTIONS, TYPES, from_keys
 from apstudio.program.library.sets import SET_TYPES
 from apstudio.program.lowering import comprehensions
 from apstudio.program.lowering.builder import CodeBuilder, CompiledExpr, constant, load_temp, lower
@@ -23,8 +23,8 @@ from apstudio.program.lowering.expressions import (
     has_unpacking,
     split_arguments,
 )
+from apstudio.program.lowering.for_loops import is_generator
 from apstudio.program.lowering.names import subscript_key
-from apstudio.program.lowering.streams import is_generator
 from apstudio.program.running.code import Procedure, StackFrame, Thunk, bind_arguments, function_signature
 
 _LINE_OVERHEAD = 50

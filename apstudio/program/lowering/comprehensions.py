@@ -7,12 +7,12 @@ from typing import Any
 from apstudio.errors import ProgramError
 from apstudio.i18n import _
 from apstudio.program.library.containers import new_set, set_item
-from apstudio.program.library.functions import KEYED_FUNCTIONS
 from apstudio.program.library.iterators import EagerGenerator, IteratorValue, as_list
 from apstudio.program.library.limits import Meter, check_item_count
 from apstudio.program.library.methods import lookup_method
 from apstudio.program.library.operators import COMPARISONS
-from apstudio.program.lowering import streams
+from apstudio.program.library.python_builtins import KEYED_FUNCTIONS
+from apstudio.program.lowering import for_loops
 from apstudio.program.lowering.builder import CodeBuilder, CompiledExpr, constant, load_temp, lower
 from apstudio.program.lowering.expressions import compile_comparison, compile_items, split_arguments
 from apstudio.program.running.code import JumpLabel, StackFrame, Thunk, function_signature
@@ -22,9 +22,9 @@ _SORT = function_signature("sort", lambda *, key=None, reverse=False: None)
 
 
 def _for_each(loops: list[ast.comprehension], body: Callable[[], None], builder: CodeBuilder) -> None:
-    outermost, loop_head, end = streams.open_stream(loops[0].iter, builder), JumpLabel(), JumpLabel()
-    with builder.scope(streams.loop_variables(loops)):
-        streams.emit_loop_heads(loops, outermost, loop_head, end, builder)
+    outermost, loop_head, end = for_loops.open_stream(loops[0].iter, builder), JumpLabel(), JumpLabel()
+    with builder.scope(for_loops.loop_variables(loops)):
+        for_loops.emit_loop_heads(loops, outermost, loop_head, end, builder)
         body()
     builder.jump(loop_head)
     builder.place_label(end)
@@ -64,16 +64,16 @@ def _dict_comprehension(node: ast.DictComp, builder: CodeBuilder) -> Thunk:
 
 def as_list_comprehension(node: ast.expr, builder: CodeBuilder) -> ast.expr:
     """Rewrite a generator that is consumed at once as a list comprehension. Return other nodes as is."""
-    if not streams.is_generator(node, builder):
+    if not for_loops.is_generator(node, builder):
         return node
-    generator = streams.as_generator(node, builder)
+    generator = for_loops.as_generator(node, builder)
     return ast.copy_location(ast.ListComp(generator.elt, generator.generators), node)
 
 
 @lower.register(ast.GeneratorExp)
 def compile_generator_value(node: ast.GeneratorExp | ast.Call, builder: CodeBuilder) -> Thunk:
     """Compile a generator expression, `map` or `filter` that is stored or passed as a value."""
-    generator = streams.as_generator(node, builder)
+    generator = for_loops.as_generator(node, builder)
     first, *others = generator.generators
     source = builder.new_temp()
     outermost = CompiledExpr(builder.store_temp(builder.expression(first.iter), source))
@@ -82,7 +82,7 @@ def compile_generator_value(node: ast.GeneratorExp | ast.Call, builder: CodeBuil
     parts = [part for each in (generator.elt, *loops) for part in ast.walk(each)]
     called = {part.func for part in parts if isinstance(part, ast.Call)}
     names = {part.id for part in parts if isinstance(part, ast.Name) and part not in called}
-    own = streams.loop_variables([part for part in parts if isinstance(part, ast.comprehension)])
+    own = for_loops.loop_variables([part for part in parts if isinstance(part, ast.comprehension)])
     own |= {part.arg for part in parts if isinstance(part, ast.arg)}
     read = sorted(filter(builder.is_variable, names - own))
     keys = [(name, builder.locals.get(name)) for name in read]
@@ -108,8 +108,8 @@ def compile_fill(
     Each item is added before the next is generated, since the generator may read `target`.
     """
     filled = builder.store_temp(target)
-    streams.emit_for_each(
-        streams.open_stream(items, builder),
+    for_loops.emit_for_each(
+        for_loops.open_stream(items, builder),
         lambda item: builder.emit(lambda frame: add(frame.meter, filled(frame), item(frame))),
         builder,
     )
@@ -125,8 +125,8 @@ def _search(
     """
     result, found = builder.new_temp(), JumpLabel()
     builder.store_temp(constant(answer), result)
-    streams.emit_for_each(
-        streams.open_stream(items, builder),
+    for_loops.emit_for_each(
+        for_loops.open_stream(items, builder),
         lambda item: builder.emit(lambda frame: found if test(frame, item(frame)) else None),
         builder,
     )
@@ -152,7 +152,7 @@ def compile_set_predicate(owner: ast.expr, method: str, items: ast.expr, builder
 
 def searches_generator(node: ast.Compare, builder: CodeBuilder) -> bool:
     is_search = len(node.ops) == 1 and isinstance(node.ops[0], ast.In | ast.NotIn)
-    return is_search and streams.is_generator(node.comparators[0], builder)
+    return is_search and for_loops.is_generator(node.comparators[0], builder)
 
 
 @lower.register
@@ -169,9 +169,9 @@ def compile_next(call: ast.Call, builder: CodeBuilder) -> Thunk:
     match given["items"]:
         case ast.Call(ast.Name("iter"), [items], []):
             pass
-        case items if not streams.is_generator(items, builder):
+        case items if not for_loops.is_generator(items, builder):
             raise ProgramError(_("next works only as next(… for … in …) or next(iter(…))."))
-    stream = streams.open_stream(items, builder)
+    stream = for_loops.open_stream(items, builder)
     result, nothing, end = builder.new_temp(), JumpLabel(), JumpLabel()
 
     def fail(frame: StackFrame) -> None:
@@ -179,7 +179,7 @@ def compile_next(call: ast.Call, builder: CodeBuilder) -> Thunk:
 
     if "default" in given:
         builder.store_temp(builder.expression(given["default"]), result)
-    builder.store_temp(streams.emit_next_item(stream, nothing, builder), result)
+    builder.store_temp(for_loops.emit_next_item(stream, nothing, builder), result)
     builder.jump(end)
     builder.place_label(nothing)
     if "default" not in given:
@@ -190,16 +190,16 @@ def compile_next(call: ast.Call, builder: CodeBuilder) -> Thunk:
 
 def compile_keyed_call(name: str, call: ast.Call, builder: CodeBuilder) -> Thunk:
     args, named = split_arguments(call)
-    interleaved = streams.is_generator(args[0], builder) or _may_change_values(named["key"], builder)
+    interleaved = for_loops.is_generator(args[0], builder) or _may_change_values(named["key"], builder)
     if name != "sorted" and len(args) == 1 and interleaved:
         items, source = _tee_into_list(args[0], builder)
     else:
         written = args if len(args) > 1 else [ast.Starred(as_list_comprehension(args[0], builder))]
         items = builder.store_temp(compile_items(written, builder))
         source = CompiledExpr(items)
-    function = streams.prepare_callable(named.pop("key"), builder)
+    function = for_loops.prepare_callable(named.pop("key"), builder)
     options = {option: builder.store_temp(builder.expression(value)) for option, value in named.items()}
-    keys = builder.expression(as_list_comprehension(streams.map_expression(function, source), builder))
+    keys = builder.expression(as_list_comprehension(for_loops.map_expression(function, source), builder))
     finish = KEYED_FUNCTIONS[name]
     return lambda frame: finish(
         frame.meter, items(frame), keys(frame), **{option: value(frame) for option, value in options.items()}
@@ -222,7 +222,7 @@ def _tee_into_list(generator: ast.expr, builder: CodeBuilder) -> tuple[Thunk, as
     This lets `min` and `max` call `key` on each item before the next one is generated, as Python does.
     """
     items = builder.store_temp(lambda frame: [])
-    record = streams.map_expression(ast.Attribute(CompiledExpr(items), "append"), generator)
+    record = for_loops.map_expression(ast.Attribute(CompiledExpr(items), "append"), generator)
     loop = record.generators[0]
     loop.ifs, record.elt = [ast.UnaryOp(ast.Not(), record.elt)], loop.target
     return items, record

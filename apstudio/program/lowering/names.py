@@ -8,8 +8,8 @@ from apstudio.i18n import _
 from apstudio.model.builtins import BUILTINS, NodeName
 from apstudio.model.elements import Node
 from apstudio.program.library import containers
-from apstudio.program.library.functions import FUNCTIONS
 from apstudio.program.library.methods import METHOD_NAMES
+from apstudio.program.library.python_builtins import FUNCTIONS
 from apstudio.program.lowering.builder import CodeBuilder, CompiledExpr, constant, lower
 from apstudio.program.running.code import StackFrame, Store, Thunk
 

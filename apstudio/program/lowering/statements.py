@@ -20,9 +20,9 @@ from apstudio.program.lowering.builder import (
 from apstudio.program.lowering.builtin_calls import called_builtin, compile_action_line, is_action
 from apstudio.program.lowering.comprehensions import compile_fill, searches_generator
 from apstudio.program.lowering.expressions import compile_operation, compile_pairs, jump_unless, operator_type
+from apstudio.program.lowering.for_loops import is_generator, open_stream
 from apstudio.program.lowering.names import emit_assignment, emit_delete, subscript_key, unassignable_error
 from apstudio.program.lowering.parser import elif_branch
-from apstudio.program.lowering.streams import is_generator, open_stream
 from apstudio.program.running.code import JumpLabel, Return, StackFrame, default_expressions
 
 _MAX_ASSERT_MESSAGE = 2000

@@ -16,7 +16,7 @@ from apstudio.model.builtins import BUILTINS
 from apstudio.model.scopes import scope_variables
 from apstudio.model.source_lines import comments
 from apstudio.program.lowering.parser import parse
-from apstudio.program.operations.writing import ROLES
+from apstudio.program.operations.codegen import ROLES
 
 _MARK = re.compile(r"^ *# .*\[wiring ([0-9a-f]{6})-([0-9a-f]{4})\] *\n", re.MULTILINE)
 

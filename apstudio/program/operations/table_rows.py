@@ -7,7 +7,7 @@ from apstudio.errors import ActionError
 from apstudio.i18n import _
 from apstudio.model.actions import normalize_name
 from apstudio.model.tables import Table, is_yes_or_no
-from apstudio.texts import split_items
+from apstudio.text_utils import split_items
 
 Whole = tuple[str, list[str]]
 """The name of an object to teach, and the names of its parts."""

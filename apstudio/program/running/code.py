@@ -16,7 +16,7 @@ from apstudio.errors import ProgramError, did_you_mean
 from apstudio.i18n import _
 from apstudio.model.actions import Action
 from apstudio.program.builtins.clocks import Idling, Settling
-from apstudio.program.builtins.host import Host
+from apstudio.program.builtins.queries import Host
 from apstudio.program.library.limits import Meter
 
 HIDDEN_MARKER = "#"

@@ -9,11 +9,11 @@ from numpy.typing import NDArray
 from apstudio.errors import ActionError
 from apstudio.i18n import N_, _
 from apstudio.model.actions import Neurons
+from apstudio.model.control_signals import ClockSignals
 from apstudio.model.elements import Link, Node, shift_offset
 from apstudio.model.fields import synapse_bits
 from apstudio.model.memory_limits import validate_synapse_memory
 from apstudio.model.project import Project
-from apstudio.model.signals import ClockSignals
 from apstudio.runtime import rng
 from apstudio.runtime.fields import batches
 from apstudio.runtime.fields.assembly_index import Peaks

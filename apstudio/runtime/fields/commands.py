@@ -10,12 +10,12 @@ from numpy.typing import NDArray
 
 from apstudio.errors import ActionError
 from apstudio.model.actions import NO_NEURONS, Action, Neurons, pattern_indices
+from apstudio.model.control_signals import ClockSignals
 from apstudio.model.elements import Link, shift_offset
 from apstudio.model.project import Project, validate_sizes
-from apstudio.model.signals import ClockSignals
 from apstudio.runtime import rng
 from apstudio.runtime.fields.masks import Masks
-from apstudio.runtime.fields.mistakes import SignalSummary
+from apstudio.runtime.fields.usage_warnings import SignalSummary
 from apstudio.runtime.kernels import layout
 from apstudio.runtime.kernels.learning import CERTAIN
 

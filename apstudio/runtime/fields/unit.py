@@ -10,8 +10,8 @@ from numpy.typing import NDArray
 
 from apstudio.i18n import N_
 from apstudio.model.actions import NO_NEURONS, Action, Neurons
+from apstudio.model.control_signals import ClockSignals
 from apstudio.model.project import Project
-from apstudio.model.signals import ClockSignals
 from apstudio.runtime import rng
 from apstudio.runtime.explanation import Explanation
 from apstudio.runtime.fields.arrays import Fields
@@ -20,8 +20,8 @@ from apstudio.runtime.fields.batches import PatternBatch
 from apstudio.runtime.fields.commands import ClockCommands, CommandCompiler
 from apstudio.runtime.fields.drivers import ClockContext, DriverStep, net_input
 from apstudio.runtime.fields.memory import MAX_LISTED
-from apstudio.runtime.fields.mistakes import NOT_NORMALIZED, is_unnormalized
 from apstudio.runtime.fields.neuron_explaining import NeuronExplainer
+from apstudio.runtime.fields.usage_warnings import NOT_NORMALIZED, is_unnormalized
 from apstudio.runtime.history import History
 from apstudio.runtime.kernels import layout, log
 from apstudio.runtime.kernels.clock import advance

@@ -11,7 +11,7 @@ from numba import types
 from numba.extending import intrinsic, models, register_model
 from numpy.typing import NDArray
 
-from apstudio.runtime.compiling import cache_folder
+from apstudio.runtime.kernel_cache import cache_folder
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 

@@ -13,7 +13,7 @@ from typing import Concatenate, Literal, NamedTuple, ParamSpec, TypeVar
 
 from apstudio.errors import Error, ProgramError
 from apstudio.i18n import _
-from apstudio.runtime import compiling
+from apstudio.runtime import kernel_cache
 from apstudio.simulation.live.run_mode import PacedRun, RunToEnd, RunUntil
 from apstudio.simulation.live.snapshot import Snapshot
 
@@ -174,9 +174,9 @@ class CommandLoop(ABC):
 
     def _wait_for_kernels(self) -> None:
         """Compile and load the numba kernels. Meanwhile, run the commands that do not need them."""
-        if not compiling.is_compiled():
+        if not kernel_cache.is_compiled():
             self.snapshot = Snapshot(status="compiling")
-            with compiling.compilers() as is_running:
+            with kernel_cache.compilers() as is_running:
                 while is_running() and not self._closing:
                     if command := self._next_without_kernels():
                         self._attempt(command.work)

@@ -7,8 +7,8 @@ from time import perf_counter
 from apstudio.errors import ProgramError
 from apstudio.i18n import _
 from apstudio.model.actions import MAX_CLOCKS, Action
+from apstudio.simulation.debugger import Condition, LineStop
 from apstudio.simulation.simulation import Simulation
-from apstudio.simulation.stepping import Condition, LineStop
 
 _MANUAL_CLOCKS_AT_ONCE = 16
 _MAX_CATCH_UP_SECONDS = 0.1

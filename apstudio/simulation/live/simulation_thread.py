@@ -17,12 +17,12 @@ from apstudio.model.actions import Action, reset
 from apstudio.model.problems import structure_errors
 from apstudio.model.project import Project
 from apstudio.runtime.state import RunState
+from apstudio.simulation.debugger import LineStop, Step, line_stop
 from apstudio.simulation.live.command_loop import CommandLoop, Result, RunMessage, queued
 from apstudio.simulation.live.run_mode import PacedRun, RunToEnd, RunUntil, SpeedLimiter
-from apstudio.simulation.live.saved_learning import SavedLearning
 from apstudio.simulation.live.snapshot import Snapshot, SnapshotBuilder, TraceRequest
+from apstudio.simulation.live.unsaved_learning import SavedLearning
 from apstudio.simulation.simulation import Simulation
-from apstudio.simulation.stepping import LineStop, Step, line_stop
 
 
 @cache

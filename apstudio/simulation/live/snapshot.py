@@ -11,8 +11,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from apstudio.errors import ProgramError
+from apstudio.model.control_signals import describe_signals
 from apstudio.model.problems import Problem
-from apstudio.model.signals import describe_signals
 from apstudio.runtime.history import History
 from apstudio.runtime.raster import Raster, RasterRequest
 from apstudio.runtime.revisions import Revision

@@ -6,7 +6,7 @@ import pytest
 import apstudio as ap
 from apstudio.networks import formal
 from apstudio.networks.formal import Fibre, Net, Neuron, WordDiagram, fibres_from
-from apstudio.networks.formal.diagrams.venn import ELLIPSES, venn_regions
+from apstudio.networks.formal.diagrams.venn_geometry import ELLIPSES, venn_regions
 
 SVG = "{http://www.w3.org/2000/svg}"
 

@@ -8,9 +8,9 @@ import pytest
 import apstudio as ap
 from apstudio.model.tables import Table
 from apstudio.networks.learning.data import Pictures
-from apstudio.networks.learning.model import Model
+from apstudio.networks.learning.perceptron import teaching_order
+from apstudio.networks.learning.trained_model import Model
 from apstudio.networks.learning.training import train
-from apstudio.networks.learning.weights import teaching_order
 from tests.networks.learning.samples import bars, parcels, structure
 
 FIXED = {"Class.margin": 2, "Class.passes": 3, "Row.spans": 2, "Row.weighting": "mild"}

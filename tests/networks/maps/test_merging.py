@@ -5,9 +5,9 @@ import apstudio as ap
 from apstudio.networks.maps.editing import with_weights
 from apstudio.networks.maps.likeness import near_duplicates
 from apstudio.networks.maps.merging import disagreements, join_concepts, repool
-from apstudio.networks.maps.recipe import Pooling
 from apstudio.networks.maps.recoding import new_self_loops
 from apstudio.networks.maps.serialization import map_from_dict, map_to_dict
+from apstudio.networks.maps.settings import Pooling
 
 EXPERTS = [
     ap.CognitiveMap.from_links([("Rain", "Crops", 1), ("Crops", "Price", -1)], name="Ann"),

@@ -5,7 +5,7 @@ from hypothesis import strategies as st
 
 import apstudio as ap
 from apstudio.networks.memories import cue, imprint
-from apstudio.networks.memories.report import make_report
+from apstudio.networks.memories.summary import make_report
 
 PAIRS = {"first": ("101010", "1100"), "second": ("111000", "1010")}
 

@@ -3,7 +3,7 @@ import pytest
 
 import apstudio as ap
 from apstudio.networks.memories.capacity import measure_capacity
-from apstudio.networks.memories.report import sample_weights
+from apstudio.networks.memories.summary import sample_weights
 
 
 def test_hopfield_recall_collapses_just_past_the_theoretical_capacity():

@@ -6,7 +6,7 @@ from PySide6.QtWidgets import QPlainTextEdit
 
 import apstudio as ap
 from apstudio.canvas.scene.scene import DiagramScene
-from apstudio.formats.projects.project_file import dumps, loads
+from apstudio.formats.projects.project_toml import dumps, loads
 from tests.canvas.hand import drag
 
 

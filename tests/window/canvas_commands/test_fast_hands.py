@@ -5,7 +5,7 @@ from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication, QLabel, QLineEdit, QPlainTextEdit, QTreeWidget, QWidget
 
 from apstudio.app.canvas_commands.clipboard import MIME_TYPE
-from apstudio.formats.projects.project_file import dumps
+from apstudio.formats.projects.project_toml import dumps
 from apstudio.model.project import Project
 from tests.canvas.hand import drag, port_point
 

@@ -2,7 +2,7 @@ from dataclasses import replace
 
 from PySide6.QtWidgets import QToolButton
 
-from apstudio.formats.projects.project_file import dumps
+from apstudio.formats.projects.project_toml import dumps
 from tests.canvas.hand import drag, port_point
 
 

@@ -7,7 +7,7 @@ from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication
 
 import apstudio as ap
-from apstudio.formats.projects.project_file import dumps
+from apstudio.formats.projects.project_toml import dumps
 from apstudio.model.interior import create_interior
 from apstudio.model.kinds import KINDS
 from tests.canvas.hand import drag, port_point

@@ -21,7 +21,7 @@ from PySide6.QtWidgets import (
 import apstudio as ap
 from apstudio.app.services import Selection
 from apstudio.examples import examples_folder
-from apstudio.formats.cells.grid import read_sheets
+from apstudio.formats.cells.sheets import read_sheets
 from apstudio.networks.maps import MENTAL_MODELER, Recipe, expert_groups, what_if
 from apstudio.networks.maps.settling import smooth_recipe
 from apstudio.panels.maps.controller import MapController

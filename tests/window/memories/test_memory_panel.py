@@ -9,7 +9,7 @@ from PySide6.QtWidgets import QApplication, QLabel, QLineEdit, QSpinBox, QTabBar
 
 import apstudio as ap
 from apstudio.examples import examples
-from apstudio.panels.memory import charts, pattern_editor
+from apstudio.panels.memory import charts, pattern_edits
 
 EXAMPLES = {path.stem: path for path in examples()}
 
@@ -251,7 +251,7 @@ def test_the_capacity_is_measured_again_if_a_project_opens_meanwhile(user, tmp_p
 def test_an_import_that_ends_behind_a_closed_panel_does_not_revert_edits(user, tmp_path, monkeypatch):
     open_new(user, tmp_path, "hopfield", neurons=4, patterns={"old": "##.."})
     (tmp_path / "rows.csv").write_text("left,1,0,1,0\n")
-    release = hold_back(monkeypatch, pattern_editor, "read_patterns")
+    release = hold_back(monkeypatch, pattern_edits, "read_patterns")
     user.answers.append(tmp_path / "rows.csv")
     user.click(part(user, "import", QToolButton))
     user.window.docks.set_open("memory", False)

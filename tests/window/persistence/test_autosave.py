@@ -8,7 +8,7 @@ import apstudio as ap
 from apstudio.app.persistence import autosave
 from apstudio.app.persistence.autosave import RecoveryLock, find_abandoned
 from apstudio.formats.projects import storage
-from apstudio.formats.projects.recovery import RecoveryCopy, RecoveryOrigin
+from apstudio.formats.projects.recovery_copy import RecoveryCopy, RecoveryOrigin
 
 
 def kept(store):

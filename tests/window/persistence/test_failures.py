@@ -7,7 +7,7 @@ from PySide6.QtGui import QGuiApplication
 from PySide6.QtWidgets import QPushButton
 
 import apstudio as ap
-from apstudio.app.persistence.exception_dialog import ExceptionDialog, ExceptionReporter
+from apstudio.app.exception_dialog import ExceptionDialog, ExceptionReporter
 from apstudio.simulation.simulation import Simulation
 
 

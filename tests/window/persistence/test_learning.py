@@ -10,7 +10,7 @@ from hypothesis.stateful import RuleBasedStateMachine, invariant, rule, run_stat
 import apstudio as ap
 from apstudio.app import dialogs
 from apstudio.formats.projects import state_file, storage
-from apstudio.formats.projects.recovery import RecoveryCopy, RecoveryOrigin
+from apstudio.formats.projects.recovery_copy import RecoveryCopy, RecoveryOrigin
 
 
 def labels_in(state):

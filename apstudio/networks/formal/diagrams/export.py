@@ -9,14 +9,14 @@ from typing import Any, TypeAlias
 
 from apstudio.formats.files import AnyPath, file_error, write_file
 from apstudio.i18n import _
-from apstudio.networks.formal.diagrams.results import (
+from apstudio.networks.formal.diagrams.svg import fits_venn, table_svg, venn_svg
+from apstudio.networks.formal.diagrams.word_diagram import (
     DiagramTable,
     StateCycle,
     WordDiagram,
     all_words,
     make_result_table,
 )
-from apstudio.networks.formal.diagrams.svg import fits_venn, table_svg, venn_svg
 
 Results: TypeAlias = WordDiagram | Sequence[WordDiagram] | Sequence[StateCycle]
 

@@ -13,7 +13,7 @@ from apstudio.errors import ModelError
 from apstudio.i18n import _
 from apstudio.model.options import Integer
 from apstudio.networks.formal.diagrams import limits
-from apstudio.networks.formal.diagrams.results import DiagramCycle, WordDiagram, format_time
+from apstudio.networks.formal.diagrams.word_diagram import DiagramCycle, WordDiagram, format_time
 from apstudio.networks.formal.net import Bundle, Net, Tap
 from apstudio.networks.formal.parts import Input, Neuron
 

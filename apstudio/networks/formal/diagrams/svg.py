@@ -7,14 +7,14 @@ from html import escape
 from apstudio.errors import ModelError
 from apstudio.i18n import _
 from apstudio.networks.formal.diagrams.limits import TooLargeError
-from apstudio.networks.formal.diagrams.results import (
+from apstudio.networks.formal.diagrams.venn_geometry import ELLIPSES, VENN_HEIGHT, VENN_WIDTH, venn_regions
+from apstudio.networks.formal.diagrams.word_diagram import (
     UNRELIABLE_SIGN,
     DiagramTable,
     WordDiagram,
     all_words,
     format_cell,
 )
-from apstudio.networks.formal.diagrams.venn import ELLIPSES, VENN_HEIGHT, VENN_WIDTH, venn_regions
 
 _MAX_SETS = 4
 MAX_DRAWN_CELLS = 100_000

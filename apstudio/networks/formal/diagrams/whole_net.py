@@ -16,7 +16,7 @@ from apstudio.model.options import Integer
 from apstudio.networks.formal.circuit import Circuit, Values
 from apstudio.networks.formal.diagrams import limits, one_neuron
 from apstudio.networks.formal.diagrams.one_neuron import Sums
-from apstudio.networks.formal.diagrams.results import (
+from apstudio.networks.formal.diagrams.word_diagram import (
     StateCycle,
     WordDiagram,
     all_words,

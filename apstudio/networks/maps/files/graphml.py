@@ -13,7 +13,7 @@ from xml.etree.ElementTree import Element
 import networkx as nx
 
 from apstudio.errors import ModelError
-from apstudio.formats.cells.grid import check_cell_count
+from apstudio.formats.cells.sheets import check_cell_count
 from apstudio.i18n import _
 from apstudio.networks.maps.cognitive_map import CognitiveMap
 from apstudio.networks.maps.files.context import ImportContext

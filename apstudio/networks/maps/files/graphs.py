@@ -6,13 +6,13 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 
 from apstudio.errors import ModelError, did_you_mean
-from apstudio.formats.cells.grid import check_cell_count
 from apstudio.formats.cells.options import AmbiguityError
+from apstudio.formats.cells.sheets import check_cell_count
 from apstudio.formats.files import file_error
 from apstudio.i18n import _
 from apstudio.networks.maps.cognitive_map import CognitiveMap
 from apstudio.networks.maps.files.context import FileLink, ImportContext, check_counts, map_of_links
-from apstudio.networks.maps.files.layouts.cells import role_of
+from apstudio.networks.maps.files.spreadsheets.cells import role_of
 from apstudio.networks.maps.files.weights import (
     SIGN_LETTERS,
     WeightReader,

@@ -13,7 +13,7 @@ from apstudio.networks.maps.cognitive_map import CognitiveMap, distinct_names
 from apstudio.networks.maps.files.context import FileLink, ImportContext, check_counts, map_of_links
 from apstudio.networks.maps.files.weights import SCALE, WeightReader, parse_float, positions_in, weight_error
 from apstudio.networks.maps.layout import Point, lay_out
-from apstudio.networks.maps.recipe import MENTAL_MODELER, Recipe
+from apstudio.networks.maps.settings import MENTAL_MODELER, Recipe
 
 Record = dict[str, Any]
 

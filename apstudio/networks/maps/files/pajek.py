@@ -11,7 +11,7 @@ from typing import Any
 import networkx as nx
 
 from apstudio.errors import ModelError
-from apstudio.formats.cells.grid import check_cell_count
+from apstudio.formats.cells.sheets import check_cell_count
 from apstudio.i18n import _
 from apstudio.networks.maps.cognitive_map import CognitiveMap
 from apstudio.networks.maps.files.context import ImportContext, check_counts

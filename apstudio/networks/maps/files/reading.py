@@ -17,7 +17,7 @@ from defusedxml import DefusedXmlException, ElementTree
 from numpy.lib.format import MAGIC_PREFIX
 
 from apstudio.errors import ModelError, did_you_mean
-from apstudio.formats.cells import grid
+from apstudio.formats.cells import sheets
 from apstudio.formats.cells.options import MAP_OPTIONS, ReadOptions
 from apstudio.formats.cells.workbook import is_workbook
 from apstudio.formats.cells.writing import unescape_formula
@@ -34,10 +34,10 @@ from apstudio.networks.maps.files.context import (
 )
 from apstudio.networks.maps.files.gexf import read_gexf
 from apstudio.networks.maps.files.graphml import read_graphml
-from apstudio.networks.maps.files.layouts.plain_matrix import numbered_names
-from apstudio.networks.maps.files.layouts.sheets import maps_in_sheets
 from apstudio.networks.maps.files.mental_modeler import read_mental_modeler, xml_to_json
 from apstudio.networks.maps.files.pajek import read_pajek
+from apstudio.networks.maps.files.spreadsheets.plain_matrix import numbered_names
+from apstudio.networks.maps.files.spreadsheets.sheets import maps_in_sheets
 from apstudio.networks.maps.files.weights import validate_scale, weight_error
 
 Scale = Mapping[str, float]
@@ -119,7 +119,7 @@ def import_source(content: Path | str, context: ImportContext, transpose: bool =
             message = _("The layout must be matrix, links or survey.")
             raise ModelError(message + did_you_mean(str(layout), LAYOUTS))
         if isinstance(content, Path):
-            name, maps = content.stem, _maps_in_bytes(read_bytes(content, grid.MAX_BYTES), context)
+            name, maps = content.stem, _maps_in_bytes(read_bytes(content, sheets.MAX_BYTES), context)
         else:
             name, maps = _("Pasted map"), _maps_in_text(content, context)
     except ModelError as error:
@@ -138,10 +138,10 @@ def _maps_in_bytes(data: bytes, context: ImportContext) -> list[CognitiveMap]:
     if data.startswith(MAGIC_PREFIX):
         return _read_array(data, context)
     if is_workbook(data):
-        return maps_in_sheets(grid.parse_sheets(data, context.source), context)
-    encoding = context.options.encoding or grid.detect_encoding(data, context.source)
+        return maps_in_sheets(sheets.parse_sheets(data, context.source), context)
+    encoding = context.options.encoding or sheets.detect_encoding(data, context.source)
     context.record(encoding=encoding)
-    return _maps_in_text(grid.decode_text(data, context.source, encoding), context)
+    return _maps_in_text(sheets.decode_text(data, context.source, encoding), context)
 
 
 def _maps_in_text(text: str, context: ImportContext) -> list[CognitiveMap]:
@@ -153,7 +153,7 @@ def _maps_in_text(text: str, context: ImportContext) -> list[CognitiveMap]:
         # Leading comments are blanked, or their words would be read as cells where spaces divide the columns.
         context.note(_("Comments were left out: {names}."), comments[0].splitlines())
         text = "\n" * comments[0].count("\n") + text[comments.end() :]
-    sheet = grid.parse_sheet(text, context.source, context.options, wide=True)
+    sheet = sheets.parse_sheet(text, context.source, context.options, wide=True)
     if sheet.kinds:
         message = _("This is a table in Weka's ARFF format, not a map. Import it as a table.")
         raise NotAMapError(context.source, message)
@@ -217,7 +217,7 @@ def _read_array(data: bytes, context: ImportContext) -> list[CognitiveMap]:
         if dtype.kind not in "biuf" or len(shape) not in (2, 3) or shape[-1] != shape[-2] or min(shape) < 1:
             message = _("The array holds {kind} in the shape {shape}. A map is a square matrix of numbers.")
             raise ModelError(message.format(kind=dtype.name, shape=shape))
-        grid.check_cell_count(context.source, math.prod(shape))
+        sheets.check_cell_count(context.source, math.prod(shape))
         stack = np.load(io.BytesIO(data), allow_pickle=False).astype(float).reshape(-1, *shape[-2:])
     except (ValueError, EOFError, SyntaxError, TokenError) as error:
         raise _damaged_error(error) from error

@@ -22,7 +22,7 @@ from apstudio.networks.maps.files.time_order import (
 )
 from apstudio.networks.maps.files.weights import THOUSANDS_OR_FRACTION, parse_float
 from apstudio.networks.maps.links import Floats
-from apstudio.texts import normalize_number
+from apstudio.text_utils import normalize_number
 
 _RUN = re.compile(r"run|series|case|trial|прогон|серия|ряд|опыт")
 _MARGIN = 0.1

@@ -10,7 +10,7 @@ from apstudio.formats.cells.dates import is_date, month_number, parse_dates
 from apstudio.i18n import _
 from apstudio.networks.maps.cognitive_map import name_key
 from apstudio.networks.maps.files.weights import parse_float
-from apstudio.texts import normalize_number
+from apstudio.text_utils import normalize_number
 
 _TIME = re.compile(
     r"t|time|step|year|quarter|month|week|day|date|period|время|шаг|год|квартал|месяц|неделя|день|дата|период"

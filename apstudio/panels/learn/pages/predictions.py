@@ -13,7 +13,7 @@ from apstudio.formats.cells.options import ReadOptions
 from apstudio.i18n import N_, _
 from apstudio.model.tables import Table
 from apstudio.networks.learning.picture_files import holds_pictures, read_pictures
-from apstudio.networks.learning.prediction_files import table_of_names, write_predictions
+from apstudio.networks.learning.prediction_export import table_of_names, write_predictions
 from apstudio.networks.progress import Progress, report_part
 from apstudio.panels.learn.commands import create_source_button
 from apstudio.panels.learn.job import JobRunner
@@ -25,8 +25,8 @@ from apstudio.panels.learn.views.grid import GridColumn, format_share
 from apstudio.widgets import hbox, message_label, show_text, tool_button, vbox
 
 if TYPE_CHECKING:
-    from apstudio.networks.learning.model import Model
-    from apstudio.networks.learning.weights import Answers
+    from apstudio.networks.learning.perceptron import Answers
+    from apstudio.networks.learning.trained_model import Model
 
 _FORMATS = {".csv": N_("CSV table (*.csv)"), ".xlsx": N_("Excel workbook (*.xlsx)")}
 

@@ -17,12 +17,12 @@ from apstudio.panels.learn.live_model import ExamplePlayer, LiveModel
 from apstudio.panels.learn.views.evidence import EvidenceView
 from apstudio.panels.learn.views.pictures import DrawingPad
 from apstudio.style import named, plain_label
-from apstudio.texts import join_names, truncate
+from apstudio.text_utils import join_names, truncate
 from apstudio.widgets import create_combo, hbox, scroll_area, stack_pages, tool_button, vbox
 
 if TYPE_CHECKING:
-    from apstudio.networks.learning.model import Model
     from apstudio.networks.learning.picture_coder import PictureFeatures
+    from apstudio.networks.learning.trained_model import Model
 
 _FIELDS_PER_ROW = 3
 # More boxes than this would take long to create, and nobody would fill them in.

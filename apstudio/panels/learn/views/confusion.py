@@ -12,7 +12,7 @@ from PySide6.QtWidgets import QHeaderView, QTableView
 from apstudio import theme
 from apstudio.i18n import _
 from apstudio.style import faded, named, plain_tooltip
-from apstudio.texts import truncate
+from apstudio.text_utils import truncate
 from apstudio.widgets import HeadedTableModel, Index, Role, add_menu_action, copy_cells
 
 _MAX_NAME_LENGTH = 18

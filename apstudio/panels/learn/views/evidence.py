@@ -11,7 +11,7 @@ from apstudio.i18n import N_, _
 from apstudio.panels.learn.views.grid import GridColumn, GridView, format_share
 from apstudio.panels.learn.views.pictures import PixelRange, Pixels, heat_image, picture_image
 from apstudio.style import faded, named, plain_label
-from apstudio.texts import truncate
+from apstudio.text_utils import truncate
 from apstudio.widgets import Index, PictureView, hbox, placeholder_label, stack_pages, vbox
 
 if TYPE_CHECKING:

@@ -11,7 +11,7 @@ from apstudio.model.options import Choice
 from apstudio.networks.maps import CognitiveMap, Recipe
 from apstudio.networks.maps.files.series import read_series
 from apstudio.networks.maps.fitting import Fit, fit
-from apstudio.networks.maps.recipe import STEP_FUNCTIONS
+from apstudio.networks.maps.settings import STEP_FUNCTIONS
 from apstudio.panels.maps.controller import MapController
 from apstudio.panels.maps.controls import create_hint_label, create_wide_combo
 from apstudio.panels.maps.weight_matrix import MatrixModel

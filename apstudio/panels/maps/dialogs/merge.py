@@ -11,7 +11,7 @@ from apstudio.networks.maps import EXTRAPOLATION, CognitiveMap, Recipe, map_of
 from apstudio.networks.maps.formatting import describe_size
 from apstudio.networks.maps.likeness import near_duplicates
 from apstudio.networks.maps.merging import disagreements, merge_maps
-from apstudio.networks.maps.recipe import METHOD
+from apstudio.networks.maps.settings import METHOD
 from apstudio.networks.maps.settling import smooth_recipe
 from apstudio.panels.maps.controller import MapController
 from apstudio.panels.maps.controls import (

@@ -16,7 +16,7 @@ from apstudio.networks.maps import CognitiveMap, recoding
 from apstudio.networks.maps.cognitive_map import name_key, normalize_name
 from apstudio.networks.maps.likeness import NearDuplicate, near_duplicates
 from apstudio.networks.maps.merging import mentions
-from apstudio.networks.maps.recipe import COMBINE
+from apstudio.networks.maps.settings import COMBINE
 from apstudio.networks.maps.settling import update_smooth_recipe
 from apstudio.panels.maps.controller import MapController
 from apstudio.panels.maps.controls import create_hint_label, create_search_box

@@ -12,7 +12,7 @@ from apstudio.i18n import N_, _
 from apstudio.networks.maps import CognitiveMap
 from apstudio.networks.maps.cognitive_map import name_key, natural_key
 from apstudio.networks.maps.structure import FeedbackLoop, metrics
-from apstudio.panels.maps import listings
+from apstudio.panels.maps import analyses
 from apstudio.panels.maps.controller import MANUAL_SCENARIO, MapController
 from apstudio.panels.maps.controls import (
     create_search_box,
@@ -145,23 +145,23 @@ class AnalysisPage(ResultPage):
         clamps, target = self.controller.clamps, self._target.currentData()
         match kind:
             case "metrics":
-                self.request(listings.list_metrics)
+                self.request(analyses.list_metrics)
             case "loops":
-                self.request(listings.list_loops)
+                self.request(analyses.list_loops)
             case "influence":
                 self.controller.lever_target = target
-                self.request(listings.list_levers, target, clamps, runs_map=True)
+                self.request(analyses.list_levers, target, clamps, runs_map=True)
             case "confidence":
                 spread = self._spread.value() / 100 if self._source.currentData() == "weights" else None
-                self.request(listings.list_uncertainty, clamps, spread, runs_map=True)
+                self.request(analyses.list_uncertainty, clamps, spread, runs_map=True)
             case "goals":
                 # A plan is applied as clamps by hand, which run by the map's settings and not a scenario's.
                 recipe = self.controller.cognitive_map.recipe
-                self.request(listings.list_plan, recipe, self._goals.goals, self._goals.levers, runs_map=True)
+                self.request(analyses.list_plan, recipe, self._goals.goals, self._goals.levers, runs_map=True)
             case "pulse":
-                self.request(listings.list_pulse, target, self._steps.value())
+                self.request(analyses.list_pulse, target, self._steps.value())
             case "consonance":
-                self.request(listings.list_consonance, target, self._direction.currentData())
+                self.request(analyses.list_consonance, target, self._direction.currentData())
 
     def show_result(self, result: ResultSet) -> None:
         super().show_result(result)

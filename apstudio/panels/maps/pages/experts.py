@@ -18,9 +18,9 @@ from apstudio.networks.maps.expert_groups import (
 )
 from apstudio.networks.maps.formatting import describe_link_with_opinions
 from apstudio.networks.maps.merging import repool
-from apstudio.networks.maps.recipe import Pooling
+from apstudio.networks.maps.settings import Pooling
 from apstudio.networks.maps.settling import update_smooth_recipe
-from apstudio.panels.maps import listings
+from apstudio.panels.maps import analyses
 from apstudio.panels.maps.adding import add_maps
 from apstudio.panels.maps.commands import MERGE, RECONCILE
 from apstudio.panels.maps.controller import MapController
@@ -102,16 +102,16 @@ class ExpertsPage(ResultPage):
         self.chart_button.setVisible(shown == "by_group")
         match shown:
             case "" | "disagreements" | "links":
-                self.request(listings.list_opinions, shown == "disagreements")
+                self.request(analyses.list_opinions, shown == "disagreements")
             case "experts":
-                self.request(listings.list_experts)
+                self.request(analyses.list_experts)
             case "likeness":
-                self.request(listings.list_likeness)
+                self.request(analyses.list_likeness)
             case "differences":
-                self.request(listings.list_differences, *(combo.currentData() for combo in self._groups))
+                self.request(analyses.list_differences, *(combo.currentData() for combo in self._groups))
             case "by_group":
                 name = self.controller.scenario or _("Clamps by hand")
-                self.request(listings.list_scenario_by_group, name, self.controller.clamps, runs_map=True)
+                self.request(analyses.list_scenario_by_group, name, self.controller.clamps, runs_map=True)
 
     def show_result(self, result: ResultSet) -> None:
         editors = {1: self._set_expert_weight, 2: lambda name, group: self._assign({name: group})}

@@ -12,7 +12,7 @@ import apstudio as ap
 from apstudio.networks.maps import MENTAL_MODELER
 from apstudio.networks.maps.cognitive_map import name_key
 from apstudio.networks.maps.files import ExportWarning, export_warning, writing
-from apstudio.networks.maps.recipe import Pooling
+from apstudio.networks.maps.settings import Pooling
 
 SUFFIXES = ["csv", "xlsx", "graphml"]
 NAMES = st.sampled_from(

@@ -14,7 +14,7 @@ from pathlib import Path
 
 from apstudio.formats.files import make_folder, write_file
 from apstudio.formats.projects import state_file
-from apstudio.formats.projects.project_file import dumps
+from apstudio.formats.projects.project_toml import dumps
 from apstudio.formats.projects.storage import FileStamp, state_path
 from apstudio.i18n import _
 from apstudio.model.project import Project

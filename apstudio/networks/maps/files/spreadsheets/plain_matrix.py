@@ -4,12 +4,12 @@ import re
 from itertools import pairwise
 
 from apstudio.errors import FileError
-from apstudio.formats.cells.headers import filled_count, first_text
+from apstudio.formats.cells.headers_and_totals import filled_count, first_text
 from apstudio.i18n import _
 from apstudio.networks.maps.cognitive_map import CognitiveMap, name_key
 from apstudio.networks.maps.files.context import ImportContext, NotAMapError, check_counts
-from apstudio.networks.maps.files.layouts.cells import Cells
-from apstudio.networks.maps.files.layouts.matrix import are_codes, no_map_error, read_weights
+from apstudio.networks.maps.files.spreadsheets.cells import Cells
+from apstudio.networks.maps.files.spreadsheets.matrix import are_codes, no_map_error, read_weights
 from apstudio.networks.maps.files.weights import WeightReader
 
 _SAMPLE = 14

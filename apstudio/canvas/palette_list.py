@@ -27,11 +27,11 @@ from PySide6.QtWidgets import (
 from apstudio import theme
 from apstudio.canvas import style
 from apstudio.canvas.gestures.adding import drop_block
+from apstudio.canvas.interactive_view import Canvas
 from apstudio.canvas.items.annotations import BlockImageItem
 from apstudio.canvas.items.base import BoxItem
 from apstudio.canvas.items.node import create_node_item
 from apstudio.canvas.items.shapes import NodeShape, outline
-from apstudio.canvas.view import Canvas
 from apstudio.formats.projects.block_files import BlockFile, built_in_blocks
 from apstudio.i18n import N_, _
 from apstudio.model.arranging.blocks import Block
@@ -39,7 +39,7 @@ from apstudio.model.diagram import Diagram
 from apstudio.model.elements import Node
 from apstudio.model.kinds import Kind
 from apstudio.style import plain_tooltip
-from apstudio.texts import truncate
+from apstudio.text_utils import truncate
 from apstudio.theme import blend
 from apstudio.widgets import ENTER_KEYS
 

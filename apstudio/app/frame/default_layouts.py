@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 from PySide6.QtCore import Qt
 
-from apstudio.app.extension import DockPlace
+from apstudio.app.panel_specs import DockPlace
 from apstudio.i18n import N_
 
 _LEFT = Qt.DockWidgetArea.LeftDockWidgetArea

@@ -8,8 +8,8 @@ import networkx as nx
 import numpy as np
 
 from apstudio.i18n import N_
+from apstudio.model.control_signals import ClockSignals
 from apstudio.model.elements import Link
-from apstudio.model.signals import ClockSignals
 from apstudio.runtime.fields.arrays import Fields
 from apstudio.runtime.history import History
 from apstudio.runtime.kernels import layout

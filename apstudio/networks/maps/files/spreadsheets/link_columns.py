@@ -3,14 +3,14 @@
 import re
 from dataclasses import dataclass, replace
 
-from apstudio.formats.cells.grid import row_place
-from apstudio.formats.cells.headers import filled_count
+from apstudio.formats.cells.headers_and_totals import filled_count
 from apstudio.formats.cells.options import AmbiguityError
+from apstudio.formats.cells.sheets import row_place
 from apstudio.formats.files import file_error
 from apstudio.i18n import _
 from apstudio.networks.maps.cognitive_map import name_key
 from apstudio.networks.maps.files.context import ImportContext, format_names
-from apstudio.networks.maps.files.layouts.cells import Cells, role_of
+from apstudio.networks.maps.files.spreadsheets.cells import Cells, role_of
 from apstudio.networks.maps.files.weights import (
     SEVERAL_NUMBERS,
     SIGN_LETTERS,

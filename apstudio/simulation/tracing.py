@@ -6,8 +6,8 @@ from time import perf_counter
 from apstudio.errors import Error
 from apstudio.formats.files import AnyPath
 from apstudio.formats.trace_file import TraceData, TraceFrame, TraceSample, TraceTrack, write_trace
-from apstudio.model.signals import describe_signals, format_link_action
-from apstudio.program.builtins.host import MIN_RECOGNIZED_OVERLAP
+from apstudio.model.control_signals import describe_signals, format_link_action
+from apstudio.program.builtins.queries import MIN_RECOGNIZED_OVERLAP
 from apstudio.runtime.engine import Engine
 from apstudio.simulation.simulation import Simulation
 

@@ -8,8 +8,8 @@ from typing import Any, TypeAlias
 from apstudio.errors import ProgramError
 from apstudio.i18n import _
 from apstudio.model.scopes import assigned_names
-from apstudio.program.library.functions import TYPES
 from apstudio.program.library.iterators import as_sequence
+from apstudio.program.library.python_builtins import TYPES
 from apstudio.program.lowering.builder import (
     CodeBuilder,
     CompiledExpr,

@@ -7,10 +7,10 @@ from contextlib import suppress
 from datetime import datetime, timedelta
 
 from apstudio.formats.cells.dates import is_date, parse_dates
-from apstudio.formats.cells.headers import is_number
+from apstudio.formats.cells.headers_and_totals import is_number
 from apstudio.i18n import _
 from apstudio.model.tables import column_values
-from apstudio.texts import normalize_number
+from apstudio.text_utils import normalize_number
 
 _UNIT = r"[$€£¥₽₴₹%]|руб\.?|р\.|грн\.?|USD|EUR|GBP|RUB"
 _AMOUNT = re.compile(

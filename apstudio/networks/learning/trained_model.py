@@ -8,7 +8,7 @@ from typing import Any, Protocol
 import numpy as np
 
 from apstudio.errors import ActionError
-from apstudio.formats.projects.project_file import dumps, loads
+from apstudio.formats.projects.project_toml import dumps, loads
 from apstudio.i18n import _
 from apstudio.model.actions import Action
 from apstudio.model.project import Project
@@ -18,13 +18,13 @@ from apstudio.networks.learning.data import ColumnKind, DataError, Inputs, Rows,
 from apstudio.networks.learning.encoder import Encoder
 from apstudio.networks.learning.evidence import Evidence, cell_evidence, pixel_evidence
 from apstudio.networks.learning.pathway import Pathway
+from apstudio.networks.learning.perceptron import Answers, ClassWeights
 from apstudio.networks.learning.picture_coder import PictureFeatures
 from apstudio.networks.learning.row_coder import ColumnScale, FittedRowCoder
-from apstudio.networks.learning.weights import Answers, ClassWeights
 from apstudio.networks.progress import Progress, ignore_progress
 from apstudio.runtime.engine import Engine
 from apstudio.runtime.state import RunState
-from apstudio.texts import join_names
+from apstudio.text_utils import join_names
 
 
 class ModelHost(Protocol):

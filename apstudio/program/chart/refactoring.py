@@ -6,9 +6,9 @@ import unicodedata
 
 from apstudio.errors import ProgramError
 from apstudio.i18n import _
+from apstudio.model.control_signals import LINK_EFFECTS
 from apstudio.model.project import Project
 from apstudio.model.renaming import rename_globals
-from apstudio.model.signals import LINK_EFFECTS
 from apstudio.model.source_lines import global_variables, mask, procedure_headers, split_outside_brackets
 from apstudio.program.chart.actions import (
     EMPTY_CLOCK,

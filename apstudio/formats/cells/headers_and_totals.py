@@ -7,8 +7,8 @@ from itertools import islice, pairwise
 from statistics import median_high
 from typing import Literal, TypeAlias
 
-from apstudio.formats.cells.grid import Sheet
 from apstudio.formats.cells.options import MISSING_MARKS, AmbiguityError
+from apstudio.formats.cells.sheets import Sheet
 from apstudio.i18n import _
 from apstudio.model.tables import column_values, is_yes_or_no
 

@@ -13,7 +13,7 @@ from apstudio.model.fields import NUMBER_CODER
 from apstudio.model.project import Project
 from apstudio.runtime import rng
 from apstudio.runtime.state import Calibration, RunState
-from apstudio.texts import normalize_number
+from apstudio.text_utils import normalize_number
 
 
 class NumberScale:

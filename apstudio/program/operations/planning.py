@@ -16,9 +16,9 @@ from apstudio.model.scopes import scope_variables
 from apstudio.model.source_lines import procedure_headers
 from apstudio.program.lowering.calls import builtin_names
 from apstudio.program.lowering.parser import parse
+from apstudio.program.operations.codegen import ROLES, write_procedures
 from apstudio.program.operations.generated import find_generated, replace_generated
 from apstudio.program.operations.wiring import Level, buffers_below, find_level, missing_links
-from apstudio.program.operations.writing import ROLES, write_procedures
 
 _NAMES_WORD = re.compile("name|имен|имя|назван", re.IGNORECASE)
 

@@ -17,7 +17,7 @@ from apstudio.formats.cells.options import GUESS, AmbiguityError, ReadOptions
 from apstudio.formats.cells.separators import guess_separator, split_lines
 from apstudio.formats.files import file_error, read_bytes
 from apstudio.i18n import _
-from apstudio.texts import normalize_unicode
+from apstudio.text_utils import normalize_unicode
 
 Grid: TypeAlias = list[list[str]]
 """A sheet's cells as rows of any length. Empty rows are kept, so row numbers match a spreadsheet's."""

@@ -14,7 +14,7 @@ from apstudio.i18n import _, ngettext
 from apstudio.networks.memories.patterns import Signs
 from apstudio.panels.memory.gallery import PatternGallery
 from apstudio.panels.memory.image_import import ImagePreview, ImportedImage, image_suffixes, read_image
-from apstudio.panels.memory.pattern_editor import PatternEditor
+from apstudio.panels.memory.pattern_edits import PatternEditor
 from apstudio.style import named
 from apstudio.widgets import hbox, message_label, show_text, tool_button
 

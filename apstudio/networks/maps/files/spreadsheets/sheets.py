@@ -8,21 +8,21 @@ from collections import Counter
 from dataclasses import dataclass, replace
 
 from apstudio.errors import FileError, did_you_mean
-from apstudio.formats.cells.grid import Sheet, find_sheet
 from apstudio.formats.cells.options import AmbiguityError
+from apstudio.formats.cells.sheets import Sheet, find_sheet
 from apstudio.formats.files import file_error
 from apstudio.i18n import _
 from apstudio.networks.maps.cognitive_map import CognitiveMap, name_key
 from apstudio.networks.maps.files.context import LAYOUTS, ImportContext, NotAMapError, check_counts
-from apstudio.networks.maps.files.layouts.cells import HEADER_DEPTH, Cells, role_of
-from apstudio.networks.maps.files.layouts.link_columns import find_headed_list, find_headerless_list
-from apstudio.networks.maps.files.layouts.link_list import read_link_list, read_survey
-from apstudio.networks.maps.files.layouts.matrix import (
+from apstudio.networks.maps.files.spreadsheets.cells import HEADER_DEPTH, Cells, role_of
+from apstudio.networks.maps.files.spreadsheets.link_columns import find_headed_list, find_headerless_list
+from apstudio.networks.maps.files.spreadsheets.link_list import read_link_list, read_survey
+from apstudio.networks.maps.files.spreadsheets.matrix import (
     no_map_error,
     read_labelled_matrix,
     read_stacked_matrices,
 )
-from apstudio.networks.maps.files.layouts.plain_matrix import read_plain_matrix
+from apstudio.networks.maps.files.spreadsheets.plain_matrix import read_plain_matrix
 from apstudio.networks.maps.files.weights import positions_in
 
 _CONCEPT_ROLES = ("id", "name", "group", "notes", "x", "y")

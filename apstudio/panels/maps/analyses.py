@@ -16,7 +16,7 @@ from apstudio.networks.maps.structure import feedback_loops
 from apstudio.networks.progress import Progress
 from apstudio.panels.maps.bar_chart import BarSeries, ChartData
 from apstudio.panels.maps.result_view import ResultCell, ResultRow, ResultSet, named_row, number_cell
-from apstudio.texts import join_names
+from apstudio.text_utils import join_names
 
 _MAX_OPINIONS = 100_000
 

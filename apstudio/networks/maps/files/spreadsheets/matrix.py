@@ -8,13 +8,13 @@ from operator import itemgetter
 import numpy as np
 
 from apstudio.errors import FileError, did_you_mean
-from apstudio.formats.cells.grid import row_place
-from apstudio.formats.cells.headers import filled_count, first_text
+from apstudio.formats.cells.headers_and_totals import filled_count, first_text
+from apstudio.formats.cells.sheets import row_place
 from apstudio.formats.files import file_error
 from apstudio.i18n import _
 from apstudio.networks.maps.cognitive_map import CognitiveMap, name_key
 from apstudio.networks.maps.files.context import ImportContext, NotAMapError, check_counts
-from apstudio.networks.maps.files.layouts.cells import HEADER_DEPTH, Cells, is_summary, role_of
+from apstudio.networks.maps.files.spreadsheets.cells import HEADER_DEPTH, Cells, is_summary, role_of
 from apstudio.networks.maps.files.weights import WeightReader, is_numeric_cell, parse_floats, weight_error
 from apstudio.networks.maps.links import Floats, Links
 

@@ -13,9 +13,9 @@ from apstudio.app.services import Document
 from apstudio.errors import ActionError
 from apstudio.i18n import _
 from apstudio.model.actions import normalize_name
+from apstudio.networks.memories.pattern_matrix import check_value_count
 from apstudio.networks.memories.pattern_table import read_patterns
 from apstudio.networks.memories.patterns import Layer, Pattern, Signs, layers_of, signs_of
-from apstudio.networks.memories.stored import check_value_count
 from apstudio.panels.memory.image_import import ImportedImage, image_suffixes, read_image, render_letter
 from apstudio.runtime.rng import salt
 

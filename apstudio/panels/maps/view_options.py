@@ -20,8 +20,8 @@ from PySide6.QtWidgets import (
 
 from apstudio import theme
 from apstudio.app.services import BackgroundTasks, Command, CommandRegistry, Document
+from apstudio.canvas.interactive_view import Canvas
 from apstudio.canvas.scene.scene import ViewFilter
-from apstudio.canvas.view import Canvas
 from apstudio.i18n import N_, _
 from apstudio.model.arranging.layout import Point, lay_out
 from apstudio.model.elements import Node

@@ -18,7 +18,7 @@ from apstudio.model.actions import (
 from apstudio.model.builtins import NodeName, builtin
 from apstudio.model.project import Project
 from apstudio.model.tables import Table
-from apstudio.program.builtins.formulas import false_firing_probability
+from apstudio.program.builtins.willshaw import false_firing_probability
 from apstudio.runtime import rng
 
 if TYPE_CHECKING:

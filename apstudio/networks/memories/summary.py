@@ -10,11 +10,11 @@ from numpy.typing import NDArray
 from apstudio.i18n import N_, _
 from apstudio.networks.memories.builtins import get_memory
 from apstudio.networks.memories.memory import AttractorMemory, RecallOutcome
+from apstudio.networks.memories.pattern_matrix import PatternMatrix
 from apstudio.networks.memories.patterns import Layer
-from apstudio.networks.memories.stored import PatternMatrix
-from apstudio.program.builtins.host import Host
+from apstudio.program.builtins.queries import Host
 from apstudio.runtime.behaviour import State, distinct_states
-from apstudio.texts import join_names
+from apstudio.text_utils import join_names
 
 _MAX_CLOCKS = 60
 _MAX_NAMED = 6

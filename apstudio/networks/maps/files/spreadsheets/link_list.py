@@ -3,8 +3,8 @@
 from collections import Counter, defaultdict
 from dataclasses import replace
 
-from apstudio.formats.cells.grid import row_place
-from apstudio.formats.cells.headers import filled_count
+from apstudio.formats.cells.headers_and_totals import filled_count
+from apstudio.formats.cells.sheets import row_place
 from apstudio.formats.files import file_error
 from apstudio.i18n import _
 from apstudio.networks.maps.cognitive_map import CognitiveMap
@@ -16,8 +16,8 @@ from apstudio.networks.maps.files.context import (
     format_names,
     map_of_links,
 )
-from apstudio.networks.maps.files.layouts.cells import Cells, is_summary, role_of
-from apstudio.networks.maps.files.layouts.link_columns import (
+from apstudio.networks.maps.files.spreadsheets.cells import Cells, is_summary, role_of
+from apstudio.networks.maps.files.spreadsheets.link_columns import (
     ARROW,
     LinkTable,
     apply_column_options,

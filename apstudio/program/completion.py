@@ -7,14 +7,14 @@ from typing import NamedTuple
 
 from apstudio.errors import ProgramError
 from apstudio.i18n import _
-from apstudio.model import signals
+from apstudio.model import control_signals
 from apstudio.model.builtins import BUILTINS
 from apstudio.model.elements import Link, Node
 from apstudio.model.project import Project
 from apstudio.model.source_lines import global_variables, logical_lines, mask, procedure_headers
 from apstudio.program.compiler import compile_with_diagnostics
-from apstudio.program.library.functions import FUNCTIONS
 from apstudio.program.library.methods import METHOD_NAMES
+from apstudio.program.library.python_builtins import FUNCTIONS
 from apstudio.program.lowering.builder import ActionUse
 from apstudio.program.lowering.parser import parse
 
@@ -114,13 +114,13 @@ def _argument_nodes(project: Project, before: str) -> list[Node]:
         return [project.node(link.target) for link in links if link.source == call[2]]
     if not (call := _FIRST_ARGUMENT.search(before)):
         return []
-    if call[1] in signals.LINK_EFFECTS:
+    if call[1] in control_signals.LINK_EFFECTS:
         return [project.node(link.source) for link in _gated_links(project, call[1])]
     return [node for node in project.nodes if call[1] in node.kind.actions]
 
 
 def _gated_links(project: Project, verb: str) -> list[Link]:
-    effect = signals.LINK_EFFECTS[verb]
+    effect = control_signals.LINK_EFFECTS[verb]
     return [link for link in project.links if link.effect == effect and link.open == "gated"]
 
 
@@ -128,7 +128,10 @@ def _global_completions(project: Project, text: str, mentioned: set[str]) -> Ite
     for name, parameters in re.findall(r"^def +(\w+)(\([^()\n]*\))", text, re.MULTILINE):
         yield Completion(name, name + parameters, _("A procedure of this program."))
     yield from map(_node_completion, project.nodes)
-    present_verbs = {*signals.LINK_EFFECTS, *(verb for node in project.nodes for verb in node.kind.actions)}
+    present_verbs = {
+        *control_signals.LINK_EFFECTS,
+        *(verb for node in project.nodes for verb in node.kind.actions),
+    }
     for name, builtin in BUILTINS.items():
         if builtin.role != "action" or name in present_verbs:
             yield Completion(name, f"{name}{builtin.signature}", _(builtin.help))
@@ -177,10 +180,10 @@ def _indent(line: str) -> str:
 def _links_used_by(project: Project, use: ActionUse) -> list[Link]:
     if use.verb == "present":
         return [link for link in project.always_open if link.source == use.node]
-    if use.verb not in signals.LINK_EFFECTS:
+    if use.verb not in control_signals.LINK_EFFECTS:
         return []
     if use.action:
-        return [signals.find_link(project, use.action)]
+        return [control_signals.find_link(project, use.action)]
     source, target = use.ends
     links = _gated_links(project, use.verb)
     return [link for link in links if source in (None, link.source) and target in (None, link.target)]
