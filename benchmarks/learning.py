@@ -18,7 +18,7 @@ import numpy as np
 import apstudio as ap
 from apstudio.formats.cells.options import ReadOptions
 from apstudio.formats.cells.table_file import read_table_file
-from apstudio.networks.learning import data, picture_files
+from apstudio.networks.learning import data, picture_files, table_columns
 from apstudio.networks.learning.evaluation import evaluate
 from apstudio.networks.learning.project_setup import add_structure
 from benchmarks.timing import fastest
@@ -48,7 +48,9 @@ print(min(times), (answers == y[test]).float().mean().item())
 
 def read(path: Path, target: str) -> data.Dataset:
     reading = read_table_file(path, ReadOptions(names=False))
-    return data.table_dataset(reading.table, target, data.guess_kinds(reading.table, reading.kinds))
+    return table_columns.table_dataset(
+        reading.table, target, table_columns.guess_kinds(reading.table, reading.kinds)
+    )
 
 
 def accuracy(taught: data.Dataset, test: data.Dataset, **settings: int) -> float:

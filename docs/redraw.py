@@ -38,7 +38,7 @@ from apstudio.app.run_controls.stepping import Debugger
 from apstudio.app.services import Navigator, Selection
 from apstudio.formats.projects.block_files import save_block
 from apstudio.model.annotations import Group
-from apstudio.model.arranging.blocks import create_block_project
+from apstudio.model.copying.blocks import create_block_project
 from apstudio.panels import EXTENSION
 from apstudio.panels.maps.commands import MapCommands
 from apstudio.plots.activity.node_lanes import RasterCell

@@ -18,7 +18,7 @@ def capacity(neurons: int, assembly: int) -> int:
 
     Returns:
         The most patterns, up to `MAX_STORED`, for which half of one still recalls it in one clock at a
-        fixed threshold.
+        fixed threshold, with a share of at most `MAX_SPURIOUS_FRACTION` of extra neurons.
 
     Raises:
         ModelError: No project can have these sizes.

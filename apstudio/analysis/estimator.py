@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 
 from apstudio.errors import ModelError
 from apstudio.i18n import _
-from apstudio.networks.learning import data
+from apstudio.networks.learning import data, table_columns
 from apstudio.networks.learning.data import DataError, Dataset, Inputs
 from apstudio.networks.learning.evidence import Evidence
 from apstudio.networks.learning.perceptron import Answers
@@ -59,10 +59,13 @@ class Classifier:
         table, target = _as_table(X), getattr(y, "name", None)
         if isinstance(table, dict):
             declared = _declared_kinds(X)
-            kinds = {name: data.guess_kind(name, cells, declared.get(name)) for name, cells in table.items()}
-            inputs: Inputs = data.column_rows(table, kinds)
+            kinds = {
+                name: table_columns.guess_kind(name, cells, declared.get(name))
+                for name, cells in table.items()
+            }
+            inputs: Inputs = table_columns.column_rows(table, kinds)
         else:
-            inputs = data.array_inputs(table)
+            inputs = table_columns.array_inputs(table)
         labels = _as_labels(y)
         dataset = Dataset.labelled(inputs, labels, target if isinstance(target, str) else "class")
         options = {name: value for name, value in self.get_params().items() if value is not None}
@@ -150,16 +153,16 @@ class Classifier:
                 table = {name: [None] * len(examples) for name in kinds} | table
             elif not self._has_names and len(table) == len(self._names) and table.keys().isdisjoint(kinds):
                 table = dict(zip(self._names, table.values(), strict=True))
-            return data.column_rows(table, kinds)
+            return table_columns.column_rows(table, kinds)
         if table.ndim != 2 or not kinds:
-            return data.array_inputs(table)
+            return table_columns.array_inputs(table)
         if table.shape[1] != self.n_features_in_:
             # scikit-learn's estimator checks expect this wording of the error.
             raise DataError(
                 f"X has {table.shape[1]} features, "
                 f"but Classifier is expecting {self.n_features_in_} features as input."
             )
-        return data.column_rows(dict(zip(self._names, table.T, strict=True)), kinds)
+        return table_columns.column_rows(dict(zip(self._names, table.T, strict=True)), kinds)
 
 
 def _sklearn_class(name: str, fallback: type[Exception]) -> Any:

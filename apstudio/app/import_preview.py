@@ -13,8 +13,8 @@ from apstudio.app.services import BackgroundTasks, Document
 from apstudio.app.services.latest_task import LatestTask
 from apstudio.errors import FileError
 from apstudio.formats.cells.options import AmbiguityError, ReadOptions
-from apstudio.formats.cells.sheets import Sheet
-from apstudio.formats.cells.table_file import TableReading, parse_table, select_sheet
+from apstudio.formats.cells.sheets import Sheet, select_sheet
+from apstudio.formats.cells.table_file import TableReading, parse_table
 from apstudio.i18n import _
 from apstudio.model.tables import Table
 from apstudio.style import named

@@ -34,7 +34,7 @@ from apstudio.canvas.items.node import create_node_item
 from apstudio.canvas.items.shapes import NodeShape, outline
 from apstudio.formats.projects.block_files import BlockFile, built_in_blocks
 from apstudio.i18n import N_, _
-from apstudio.model.arranging.blocks import Block
+from apstudio.model.copying.blocks import Block
 from apstudio.model.diagram import Diagram
 from apstudio.model.elements import Node
 from apstudio.model.kinds import Kind

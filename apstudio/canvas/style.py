@@ -143,7 +143,7 @@ def wrap(text: str, width: float, max_lines: int, size: int) -> tuple[str, ...]:
 
 
 def draw_wrapped(painter: QPainter, box: QRectF, text: str, colour: str, largest: int = TEXT_SIZE) -> None:
-    """Draw centred text on as many lines as the box holds, in the largest font that shows all of it."""
+    """Draw centred text on a few lines, in the largest font that fits. If none fits, elide the text."""
     for size in range(largest, _smallest_size() - 1, -1):
         # Two lines of smaller text look better than three that fill the box.
         room = min(int(box.height() // (size + 2)), 2 if size > largest - 2 else 5)

@@ -8,6 +8,7 @@ from typing import Annotated
 import typer
 
 from apstudio.cli import check, console, examples, export, learn, maps, run, sweep, tables, window
+from apstudio.cli.arguments import find_project
 from apstudio.errors import Error
 from apstudio.i18n import _
 
@@ -70,7 +71,7 @@ def main(arguments: Sequence[str] | None = None) -> None:
 
 def _is_file_argument(word: str) -> bool:
     """Return whether the first argument looks like a file, and not like a command or a misspelt one."""
-    path = examples.find_project(Path(word))
+    path = find_project(Path(word))
     return (
         word not in (*_COMMANDS, "map") and not word.startswith("-") and (bool(path.suffix) or path.is_file())
     )

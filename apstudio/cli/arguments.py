@@ -1,5 +1,6 @@
-"""Arguments that several commands share, such as `--set` and `--table`, and their parsing and checks."""
+"""Arguments that several commands share, such as the project's file and `--set`, and their parsing."""
 
+import os
 from collections.abc import Collection, Iterable
 from pathlib import Path
 from typing import Annotated, Any
@@ -8,6 +9,7 @@ import typer
 
 from apstudio.cli.read_options import flags_in_errors
 from apstudio.errors import Error, ProgramError, did_you_mean
+from apstudio.examples import examples
 from apstudio.formats.cells.options import GUESS, ReadOptions
 from apstudio.formats.cells.table_file import read_table_file
 from apstudio.formats.files import file_error
@@ -111,3 +113,24 @@ def import_tables(
                 else read_table_file(file, options).table
             )
         project.set_table(name, table)
+
+
+def find_project(path: Path) -> Path:
+    """Return the project file that a command's argument means.
+
+    An argument with no suffix is tried as a file, then with .aps added, then as the name of an example.
+    """
+    if path.suffix or not path.name:
+        return path
+    candidates = [path, path.with_suffix(".aps"), *(each for each in examples() if each.stem == str(path))]
+    return next(filter(os.path.isfile, candidates), path)
+
+
+def find_projects(paths: list[Path]) -> list[Path]:
+    return list(map(find_project, paths))
+
+
+PROJECT_HELP = _("A project file (.aps), or the name of an example.")
+
+
+ProjectFile = Annotated[Path, typer.Argument(metavar="FILE", help=PROJECT_HELP, callback=find_project)]

@@ -7,7 +7,7 @@ from typing import Annotated
 import typer
 
 from apstudio.cli import console
-from apstudio.cli.examples import find_projects
+from apstudio.cli.arguments import find_projects
 from apstudio.errors import Error, FileError
 from apstudio.formats.projects.storage import load
 from apstudio.i18n import _

@@ -1,4 +1,4 @@
-"""The command `apstudio examples`, and the arguments that name a project by its file or as an example."""
+"""The command `apstudio examples`, which lists the examples or copies them into a folder."""
 
 import os
 from pathlib import Path
@@ -12,25 +12,6 @@ from apstudio.examples import data_files, example_texts, examples
 from apstudio.formats.files import file_error, make_folder, read_bytes, write_file
 from apstudio.formats.projects import storage
 from apstudio.i18n import _
-
-
-def find_project(path: Path) -> Path:
-    """Return the project file that a command's argument means.
-
-    An argument with no suffix is tried as a file, then with .aps added, then as the name of an example.
-    """
-    if path.suffix or not path.name:
-        return path
-    candidates = [path, path.with_suffix(".aps"), *(each for each in examples() if each.stem == str(path))]
-    return next(filter(os.path.isfile, candidates), path)
-
-
-def find_projects(paths: list[Path]) -> list[Path]:
-    return list(map(find_project, paths))
-
-
-PROJECT_HELP = _("A project file (.aps), or the name of an example.")
-ProjectFile = Annotated[Path, typer.Argument(metavar="FILE", help=PROJECT_HELP, callback=find_project)]
 
 
 def list_or_copy(

@@ -11,8 +11,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from apstudio.cli import console
-from apstudio.cli.arguments import Resume, RunFirst
-from apstudio.cli.examples import ProjectFile
+from apstudio.cli.arguments import ProjectFile, Resume, RunFirst
 from apstudio.cli.qt_start import start_qt
 from apstudio.cli.run import create_simulation
 from apstudio.errors import Error, ModelError

@@ -20,7 +20,7 @@ from apstudio.formats.cells.table_file import TableReading, read_table_file
 from apstudio.formats.cells.writing import format_csv
 from apstudio.formats.files import file_error
 from apstudio.i18n import _
-from apstudio.networks.learning import data, picture_files, prediction_export
+from apstudio.networks.learning import picture_files, prediction_export, table_columns
 from apstudio.networks.learning.data import DataError, Dataset
 from apstudio.networks.learning.kinds import CLASSIFIER
 from apstudio.networks.learning.project_setup import create_project
@@ -179,9 +179,11 @@ def _read_examples(path: Path, target: str | None, kinds: dict[str, str], option
             if target is None:
                 message = _("Name the column to predict with --target. The columns are {columns}.")
                 raise DataError(message.format(columns=join_names(table.columns, 30)))
-            found = data.match_columns([target, *kinds], table.columns)
+            found = table_columns.match_columns([target, *kinds], table.columns)
             target, kinds = found[target], {found[name]: kind for name, kind in kinds.items()}
-            dataset = data.table_dataset(table, target, {**data.guess_kinds(table, reading.kinds), **kinds})
+            dataset = table_columns.table_dataset(
+                table, target, {**table_columns.guess_kinds(table, reading.kinds), **kinds}
+            )
             if guessed := [name for name in dataset.ignored if name not in kinds]:
                 message = _(
                     "Columns that are empty, or hold IDs or texts that all differ, are left out: {columns}."
@@ -198,7 +200,7 @@ def _read_test(path: Path, dataset: Dataset, options: ReadOptions) -> Dataset:
     with _file_name_in_errors(path):
         if picture_files.is_picture_dataset(path):
             return picture_files.read_dataset(path, part="test")
-        return data.held_out_dataset(_read_table(path, options).table, dataset)
+        return table_columns.held_out_dataset(_read_table(path, options).table, dataset)
 
 
 @contextmanager

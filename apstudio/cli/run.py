@@ -9,16 +9,17 @@ import typer
 import apstudio
 from apstudio.cli import console
 from apstudio.cli.arguments import (
+    PROJECT_HELP,
     Procedure,
     Resume,
     TableFiles,
     check_output,
+    find_project,
     import_tables,
     parse_assignments,
     parse_override,
 )
 from apstudio.cli.check import raise_if_invalid
-from apstudio.cli.examples import PROJECT_HELP, find_project
 from apstudio.cli.read_options import with_read_options
 from apstudio.errors import Error
 from apstudio.examples import examples_folder

@@ -8,8 +8,14 @@ import typer
 
 import apstudio
 from apstudio.cli import console
-from apstudio.cli.arguments import Procedure, TableFiles, import_tables, parse_assignments, parse_override
-from apstudio.cli.examples import ProjectFile
+from apstudio.cli.arguments import (
+    Procedure,
+    ProjectFile,
+    TableFiles,
+    import_tables,
+    parse_assignments,
+    parse_override,
+)
 from apstudio.cli.read_options import with_read_options
 from apstudio.formats.cells.options import GUESS, TABLE_OPTIONS, ReadOptions
 from apstudio.i18n import _

@@ -6,8 +6,7 @@ from typing import Annotated
 import typer
 
 from apstudio.cli import console
-from apstudio.cli.arguments import RunFirst
-from apstudio.cli.examples import PROJECT_HELP, ProjectFile, find_project
+from apstudio.cli.arguments import PROJECT_HELP, ProjectFile, RunFirst, find_project
 from apstudio.cli.qt_start import start_qt
 from apstudio.formats.projects.storage import load
 from apstudio.i18n import _

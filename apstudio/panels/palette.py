@@ -18,9 +18,8 @@ from apstudio.canvas.palette_list import Palette
 from apstudio.formats.projects import block_files
 from apstudio.formats.projects.block_files import BlockFile
 from apstudio.i18n import N_, _
-from apstudio.model.arranging.blocks import create_block_project
-from apstudio.model.arranging.fragment import own_procedures
-from apstudio.model.arranging.procedures import ProgramOutline, is_valid_syntax
+from apstudio.model.copying.blocks import create_block_project
+from apstudio.model.copying.procedures import ProgramOutline, is_valid_syntax, own_procedures
 from apstudio.model.project import Project
 from apstudio.style import named, plain_label
 from apstudio.widgets import CheckList, create_popup_menu

@@ -1,22 +1,19 @@
-"""Analyses of a half-typed program for the editor: completions, breakpoint lines and the links used."""
+"""Finds the completions that the editor offers in a half-typed program."""
 
 import keyword
 import re
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
-from apstudio.errors import ProgramError
 from apstudio.i18n import _
 from apstudio.model import control_signals
 from apstudio.model.builtins import BUILTINS
-from apstudio.model.elements import Link, Node
+from apstudio.model.elements import Node
 from apstudio.model.project import Project
-from apstudio.model.source_lines import global_variables, logical_lines, mask, procedure_headers
-from apstudio.program.compiler import compile_with_diagnostics
+from apstudio.model.source_lines import global_variables, mask
 from apstudio.program.library.methods import METHOD_NAMES
 from apstudio.program.library.python_builtins import FUNCTIONS
-from apstudio.program.lowering.builder import ActionUse
-from apstudio.program.lowering.parser import parse
+from apstudio.program.link_usage import gated_links
 
 _KEYWORDS = (
     *("and", "assert", "break", "continue", "def", "del", "elif", "else", "for", "global", "if", "in"),
@@ -34,11 +31,9 @@ _FIRST_ARGUMENT = re.compile(r"\b(\w+)\(\s*$")
 _LINK_TARGET = re.compile(r"\b(send|inhibit)\(\s*(\w+)[\w.]*\s*,\s*$")
 _OWNER = re.compile(r"\b(\w+)\.$")
 _NEW_NAME = re.compile(r"^\s*def\b|\bfor\s+(?:\w+\s*,\s*)*$")
-_NEVER_RUN = re.compile(r'def\b.*:|global\b.*|else\s*:|[rRuU]?["\s]+|[\d.]+', re.DOTALL)
 _LOOKBEHIND = 200
 # Completion takes names from this many characters on each side of the caret.
 _NEARBY = 20_000
-_MAX_BROKEN_LINES = 3
 
 
 class Completion(NamedTuple):
@@ -110,18 +105,13 @@ def _attribute_completions(project: Project, before: str) -> list[Completion]:
 
 def _argument_nodes(project: Project, before: str) -> list[Node]:
     if call := _LINK_TARGET.search(before):
-        links = _gated_links(project, call[1])
+        links = gated_links(project, call[1])
         return [project.node(link.target) for link in links if link.source == call[2]]
     if not (call := _FIRST_ARGUMENT.search(before)):
         return []
     if call[1] in control_signals.LINK_EFFECTS:
-        return [project.node(link.source) for link in _gated_links(project, call[1])]
+        return [project.node(link.source) for link in gated_links(project, call[1])]
     return [node for node in project.nodes if call[1] in node.kind.actions]
-
-
-def _gated_links(project: Project, verb: str) -> list[Link]:
-    effect = control_signals.LINK_EFFECTS[verb]
-    return [link for link in project.links if link.effect == effect and link.open == "gated"]
 
 
 def _global_completions(project: Project, text: str, mentioned: set[str]) -> Iterator[Completion]:
@@ -138,61 +128,3 @@ def _global_completions(project: Project, text: str, mentioned: set[str]) -> Ite
     yield from (Completion(name, name) for name in _KEYWORDS)
     yield from (Completion(name, f"{name}(…)") for name in dict.fromkeys([*FUNCTIONS, "print"]))
     yield from (Completion(name, name) for name in sorted(mentioned) if not keyword.iskeyword(name))
-
-
-def links_by_line(project: Project) -> dict[int, frozenset[int]]:
-    """Map each program line to the serial numbers of the links that its actions may use."""
-    unit = compile_with_diagnostics(project)[1]
-    if unit.errors and not unit.action_lines:
-        patched = project.copy()
-        patched.program = _patch_syntax_errors(project.program)
-        unit = compile_with_diagnostics(patched)[1]
-    found: dict[int, frozenset[int]] = {}
-    by_use: dict[ActionUse, frozenset[int]] = {}
-    for line in unit.action_lines:
-        for use in line.uses:
-            if use not in by_use:
-                by_use[use] = frozenset(link.serial for link in _links_used_by(project, use))
-            found[line.line] = found.get(line.line, frozenset()) | by_use[use]
-    return found
-
-
-def _patch_syntax_errors(text: str) -> str:
-    """Replace the first few unparsable lines with placeholders, so that the rest can be compiled."""
-    lines = text.split("\n")
-    for _attempt in range(_MAX_BROKEN_LINES):
-        try:
-            parse("\n".join(lines))
-            break
-        except ProgramError as error:
-            index = min(error.line or 1, len(lines)) - 1
-            indent = _indent(lines[index])
-            following = next((line for line in lines[index + 1 :] if line.strip()), "")
-            opener = "if True:" if indent else f"def unfinished{index}():"
-            lines[index] = indent + (opener if len(_indent(following)) > len(indent) else "pass")
-    return "\n".join(lines)
-
-
-def _indent(line: str) -> str:
-    return line.removesuffix(line.lstrip())
-
-
-def _links_used_by(project: Project, use: ActionUse) -> list[Link]:
-    if use.verb == "present":
-        return [link for link in project.always_open if link.source == use.node]
-    if use.verb not in control_signals.LINK_EFFECTS:
-        return []
-    if use.action:
-        return [control_signals.find_link(project, use.action)]
-    source, target = use.ends
-    links = _gated_links(project, use.verb)
-    return [link for link in links if source in (None, link.source) and target in (None, link.target)]
-
-
-def breakpoint_line(text: str, line: int) -> int | None:
-    """Return the first line of the statement at or after `line`, where a breakpoint can pause."""
-    above = [header for header in procedure_headers(text).values() if header.line <= line]
-    for each in logical_lines(text, above[-1].offset, above[-1].line) if above else logical_lines(text):
-        if each.last_line >= line and not _NEVER_RUN.fullmatch(each.masked):
-            return each.line
-    return None

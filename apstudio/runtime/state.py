@@ -11,6 +11,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import DTypeLike, NDArray
 
+from apstudio.i18n import _
 from apstudio.model.actions import Neurons
 from apstudio.model.elements import Node
 from apstudio.model.project import Project
@@ -113,3 +114,16 @@ def _map_small_pages(size: int) -> mmap.mmap:
     with suppress(OSError):
         pages.madvise(mmap.MADV_NOHUGEPAGE)
     return pages
+
+
+def describe_incompatible(saved: NodeState, project: Project) -> str:
+    if (node := project.node_by_key(saved.state_key.key)) is None:
+        return _("The saved state of “{id}” was left out: the project no longer has that node.").format(
+            id=saved.id
+        )
+    was, now = vars(saved.state_key), vars(StateKey.of(project, node))
+    differences = [f"{name} = {was[name]}" for name in was if was[name] != now[name]]
+    if not differences:
+        return _("The saved state of “{id}” was left out: it does not match the node.").format(id=node.id)
+    message = _("The saved state of “{id}” was left out: it was learned with {settings}.")
+    return message.format(id=node.id, settings=", ".join(differences))

@@ -1,12 +1,11 @@
-"""Decides which edits of a project restart its simulation, and which learning survives them."""
+"""Tells whether an edit of a project restarts its simulation, and which nodes would lose learning."""
 
 from collections.abc import Sequence, Set
 
-from apstudio.i18n import _
 from apstudio.model.changes import Change, alters_structure
 from apstudio.model.elements import Node
 from apstudio.model.project import Project
-from apstudio.runtime.state import NodeState, StateKey
+from apstudio.runtime.state import StateKey
 
 
 def same_structure(one: Project, other: Project) -> bool:
@@ -40,16 +39,3 @@ def _learning_settings(project: Project, node: Node | None) -> object:
     return StateKey.of(project, node), [
         values[option.name] for option in node.kind.options if option.resets_learning
     ]
-
-
-def describe_incompatible(saved: NodeState, project: Project) -> str:
-    if (node := project.node_by_key(saved.state_key.key)) is None:
-        return _("The saved state of “{id}” was left out: the project no longer has that node.").format(
-            id=saved.id
-        )
-    was, now = vars(saved.state_key), vars(StateKey.of(project, node))
-    differences = [f"{name} = {was[name]}" for name in was if was[name] != now[name]]
-    if not differences:
-        return _("The saved state of “{id}” was left out: it does not match the node.").format(id=node.id)
-    message = _("The saved state of “{id}” was left out: it was learned with {settings}.")
-    return message.format(id=node.id, settings=", ".join(differences))

@@ -28,8 +28,8 @@ def load(path: AnyPath) -> Project:
 def save(work: Project | Simulation, path: AnyPath, overwrite: bool = False) -> None:
     """Save a project, or a simulation's project and learned state, to the `.aps` file at `path`.
 
-    Saving a project leaves any learned state on disk alone. Saved learning that a simulation lacks is moved
-    to a backup file, which a `RunWarning` names.
+    Saving a project leaves any learned state on disk alone. Saved learning that a simulation lacks is kept
+    in a backup file, which a `RunWarning` names.
 
     Raises `FileError` if the file cannot be written, or if someone else has changed it and `overwrite` is
     false. In that case the work is saved under another name, which the error gives.

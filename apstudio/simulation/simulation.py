@@ -17,10 +17,10 @@ from apstudio.model.project import Project, require_project
 from apstudio.program.builtins.clocks import idle, settle
 from apstudio.program.evaluation import ExpressionEvaluator
 from apstudio.runtime.history import DEFAULT_BUDGET
-from apstudio.runtime.state import RunState
+from apstudio.runtime.state import RunState, describe_incompatible
 from apstudio.simulation import debugger
 from apstudio.simulation.debugger import Call, LineStop
-from apstudio.simulation.edit_effects import describe_incompatible, same_structure
+from apstudio.simulation.edit_effects import same_structure
 from apstudio.simulation.queries import Queries
 from apstudio.simulation.scheduler import ProgramScheduler
 

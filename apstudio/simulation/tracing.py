@@ -1,4 +1,4 @@
-"""Reads what fired at each time step of a run, live or from its history, for writing to a file."""
+"""Writes a trace of what fired at each time step, while a procedure runs or from the history."""
 
 from collections.abc import Iterable, Iterator
 from time import perf_counter

@@ -9,9 +9,9 @@ import apstudio as ap
 from apstudio.formats.projects import block_files
 from apstudio.formats.projects.project_toml import dumps, loads
 from apstudio.model.annotations import Group
-from apstudio.model.arranging.blocks import create_block_project
-from apstudio.model.arranging.fragment import extract, paste
 from apstudio.model.arranging.layout import grouped_layout
+from apstudio.model.copying.blocks import create_block_project
+from apstudio.model.copying.fragment import extract, paste
 from apstudio.model.tables import Table
 from apstudio.program.compiler import list_procedures
 from apstudio.program.operations.planning import fields_with_operations, outdated_fields

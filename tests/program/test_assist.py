@@ -2,7 +2,9 @@ import pytest
 
 import apstudio as ap
 from apstudio.model.debugging import remap_lines
-from apstudio.program.completion import breakpoint_line, complete, links_by_line
+from apstudio.program.breakpoints import breakpoint_line
+from apstudio.program.completion import complete
+from apstudio.program.link_usage import links_by_line
 
 
 @pytest.fixture

@@ -11,7 +11,9 @@ from apstudio.app.services import BackgroundTasks, Command, CommandRegistry, Doc
 from apstudio.canvas.editing.edits import EditOperations
 from apstudio.canvas.interactive_view import Canvas
 from apstudio.i18n import N_, _
-from apstudio.model.arranging.fragment import (
+from apstudio.model.arranging.layout import node_spacing
+from apstudio.model.changes import Change
+from apstudio.model.copying.fragment import (
     Fragment,
     InsertedItems,
     bounding_centre,
@@ -20,9 +22,7 @@ from apstudio.model.arranging.fragment import (
     paste,
     plan_paste,
 )
-from apstudio.model.arranging.layout import node_spacing
-from apstudio.model.arranging.procedures import cache_program, cached_program, parse_program
-from apstudio.model.changes import Change
+from apstudio.model.copying.procedures import cache_program, cached_program, parse_program
 from apstudio.model.project import Project
 
 CUT = Command(

@@ -9,7 +9,7 @@ from apstudio.canvas.interactive_view import Canvas
 from apstudio.canvas.items.annotations import AnnotationItem
 from apstudio.i18n import N_, _
 from apstudio.model.annotations import Note
-from apstudio.model.arranging.reachability import Relation, find_related
+from apstudio.model.reachability import Relation, find_related
 
 FIND = Command(
     "edit.find",

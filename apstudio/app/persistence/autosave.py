@@ -12,9 +12,10 @@ from typing import Any, TypeAlias
 import numpy as np
 import psutil
 from numpy.typing import NDArray
-from PySide6.QtCore import QLockFile, QObject, QTimer
+from PySide6.QtCore import QObject, QTimer
 
 from apstudio.app.persistence.file_commands import FileCommands
+from apstudio.app.persistence.recovery_lock import RecoveryLock
 from apstudio.app.services import Document, LiveRun, Notifier
 from apstudio.errors import Error
 from apstudio.formats.projects.recovery_copy import RecoveryCopy, RecoveryOrigin
@@ -25,9 +26,6 @@ from apstudio.runtime.state import RunState
 from apstudio.simulation.live.command_loop import RunMessage
 from apstudio.simulation.live.snapshot import Snapshot
 
-# Qt never takes a lock from a live process, whatever its age. A short stale time also frees a lock whose
-# process ID has been reused by another process.
-_STALE_MS = 1000
 TICK_MS = 200
 DESIGN_SECONDS = 2.0
 PAUSED_SECONDS = 2.0
@@ -41,42 +39,6 @@ STALL_BACKOFF_FACTOR = 1000
 _Job: TypeAlias = Generator[Future[Any], Any, None]
 """A coroutine that yields futures, and is resumed with their results on the GUI thread."""
 _LARGE_BYTES = 1 << 16
-
-
-class RecoveryLock:
-    """The lock by which a window owns a recovery copy. An unlocked copy was left by a crash."""
-
-    def __init__(self, copy: RecoveryCopy) -> None:
-        self.copy = copy
-        self._lock = QLockFile(str(copy.folder.with_suffix(".lock")))
-        self._lock.setStaleLockTime(_STALE_MS)
-
-    def acquire(self) -> bool:
-        """Try to take the lock, and return False only if another window holds it."""
-        # Any other failure, such as a full disk, must not block recovery.
-        return self._lock.tryLock(0) or self._lock.error() != QLockFile.LockError.LockFailedError
-
-    def release(self) -> None:
-        self._lock.unlock()
-
-    def discard(self) -> None:
-        self.copy.remove()
-        self.release()
-
-
-def find_abandoned(store: Path) -> list[RecoveryCopy]:
-    """Return the unlocked recovery copies, newest first, and delete those without a project file."""
-    abandoned = []
-    for copy in RecoveryCopy.find_all(store):
-        lock = RecoveryLock(copy)
-        if not lock.acquire():
-            continue
-        if copy.has_design:
-            lock.release()
-            abandoned.append(copy)
-        else:
-            lock.discard()
-    return sorted(abandoned, key=lambda copy: copy.modified_time, reverse=True)
 
 
 class StateBuffer:

@@ -10,8 +10,9 @@ from PySide6.QtWidgets import QMenu, QWidget
 
 from apstudio.app import dialogs
 from apstudio.app.dialogs import Button
-from apstudio.app.persistence.autosave import Autosave, RecoveryLock, find_abandoned
+from apstudio.app.persistence.autosave import Autosave
 from apstudio.app.persistence.file_commands import FileCommands
+from apstudio.app.persistence.recovery_lock import RecoveryLock, find_abandoned
 from apstudio.app.services import Command, CommandRegistry, Document, LiveRun, Notifier
 from apstudio.errors import Error
 from apstudio.formats.projects.recovery_copy import RecoveryCopy

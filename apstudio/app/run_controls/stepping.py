@@ -10,7 +10,7 @@ from apstudio.app.run_controls.run_commands import RunCommands
 from apstudio.app.services import Command, CommandRegistry, Document, LiveRun, Navigator, Notifier
 from apstudio.i18n import N_, _
 from apstudio.model.debugging import remap_lines
-from apstudio.program.completion import breakpoint_line
+from apstudio.program.breakpoints import breakpoint_line
 from apstudio.simulation.live.snapshot import Snapshot
 
 STEP_OVER = Command(

@@ -17,9 +17,9 @@ from apstudio.canvas.scene.scene import DiagramScene
 from apstudio.errors import ModelError
 from apstudio.i18n import _
 from apstudio.model.annotations import Group, Note
-from apstudio.model.arranging.fragment import InsertedItems
 from apstudio.model.arranging.spacing import nearest_free_point
 from apstudio.model.changes import Change
+from apstudio.model.copying.fragment import InsertedItems
 from apstudio.model.elements import Link, Node
 from apstudio.model.options import validate_position
 

@@ -12,9 +12,9 @@ from apstudio.canvas.gestures.weight_entry import has_weights, parse_weight
 from apstudio.canvas.items.node import NodeItem
 from apstudio.formats.projects.block_files import available_blocks, built_in_blocks
 from apstudio.i18n import _
-from apstudio.model.arranging.blocks import Block
-from apstudio.model.arranging.fragment import bounding_centre
 from apstudio.model.arranging.layout import node_spacing
+from apstudio.model.copying.blocks import Block
+from apstudio.model.copying.fragment import bounding_centre
 from apstudio.model.elements import Node
 from apstudio.model.fields import ASSOCIATIVE
 from apstudio.model.kinds import Kind

@@ -38,7 +38,7 @@ class Name(NamedTuple):
 
 
 class NameLayer:
-    """Draws node names in a zoomed-out view. Where names would overlap, the nodes with the most links win."""
+    """Draws node names in a zoomed-out view. Where names would overlap, the earlier of `nodes` wins."""
 
     def __init__(self, scene: QGraphicsScene, nodes: Callable[[], Sequence[NodeItem]]) -> None:
         self._scene, self._nodes = scene, nodes

@@ -10,8 +10,7 @@ import typer
 
 import apstudio
 from apstudio.cli import console
-from apstudio.cli.arguments import check_output, is_project
-from apstudio.cli.examples import find_projects
+from apstudio.cli.arguments import check_output, find_projects, is_project
 from apstudio.cli.read_options import with_read_options
 from apstudio.errors import Error, did_you_mean
 from apstudio.formats.cells.options import GUESS, MAP_OPTIONS, ReadOptions

@@ -1,1 +1,1 @@
-"""Reading and writing of tables as delimited text (such as CSV), ARFF and spreadsheet workbooks."""
+"""Reads tables from delimited text (such as CSV), ARFF and workbooks, and writes them as CSV and xlsx."""

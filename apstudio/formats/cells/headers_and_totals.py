@@ -8,7 +8,7 @@ from statistics import median_high
 from typing import Literal, TypeAlias
 
 from apstudio.formats.cells.options import MISSING_MARKS, AmbiguityError
-from apstudio.formats.cells.sheets import Sheet
+from apstudio.formats.cells.sheets import Sheet, filled_count
 from apstudio.i18n import _
 from apstudio.model.tables import column_values, is_yes_or_no
 
@@ -37,10 +37,6 @@ def cell_at(row: Sequence[str], index: int) -> str:
 
 def first_text(row: Sequence[str]) -> str:
     return next(filter(None, row), "")
-
-
-def filled_count(row: Sequence[str]) -> int:
-    return len(row) - row.count("")
 
 
 def used_columns(rows: Sequence[Sequence[str]]) -> list[int]:

@@ -1,10 +1,10 @@
-"""Reading a workbook or a text file as grids of text cells."""
+"""Reads a workbook or a text file as sheets of text cells, and chooses the sheet to use."""
 
 import codecs
 import csv
 import io
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from itertools import chain, islice
 from pathlib import Path
@@ -187,3 +187,19 @@ def _parse_rows(lines: Iterable[str], separator: str, source_name: str) -> Itera
         pass
     message = _("A cell opens a quote that is never closed, or is far too long. Close or remove the quote.")
     raise file_error(source_name, message, row_place(number))
+
+
+def select_sheet(sheets: list[Sheet], name: str | None) -> Sheet:
+    """Return the named sheet, or else the first visible one that is more than a cover page."""
+
+    def is_cover(sheet: Sheet) -> bool:
+        wide_rows = (row for row in sheet.grid if filled_count(row) > 1)
+        return len(list(islice(wide_rows, 2))) < 2
+
+    if name is not None:
+        return find_sheet(sheets, name)
+    return min(sheets, key=lambda sheet: (sheet.hidden, is_cover(sheet)))
+
+
+def filled_count(row: Sequence[str]) -> int:
+    return len(row) - row.count("")

@@ -4,7 +4,6 @@ import re
 from collections import Counter
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
-from itertools import islice
 from pathlib import Path
 from typing import Any, Literal
 
@@ -12,7 +11,6 @@ from apstudio.formats.cells.headers_and_totals import (
     NAME_HEADERS,
     Rows,
     cell_at,
-    filled_count,
     find_extra_headers,
     find_header,
     is_number,
@@ -28,11 +26,18 @@ from apstudio.formats.cells.options import (
     ReadOptions,
     find_column,
 )
-from apstudio.formats.cells.sheets import Grid, Sheet, check_cell_count, find_sheet, read_sheets, row_place
+from apstudio.formats.cells.sheets import (
+    Grid,
+    Sheet,
+    check_cell_count,
+    read_sheets,
+    row_place,
+    select_sheet,
+)
 from apstudio.formats.files import AnyPath, file_error
 from apstudio.i18n import N_, _
 from apstudio.model.tables import Table, is_yes_or_no, unused_names
-from apstudio.texts import join_names
+from apstudio.text_utils import join_names
 
 _EMPTY = N_("The table is empty. It needs a header and a row for each thing.")
 _MAX_NAME_LENGTH = 100
@@ -71,18 +76,6 @@ def read_table(path: AnyPath, sheet: str | None = None, **options: Any) -> Table
 
 def read_table_file(path: AnyPath, options: ReadOptions) -> TableReading:
     return parse_table(select_sheet(read_sheets(Path(path), options), options.sheet))
-
-
-def select_sheet(sheets: list[Sheet], name: str | None) -> Sheet:
-    """Return the named sheet, or else the first visible one that is more than a cover page."""
-
-    def is_cover(sheet: Sheet) -> bool:
-        wide_rows = (row for row in sheet.grid if filled_count(row) > 1)
-        return len(list(islice(wide_rows, 2))) < 2
-
-    if name is not None:
-        return find_sheet(sheets, name)
-    return min(sheets, key=lambda sheet: (sheet.hidden, is_cover(sheet)))
 
 
 def parse_table(sheet: Sheet) -> TableReading:

@@ -14,8 +14,8 @@ from apstudio.errors import Error
 from apstudio.formats.files import file_error, make_folder
 from apstudio.formats.projects import storage
 from apstudio.i18n import N_, _
-from apstudio.model.arranging.blocks import Block, interior_blocks, rename_block_project
-from apstudio.model.arranging.procedures import is_valid_syntax
+from apstudio.model.copying.blocks import Block, interior_blocks, rename_block_project
+from apstudio.model.copying.procedures import is_valid_syntax
 from apstudio.model.diagram import Diagram
 from apstudio.model.project import Project
 

@@ -1,1 +1,1 @@
-"""Editing aids for diagrams: layout, alignment, copy and paste, ready-made blocks and reachability."""
+"""Arranges the nodes of a diagram: automatic layout, alignment and spacing."""

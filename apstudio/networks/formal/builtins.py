@@ -23,7 +23,7 @@ def feed(node: str, *inputs: str | Sequence[float]) -> Action:
     """Return an action that sets inputs or neurons of the net for one clock.
 
     Each of `inputs` is the name of one to fire, a string such as "01" with a digit per input, or a list with
-    a number per input.
+    a number per input. A longer string or list also sets the neurons that feed back, which come first.
     """
     return Action("feed", validate_node_id(node), tuple(map(_normalize_feed_argument, inputs)))
 

@@ -26,11 +26,10 @@ from apstudio.networks.learning.data import (
     Dataset,
     Inputs,
     Pictures,
-    array_inputs,
     cell_texts,
     require_rows,
-    table_dataset,
 )
+from apstudio.networks.learning.table_columns import array_inputs, table_dataset
 from apstudio.networks.progress import Progress, ignore_progress
 
 MAX_ARRAY_BYTES = 4 * 10**9

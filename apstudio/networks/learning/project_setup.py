@@ -8,10 +8,11 @@ from apstudio.i18n import _
 from apstudio.model.arranging.layout import node_spacing
 from apstudio.model.elements import Node
 from apstudio.model.project import Project
-from apstudio.networks.learning.data import ColumnKind, Dataset, Rows, table_dataset
+from apstudio.networks.learning.data import ColumnKind, Dataset, Rows
 from apstudio.networks.learning.kinds import CLASSIFIER, PICTURE_CODER, ROW_CODER
 from apstudio.networks.learning.pathway import Pathway
 from apstudio.networks.learning.picture_files import picture_dataset
+from apstudio.networks.learning.table_columns import table_dataset
 
 _NEURONS_PER_REPRESENTATIVE = 32
 _PROJECT_SETTINGS = ("neurons", "assembly", "seed")

@@ -23,14 +23,16 @@ from apstudio.networks.learning.data import (
     Rows,
     category_key,
     cell_text,
+    require_rows,
+)
+from apstudio.networks.learning.encoder import Coder
+from apstudio.networks.learning.table_columns import (
     guess_kinds,
     record_rows,
     require_columns,
-    require_rows,
     table_dataset,
     table_rows,
 )
-from apstudio.networks.learning.encoder import Coder
 from apstudio.networks.state_arrays import pack_json, require, unpack_json
 from apstudio.runtime.explanation import Cause, Explanation
 from apstudio.runtime.fields.drivers import ClockContext, DriverStep, LinkSource

@@ -14,13 +14,14 @@ from apstudio.model.actions import Action
 from apstudio.model.project import Project
 from apstudio.model.tables import Table
 from apstudio.networks.learning.actions import present_picture, present_row
-from apstudio.networks.learning.data import ColumnKind, DataError, Inputs, Rows, table_rows
+from apstudio.networks.learning.data import ColumnKind, DataError, Inputs, Rows
 from apstudio.networks.learning.encoder import Encoder
 from apstudio.networks.learning.evidence import Evidence, cell_evidence, pixel_evidence
 from apstudio.networks.learning.pathway import Pathway
 from apstudio.networks.learning.perceptron import Answers, ClassWeights
 from apstudio.networks.learning.picture_coder import PictureFeatures
 from apstudio.networks.learning.row_coder import ColumnScale, FittedRowCoder
+from apstudio.networks.learning.table_columns import table_rows
 from apstudio.networks.progress import Progress, ignore_progress
 from apstudio.runtime.engine import Engine
 from apstudio.runtime.state import RunState

@@ -13,10 +13,11 @@ from apstudio.i18n import _
 from apstudio.model.elements import Node
 from apstudio.model.project import Project
 from apstudio.model.tables import Table
-from apstudio.networks.learning.data import ColumnKind, Dataset, held_out_dataset, table_dataset
+from apstudio.networks.learning.data import ColumnKind, Dataset
 from apstudio.networks.learning.kinds import PICTURE_CODER
 from apstudio.networks.learning.pathway import Pathway, classifiers
 from apstudio.networks.learning.project_setup import coded_columns
+from apstudio.networks.learning.table_columns import held_out_dataset, table_dataset
 from apstudio.networks.progress import Progress
 from apstudio.panels.learn.job import JobRunner
 from apstudio.panels.learn.sources import (

@@ -21,17 +21,9 @@ from apstudio.formats.cells.options import GUESS, ReadOptions
 from apstudio.i18n import _, ngettext
 from apstudio.model.project import Project
 from apstudio.model.tables import Table, unused_names
-from apstudio.networks.learning.data import (
-    ColumnKind,
-    Dataset,
-    Inputs,
-    Pictures,
-    guess_kinds,
-    guess_target,
-    match_columns,
-    unify_spellings,
-)
+from apstudio.networks.learning.data import ColumnKind, Dataset, Inputs, Pictures, unify_spellings
 from apstudio.networks.learning.picture_files import is_picture_dataset, read_dataset, read_test_dataset
+from apstudio.networks.learning.table_columns import guess_kinds, guess_target, match_columns
 from apstudio.networks.progress import Progress
 from apstudio.panels.learn.views.grid import THUMBNAIL_SIZE, GridColumn
 from apstudio.panels.learn.views.pictures import PixelRange, Pixels, picture_image

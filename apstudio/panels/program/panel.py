@@ -16,7 +16,7 @@ from apstudio.model.source_lines import procedure_at
 from apstudio.panels.program.code_editor import CodeEditor
 from apstudio.panels.program.completion import CompletionPopup
 from apstudio.panels.program.highlighter import ProgramHighlighter
-from apstudio.program.completion import links_by_line
+from apstudio.program.link_usage import links_by_line
 from apstudio.style import plain_label
 from apstudio.text_utils import truncate
 from apstudio.widgets import ButtonBar, message_label, show_text, stack_vertically

@@ -252,7 +252,7 @@ class ChartView(QAbstractScrollArea):
         self.scrollContentsBy(0, 0)
 
     def _shown_span(self) -> Span | None:
-        """Return the selected columns, or None if the selection runs past the end of the current chart."""
+        """Return the selected columns, or None if they run past the “+” column that ends the chart."""
         span, chart = self._model.span, self._model.chart
         return span if span and chart and span.last <= len(chart.columns) else None
 

@@ -181,7 +181,7 @@ class SnapshotBuilder:
 
 
 def _activity_snapshot(engine: "Engine") -> Snapshot:
-    """Return a snapshot with only the nodes' activity and the open links, at the engine's clock."""
+    """Return a snapshot of the nodes and the open links at the engine's clock, with no plots."""
     signals = engine.history.signals_at(engine.clock)
     verbs: dict[str, dict[str, None]] = defaultdict(dict)
     for action in signals.on_nodes if signals else ():

@@ -4,8 +4,8 @@ import numpy as np
 
 import apstudio as ap
 from apstudio.model.tables import Table
-from apstudio.networks.learning.data import table_dataset
 from apstudio.networks.learning.project_setup import add_structure
+from apstudio.networks.learning.table_columns import table_dataset
 
 
 def parcels(count=240, seed=0):

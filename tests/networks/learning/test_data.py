@@ -8,7 +8,7 @@ from PIL import Image
 
 import apstudio as ap
 from apstudio.model.tables import Table
-from apstudio.networks.learning import data, picture_files
+from apstudio.networks.learning import data, picture_files, table_columns
 from tests.networks.learning.samples import bars
 
 
@@ -30,37 +30,44 @@ def test_kinds_are_guessed():
         smokes=["yes", "no"] * 20,
         ward=[1, 2, 3, 4] * 10,
     )
-    kinds = data.guess_kinds(given, {"ward": "nominal"})
+    kinds = table_columns.guess_kinds(given, {"ward": "nominal"})
     assert list(kinds.values()) == ["ignored"] * 4 + ["number"] * 2 + ["category"] * 2
-    assert data.table_rows(given, kinds).record(2) == {"age": 22, "dose": 1.5, "smokes": "yes", "ward": "3"}
+    assert table_columns.table_rows(given, kinds).record(2) == {
+        "age": 22,
+        "dose": 1.5,
+        "smokes": "yes",
+        "ward": "3",
+    }
 
 
 @pytest.mark.parametrize("mark", ["-", ".", "н/д", "<0,5"])
 def test_measurements_with_many_gaps_are_still_numbers(mark):
     given = table(x=[mark] * 20 + [f"{at},5" for at in range(30)])
-    assert data.table_rows(given, data.guess_kinds(given)).take([0, 21]).record(1) == {"x": 1.5}
+    assert table_columns.table_rows(given, table_columns.guess_kinds(given)).take([0, 21]).record(1) == {
+        "x": 1.5
+    }
 
 
 @pytest.mark.parametrize("header", ["", "Unnamed: 0", "...1"])
 def test_a_saved_index_is_left_out_after_rows_were_filtered_or_joined(header):
     given = table(**{header: [2, 3, 7, 9, 2, 5], "age": [2, 3, 7, 9, 2, 5]})
-    assert data.guess_kinds(given) == {header: "ignored", "age": "number"}
+    assert table_columns.guess_kinds(given) == {header: "ignored", "age": "number"}
 
 
 def test_classes_are_joined_by_spelling_and_rows_without_one_are_left_out():
-    dataset = data.table_dataset(table(x=range(6), y=["Yes", "yes", "", "10", "9", "yes"]), "y")
+    dataset = table_columns.table_dataset(table(x=range(6), y=["Yes", "yes", "", "10", "9", "yes"]), "y")
     assert (dataset.classes, dataset.labels.tolist()) == (("9", "10", "yes"), [2, 2, 1, 0, 2])
     assert dataset.origins.tolist() == [0, 1, 3, 4, 5]
 
 
 def test_short_answers_are_joined_by_spelling_but_genotypes_are_not():
     given = table(x=range(8), y=["No", "no", "No", "Да", "да", "да", "Aa", "aa"])
-    assert data.table_dataset(given, "y").classes == ("Aa", "No", "aa", "да")
+    assert table_columns.table_dataset(given, "y").classes == ("Aa", "No", "aa", "да")
 
 
 def test_a_comma_is_read_by_its_column_or_refused():
     def read(*cells):
-        return data.table_rows(table(x=cells), {"x": "number"}).columns["x"].tolist()
+        return table_columns.table_rows(table(x=cells), {"x": "number"}).columns["x"].tolist()
 
     assert read("1,250", "0,5") == [1.25, 0.5]
     assert read("−1.010", "0.5") == [-1.01, 0.5]
@@ -149,14 +156,16 @@ def test_npz_files(tmp_path):
 )
 def test_amounts_and_dates_are_numbers(cells, numbers):
     given = table(x=cells)
-    assert data.table_rows(given, data.guess_kinds(given)).columns["x"].tolist() == pytest.approx(numbers)
+    assert table_columns.table_rows(given, table_columns.guess_kinds(given)).columns[
+        "x"
+    ].tolist() == pytest.approx(numbers)
 
 
 @pytest.mark.parametrize(
     "cells", [["Jan", "May"], ["MARCH1", "SEPT2"], ["Room-21", "Room-22"], ["1.2.10", "1.3.11"]]
 )
 def test_names_and_codes_are_not_dates(cells):
-    assert data.guess_kinds(table(x=cells)) == {"x": "category"}
+    assert table_columns.guess_kinds(table(x=cells)) == {"x": "category"}
 
 
 @pytest.mark.parametrize(
@@ -170,18 +179,18 @@ def test_names_and_codes_are_not_dates(cells):
 )
 def test_amounts_and_dates_with_two_readings_are_refused(cells, message):
     with pytest.raises(ap.Error, match=message):
-        data.table_rows(table(x=cells), {"x": "number"})
+        table_columns.table_rows(table(x=cells), {"x": "number"})
 
 
 def test_columns_are_found_in_another_spelling_unless_two_fit():
     kinds = {"Petal width": "number", "a": "number", "A": "number"}
     given = table(A=[1], a=[2], petal_Width=[3], KIND=["rose"])
-    assert data.table_rows(given, kinds).record(0) == {"Petal width": 3, "a": 2, "A": 1}
-    training = data.Dataset.labelled(data.table_rows(given, kinds), ["iris"], "kind")
-    assert data.held_out_dataset(given, training).classes == ("rose",)
+    assert table_columns.table_rows(given, kinds).record(0) == {"Petal width": 3, "a": 2, "A": 1}
+    training = data.Dataset.labelled(table_columns.table_rows(given, kinds), ["iris"], "kind")
+    assert table_columns.held_out_dataset(given, training).classes == ("rose",)
     for columns in (
         {"A": [1], "petal_width": [3]},
         {"A": [1], "a": [2], "petal_width": [3], "Petal.Width": [4]},
     ):
         with pytest.raises(ap.Error, match="There is no column"):
-            data.table_rows(table(**columns), kinds)
+            table_columns.table_rows(table(**columns), kinds)

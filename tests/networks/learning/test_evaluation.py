@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 import apstudio as ap
-from apstudio.networks.learning import data
+from apstudio.networks.learning import data, table_columns
 from apstudio.networks.learning.evaluation import evaluate, find_originals
 from apstudio.networks.learning.training import train
 from tests.networks.learning.samples import bars, parcels, structure
@@ -38,7 +38,7 @@ def test_shuffled_classes_score_no_better_than_chance():
 def test_test_rows_do_not_affect_the_model_and_may_bring_a_new_class():
     project, dataset = structure(parcels())
     table = parcels(40, seed=5).with_cells(0, 1, [["1000", "tube", "0", "free"]])
-    result = evaluate(project, dataset, test=data.table_dataset(table, "price"))
+    result = evaluate(project, dataset, test=table_columns.table_dataset(table, "price"))
     alone = train(project, dataset)
     assert (result.model_for(0).predict(dataset.inputs).sums == alone.predict(dataset.inputs).sums).all()
     assert (result.classes[-1], result.recall[-1], result.confusion.sum()) == ("free", 0, 40)
@@ -65,7 +65,7 @@ def test_progress_can_cancel():
 
 def test_the_cells_that_decide_the_class_speak_for_it():
     model = train(*structure(parcels()))
-    row = data.record_rows([{"weight, kg": 6, "route": "air", "noise": 0.1}], model.columns)
+    row = table_columns.record_rows([{"weight, kg": 6, "route": "air", "noise": 0.1}], model.columns)
     evidence = model.explain(row, 0)
     weights = {cell.column: cell.weight for cell in evidence.cells}
     assert (evidence.answer, evidence.runner_up, evidence.cells[0][:2]) == ("dear", "fair", ("route", "air"))
@@ -103,5 +103,5 @@ def test_repeated_pictures_are_copies_but_rows_that_agree_by_chance_are_not():
     twice = data.Dataset.labelled(data.Pictures(pictures), labels).take(np.arange(60) % 30)
     assert find_originals(twice).tolist() == [*range(30)] * 2
     answers = np.random.default_rng(1).integers(0, 2, (200, 6))
-    survey = data.Dataset.labelled(data.array_inputs(answers), answers[:, 0])
+    survey = data.Dataset.labelled(table_columns.array_inputs(answers), answers[:, 0])
     assert find_originals(survey).tolist() == [*range(200)]

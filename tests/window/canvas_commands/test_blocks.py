@@ -7,7 +7,7 @@ import apstudio as ap
 from apstudio.canvas.items.annotations import GroupItem
 from apstudio.formats.projects.block_files import save_block
 from apstudio.formats.projects.project_toml import dumps
-from apstudio.model.arranging.blocks import create_block_project
+from apstudio.model.copying.blocks import create_block_project
 from tests.canvas.hand import LEFT, PLAIN, drag, hold
 
 

@@ -6,7 +6,7 @@ import pytest
 
 import apstudio as ap
 from apstudio.app.persistence import autosave
-from apstudio.app.persistence.autosave import RecoveryLock, find_abandoned
+from apstudio.app.persistence.recovery_lock import RecoveryLock, find_abandoned
 from apstudio.formats.projects import storage
 from apstudio.formats.projects.recovery_copy import RecoveryCopy, RecoveryOrigin
 

@@ -7,7 +7,7 @@ import sys
 import pytest
 
 import apstudio as ap
-from apstudio.app.persistence.autosave import find_abandoned
+from apstudio.app.persistence.recovery_lock import find_abandoned
 
 SCRIPT = """
 import sys

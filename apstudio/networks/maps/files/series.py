@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from apstudio.errors import did_you_mean
-from apstudio.formats.cells.headers import is_index_header
+from apstudio.formats.cells.headers_and_totals import is_index_header
 from apstudio.formats.cells.options import GUESS, ReadOptions
 from apstudio.formats.cells.table_file import read_table_file
 from apstudio.formats.files import AnyPath, file_error

@@ -11,7 +11,8 @@ from PySide6.QtWidgets import QComboBox, QGridLayout, QLineEdit, QSlider, QWidge
 from apstudio.app.services import BackgroundTasks
 from apstudio.errors import Error
 from apstudio.i18n import _
-from apstudio.networks.learning.data import Inputs, Pictures, Rows, category_key, cell_text, record_rows
+from apstudio.networks.learning.data import Inputs, Pictures, Rows, category_key, cell_text
+from apstudio.networks.learning.table_columns import record_rows
 from apstudio.panels.learn.controller import LearnController
 from apstudio.panels.learn.live_model import ExamplePlayer, LiveModel
 from apstudio.panels.learn.views.evidence import EvidenceView

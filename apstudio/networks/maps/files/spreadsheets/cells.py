@@ -6,9 +6,8 @@ from dataclasses import dataclass
 from itertools import pairwise
 
 from apstudio.errors import FileError
-from apstudio.formats.cells.headers_and_totals import filled_count
 from apstudio.formats.cells.options import find_column
-from apstudio.formats.cells.sheets import Sheet, check_cell_count
+from apstudio.formats.cells.sheets import Sheet, check_cell_count, filled_count
 from apstudio.i18n import _
 from apstudio.networks.maps.files.context import NotAMapError
 

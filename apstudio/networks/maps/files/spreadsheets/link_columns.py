@@ -3,9 +3,8 @@
 import re
 from dataclasses import dataclass, replace
 
-from apstudio.formats.cells.headers_and_totals import filled_count
 from apstudio.formats.cells.options import AmbiguityError
-from apstudio.formats.cells.sheets import row_place
+from apstudio.formats.cells.sheets import filled_count, row_place
 from apstudio.formats.files import file_error
 from apstudio.i18n import _
 from apstudio.networks.maps.cognitive_map import name_key

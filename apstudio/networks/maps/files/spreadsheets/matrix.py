@@ -1,4 +1,4 @@
-"""Reading a map from a matrix that has the same labels along its top and its side. Rows are causes."""
+"""Reading a map from a matrix that has the same labels along its top and its side."""
 
 import re
 from collections.abc import Sequence
@@ -8,8 +8,8 @@ from operator import itemgetter
 import numpy as np
 
 from apstudio.errors import FileError, did_you_mean
-from apstudio.formats.cells.headers_and_totals import filled_count, first_text
-from apstudio.formats.cells.sheets import row_place
+from apstudio.formats.cells.headers_and_totals import first_text
+from apstudio.formats.cells.sheets import filled_count, row_place
 from apstudio.formats.files import file_error
 from apstudio.i18n import _
 from apstudio.networks.maps.cognitive_map import CognitiveMap, name_key

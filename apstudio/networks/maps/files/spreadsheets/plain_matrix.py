@@ -4,7 +4,8 @@ import re
 from itertools import pairwise
 
 from apstudio.errors import FileError
-from apstudio.formats.cells.headers_and_totals import filled_count, first_text
+from apstudio.formats.cells.headers_and_totals import first_text
+from apstudio.formats.cells.sheets import filled_count
 from apstudio.i18n import _
 from apstudio.networks.maps.cognitive_map import CognitiveMap, name_key
 from apstudio.networks.maps.files.context import ImportContext, NotAMapError, check_counts

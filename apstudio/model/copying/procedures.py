@@ -2,22 +2,21 @@
 
 import ast
 import re
-from collections import defaultdict, deque
+from collections import deque
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from itertools import chain, count
-from string import digits
 from typing import NamedTuple
 
 import networkx as nx
 
 from apstudio.errors import ModelError
 from apstudio.i18n import _
-from apstudio.model.arranging.reachability import downstream, upstream
 from apstudio.model.builtins import BUILTINS
+from apstudio.model.copying.numbering import number_of, renumber
 from apstudio.model.diagram import Diagram
 from apstudio.model.fields import NUMBER_CODER
 from apstudio.model.project import Project
+from apstudio.model.reachability import downstream, project_flow, upstream
 from apstudio.model.renaming import (
     NUMBER_NAME,
     PROCEDURE_START,
@@ -159,11 +158,11 @@ class ProgramCopy:
         variables &= source.variables & {name for each in self._statements for name in each.names}
         # A copied procedure must not hide a built-in function that the target calls.
         calls = {name for each in existing.statements for name in each.calls}
-        renamed = _renumber(
+        renamed = renumber(
             [*([] if is_restored else created), *procedures, *sorted(variables)],
             taken | (calls & BUILTINS.keys()),
             {*source.words, *created},
-            set(map(_number_of, taken)) - {""} if numbered else (),
+            set(map(number_of, taken)) - {""} if numbered else (),
         )
         self.ids = {**bound, **{each: each if is_restored else renamed[each] for each in created}}
         """Maps the ID of each copied node, and of each existing neighbour, to its ID in the target."""
@@ -297,35 +296,13 @@ def _base_name(expression: ast.expr) -> set[str]:
     return {expression.id} if isinstance(expression, ast.Name) else set()
 
 
-def _number_of(name: str) -> str:
-    return name[len(name.rstrip(digits)) :]
+def own_procedures(project: Project, node_ids: Collection[str], joined: bool = True) -> list[str]:
+    """Return the names of the procedures that belong to these nodes, and so are copied with them.
 
-
-def _renumber(
-    names: Iterable[str], taken: Collection[str], reserved: Collection[str], numbers: Collection[str]
-) -> dict[str, str]:
-    """Map each name to itself or, if it is `taken` or ends in one of `numbers`, to a renumbered name.
-
-    Names that end in the same number, such as A1 and B1, change together. No new name is in `reserved`.
+    Each uses at least one of the nodes, and no other node except, with `joined`, those upstream of them.
     """
-    families: dict[str, list[str]] = defaultdict(list)
-    for name in dict.fromkeys(names):
-        families[_number_of(name)].append(name.rstrip(digits))
-    clashing = {
-        number: stems
-        for number, stems in families.items()
-        if number in numbers or any(stem + number in taken for stem in stems)
-    }
-    renamed = {stem + number: stem + number for number, stems in families.items() for stem in stems}
-    used = set(chain(taken, reserved, renamed))
-    # Sets of names that differ only in their number share one counter, which keeps the time linear.
-    counters: dict[tuple[str, ...], Iterator[str]] = defaultdict(lambda: map(str, count(1)))
-    for old, stems in clashing.items():
-        new = next(
-            number
-            for number in counters[tuple(stems)]
-            if number not in numbers and used.isdisjoint(stem + number for stem in stems)
-        )
-        renamed |= {stem + old: stem + new for stem in stems}
-        used.update(stem + new for stem in stems)
-    return renamed
+    outline = ProgramOutline(project.program, project.graph)
+    allowed = set(node_ids)
+    if joined and outline.procedures_using(allowed):
+        allowed = upstream(project_flow(project), allowed)
+    return outline.procedures_using(node_ids, allowed)

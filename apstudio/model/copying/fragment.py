@@ -21,13 +21,13 @@ from apstudio.model.annotations import (
     serialize_notes,
 )
 from apstudio.model.arranging.layout import Point, grouped_layout, offset_to_free_space
-from apstudio.model.arranging.procedures import ProgramCopy, ProgramOutline
-from apstudio.model.arranging.reachability import forward_graph, upstream
 from apstudio.model.changes import Change
+from apstudio.model.copying.procedures import ProgramCopy, ProgramOutline, own_procedures
 from apstudio.model.diagram import Diagram
 from apstudio.model.elements import Link, Node
 from apstudio.model.options import validate_position
 from apstudio.model.project import Project
+from apstudio.model.reachability import forward_graph, project_flow, upstream
 from apstudio.model.tables import Table
 
 Fragment = dict[str, Any]
@@ -39,18 +39,6 @@ _LARGE_FRAGMENT = 500
 class InsertedItems:
     nodes: list[str] = field(default_factory=list)
     annotations: list[int] = field(default_factory=list)
-
-
-def own_procedures(project: Project, node_ids: Collection[str], joined: bool = True) -> list[str]:
-    """Return the names of the procedures that use at least one of these nodes and no other node.
-
-    With `joined`, the procedures may also use the nodes upstream of these.
-    """
-    outline = ProgramOutline(project.program, project.graph)
-    allowed = set(node_ids)
-    if joined and outline.procedures_using(allowed):
-        allowed = upstream(project_flow(project), allowed)
-    return outline.procedures_using(node_ids, allowed)
 
 
 def extract(
@@ -196,10 +184,6 @@ def _link_nodes(entry: Fragment) -> tuple[str, str]:
 
 def fragment_flow(fragment: Fragment) -> "nx.DiGraph[str]":
     return forward_graph(node_kinds(fragment), map(_link_nodes, fragment["links"]))
-
-
-def project_flow(project: Project) -> "nx.DiGraph[str]":
-    return forward_graph({node.id: node.kind.name for node in project.nodes}, project.graph.edges())
 
 
 def _extract_program(

@@ -9,6 +9,7 @@ import networkx as nx
 
 from apstudio.model.diagram import Diagram
 from apstudio.model.fields import ASSOCIATIVE
+from apstudio.model.project import Project
 
 Relation: TypeAlias = Literal["sources", "targets", "loops"]
 
@@ -64,3 +65,7 @@ def find_related(
             link.serial: 1 for link in links if part_of.get(link.source, -1) == part_of.get(link.target)
         }
     return nodes, serials
+
+
+def project_flow(project: Project) -> "nx.DiGraph[str]":
+    return forward_graph({node.id: node.kind.name for node in project.nodes}, project.graph.edges())

@@ -13,7 +13,8 @@ import networkx as nx
 from apstudio.i18n import _
 from apstudio.model.annotations import Group
 from apstudio.model.arranging.alignment import Box
-from apstudio.model.arranging.fragment import (
+from apstudio.model.arranging.layout import Point, node_spacing
+from apstudio.model.copying.fragment import (
     Fragment,
     InsertedItems,
     bounding_centre,
@@ -22,15 +23,13 @@ from apstudio.model.arranging.fragment import (
     insert,
     node_kinds,
     nodes_to_create,
-    project_flow,
 )
-from apstudio.model.arranging.layout import Point, node_spacing
-from apstudio.model.arranging.procedures import ProgramOutline
-from apstudio.model.arranging.reachability import upstream
+from apstudio.model.copying.procedures import ProgramOutline
 from apstudio.model.diagram import Diagram
 from apstudio.model.elements import Node
 from apstudio.model.fields import BUFFER
 from apstudio.model.project import Project
+from apstudio.model.reachability import project_flow, upstream
 
 
 @dataclass(frozen=True, eq=False)
