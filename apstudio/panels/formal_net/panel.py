@@ -14,7 +14,7 @@ from apstudio.networks.formal import feed
 from apstudio.networks.formal.diagrams.limits import MAX_TIME
 from apstudio.networks.formal.diagrams.svg import fits_venn
 from apstudio.panels.formal_net.diagram_types import DIAGRAM_TYPES, DiagramQuery, DiagramResult
-from apstudio.panels.formal_net.views import MAX_VENN_DIAGRAMS, DiagramTableView, VennView
+from apstudio.panels.formal_net.views import MAX_VENN_DIAGRAMS, DiagramTableView, LegendLabel, VennView
 from apstudio.style import escape_mnemonic, named, plain_label, plain_tooltip
 from apstudio.widgets import (
     add_checkable,
@@ -149,6 +149,7 @@ class FormalPanel(QWidget):
         )
         self._venn, self._table = named(VennView(), "picture"), named(DiagramTableView(), "rows")
         self._message = named(placeholder_label(), "reason")
+        self._legend = named(LegendLabel(), "legend")
         self._note = named(plain_label(wrap=True), "note")
         self._pages = stack_pages(self._message, self._venn, self._table)
         self._create_layout()
@@ -175,7 +176,9 @@ class FormalPanel(QWidget):
             hbox((self._type, 3), (self._neuron, 1), self._as_venn, self._as_table, self._export),
             hbox(self._drift, self._time, self._previous, None),
         )
-        self.setLayout(vbox(*rows, (self._pages, 1), self._note, spacing=4, margins=(8, 4, 8, 4)))
+        self.setLayout(
+            vbox(*rows, (self._pages, 1), self._legend, self._note, spacing=4, margins=(8, 4, 8, 4))
+        )
 
     def _on_project_opened(self) -> None:
         self._query = self._chosen_neuron = None
@@ -277,12 +280,13 @@ class FormalPanel(QWidget):
         venn = self._prefers_venn and self._venn.diagrams
         button, page = (self._as_venn, self._venn) if venn else (self._as_table, self._table)
         button.setChecked(True)
+        self._legend.setVisible(bool(self._answer and (venn or self._answer.table.diagrams)))
         self._pages.setCurrentWidget(page if self._answer else self._message)
 
     def _export_diagram(self) -> None:
         answer, venn = self._answer, self._pages.currentWidget() is self._venn
         formats = dict(list(_FORMATS.items())[:: 1 if venn else -1])
-        stem = f"{self._node.currentText()}-{self._type.currentData()}"
+        stem = f"{self._node.currentText()}-{self._type.currentText().lower()}"
         if answer and (path := self._file_dialogs.choose_export(_("Export this diagram"), stem, formats)):
             self._file_dialogs.export(path, partial(formal.export, answer.results, path, venn))
 

@@ -6,7 +6,7 @@ from typing import Any
 from PySide6.QtCore import QRectF, QSize, Qt
 from PySide6.QtGui import QColor, QPainter, QPaintEvent, QResizeEvent
 from PySide6.QtSvg import QSvgRenderer
-from PySide6.QtWidgets import QAbstractScrollArea, QFrame, QTableView
+from PySide6.QtWidgets import QAbstractScrollArea, QFrame, QLabel, QTableView
 
 from apstudio import theme
 from apstudio.i18n import _
@@ -25,6 +25,19 @@ def _venn_colours() -> DiagramColours:
     colours = theme.current()
     fires, unreliable = (blend(each, colours.surface, 0.24) for each in (colours.accent, colours.excitation))
     return DiagramColours(colours.surface, colours.text, colours.grid, fires, unreliable, colours.series)
+
+
+class LegendLabel(QLabel):
+    """Explains the colours of the diagrams, in the window's font however small the diagrams are drawn."""
+
+    def __init__(self) -> None:
+        super().__init__(textFormat=Qt.TextFormat.RichText)
+        self._apply_theme()
+        theme.changed.connect(self._apply_theme)
+
+    def _apply_theme(self) -> None:
+        entry = "<span style='background: {1}'>&nbsp;{0}&nbsp;</span>"
+        self.setText("&ensp;".join(entry.format(*each) for each in _venn_colours().legend().items()))
 
 
 class _DiagramTableModel(HeadedTableModel):
@@ -112,7 +125,7 @@ class VennView(QAbstractScrollArea):
         per_row = max(int(free_width / narrowest), 1)
         if self._svg_key != (_venn_colours(), per_row):
             self._svg_key = _venn_colours(), per_row
-            self._renderer.load(venn_svg(self.diagrams, *self._svg_key).encode())
+            self._renderer.load(venn_svg(self.diagrams, *self._svg_key, legend=False).encode())
         size = self._renderer.viewBoxF().size()
         size *= min(
             free_width / size.width(), free_height / size.height() if len(self.diagrams) <= per_row else 1

@@ -40,6 +40,11 @@ class DiagramColours:
             return self.unreliable
         return self.fires if diagram.firing(number) else self.paper
 
+    def legend(self) -> dict[str, str]:
+        """Return the fill colours by what they mean."""
+        unreliable = f"{UNRELIABLE_SIGN} " + _("unreliable")
+        return {_("fires"): self.fires, _("silent"): self.paper, unreliable: self.unreliable}
+
 
 PRINT_COLOURS = DiagramColours()
 
@@ -49,7 +54,10 @@ def fits_venn(results: Sequence[object]) -> bool:
 
 
 def venn_svg(
-    diagrams: Sequence[WordDiagram], colours: DiagramColours = PRINT_COLOURS, per_row: int = 3
+    diagrams: Sequence[WordDiagram],
+    colours: DiagramColours = PRINT_COLOURS,
+    per_row: int = 3,
+    legend: bool = True,
 ) -> str:
     if not diagrams or not fits_venn(diagrams):
         message = _("A Venn diagram shows the words of at most {most} inputs. Ask for a table.")
@@ -62,7 +70,9 @@ def venn_svg(
         place = f"translate({column * width + _GAP // 2} {row * height + _TITLE})"
         shapes += [f'<g transform="{place}">', *_venn(diagram, colours), "</g>"]
     bottom = -(len(diagrams) // -per_row) * height
-    return _document(per_row * width, bottom + _LEGEND, [*shapes, *_legend(bottom, colours)], colours)
+    if legend:
+        shapes += _legend(bottom, colours)
+    return _document(per_row * width, bottom + _LEGEND * legend, shapes, colours)
 
 
 def table_svg(table: DiagramTable) -> str:
@@ -130,13 +140,8 @@ def _venn(diagram: WordDiagram, colours: DiagramColours) -> Iterator[str]:
 
 
 def _legend(top: int, colours: DiagramColours) -> Iterator[str]:
-    entries = (
-        (_("fires"), colours.fires),
-        (_("silent"), colours.paper),
-        (f"{UNRELIABLE_SIGN} " + _("unreliable"), colours.unreliable),
-    )
     left = _GAP // 2
-    for text, fill in entries:
+    for text, fill in colours.legend().items():
         yield _box(left, top + 4, 20, 14, fill, colours, corner=3)
         yield _text(complex(left + 26, top + 11), text, 13, colours.text, anchor="start")
         left += 42 + round(13 * _LETTER_WIDTH * len(text))
