@@ -109,7 +109,7 @@ class MainWindow(QMainWindow):
         self.canvas_area.canvas.set_placeholder(_(current.empty_canvas))
         self._toolbar.set_tools(current.tools)
         self._toolbar.setVisible(not on_start_page)
-        self.canvas_area.keep_in_view()
+        self.canvas_area.canvas.keep_in_view()
         # The focused widget is about to be hidden or moved, which would pass the focus to any other.
         (page if on_start_page else self.canvas_area.canvas).setFocus()
         if focused:

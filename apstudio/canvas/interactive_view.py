@@ -75,7 +75,7 @@ class Canvas(DiagramView):
         self._clear_hover()
         self._weight_entry.finish()
         # A panel that opens for the new selection must not rescale the view under the pointer.
-        self.fitted = False
+        self.fitted, self.kept = False, None
         self._button = event.button()
         self._gesture = self._gesture_for(event)
         if self._gesture:

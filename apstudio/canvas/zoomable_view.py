@@ -14,6 +14,7 @@ MAX_ZOOM = 4.0
 _ZOOM_STEP = 1.25
 _FIT_MARGIN = 6
 _NOTCH = 120
+_NEARLY_ALL = 0.9
 
 
 class Viewpoint(NamedTuple):
@@ -29,6 +30,8 @@ class ZoomableView(QGraphicsView):
         super().__init__()
         self.fitted = False
         """Whether the view fits the diagram again each time it is resized."""
+        self.kept: tuple[QRectF, float] | None = None
+        """A part of the scene that stays in view when the view is resized, and the largest zoom for it."""
         self.setFrameShape(QFrame.Shape.NoFrame)
         self.setRenderHints(QPainter.RenderHint.Antialiasing | QPainter.RenderHint.TextAntialiasing)
         self.setViewportUpdateMode(QGraphicsView.ViewportUpdateMode.SmartViewportUpdate)
@@ -79,7 +82,7 @@ class ZoomableView(QGraphicsView):
         self.pan(fixed - self.mapFromScene(point))
 
     def pan(self, by: QPoint) -> None:
-        self.fitted = False
+        self.fitted, self.kept = False, None
         # Each scroll bar would move all the pixels of the viewport, so their steps are added up first.
         self._pending_scroll = step = QPoint()
         self.horizontalScrollBar().setValue(self.horizontalScrollBar().value() - by.x())
@@ -113,18 +116,34 @@ class ZoomableView(QGraphicsView):
 
     def fit(self) -> None:
         """Zoom so that everything is visible, but to no more than 100%."""
-        area = self.extent()
-        room = self.viewport().size()
-        spans = ((room.width(), area.width()), (room.height(), area.height()))
-        self.zoom_to(min([1.0, *((have - 2 * _FIT_MARGIN) / need for have, need in spans if need)]))
-        self.centerOn(area.center())
+        self._zoom_to_area(self.extent(), 1.0, _FIT_MARGIN)
         self.fitted = True
-        self.view_changed.emit()
+
+    def keep_in_view(self) -> None:
+        """Make what is visible stay so when the view is resized. If that is nearly everything, show all."""
+        whole = self.extent()
+        shown = whole & self.visible_area()
+        if self.kept or shown.isEmpty():
+            return
+        if shown.width() * shown.height() >= _NEARLY_ALL * whole.width() * whole.height():
+            self.fitted = True
+        else:
+            self.kept = shown, self.zoom
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         super().resizeEvent(event)
         if self.fitted:
             self.fit()
+        elif kept := self.kept:
+            self._zoom_to_area(*kept)
+            self.kept = kept
+
+    def _zoom_to_area(self, area: QRectF, max_zoom: float, margin: int = 0) -> None:
+        room = self.viewport().size()
+        spans = ((room.width(), area.width()), (room.height(), area.height()))
+        self.zoom_to(min([max_zoom, *((have - 2 * margin) / need for have, need in spans if need)]))
+        self.centerOn(area.center())
+        self.view_changed.emit()
 
     def wheelEvent(self, event: QWheelEvent) -> None:
         turn = event.angleDelta()

@@ -87,12 +87,6 @@ class CanvasArea(QWidget):
         navigator.location_requested.connect(self._reveal)
         run.pending_actions.changed.connect(self._show_pending_actions)
 
-    def keep_in_view(self) -> None:
-        """If the whole diagram is visible, make the canvas zoom to fit it when it is next resized."""
-        canvas = self.canvas
-        if self._document.diagram.graph and canvas.visible_area().contains(canvas.extent()):
-            canvas.fitted = True
-
     def _show_context_menu(self, position: QPoint) -> None:
         menu = create_popup_menu(self.canvas)
         for section in _CONTEXT_MENU:
