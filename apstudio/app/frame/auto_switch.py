@@ -91,7 +91,10 @@ class AutoSwitcher(QObject):
             self._awaits_first_clock = True
         elif self._awaits_first_clock and snapshot.latest > snapshot.earliest:
             self._awaits_first_clock = False
-            if self._workspaces.current is DESIGN and not self._workspaces.panels_hidden:
+            # A node's own panel shows its clocks, and a switch would move the buttons that take them.
+            panels = self._panels_for(self._document.project.nodes)
+            is_shown = any(self._docks.is_in_front(panel.id) for panel in panels)
+            if self._workspaces.current is DESIGN and not (self._workspaces.panels_hidden or is_shown):
                 self._switch_to_debug()
 
     def _on_procedure_starting(self) -> None:

@@ -79,8 +79,9 @@ class MemoryPanel(QWidget):
             self._tools.error_label,
             self._gallery,
             (self._views, 1),
-            self._cue_row,
+            # The verdict's height varies, and below the buttons it would move them.
             self._verdict,
+            self._cue_row,
             hbox((self._gauge, 1), self._projection_button),
             self._advice,
         )
