@@ -1,5 +1,6 @@
 """The example projects that ship with the package."""
 
+import re
 import tomllib
 from functools import cache
 from pathlib import Path
@@ -40,6 +41,18 @@ def example_texts() -> dict[Path, ExampleTexts]:
 def translate_example_text(text: str) -> str:
     """Translate the title or the description of an example. Any other text is the user's own, and stays."""
     return _(text) if any(text in texts for texts in example_texts().values()) else text
+
+
+@cache
+def series_names(path: Path) -> list[str]:
+    """Return the names of the series that an example's program plots."""
+    return re.findall(r'\bplot\("([^"]+)"', path.read_text("utf-8"))
+
+
+def translate_series(title: str, name: str) -> str:
+    """Translate the name of a plotted series, if it comes from the example that has this title."""
+    paths = (path for path, texts in example_texts().items() if texts.title == title)
+    return _(name) if any(name in series_names(path) for path in paths) else name
 
 
 def _read_texts(path: Path) -> ExampleTexts:

@@ -24,6 +24,7 @@ from PySide6.QtGui import (
     QKeySequence,
     QPainter,
     QPaintEvent,
+    QTextLayout,
 )
 from PySide6.QtWidgets import (
     QBoxLayout,
@@ -97,7 +98,7 @@ class CanvasTools(QWidget):
 
 
 class ElidedLabel(QLabel):
-    """One line of plain text, which is elided if it does not fit. The tooltip has all of it."""
+    """Plain text on one line, or two if the label is that tall. What does not fit is only in the tooltip."""
 
     def __init__(self, role: str = "", mode: Qt.TextElideMode = Qt.TextElideMode.ElideRight) -> None:
         super().__init__()
@@ -111,10 +112,16 @@ class ElidedLabel(QLabel):
         self.setToolTip(plain_tooltip(text))
 
     def paintEvent(self, event: QPaintEvent) -> None:
-        area = self.contentsRect()
-        text = self.fontMetrics().elidedText(self.text(), self._mode, area.width())
+        area, metrics, lines = self.contentsRect(), self.fontMetrics(), [self.text()]
+        if area.height() >= 2 * metrics.lineSpacing():
+            layout = QTextLayout(self.text(), self.font())
+            layout.beginLayout()
+            first = layout.createLine()
+            first.setLineWidth(area.width())
+            lines = [self.text()[: first.textLength()].rstrip(), self.text()[first.textLength() :]]
+        shown = (metrics.elidedText(line, self._mode, area.width()) for line in lines if line)
         with QPainter(self) as painter:
-            painter.drawText(area, self.alignment(), text)
+            painter.drawText(area, self.alignment(), "\n".join(shown))
 
 
 class PictureView(QWidget):

@@ -1,7 +1,7 @@
 import pytest
 
 import apstudio as ap
-from apstudio.examples import examples
+from apstudio.examples import examples, translate_series
 from apstudio.simulation.testing import Suite
 
 EXAMPLES = {path.stem: path for path in examples()}
@@ -28,3 +28,10 @@ def test_its_tests_hold_for_other_seeds(name):
         project.seed = seed
         for procedure in Suite(project).tests:
             ap.Simulation(project).run(procedure)
+
+
+def test_only_an_example_s_own_series_are_translated(monkeypatch):
+    monkeypatch.setattr("apstudio.examples._", str.upper)
+    assert translate_series("Capacity", "regulated") == "REGULATED"
+    assert translate_series("Capacity", "core") == "core"
+    assert translate_series("My study", "regulated") == "regulated"

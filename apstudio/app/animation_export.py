@@ -160,7 +160,7 @@ class AnimationExporter:
     def _choose_path(self, clocks: range) -> Path | None:
         from apstudio.formats.animation import frame_paths
 
-        path = self._file_dialogs.choose_export(_("Export an animation"), "run", _FORMATS)
+        path = self._file_dialogs.choose_export(_("Export an animation"), _("run"), _FORMATS)
         if path is None or path.suffix.lower() == ".gif":
             return path
         if path.suffix.lower() not in _FORMATS:

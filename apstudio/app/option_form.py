@@ -242,7 +242,9 @@ class OptionForm(QWidget):
     def __init__(self, options: Sequence[Option], apply: Callable[[Option, object], None]) -> None:
         super().__init__()
         options = [option for option in options if not isinstance(option, DataOption)]
-        widths = (self.fontMetrics().horizontalAdvance(_(option.title)) for option in options)
+        # A check box needs no column of its own, so its long title must not narrow the other editors.
+        titles = (_(option.title) for option in options if not isinstance(option, Flag))
+        widths = map(self.fontMetrics().horizontalAdvance, titles)
         title_width = max(widths, default=0) + _TITLE_GAP
         self._rows = {option.name: OptionRow(option, apply, title_width) for option in options}
         self.setLayout(vbox(*self._rows.values(), spacing=5))

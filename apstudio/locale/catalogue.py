@@ -8,7 +8,7 @@ from babel.messages.extract import extract_from_dir
 from babel.messages.mofile import write_mo
 from babel.messages.pofile import read_po, write_po
 
-from apstudio.examples import example_texts
+from apstudio.examples import example_texts, series_names
 
 SOURCE = Path(__file__).parent / "ru" / "LC_MESSAGES" / "apstudio.po"
 COMPILED = SOURCE.with_suffix(".mo")
@@ -26,7 +26,7 @@ def extract_messages() -> Catalog:
     for file, _line, text, _comments, _context in extract_from_dir(_PACKAGE, keywords=_MARKERS):
         template.add(text, locations=[(Path(file).as_posix(), 0)])
     for path, title_and_description in example_texts().items():
-        for text in title_and_description:
+        for text in (*title_and_description, *series_names(path)):
             template.add(text, locations=[(f"projects/{path.name}", 0)])
     return template
 

@@ -7,7 +7,8 @@ from PySide6.QtWidgets import QWidget
 
 from apstudio.app.animation_export import AnimationExporter
 from apstudio.app.services import Command, CommandRegistry, Document, FileDialogs, LiveRun, Navigator
-from apstudio.i18n import N_
+from apstudio.examples import translate_series
+from apstudio.i18n import N_, _
 from apstudio.plots.activity.plots import ActivityPlots
 from apstudio.plots.charts import Charts
 from apstudio.simulation.live.snapshot import Snapshot
@@ -72,7 +73,7 @@ def create_activity_panel(
     plots.axis.seek_requested.connect(seek)
     plots.cell_clicked.connect(navigator.explanation_requested)
     navigator.neuron_explained.connect(plots.highlight)
-    commands.add(EXPORT_PLOTS, partial(_export, navigator, file_dialogs, "plots", "activity", plots))
+    commands.add(EXPORT_PLOTS, partial(_export, navigator, file_dialogs, "plots", _("activity"), plots))
     commands.add(EXPORT_ANIMATION, export_animation)
     plots.request_changed.connect(lambda request: run.set_trace_request(request))
     document.opened.connect(on_project_opened)
@@ -83,20 +84,25 @@ def create_activity_panel(
 
 
 def create_charts_panel(
-    run: LiveRun, commands: CommandRegistry, navigator: Navigator, file_dialogs: FileDialogs
+    document: Document,
+    run: LiveRun,
+    commands: CommandRegistry,
+    navigator: Navigator,
+    file_dialogs: FileDialogs,
 ) -> QWidget:
     charts = Charts()
     had_points = False
 
     def show_snapshot(snapshot: Snapshot) -> None:
         nonlocal had_points
-        charts.show_series(snapshot.charts)
+        title = document.project.title
+        charts.show_series({translate_series(title, name): each for name, each in snapshot.charts.items()})
         if snapshot.charts and not had_points:
             navigator.panel_requested.emit("charts")
         had_points = bool(snapshot.charts)
 
     run.snapshot_changed.connect(show_snapshot)
-    commands.add(EXPORT_CHARTS, partial(_export, navigator, file_dialogs, "charts", "charts", charts))
+    commands.add(EXPORT_CHARTS, partial(_export, navigator, file_dialogs, "charts", _("charts"), charts))
     return charts
 
 

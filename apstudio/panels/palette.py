@@ -31,6 +31,8 @@ SAVE_BLOCK = Command(
     group=2,
 )
 _MAX_PALETTE_WIDTH = 400
+_TITLE_MARGIN = 50
+"""The width that a dock's title bar needs for its padding and its close button."""
 _DIALOG_WIDTH = 420
 _MAX_TITLE = 100
 
@@ -214,7 +216,9 @@ def create_palette(document: Document, canvas: Canvas, blocks: UserBlocks) -> QW
 def _show_diagram(palette: Palette, document: Document) -> None:
     """List what can be added to the diagram on the canvas, and keep the palette narrow for a map or net."""
     palette.set_diagram(document.diagram)
-    width = palette.sizeHint().width()
+    width = max(
+        palette.sizeHint().width(), palette.fontMetrics().horizontalAdvance(_("Palette")) + _TITLE_MARGIN
+    )
     palette.setMinimumWidth(width)
     palette.setMaximumWidth(width if document.diagram.compact else _MAX_PALETTE_WIDTH)
 

@@ -33,6 +33,7 @@ class Charts(LazyView):
             _('A program draws here with plot(series, x, y), such as plot("recalled", load, share).')
         )
         self.legend = QListWidget()
+        self.legend.setWordWrap(True)
         self.legend.setFrameShape(QFrame.Shape.NoFrame)
         self.legend.setSelectionMode(QListWidget.SelectionMode.NoSelection)
         self.legend.setFocusPolicy(Qt.FocusPolicy.NoFocus)

@@ -88,6 +88,8 @@ class DockManager(QObject):
 
     def restore_state(self, state: QByteArray) -> bool:
         """Restore a saved layout, and return whether Qt accepted it."""
+        # Qt shows the new docks before it hides the old ones, and would enlarge the window to hold both.
+        self.hide_all()
         if not self._window.restoreState(state, self._version):
             return False
         for panel_id, dock in self._docks.items():

@@ -67,7 +67,8 @@ class HintBar(QFrame):
         self._empty_hint = ""
         self._hint = named(ElidedLabel(), "hint")
         # The height is fixed, so that the canvas never shifts under the pointer.
-        self.setFixedHeight(self.fontMetrics().height() + 10)
+        for widget in (self, self._hint):
+            widget.setFixedHeight(2 * self.fontMetrics().lineSpacing() + 1)
         self._icon = QLabel()
         self._update_icon()
         theme.changed.connect(self._update_icon)

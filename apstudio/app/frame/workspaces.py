@@ -125,7 +125,12 @@ class WorkspaceManager(QObject):
         for panel in self._docks.panels.values():
             keys = (panel.shortcut,) if panel.shortcut else ()
             command = Command(
-                f"view.{panel.id}", panel.title, N_("Show this panel."), shortcuts=keys, group=1
+                f"view.{panel.id}",
+                panel.title,
+                N_("Show this panel."),
+                shortcuts=keys,
+                group=1,
+                submenu=N_("&Panels"),
             )
             commands.add(command, partial(self._focus_panel, panel.id))
         self._canvas_only = commands.add_toggle(CANVAS_ONLY, self._show_canvas_only)

@@ -41,6 +41,8 @@ class Command:
     icon: str = ""
     shortcuts: tuple[str, ...] = ()
     group: int = 0
+    submenu: str = ""
+    """The untranslated title of a submenu that holds this command with its neighbours in the group."""
 
     @property
     def menu(self) -> str:
@@ -106,8 +108,10 @@ class CommandRegistry(QObject):
             bar.addMenu(menu)
             listed = sorted((command for command in self if command.menu == name), key=by_group)
             for _group, commands in groupby(listed, by_group):
-                for command in commands:
-                    self._add_to_menu(command, menu)
+                for submenu, neighbours in groupby(commands, attrgetter("submenu")):
+                    parent = menu.addMenu(_(submenu)) if submenu else menu
+                    for command in neighbours:
+                        self._add_to_menu(command, parent)
                 menu.addSeparator()
 
     def _register(self, command: Command) -> QAction:

@@ -7,7 +7,7 @@ from functools import partial
 from pathlib import Path
 
 from PySide6.QtCore import QSettings
-from PySide6.QtWidgets import QFileDialog, QTreeView, QWidget
+from PySide6.QtWidgets import QFileDialog, QToolButton, QTreeView, QWidget
 
 import apstudio
 from apstudio.app import dialogs
@@ -19,10 +19,12 @@ from apstudio.errors import Error
 from apstudio.formats.files import write_file
 from apstudio.i18n import N_, _, language
 from apstudio.plots import image_export
+from apstudio.style import icon
 
 _PICTURE_FORMATS = {".png": N_("PNG image (*.png)"), ".svg": N_("SVG drawing (*.svg)")}
 _MAX_FILTER_LENGTH = 100
 _SIZE_AND_TYPE_COLUMNS = (1, 2)
+_ARROW_ICONS = {"backButton": "arrow-left", "forwardButton": "arrow-right", "toParentButton": "arrow-up"}
 _LAST_FOLDER_KEY = "last_folder"
 _WINDOWS_FOLDER_VARIABLES = ("SYSTEMROOT", "PROGRAMFILES", "PROGRAMFILES(X86)", "PROGRAMDATA")
 _UNIX_FOLDERS = ("/bin", "/etc", "/sbin", "/usr", "/Applications", "/System")
@@ -124,6 +126,10 @@ class FileDialogs:
 
     def _exec(self, dialog: QFileDialog) -> list[Path]:
         complete_translation(dialog)
+        # The arrows of Qt's own dialog are black in any theme. A native dialog has no such buttons.
+        for name, icon_name in _ARROW_ICONS.items():
+            if button := dialog.findChild(QToolButton, name):
+                button.setIcon(icon(icon_name))
         chosen = [Path(name) for name in dialog.selectedFiles()] if dialog.exec() else []
         dialog.deleteLater()
         if chosen:

@@ -43,7 +43,7 @@ class TraceExporter(QObject):
     def _export(self) -> None:
         file_dialogs = self._file_dialogs
         self._run.pause()
-        if (path := file_dialogs.choose_export(_("Export the trace"), "trace", _FORMATS)) is None:
+        if (path := file_dialogs.choose_export(_("Export the trace"), _("trace"), _FORMATS)) is None:
             return
         # The dialog is modal, so that nothing changes the history while it is read.
         dialog = QProgressDialog(_("Writing the trace…"), _("Cancel"), 0, 100, self._window)

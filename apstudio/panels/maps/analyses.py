@@ -64,7 +64,7 @@ def list_loops(cognitive_map: CognitiveMap) -> ResultSet:
         ResultRow(loop, (ResultCell(str(row[0])), kinds[loop.sign], number_cell(loop.strength, signed=True)))
         for loop, row in zip(loops.found, table.rows, strict=True)
     ]
-    return ResultSet((_("Loop"), _("Kind"), _("Strength")), rows, table.note, lines=3, table=table)
+    return ResultSet((_("Loop"), _("Kind"), _("Strength")), rows, table.note, table=table)
 
 
 def list_levers(cognitive_map: CognitiveMap, target: str, clamps: Clamps, progress: Progress) -> ResultSet:

@@ -1,6 +1,6 @@
 """A table of results that sorts, copies, saves and draws bars."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from functools import partial
 from typing import Any, NamedTuple
 
@@ -20,10 +20,10 @@ from apstudio.widgets import HeadedTableModel, Index, Role, add_menu_action, cop
 
 TABLE_FORMATS = {".xlsx": N_("Excel workbook (*.xlsx)"), ".csv": N_("Table as CSV (*.csv)")}
 _SAMPLED_ROWS = 60
-_MIN_NAME_WIDTH, _NAME_WIDTH, _MIN_NUMBER_WIDTH, _MIN_BAR_WIDTH = 90, 100, 44, 70
-_WHOLE_NAME_WIDTH, _MAX_HEADER_CUT = 180, 50
-_MAX_WRAPPED_ROWS, _MAX_NAME_LINES = 2000, 3
-_MAX_COLUMN_WIDTH = 260
+_MIN_NAME_WIDTH, _MIN_NUMBER_WIDTH, _MIN_BAR_WIDTH = 60, 44, 70
+_NAME_WIDTH, _MAX_NAME_WIDTH, _MAX_COLUMN_WIDTH = 110, 180, 340
+_MAX_WRAPPED_ROWS, _MAX_LINES = 2000, 20
+_PADDING = 8
 _BAR_HEIGHT = 4
 
 
@@ -51,7 +51,7 @@ class ResultSet(NamedTuple):
     rows: list[ResultRow]
     summary: str
     lines: int = 1
-    """The height of each table row, in lines of text."""
+    """How many lines the first cell of each row has. A single line wraps if it is too long."""
     table: ResultTable | None = None
     """A fuller table to write when the user saves the result, or None to save the displayed rows."""
     chart: ChartData | None = None
@@ -145,13 +145,14 @@ class ResultView(QTableView):
         self.setShowGrid(False)
         self.setTabKeyNavigation(False)
         self.setHorizontalScrollMode(QTableView.ScrollMode.ScrollPerPixel)
+        self.setVerticalScrollMode(QTableView.ScrollMode.ScrollPerPixel)
         self.setSelectionBehavior(QTableView.SelectionBehavior.SelectRows)
         self.setSelectionMode(QTableView.SelectionMode.SingleSelection)
         self.verticalHeader().hide()
         header = self.horizontalHeader()
         header.setMinimumSectionSize(20)
         header.setHighlightSections(False)
-        header.setTextElideMode(Qt.TextElideMode.ElideRight)
+        header.setDefaultAlignment(Qt.AlignmentFlag(Qt.AlignmentFlag.AlignCenter | Qt.TextFlag.TextWordWrap))
         header.setResizeContentsPrecision(_SAMPLED_ROWS)
         header.setSortIndicator(-1, Qt.SortOrder.AscendingOrder)
         header.setSortIndicatorClearable(True)
@@ -182,7 +183,7 @@ class ResultView(QTableView):
         If the rows describe the same objects as before, the sort order, selection and open editor are kept.
         """
         # A row about a link has one line for its cause and one for its effect, so neither may wrap.
-        self.setWordWrap(lines != 2)
+        self.setWordWrap(lines == 1)
         self._lines = lines
         self.verticalHeader().setDefaultSectionSize(lines * self.fontMetrics().lineSpacing() + 7)
         table, before, self._unsorted = self.table, self._unsorted, rows
@@ -213,47 +214,60 @@ class ResultView(QTableView):
 
     def _save(self, file_dialogs: FileDialogs) -> None:
         table = self._saved or self._shown_table()
-        if path := file_dialogs.choose_export(_("Save the table"), "table", TABLE_FORMATS):
+        if path := file_dialogs.choose_export(_("Save the table"), _("table"), TABLE_FORMATS):
             file_dialogs.export(path, partial(table.save, path))
 
     def _fit_columns(self) -> None:
-        """Size the columns, giving the first the spare width. Headers may be elided to avoid scrolling."""
-        header, rows = self.horizontalHeader(), self.table.rows[:_SAMPLED_ROWS]
-        measure, least, wanted = self.fontMetrics().horizontalAdvance, [], []
-        for column, title in enumerate(self.table.headers[1:], 1):
-            cells = [row.cells[column] for row in rows]
-            widths = [header.minimumSectionSize(), min(measure(title) + 10, _MIN_NUMBER_WIDTH)]
-            widths += (measure(cell.text) + 10 for cell in cells if not cell.faint)
-            widths += (_MIN_BAR_WIDTH for cell in cells if cell.bar)
-            widths += (_MAX_COLUMN_WIDTH // 2 for cell in cells if cell.is_name)
-            widths.append(measure(self.reserved_texts.get(column, "")) + 10)
-            least.append(min(max(widths), _MAX_COLUMN_WIDTH))
-            wanted.append(max(least[-1], min(measure(title) + 10, _MAX_COLUMN_WIDTH)))
-        width, slack = self.viewport().width(), sum(wanted) - sum(least)
-        lines = [line for row in rows for line in row.cells[0].text.splitlines()]
-        whole_width = min(max([_MIN_NAME_WIDTH, *(measure(line) + 10 for line in lines)]), _WHOLE_NAME_WIDTH)
-        # A one-line row grows to wrap its name. A link's two-line row cannot, so it needs the full width.
-        name_width = min(whole_width, _NAME_WIDTH) if self._lines == 1 else whole_width
-        spare = max(width - name_width - sum(least), 0)
-        if width - sum(least) >= _MIN_NAME_WIDTH and slack - spare <= _MAX_HEADER_CUT:
-            share = min(spare / (slack or 1), 1)
-            sizes = [int(low + share * (high - low)) for low, high in zip(least, wanted, strict=True)]
-            sizes.insert(0, width - sum(sizes))
-        else:
-            sizes = [name_width, *wanted]
+        """Size the columns, giving the first the spare width. Headers and names wrap to avoid scrolling."""
+        header, titles = self.horizontalHeader(), self.table.headers
+        if not titles:
+            return
+        least, wanted = zip(*map(self._width_range, range(len(titles))), strict=True)
+        width = self.viewport().width()
+        share = min(max(width - sum(least), 0) / (sum(wanted) - sum(least) or 1), 1)
+        sizes = [int(low + share * (high - low)) for low, high in zip(least, wanted, strict=True)]
+        if width < sum(least):
+            # The table scrolls in any case, so squeezing the names would gain nothing.
+            sizes[0] = max(least[0], min(wanted[0], _NAME_WIDTH))
+        sizes[0] += max(width - sum(sizes), 0)
         for column, size in enumerate(sizes):
             header.resizeSection(column, size)
         if self._lines == 1 and len(self.table.rows) <= _MAX_WRAPPED_ROWS:
-            self._fit_rows(sizes[0] - 7)
+            for number, row in enumerate(self.table.rows):
+                self.setRowHeight(number, self._wrapped_height(row.cells[0].text, sizes[0]))
+        header.setFixedHeight(max(map(self._wrapped_height, titles, sizes)))
+        self.updateGeometries()
 
-    def _fit_rows(self, name_width: int) -> None:
-        header, metrics = self.verticalHeader(), self.fontMetrics()
-        for number, row in enumerate(self.table.rows):
-            name, lines = row.cells[0].text, 1
-            if metrics.horizontalAdvance(name) > name_width:
-                needed = metrics.boundingRect(0, 0, name_width, 0, Qt.TextFlag.TextWordWrap, name).height()
-                lines = min(round(needed / metrics.lineSpacing()), _MAX_NAME_LINES)
-            header.resizeSection(number, header.defaultSectionSize() + (lines - 1) * metrics.lineSpacing())
+    def _width_range(self, column: int) -> tuple[int, int]:
+        """Return the least width of a column, at which its texts wrap, and the width at which they do not."""
+        title, header = self.table.headers[column], self.horizontalHeader()
+        cells = [row.cells[column] for row in self.table.rows[:_SAMPLED_ROWS]]
+        whole = self._text_width([title])
+        least = max(self._text_width(title.split()), whole // 2, min(whole, _MIN_NUMBER_WIDTH))
+        if column == header.sortIndicatorSection():
+            arrow = header.style().pixelMetric(QStyle.PixelMetric.PM_HeaderMarkSize) + _PADDING
+            least, whole = least + arrow, whole + arrow
+        if column == 0 or any(cell.is_name for cell in cells):
+            lines = [line for cell in cells for line in cell.text.splitlines()]
+            longest = min(self._text_width(lines), _MAX_COLUMN_WIDTH if column else _MAX_NAME_WIDTH)
+            longest_word = min(self._text_width(" ".join(lines).split()), _NAME_WIDTH)
+            names = _NAME_WIDTH if column else longest_word if self._lines == 1 else longest
+            least, whole = max(least, names, _MIN_NAME_WIDTH), max(whole, longest)
+        else:
+            texts = [self.reserved_texts.get(column, ""), *(cell.text for cell in cells if not cell.faint)]
+            bars = (_MIN_BAR_WIDTH for cell in cells if cell.bar)
+            least = max(least, header.minimumSectionSize(), self._text_width(texts), *bars)
+        return min(least, _MAX_COLUMN_WIDTH), min(max(least, whole), _MAX_COLUMN_WIDTH)
+
+    def _text_width(self, texts: Iterable[str]) -> int:
+        return max(map(self.fontMetrics().horizontalAdvance, texts), default=0) + _PADDING
+
+    def _wrapped_height(self, text: str, width: int) -> int:
+        metrics, room, lines = self.fontMetrics(), width - _PADDING + 1, 1
+        if metrics.horizontalAdvance(text) > room:
+            needed = metrics.boundingRect(0, 0, room, 0, Qt.TextFlag.TextWordWrap, text).height()
+            lines = min(round(needed / metrics.lineSpacing()), _MAX_LINES)
+        return lines * metrics.lineSpacing() + 7
 
     def _reset(self, headers: Sequence[str]) -> None:
         header = self.horizontalHeader()

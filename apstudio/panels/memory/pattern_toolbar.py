@@ -90,9 +90,8 @@ class PatternTools(QWidget):
 
     def _update_controls(self) -> None:
         paired = len(self._gallery.pattern_model.layers) > 1
-        self._letters.setPlaceholderText(
-            _("Type pairs: A=1 B=2") if paired else _("Type letters, then Enter")
-        )
+        self._letters.setPlaceholderText("A=1 B=2" if paired else _("Type letters"))
+        self._letters.setToolTip(_("Type pairs, then Enter") if paired else _("Type letters, then Enter"))
         self._image.setVisible(paired)
         self._image.setEnabled(self._gallery.is_editable)
         self._remove.setEnabled(self._gallery.is_editable)

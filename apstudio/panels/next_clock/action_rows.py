@@ -33,7 +33,7 @@ from apstudio.widgets import create_popup_menu, hbox, tool_button
 SAMPLE_NAMES = (N_("round"), N_("red"), N_("sweet"), N_("soft"))
 CHECKBOX_VERBS = ("learn", "hold", "reset", "normalize")
 _PRESENT_MODES = {"whole": (N_("Whole"), 100), "part": (N_("In part"), 50), "noise": (N_("With noise"), 30)}
-_NAME_WIDTH = 84
+_NAME_WIDTH = 90
 _MAX_CHIP_WIDTH = 140
 _MAX_IN_MENU = 60
 

@@ -165,7 +165,7 @@ class SweepPanel(QWidget):
         menu = QMenu(self._export)
         menu.addAction(_("Rows as CSV…"), self._export_rows)
         menu.addAction(
-            _("Plot as a picture…"), lambda: file_dialogs.export_picture("sweep", self.plot.export_parts())
+            _("Plot as a picture…"), lambda: file_dialogs.export_picture(_("sweep"), self.plot.export_parts())
         )
         self._export.setMenu(menu)
         self._timer = QTimer(self, interval=_POLL_MS)
@@ -261,7 +261,7 @@ class SweepPanel(QWidget):
     def _export_rows(self) -> None:
         sweep = self._job.sweep if self._job else None
         if sweep and (
-            path := self._file_dialogs.choose_export(_("Export the sweep's rows"), "sweep", _FORMATS)
+            path := self._file_dialogs.choose_export(_("Export the sweep's rows"), _("sweep"), _FORMATS)
         ):
             self._file_dialogs.export(path, partial(write_csv, path, sweep.plan, sweep.outcomes.copy()))
 

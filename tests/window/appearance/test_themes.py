@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QColor, QImage
-from PySide6.QtWidgets import QApplication, QLabel
+from PySide6.QtWidgets import QApplication, QFileDialog, QLabel, QToolButton
 
 from apstudio import i18n, theme
 from apstudio.examples import examples
@@ -51,6 +51,18 @@ def test_a_window_starts_in_the_chosen_theme(user, start_again):
     }
     assert theme.DARK.faint_text in inks
     assert not inks & set(theme.LIGHT.colours)
+
+
+def test_the_up_arrow_of_a_file_dialog_is_light_in_the_dark_theme(user, monkeypatch):
+    seen = set()
+
+    def look(dialog):
+        seen.update(colours_in(dialog.findChild(QToolButton, "toParentButton").icon().pixmap(64)))
+
+    choose(user, "view.theme", "Dark")
+    monkeypatch.setattr(QFileDialog, "exec", look)
+    user.file_dialogs.choose_folder("Folder")
+    assert seen == {theme.DARK.outline}
 
 
 def test_an_icon_made_earlier_follows_the_theme(qapp):

@@ -6,6 +6,8 @@ from PySide6.QtWidgets import (
     QApplication,
     QComboBox,
     QFileDialog,
+    QListWidget,
+    QSpinBox,
     QTableView,
     QToolButton,
     QWidget,
@@ -62,6 +64,16 @@ def test_the_chart_dialog_stays_open_if_no_file_is_chosen(maps, monkeypatch):
     monkeypatch.setattr(QFileDialog, "exec", lambda _dialog: QFileDialog.DialogCode.Rejected)
     dialog.accept()
     assert dialog.isVisible()
+    dialog.reject()
+
+
+def test_the_chart_dialog_counts_the_ticked_concepts(maps):
+    maps.open(Farm=FARM.replace(scenarios={"Wet": {"Rain": 1}}))
+    dialog = maps.dialog(maps.user.find(QToolButton, "scenarios", "picture").click)
+    concepts, count = dialog.findChild(QListWidget, "concepts"), dialog.findChild(QSpinBox, "count")
+    count.setValue(3)
+    concepts.item(0).setCheckState(Qt.CheckState.Unchecked)
+    assert (count.value(), concepts.checked_rows()) == (2, [1, 2])
     dialog.reject()
 
 

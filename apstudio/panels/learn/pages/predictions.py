@@ -124,6 +124,6 @@ class PredictionsPage(QWidget):
 
     def _choose_and_export(self) -> None:
         if predictions := self._predictions:
-            name = f"{Path(predictions.source).stem}-predicted"
+            name = _("{name}-predicted").format(name=Path(predictions.source).stem)
             if path := self._file_dialogs.choose_named(_("Export the answers"), name, _FORMATS):
                 self._file_dialogs.export(path, partial(predictions.write, path))

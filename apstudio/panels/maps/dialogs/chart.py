@@ -3,7 +3,7 @@
 from collections.abc import Callable
 
 import numpy as np
-from PySide6.QtCore import QPoint, QSize
+from PySide6.QtCore import QPoint, QSignalBlocker, QSize
 from PySide6.QtWidgets import QCheckBox, QFormLayout, QLineEdit, QSpinBox
 
 from apstudio.app.import_preview import PreviewDialog
@@ -62,7 +62,7 @@ class ChartDialog(PreviewDialog):
         self._count.setValue(min(max(int(changed.sum()), 1), _FIRST_CHOICE))
 
     def accept(self) -> None:
-        if self._file_dialogs.export_picture("chart", [(self._chart, QPoint())]):
+        if self._file_dialogs.export_picture(_("chart"), [(self._chart, QPoint())]):
             super().accept()
 
     def _create_layout(self) -> None:
@@ -84,6 +84,8 @@ class ChartDialog(PreviewDialog):
         if not self._errors.isChecked():
             data = data._replace(series=[each._replace(errors=None) for each in data.series])
         chosen = [self._ranked[row] for row in self._concepts.checked_rows()]
+        with QSignalBlocker(self._count):
+            self._count.setValue(len(chosen))
         self.fail("")
         if len(chosen) > _MAX_CHOICE:
             self.fail(_("A chart holds up to {count} concepts.").format(count=_MAX_CHOICE))

@@ -181,7 +181,7 @@ class NamesDialog(PreviewDialog):
     def _save(self) -> None:
         file_dialogs = self._controller.file_dialogs
         names = {old: self._new_name(new) for old, new in self._map.recoding.items()} | self._joins
-        if path := file_dialogs.choose_export(_("Save the recoding"), "recoding", TABLE_FORMATS):
+        if path := file_dialogs.choose_export(_("Save the recoding"), _("recoding"), TABLE_FORMATS):
             file_dialogs.export(path, partial(recoding.write_recoding, names, path))
 
 

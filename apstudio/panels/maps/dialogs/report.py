@@ -49,7 +49,7 @@ class ReportDialog(PreviewDialog):
 
     def accept(self) -> None:
         controller = self._controller
-        if path := controller.file_dialogs.choose_export(_("Write a report"), "report", _FORMATS):
+        if path := controller.file_dialogs.choose_export(_("Write a report"), _("report"), _FORMATS):
             work = partial(
                 report_html,
                 self._map.replace(name=self._title.text()),
