@@ -38,6 +38,10 @@ class _Command(NamedTuple):
     needs_kernels: bool
     updates_snapshot: bool
 
+    @property
+    def changes_simulation(self) -> bool:
+        return self.needs_kernels and self.updates_snapshot
+
 
 def queued(
     method: Callable[Concatenate[Loop, Arguments], None],
@@ -125,6 +129,21 @@ class CommandLoop(ABC):
             self.busy = True
             self._changed.notify()
 
+    def _queue_delay(self, seconds: float) -> None:
+        """Hold back later commands for that long, unless the simulation is running or is asked to run."""
+        deadline = perf_counter() + seconds
+
+        def is_needed() -> bool:
+            return (
+                bool(self._mode) or self._closing or any(each.changes_simulation for each in self._commands)
+            )
+
+        def wait() -> None:
+            with self._changed:
+                self._changed.wait_for(is_needed, deadline - perf_counter())
+
+        self._queue(wait, needs_kernels=False, updates_snapshot=False)
+
     def _run_loop(self) -> None:
         self._wait_for_kernels()
         next_frame, stale = 0.0, True
@@ -169,7 +188,7 @@ class CommandLoop(ABC):
         with self._changed:
             if self.snapshot.status == "compiling":
                 for command in list(self._commands):
-                    if command.needs_kernels and command.updates_snapshot:
+                    if command.changes_simulation:
                         self._commands.remove(command)
 
     def _wait_for_kernels(self) -> None:

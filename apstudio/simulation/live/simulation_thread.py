@@ -24,6 +24,9 @@ from apstudio.simulation.live.snapshot import Snapshot, SnapshotBuilder, TraceRe
 from apstudio.simulation.live.unsaved_learning import SavedLearning
 from apstudio.simulation.simulation import Simulation
 
+_MANY_NODES = 200
+_REBUILD_DELAY_SECONDS = 0.6
+
 
 @cache
 def _import_engine() -> None:
@@ -57,6 +60,9 @@ class SimulationThread(CommandLoop):
 
     def edit(self, project: Project) -> None:
         copy = project.deferred_copy()
+        if len(project.graph) > _MANY_NODES:
+            # Rebuilding a large run would take the GIL from the window, which is still showing the edit.
+            self._queue_delay(_REBUILD_DELAY_SECONDS)
         self._queue(lambda: self._edit(copy()), needs_kernels=False)
 
     def save(self, project: Project, path: Path) -> Future[StateBackup | None]:
