@@ -81,7 +81,7 @@ QCheckBox::indicator:unchecked:focus {{ border-color: {accent}; }}
 
 
 class WheelSafeStyle(QProxyStyle):
-    """Stops the wheel from changing combo boxes, spin boxes and sliders while a panel is scrolled.
+    """Makes combo boxes, spin boxes and sliders ignore the wheel, so that it scrolls their panel.
 
     The style sees each widget once. A filter on the application would take the GIL for every event.
     """

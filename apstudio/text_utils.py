@@ -36,7 +36,7 @@ def normalize_number(typed: str) -> str:
 
 
 def normalize_unicode(text: str) -> str:
-    """Join letters with their accents, which a Mac may store apart, and make full-width characters ASCII."""
+    """Compose accents, which a Mac may store apart, and make full-width letters, digits and dots ASCII."""
     if text.isascii():
         return text
     text = unicodedata.normalize("NFC", text)

@@ -273,7 +273,7 @@ def set_combo_items(combo: QComboBox, items: Iterable[tuple[str, object]], *want
 def add_menu_action(
     view: QWidget, title: str, key: QKeySequence.StandardKey, slot: Callable[[], object]
 ) -> None:
-    """Add an action to the view's context menu, with a shortcut that works while it has the focus."""
+    """Add an action to the view's context menu, with a shortcut that works while the view has the focus."""
     action = QAction(title, view)
     # The key that a Mac labels "delete" is Backspace.
     extra = [QKeySequence("Backspace")] if key == QKeySequence.StandardKey.Delete else []

@@ -61,7 +61,7 @@ class RecallCheck:
     name: str
     size: int
     recalled: float
-    """The fraction of the assembly that the field recalls when cued with half of it."""
+    """The fraction of the assembly recalled from half of it. Extra neurons in the answer can lower it."""
     nearest: str | None
     """The name of the stored assembly that shares the most neurons with the checked one, if any does."""
     overlap: float

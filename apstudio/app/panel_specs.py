@@ -17,8 +17,8 @@ T = TypeVar("T")
 class PanelSpec:
     """Declares a dockable panel.
 
-    Panels with the same `place` are tabs of one dock. A panel's widget can change its tab's title with
-    `setWindowTitle`.
+    Panels with the same `place` are tabbed together by default. A panel's widget can change its tab's title
+    with `setWindowTitle`.
     """
 
     id: str
@@ -28,16 +28,16 @@ class PanelSpec:
     """The class or function that creates the panel's widget. A "module:name" string delays a slow import."""
     shortcut: str = ""
     on_demand: bool = False
-    """Whether the panel is created only when it is first asked for."""
+    """Whether the panel stays closed, and is not created, until it is asked for."""
     kinds: tuple[str, ...] = ()
     """The names of the node kinds that the panel is for, if any.
 
-    Such a panel is shown only while the project has one of these nodes, and is raised when one is selected.
+    Such a panel is raised when one is selected. Without `adds_nodes`, it hides while the project has none.
     """
     adds_nodes: bool = False
     """Whether the panel can create the nodes that it is for, and so shows while the project has none."""
     workspaces: tuple[WorkspaceId, ...] = ("debug",)
-    """The workspaces that include the panel. Asking for it in any other switches to the first of these."""
+    """The workspaces that include the panel. Asking for it elsewhere, if closed, switches to the first."""
     has_content: Callable[[Any], bool] | None = None
     """A function that tells whether the panel's widget has anything to show. If not, the panel is hidden."""
 

@@ -43,7 +43,7 @@ _ENCODINGS = {
 }
 _HEADER_ROWS = 30
 _CONTROLS_PER_ROW = 3
-# Changing one of these options clears the user's choices that depend on it.
+# Changing an option that is a key of `_DEPENDENT` clears the user's choices that depend on it.
 _COLUMN_OPTIONS = ("names", "source", "target", "weight", "sign")
 _DEPENDENT = {
     "sheet": ("header", "layout", "gather", *_COLUMN_OPTIONS),

@@ -109,15 +109,15 @@ class DiagramView(ZoomableView):
         self.fit()
 
     def set_placeholder(self, text: str) -> None:
-        """Show this text while the diagram is empty. If `text` is "", show how to begin drawing."""
+        """Show this text while the project's diagram is empty. With "", show how to begin drawing."""
         self._placeholder = text
         self.viewport().update()
 
     def update_link_bar(self, drawing: bool = False) -> None:
         """Show or hide the bar with the options for the next link.
 
-        The bar shows while `drawing` a link, while one node is selected, and while an option is set that
-        applies only to the next link, such as inhibition.
+        The bar shows while `drawing` a link, while the focused canvas has one of several nodes selected, and
+        while an option is set that applies only to the next link, such as inhibition.
         """
         scene = self.diagram_scene
         can_link = len(scene.selection) == 1 and bool(self.selected_nodes()) and len(scene.nodes) > 1

@@ -38,7 +38,7 @@ _BLACK_AND_WHITE = replace(
     ),
 )
 _MARGIN = 8
-# A small figure, such as a row of three nodes, is padded if its width over its height exceeds this.
+# A small figure, such as a row of three nodes, is padded if its long side over its short side exceeds this.
 _MAX_FIGURE_ASPECT = 2.9
 _SMALL_FIGURE = 1000
 _UNITS_PER_INCH = 96

@@ -235,7 +235,7 @@ class Palette(QListWidget):
         return self._entries[index.row()] if index.isValid() else None
 
     def _show_drag_image(self, entry: Kind | Block, position: QPoint) -> None:
-        # The palette may float in its own window, but the drag image must appear in the canvas's window.
+        # The drag image appears in the window of the canvas under the pointer, or else in the palette's.
         canvas = _canvas_at(position)
         window = (canvas or self).window()
         if self._drag_image is None:

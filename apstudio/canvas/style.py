@@ -31,7 +31,7 @@ LEFT = Qt.AlignmentFlag.AlignLeft
 RIGHT = Qt.AlignmentFlag.AlignRight
 CENTRE = Qt.AlignmentFlag.AlignHCenter
 
-# No item has room for more characters. Truncating first keeps very long text cheap to measure.
+# No name or label has room for more characters. Truncating first keeps very long text cheap to measure.
 _LONGEST_TEXT = 120
 
 _exporting = ContextVar("exporting", default=False)
@@ -43,7 +43,7 @@ def shows_text(zoom: float) -> bool:
 
 
 def is_exporting() -> bool:
-    """Return whether the diagram is being drawn for an exported figure, without ports or shadows."""
+    """Return whether the diagram is being drawn for an exported figure, without single ports or shadows."""
     return _exporting.get()
 
 
@@ -124,7 +124,7 @@ def draw_fitted(painter: QPainter, box: QRectF, text: str, colour: str) -> None:
 
 
 def fitting_size(text: str, width: float, largest: int, bold: bool = False) -> int:
-    """Return the largest font size, up to `largest`, at which the text fits in `width`."""
+    """Return the largest font size, up to `largest`, that fits the text in `width`, or else the minimum."""
     smallest = _smallest_size()
     sizes = range(largest, smallest, -1)
     return next((size for size in sizes if text_width(text, size, bold) <= width), smallest)

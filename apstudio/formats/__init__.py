@@ -1,1 +1,1 @@
-"""Reads and writes projects, learned state, tables, traces (logs of a run) and animations."""
+"""Reads and writes projects, learned state and tables, and writes traces (run logs) and animations."""

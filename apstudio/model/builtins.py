@@ -36,7 +36,7 @@ class Builtin:
 
     @cached_property
     def signature(self) -> inspect.Signature:
-        """The signature to show to users of the control language, without annotations or `self`."""
+        """The signature to show to users, without annotations or a query's `self` or `run`."""
         parameters = list(inspect.signature(self.function).parameters.values())
         shown = parameters[1:] if self.role == "query" else parameters
         return inspect.Signature([each.replace(annotation=each.empty) for each in shown])
@@ -44,7 +44,7 @@ class Builtin:
 
 BUILTINS: dict[str, Builtin] = {}
 NODE_PARAMETERS = ("node", "field", "coder", "buffer")
-"""The names that built-in functions give to a parameter that takes a node's ID."""
+"""The names that built-ins give to a parameter for a node's ID, except `a` and `b` of link actions."""
 
 
 def builtin(

@@ -51,7 +51,7 @@ def is_arrangement(change: Change) -> bool:
 
 
 def alters_structure(change: Change) -> bool:
-    """Return whether the change edits nodes, links, sizes or the seed, so a simulation must be rebuilt."""
+    """Return whether a change to links, sizes, the seed or how nodes run makes a simulation be rebuilt."""
     match change:
         case NodeChange(Node() as before, Node() as after):
             return before.runtime_value() != after.runtime_value()

@@ -49,7 +49,7 @@ class Node:
         return replace(self, label=label, at=at, options=options)
 
     def runtime_value(self) -> object:
-        """Return a comparable value of everything about the node that affects a run."""
+        """Return a comparable value of the parts of the node whose editing rebuilds a simulation."""
         values = self.all_options()
         return (
             self.id,

@@ -1,4 +1,4 @@
-"""The basic node kinds: coders, which turn names into neuron patterns, and fields (layers of neurons)."""
+"""The basic node kinds: coders, which turn names or numbers into patterns, and fields (layers of neurons)."""
 
 from collections.abc import Mapping
 from operator import itemgetter
@@ -180,5 +180,5 @@ def synapse_bits(field: Node) -> int:
 
 
 def has_assemblies(node: Node) -> bool:
-    """Return whether the node is a field or a coder of names, not a network, a classifier or its coder."""
+    """Return whether the node is a field or a name or number coder, not a net, a classifier or its coder."""
     return not (node.kind.behaviour or node.kind.driver)

@@ -88,7 +88,7 @@ class Interior(Diagram):
     def activations(self, state: Mapping[str, Any]) -> Mapping[str, float]:
         """Return each inner node's activation by ID, given the simulated `state` of the node that holds them.
 
-        Return {} if the diagram was edited after the state was recorded.
+        Return {} if the size of the state no longer fits the diagram, as may happen after an edit.
         """
         return {}
 

@@ -27,7 +27,7 @@ def available_memory() -> int:
 
 
 def _cgroup_limits() -> Iterator[tuple[int, int]]:
-    """Yield the limit and the bytes in use for the process's cgroup and each limited cgroup above it."""
+    """Yield the limit and the bytes in use for each cgroup with a limit, from the process's own upwards."""
     for folder, (limit_file, usage_file, cache_name) in _cgroup_folders():
         # A cgroup without a limit lacks the file, or has "max" in it.
         with suppress(OSError, ValueError):

@@ -18,7 +18,7 @@ def unpack_json(array: NDArray[Any]) -> Any:
 
 
 def require(condition: object) -> None:
-    """Raise `ValueError` if a check of a node's saved arrays fails. Its kernels do not check bounds."""
+    """Raise `ValueError` if a check of a node's saved arrays fails, as the kernels do not check bounds."""
     if not condition:
         raise ValueError("the saved arrays do not suit the node")
 

@@ -1,4 +1,4 @@
-"""The dockable panels, a module or package for each, and the list that adds them to the main window."""
+"""The dockable panels, and the lists that add them and their commands to the main window."""
 
 from apstudio.app.panel_specs import Extension, PanelSpec
 from apstudio.i18n import N_

@@ -1,4 +1,4 @@
-"""The Activity and Charts panels, which connect the plot widgets to the run."""
+"""The Activity and Charts panels, which connect the plot widgets to the run, and their export commands."""
 
 from functools import partial
 

@@ -18,7 +18,7 @@ Type = QEvent.Type
 
 
 class DropHandler(QObject):
-    """Sends each file to the panel that it was dropped on, or else to the one that suits its contents."""
+    """Opens a dropped project, and sends other files to Learning, Tables or the import of maps."""
 
     def __init__(
         self,

@@ -1,4 +1,4 @@
-"""The Inspector panel, which edits the options of the selection, or else of the project."""
+"""The Inspector panel, which edits the options of the selection, or else of the entered node or project."""
 
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
@@ -146,7 +146,7 @@ class AnnotationSubject:
 
 
 class MultiSubject:
-    """Edits several selected items at once. It offers the options that all nodes, or all links, share."""
+    """Edits several selected items at once, by the options that all nodes, links or annotations share."""
 
     def __init__(self, *groups: Sequence[InspectorSubject]) -> None:
         self._count = sum(map(len, groups))

@@ -107,7 +107,7 @@ class Charts(LazyView):
 
 
 class _ExportLegend(QWidget):
-    """The legend of an exported chart. It lists every series, with markers that stay vectors in SVG."""
+    """The legend of an exported chart. It lists every drawn series, with markers that stay vectors in SVG."""
 
     def __init__(self, names: list[str]) -> None:
         super().__init__()

@@ -17,7 +17,7 @@ PNG_SCALE = 2
 
 
 class FigureWidget(QWidget):
-    """A widget that exists only to be exported, and has the light colours whatever the window's theme."""
+    """A widget that is exported in the light colours, whatever the window's theme."""
 
     def paint(self, painter: QPainter) -> None:
         with theme.override(theme.LIGHT):

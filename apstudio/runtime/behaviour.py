@@ -1,4 +1,4 @@
-"""`Behaviour`, the base class that runs a node other than a field, such as a Hopfield net or a map."""
+"""`Behaviour`, the base class that runs a network such as a Hopfield net or a cognitive map."""
 
 from abc import ABC, abstractmethod
 from collections.abc import Iterable, Mapping, Sequence

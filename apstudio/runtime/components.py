@@ -1,4 +1,4 @@
-"""Runs the components: the nodes other than fields and coders, such as Hopfield nets and maps."""
+"""Runs the components: the nodes that have a `Behaviour`, such as Hopfield nets and maps."""
 
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Mapping, Sequence

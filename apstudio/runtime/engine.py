@@ -76,13 +76,13 @@ class Engine:
         return output_hashes if clocks > 1 else [self.unit(node).fingerprint(node)]
 
     def check(self, actions: tuple[Action, ...]) -> None:
-        """Raise any error that a clock with these actions would raise, without taking the clock."""
+        """Raise an error if these actions are invalid, without taking a clock or allocating synapses."""
         commands = self._compiled.get(actions) or self._compile(actions)
         self.components.compute(commands.signals, self.clock + 1)
         self.fields.driver_steps(commands, self.state)
 
     def advance(self, actions: tuple[Action, ...], clocks: int = 1) -> None:
-        """Run that many clocks, each with these actions from the user. An error leaves the run unchanged."""
+        """Run that many clocks, each with these actions from the user. A failing clock changes nothing."""
         while clocks > 0:
             clocks -= self.advance_block(actions, clocks, by_hand=True)
 

@@ -21,13 +21,13 @@ class RasterRequest:
 
 @dataclass(frozen=True)
 class Band:
-    """A horizontal strip of a raster, for one assembly's neurons or, if `name` is None, all the others."""
+    """A raster's strip: one assembly or, without `name`, a field's other neurons or all of a network's."""
 
     name: str | None
     spikes: NDArray[np.bool_]
     """A bool for each `[row, clock]`: whether any neuron drawn in that row of the plot fires."""
     overlap: NDArray[np.float32]
-    """For each clock, the share of the band's neurons that fire."""
+    """For each clock, the share of the band's neurons that fire, or a network's output or overlap."""
     neurons: NDArray[np.int32]
     """The indices of the band's neurons from top to bottom, divided evenly among its raster rows."""
 
@@ -40,7 +40,7 @@ class Raster:
 
 
 def behaviour_raster(behaviour: Behaviour, states: list[State], request: RasterRequest) -> Raster:
-    """Return the raster of a network's states: a band for each named pattern or neuron, and one for all."""
+    """Return a network's raster: bands for pinned and strongest patterns or neurons, and one for all."""
     distinct, shown = distinct_states(states)
     port = behaviour.node.kind.outputs[0].name
     outputs = np.array([behaviour.output(state, port) for state in distinct])

@@ -50,7 +50,7 @@ class Revisions:
         self.present[node] = self.latest[node] = revision or self._next_revision(node, None)
 
     def advance(self, node: str, history: History | None, by_hand: bool, anew: bool = False) -> None:
-        """Start a new version of what a node has learned, just before the node learns more.
+        """Start a new version of what a node has learned. Call it each time the node learns.
 
         With `anew`, the new version does not descend from the node's earlier ones.
         """

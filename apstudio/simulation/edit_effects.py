@@ -9,7 +9,7 @@ from apstudio.runtime.state import StateKey
 
 
 def same_structure(one: Project, other: Project) -> bool:
-    """Return whether the projects differ only in what a run ignores, such as nodes' places and captions."""
+    """Return whether the projects' sizes, seed, links and nodes match, ignoring places and captions."""
     return _structure(one) == _structure(other)
 
 

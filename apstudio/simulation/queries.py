@@ -58,7 +58,7 @@ class Queries(Host):
         return self.engine.fields.last_sums(field, self.engine.history)
 
     def assemblies(self, field: str) -> list[StoredAssembly]:
-        """Return the `name` and the `neurons` of each assembly that `learn` taught an associative field."""
+        """Return the `name` and `neurons` of the first 5,000 assemblies learned, and all labelled ones."""
         return self.engine.fields.stored_assemblies(field)
 
     def synapses(self, field: str, rows: Iterable[int], columns: Iterable[int]) -> NDArray[np.uint8]:

@@ -70,7 +70,7 @@ def as_test(project: Project, recording: ClockRecording, calls: Iterable[str] = 
     """Return the program with a new test that repeats the recorded clocks and checks their outcome.
 
     If one of the `calls`, such as "main()", reaches the same clock and outcome, the test uses it instead of
-    listing the clocks. The test is run once, and `ActionError` is raised if it does not pass.
+    listing the clocks. Each candidate test is run, and `ActionError` is raised if none passes.
     """
     writer = _ProgramWriter(project)
     if not recording.outcome:

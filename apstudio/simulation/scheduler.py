@@ -16,7 +16,7 @@ from apstudio.program.builtins.queries import Host
 from apstudio.program.compiler import compile_program
 from apstudio.program.running.interpreter import Interpreter, PausePredicate, StopReason
 
-# The least number of interpreter steps between checkpoints. Large checkpoints are further apart.
+# The least work (instructions, items and clocks) between checkpoints. Large ones are further apart.
 _MIN_CHECKPOINT_SPACING = 3000
 _WORK_PER_CLOCK = 8
 _CLOCKS_PER_DEADLINE_CHECK = 64

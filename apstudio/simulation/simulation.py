@@ -279,10 +279,10 @@ class Simulation(Queries):
         return self.engine.state()
 
     def edit(self, project: Project) -> None:
-        """Switch to a copy of an edited project. Nodes of unchanged kind, size and seed keep their learning.
+        """Switch to a copy of an edited project. Each node keeps its learning if that still fits the node.
 
-        An edit of the structure starts a new history, and raises `ModelError` if the structure has errors. An
-        edit of the program applies from the next `start`.
+        An edit of the structure or a table starts a new history, and raises `ModelError` if the structure has
+        errors. An edit of the program applies from the next `start`.
         """
         before, project = self.project, require_project(project).copy()
         # Tables count too: stepping back reruns the program, which must read the same data again.

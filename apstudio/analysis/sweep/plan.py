@@ -103,7 +103,7 @@ class SweepPlan:
 
 
 def create_plan(project: Project, procedure: str, grid: Mapping[str, Any], seeds: int = 1) -> SweepPlan:
-    """Validate the project and the grid and return a plan. Raise `Error` if no point could run."""
+    """Return a sweep's plan. Raise `Error` if the grid is invalid or the project has errors."""
     called = find_procedure(project, procedure)
     settings = {**SWEPT_SETTINGS, **project.node_options()}
     axes = {name: _create_axis(name, given, called, settings) for name, given in grid.items()}

@@ -1,1 +1,1 @@
-"""The parts of the main window around the panels: the canvas area, the docks and the status bar."""
+"""The main window's frame: the canvas area, docks, workspaces, start page and status bar."""

@@ -47,7 +47,7 @@ class AutoSwitcher(QObject):
     def _finish_opening(self) -> None:
         """Switch to the workspace that suits the nodes of a newly opened project.
 
-        This waits for the project's first validation, by which time every panel has loaded the project.
+        This waits for the first `problems_changed` signal, by which time every panel has loaded the project.
         """
         if not self._opening:
             return
@@ -75,7 +75,7 @@ class AutoSwitcher(QObject):
             self._bring_up_panel(selected, self._workspaces.suggest_panel)
 
     def _on_diagram_changed(self) -> None:
-        """When the canvas opens the graph inside a node, show that node's panel, unless debugging."""
+        """Show a node's panel when the canvas enters the node, unless debugging or panels are hidden."""
         before, self._entered = self._entered, self._document.entered_node
         watching = self._workspaces.current is DEBUG or self._workspaces.panels_hidden
         if self._entered and not before and not watching:

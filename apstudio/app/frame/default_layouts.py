@@ -14,7 +14,7 @@ _BOTTOM = Qt.DockWidgetArea.BottomDockWidgetArea
 
 @dataclass(frozen=True)
 class DockGroup:
-    """A set of panels that share one dock as tabs: every panel whose `PanelSpec.place` is in `places`.
+    """The panels that are tabbed together: every panel whose `PanelSpec.place` is in `places`.
 
     Several groups in the same side area of the window are stacked vertically.
     """

@@ -1,4 +1,4 @@
-"""The status bar: messages, a busy indicator during startup, and the number of problems."""
+"""The status bar: messages, the run's state, a busy indicator at startup, and the number of problems."""
 
 from collections import Counter
 

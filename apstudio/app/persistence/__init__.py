@@ -1,1 +1,1 @@
-"""Opening and saving projects, autosave, crash recovery and the report of unexpected exceptions."""
+"""Opening and saving projects, autosave and crash recovery."""

@@ -1,4 +1,4 @@
-"""The Run menu's commands: Step, Run, Back, Stop, Clear activity and Forget learning."""
+"""The Run menu's commands: Back, Step, Run, Run N clocks, Stop, Clear activity and Forget learning."""
 
 from collections.abc import Callable, Sequence
 from functools import partial
@@ -130,7 +130,7 @@ class RunCommands(QObject):
     def reset_run_then(self, then: Callable[[], object]) -> None:
         """Restart the run at clock 0 with nothing learned, and then call `then`.
 
-        If learning would be lost, ask the user first, and do nothing if they decline.
+        If the run holds saved learning or unsaved manual teaching, ask first, and do nothing on a refusal.
         """
         run = self._run
         if run.unsaved_manual_nodes:

@@ -97,7 +97,7 @@ class BackgroundTasks:
             (task.on_error or self._notifier.status.emit)(reason)
 
     def abandon(self) -> None:
-        """Drop every task without calling its callbacks, except those that write a file."""
+        """Drop every task that does not write a file, without calling its callbacks."""
         self._running = {key: entry for key, entry in self._running.items() if entry[0].writes_file}
         self._queued.clear()
 

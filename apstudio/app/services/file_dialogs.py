@@ -154,8 +154,8 @@ def complete_translation(dialog: QFileDialog) -> None:
 class StartFolder:
     """Chooses the folder in which a file dialog starts.
 
-    It is the first that exists of: the folder last used in this window, the working directory, the folder
-    last used in an earlier window, and the home folder.
+    It is the first that exists of: the folder last used in this window, the working directory if it suits the
+    user's files, the folder last used in an earlier window, and the home folder.
     """
 
     def __init__(self, settings: QSettings) -> None:

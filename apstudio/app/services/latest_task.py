@@ -17,10 +17,10 @@ _PROGRESS_MS = 100
 
 
 class LatestTask(QObject):
-    """Runs work off the GUI thread. Starting other work, or opening another project, cancels it.
+    """Runs work off the GUI thread. Starting other work, or opening another project, cancels that work.
 
-    Cancelled work delivers no result, and stops when it next reports its progress. New work starts only once
-    it has stopped, unless `overlaps` is true.
+    Cancelled work delivers no result, and stops when it next reports its progress. New work waits for the
+    cancelled work to stop, unless `overlaps` is true.
     """
 
     progressed = Signal(float)

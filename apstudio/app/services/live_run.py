@@ -197,7 +197,7 @@ class LiveRun(QObject):
         self.poll()
 
     def when_idle_or_compiling(self, callback: Callable[[], object]) -> None:
-        """Call `callback` when the run's queued commands are done, or at once if numba is compiling.
+        """Act as `when_idle`, but call `callback` at once if numba is compiling and none is waiting.
 
         Compiling takes long, and meanwhile the user could change the pending actions that the callback reads.
         """

@@ -27,7 +27,7 @@ class Navigator(QObject):
     explanation_requested = Signal(object)
     """Asks the Why? panel to explain the activity of the neuron or assembly in this `RasterCell`."""
     neuron_explained = Signal(object)
-    """Emitted with the `RasterCell` that the Why? panel is explaining, for plots to mark, or with None."""
+    """Emitted with a `RasterCell` for plots to mark, such as the one that Why? explains, or with None."""
     data_requested = Signal(object)
     """Asks the Learning panel, if it exists, to open a file (a `Path`) or a project's table (a name)."""
     data_dropped = Signal(object)

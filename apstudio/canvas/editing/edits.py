@@ -23,7 +23,7 @@ from apstudio.model.copying.fragment import InsertedItems
 from apstudio.model.elements import Link, Node
 from apstudio.model.options import validate_position
 
-# The gap round a moved node fits its neighbours' ports and labels. That round a new node fits a link too.
+# A moved node's gap fits its neighbours' ports and labels. A new node's gap also fits a link.
 _MOVED_GAP = 24 + 24j
 _NEW_GAP = 64 + 40j
 _MAX_PAIRS = 200_000

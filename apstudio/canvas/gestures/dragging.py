@@ -115,7 +115,7 @@ class MoveGesture(Gesture):
 
 
 class RubberBandGesture(Gesture):
-    """Selects the nodes that the rectangle touches, and the links whose midpoint it contains."""
+    """Selects what the rectangle touches. It must contain a link's midpoint or a whole expanded group."""
 
     def __init__(self, canvas: DiagramView, start: QPoint, adding: bool) -> None:
         super().__init__(canvas, start)

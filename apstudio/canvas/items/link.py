@@ -44,7 +44,7 @@ class LinkItem(CanvasItem):
     active = False
     pending = False
     referenced = False
-    """Whether the link is highlighted because the program's line at the text cursor refers to it."""
+    """Whether the link is highlighted because the program's editor or the timing chart points to it."""
     hairlines = False
     """Whether to draw with one-pixel pens, which are faster in large diagrams."""
     drawn_by: Literal["itself", "batch", "low_detail", "nobody"] = "nobody"

@@ -18,11 +18,11 @@ from apstudio.canvas.routing.labels import place_labels
 from apstudio.canvas.routing.router import BundleRoute, route_bundles
 from apstudio.canvas.scene.link_batch import DragPreview, LinkBatch
 
-# Up to this many links of dragged nodes are drawn in full, even in a large diagram.
+# Dragged nodes' links are drawn in full, even in a large diagram, if they join at most this many pairs.
 _MAX_DRAGGED_LINKS = 30
 # Up to this many pairs of nodes, links are routed at each step of a drag, and always from scratch.
 _MAX_LIVE_PAIRS = 20
-# In a larger diagram links are straight, and labels show only when hovered.
+# In a larger diagram links are not routed round nodes, and labels show only on hover or selection.
 _MAX_ROUTED_BOXES = 300
 _MAX_ROUTED_LINKS = 1000
 _MAX_HOVERED_LABELS = 60
@@ -142,7 +142,7 @@ class LinkManager:
             self.routing.finish()
 
     def set_hovered(self, links: Collection[LinkItem]) -> None:
-        """Highlight these links as under the pointer, and show their labels even if those are hidden."""
+        """Highlight these links as under the pointer and, if they are few, show their hidden labels."""
         for item in self._hovered:
             item.set_state(hovered=False, hovered_place=None)
         self._hovered = links

@@ -33,7 +33,7 @@ class ViewFilter:
     sizes: Mapping[str, float] = field(default_factory=dict)
     """The scale factor of each node's size, by node ID. Useful values are from about 0.8 to 1.6."""
     link_labels: bool = True
-    """If False, a link's label shows only while the link or one of its nodes is hovered."""
+    """If False, a link's label shows only while the link is selected, or it or its node is hovered."""
     places: Mapping[str, Point] = field(default_factory=dict)
     """Positions, by node ID, that override the stored ones. Dragging changes these and not the diagram."""
 
@@ -238,7 +238,7 @@ class DiagramScene(PaintedScene):
                 self.automatic_places[self.diagram.node(node_id).key] = place
 
     def unfiltered_place(self, node: Node) -> Point:
-        """Return where a node is drawn without a view filter: its stored position, or an automatic one."""
+        """Return a node's stored or automatic position, with a map's overlapping concepts moved apart."""
         return self._separated.get((node.key, node.at), node.at) or self.automatic_places[node.key]
 
     def _centre_of(self, node: Node) -> complex:
@@ -286,7 +286,7 @@ class DiagramScene(PaintedScene):
         return self.link_manager.attach(item, source, target)
 
     def _remove(self, item: CanvasItem) -> None:
-        # The selection is cleared at once, or a large deletion would emit a signal for each item.
+        # The whole selection is cleared in one go, or a large deletion would emit a signal for each item.
         if item.selected:
             self.select([])
         self.removeItem(item)

@@ -61,8 +61,8 @@ def _recipe_options(
 def with_map(runs: bool = True, choose_settings: bool = True) -> Callable[[Command], Command]:
     """Return a decorator that gives a command FILE arguments, and passes it the cognitive map in them.
 
-    Several maps are merged. `runs` adds the options for inference settings. With `choose_settings`, a map
-    that has none gets settings that suit its weights, unless the user gave `--rule` or `--squash`.
+    Several maps are merged. `runs` adds the options for inference settings. With `choose_settings`, the map
+    gets those of `suitable_recipe`, unless a file is a project or the user gave `--rule` or `--squash`.
     """
 
     def decorate(command: Command) -> Command:
@@ -106,7 +106,7 @@ def with_map(runs: bool = True, choose_settings: bool = True) -> Callable[[Comma
 def held_clamps(
     cognitive_map: CognitiveMap, scenario: str | None, clamps: list[str] | None
 ) -> dict[str, float]:
-    """Return the level at which each concept is held: as in the named scenario, then as in each `--clamp`."""
+    """Return each clamped concept's level. A `--clamp` adds to or overrides the named scenario."""
     held = cognitive_map.clamps({} if scenario is None else scenario)
     return held | cognitive_map.clamps(dict(map(parse_clamp, clamps or ())))
 

@@ -1,4 +1,4 @@
-"""The `apstudio map` commands that analyse or fit a cognitive map, and `apstudio map report`."""
+"""The `apstudio map` commands that filter, analyse or fit a cognitive map, and `apstudio map report`."""
 
 from dataclasses import replace
 from functools import partial

@@ -48,8 +48,8 @@ def is_date(text: str) -> bool:
 def parse_dates(texts: Collection[str], for_sorting: bool = False) -> dict[str, datetime]:
     """Map each of a column's texts that is a date to that date.
 
-    All are read day first or all month first, whichever parses more. Raise `ValueError` if that is ambiguous,
-    unless the dates are only `for_sorting` and both readings put them in the same order.
+    All are read day first or all month first, whichever parses more. Raise `ValueError` if that is ambiguous
+    (unless both readings sort alike and `for_sorting` is set), or if a number may be a day or a year.
     """
     first, second = (
         {text: date for text in texts if (date := _parse_date(text, day_first))}
@@ -72,7 +72,7 @@ def _in_order(dates: dict[str, datetime]) -> list[str]:
 
 
 def _parse_date(text: str, day_first: bool) -> datetime | None:
-    """Return the date that the text spells, or None. If its parts are joined by dots, the day is first."""
+    """Return the date that the text spells, or None. With dots, as in 01.02.2024, the day is first."""
     folded = text.casefold()
     if not (match := next(filter(None, (form.fullmatch(folded) for form in _FORMS)), None)):
         return None

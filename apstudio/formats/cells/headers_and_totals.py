@@ -162,7 +162,7 @@ def _sample_columns(width: int, body: Sequence[list[str]]) -> list[set[str]]:
 def _classify_row(row: list[str], body: list[list[str]]) -> Literal["header", "data", "unclear", "text"]:
     """Judge whether a table's first row is a header or data, by comparing it with the rows of `body`.
 
-    Return "unclear" if there are signs of both, and "text" if there are signs of neither.
+    Return "unclear" if it is partly like data but may be a header, and "text" if there are signs of neither.
     """
     if first_text(row).casefold() in NAME_HEADERS:
         return "header"

@@ -199,7 +199,7 @@ class _TableParser:
         return header[0].casefold() not in NAME_HEADERS and (is_spaced or (has_values and self._sheet.quoted))
 
     def _check_row_widths(self, header: list[str], body: Rows, used: list[int]) -> None:
-        """Raise `FileError` if a row has a filled cell in a column that has no header."""
+        """Raise `FileError` for a filled cell with no header, except in column 1 or a list to gather."""
         bare = [index for index in used[1:] if not cell_at(header, index)]
         if not bare or (self._options.gather and len(used) - len(bare) <= 2):
             return

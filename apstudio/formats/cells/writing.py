@@ -86,7 +86,7 @@ def sheet_name(title: str) -> str:
 
 
 def write_xlsx(sheets: Iterable[tuple[str, Iterable[Row]]], file: BinaryIO) -> None:
-    """Write a workbook with a sheet for each (title, rows). Its first row and column are made headers."""
+    """Write a workbook with a sheet for each (title, rows). A sheet's first row and column are headers."""
     import xlsxwriter  # type: ignore[import-untyped]
 
     packed = io.BytesIO()

@@ -1,1 +1,1 @@
-"""Saving and loading of projects and their learned state, and recovery copies for crashes."""
+"""Saving and loading of projects, their learned state and blocks, and recovery copies for crashes."""

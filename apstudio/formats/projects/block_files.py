@@ -61,7 +61,7 @@ def built_in_blocks(diagram: Diagram) -> list[Block]:
 
 
 def available_blocks(diagram: Diagram) -> list[Block]:
-    """Return the built-in blocks for the diagram, plus the user's unless it is a node's inner graph."""
+    """Return the built-in blocks for the diagram, plus the user's unless the diagram is inside a node."""
     files = [] if diagram.compact else read_user_blocks()
     return [*built_in_blocks(diagram), *(file.block for file in files if file.block)]
 

@@ -64,7 +64,7 @@ class StateBackup(NamedTuple):
 
 
 class FileStamp(NamedTuple):
-    """The SHA-256 digests of a project file and of its state file, with None for one that cannot be read."""
+    """The SHA-256 of a project file and of the end of its state file, with None for an unreadable one."""
 
     design: str | None = None
     state: str | None = None
@@ -93,7 +93,7 @@ def load_state(path: AnyPath) -> RunState | None:
 
 
 def saved_revisions(path: AnyPath) -> list[Revision]:
-    """Return a change stamp for each node's learning in the project at `path`, or [] if it is unreadable."""
+    """Return the `Revision` of each node that has learned in a project's saved state, or [] if unreadable."""
     with suppress(FileError):
         return state_file.read_revisions(_current_state_path(Path(path)))
     return []
@@ -121,8 +121,8 @@ def changed_since(seen: FileStamp, path: AnyPath) -> list[Path]:
 def save(project: Project, path: AnyPath, state: RunState | None = None) -> StateBackup | None:
     """Save the project, and the state if one is given, so that a crash leaves the old pair or the new.
 
-    If the state on disk holds learning that `state` lacks, the old pair is kept as NAME.old-1.aps and
-    NAME.old-1.apstate, or the next free number. The caller must then tell the user.
+    If the state on disk is unreadable or holds learning that `state` lacks, the old pair is kept as
+    NAME.old-1.aps and NAME.old-1.apstate, or the next free number. The caller must then tell the user.
     """
     target, data = real_path(path), _encode(project, path)
     try:

@@ -1,6 +1,6 @@
 """Parses TOML within limits on time and memory, and writes TOML that gives small diffs.
 
-Each row of a nested list is written on its own line, and long text is not escaped.
+Each row of a nested list is written on its own line, and text of several lines as a multi-line string.
 """
 
 import re

@@ -1,4 +1,4 @@
-"""Alignment of selected items. The functions take bounding boxes and return an offset for each."""
+"""Aligns and distributes selected items, and snaps them to the grid, as an offset for each bounding box."""
 
 from collections.abc import Sequence
 from itertools import accumulate

@@ -50,8 +50,8 @@ def lay_out(
 ) -> dict[str, Point]:
     """Return positions for the nodes, below all the `taken` positions.
 
-    The method "layers" puts them in columns from left to right, and "force" keeps linked nodes close.
-    "auto" takes the force layout for a graph with many cycles, or one whose layers would be mostly empty.
+    "layers" puts them in columns from left to right, and "force" keeps linked nodes close. "auto" takes
+    "force" for many cycles or mostly empty layers. A component over `_MAX_FORCE_NODES` gets "layers".
     """
     dx, dy = node_spacing(diagram)
     left = min((x for x, _y in taken), default=0.0)
@@ -206,7 +206,7 @@ def _lay_out_component(
 
 
 def _layers(edges: list[Edge], inputs: Collection[int], cell_aspect: float) -> _Cells:
-    """Return a grid cell for each node of an acyclic graph, in columns such that all edges point right."""
+    """Return a grid cell for each node of an acyclic graph, in columns from its sources rightwards."""
     graph = nx.DiGraph(edges)
     layers = list(nx.topological_generations(graph))
     depth = {node: number for number, layer in enumerate(layers) for node in layer}
@@ -269,7 +269,7 @@ def _force_layout(edges: list[Edge], cell_aspect: float) -> _Cells:
 
 
 def _fold(cells: _Cells, cell_aspect: float) -> _Cells:
-    """Reshape a layout that is too wide: stretch it vertically, or wrap it like lines of text."""
+    """Reshape a layout that is too wide: stretch it vertically, shear it, or wrap it like lines of text."""
     size = _size(cells)
     needed = size.real * cell_aspect / _MAX_ASPECT
     if size.imag >= needed or size.real <= 3:

@@ -125,7 +125,7 @@ def create_block_project(
 ) -> Project:
     """Return a new project that stores these nodes, procedures and notes as a reusable block.
 
-    `procedures` defaults to those that belong to the nodes. `places` positions nodes that have no position.
+    `procedures` defaults to those that belong to the nodes. `places` supplies or overrides their positions.
     """
     fragment = extract(project, node_ids, note_numbers, places, procedures, all_links=True)
     block = Project(

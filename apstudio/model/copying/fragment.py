@@ -55,8 +55,8 @@ def extract(
         diagram: The diagram to copy from.
         node_ids: The nodes to copy.
         note_numbers: The numbers of the notes to copy.
-        places: The positions of nodes that have no saved position.
-        procedures: The procedures to copy. The default is those that use only the copied nodes.
+        places: Positions by node ID, which take the place of any saved ones.
+        procedures: The procedures to copy. The default is those that `own_procedures` finds for the nodes.
         all_links: Whether to keep all links to other nodes, and not only those that the procedures need.
     """
     own = set(node_ids)
@@ -222,7 +222,7 @@ def nodes_to_create(
 
 
 def _add_annotations(diagram: Diagram, added: Annotations) -> list[int]:
-    """Add notes and groups to a diagram, making the outermost groups' titles unique. Return all their IDs."""
+    """Add notes and groups, making the outermost groups' titles unique. Return the added items' numbers."""
     outermost = set(added.outermost_groups().values())
     annotations = replace(diagram.annotations, notes=diagram.annotations.notes + added.notes)
     for group in added.groups:

@@ -193,7 +193,7 @@ def is_valid_syntax(program: str) -> bool:
 
 
 def _add_table(project: Project, name: str, copied: Mapping[str, Table]) -> str:
-    """Add one of the `copied` tables under a free name, and return that name."""
+    """Add one of the `copied` tables, renamed if a different table has its name. Return the name used."""
     taken = {each for each, other in project.tables.items() if other != copied[name]}
     (free,) = unused_names(name, taken | (copied.keys() - {name}))
     project.set_table(free, copied[name])

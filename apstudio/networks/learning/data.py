@@ -24,7 +24,7 @@ Indices: TypeAlias = NDArray[np.int64]
 
 MAX_CLASSES = 1000
 MAX_SIDE = 48
-"""Larger pictures are scaled down to this side, so that the few pixels that a neuron tests span a feature."""
+"""Larger picture files are scaled down to this side, so that a neuron's few pixels span a feature."""
 
 _FEW_CLASSES = 30
 _ZERO_FRACTION = re.compile(r"(-?\d+)[.,]0+")

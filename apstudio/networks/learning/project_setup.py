@@ -1,4 +1,4 @@
-"""Adds a classifier to a project, with the coder node that encodes a dataset's rows or pictures."""
+"""Adds a classifier and its coder to a project, and reads the project's tables as datasets for them."""
 
 from collections.abc import Iterable, Mapping
 from typing import Any

@@ -15,7 +15,7 @@ if TYPE_CHECKING:
 
 @builtin("query", N_("The class that the classifier answered in the last clock, or None."))
 def answer(run: Host, node: str) -> str | None:
-    """Return the class that won in the last clock, or None if nothing reached the classifier."""
+    """Return the class that won in the last clock, or None if the classifier was untrained or got nothing."""
     answers = _last_answers(run, node)
     return answers.names[0] if answers else None
 
@@ -29,14 +29,14 @@ def lead(run: Host, node: str) -> float:
 
 @builtin("query", N_("The sum of each class in the last clock."))
 def votes(run: Host, node: str) -> dict[str, int]:
-    """Return each class's total weight from the last clock's input neurons, or {} if none was active."""
+    """Return each class's total weight from the last clock's input neurons, or {} if there was no answer."""
     answers = _last_answers(run, node)
     return dict(sorted(zip(answers.classes, answers.sums[0].tolist(), strict=True))) if answers else {}
 
 
 @builtin("query", N_("The accuracy of the classifier's structure on held-out rows of a table."))
 def cross_validate(run: Host, node: str, table: str, target: str | None = None, folds: int = 4) -> float:
-    """Return the classifier's cross-validated accuracy on a table of the project. It learns nothing."""
+    """Return the cross-validated accuracy on a table of the project, leaving the classifier unchanged."""
     from apstudio.networks.learning.evaluation import evaluate
 
     column = None if target is None else normalize_name(target)

@@ -139,7 +139,7 @@ def column_rows(columns: Mapping[str, Any], kinds: Mapping[str, str]) -> Rows:
 
 
 def array_inputs(array: NDArray[Any]) -> Inputs:
-    """Return a 2-D array as rows with the columns x0, x1 and so on, and a larger one as pictures."""
+    """Return a 2-D array as rows with the columns x0, x1 and so on, and one with more axes as pictures."""
     if array.ndim > 2:
         return Pictures(array[..., 0] if array.shape[3:] == (1,) else array)
     if array.ndim < 2:

@@ -76,7 +76,7 @@ class Model:
         return {name: scale.kind for name, scale in self._scales.items()}
 
     def categories(self, column: str) -> list[str]:
-        """Return the values that a column had in training, commonest first. A column of numbers has none."""
+        """Return a column's categories in training, commonest first and at most 2,000. Numbers give []."""
         return self._scales[column].values if self._scales[column].kind == "category" else []
 
     def range_warning(self, inputs: Inputs) -> str:

@@ -28,7 +28,7 @@ _MARGINS = (DEFAULT_MARGIN, 1.5, 12.0)
 _FOLDS = 4
 _MIN_EXAMPLES = 20
 _EXAMPLES_PER_TRIAL = 3200
-"""Tuning tests each setting on about this many examples over all folds, however large the dataset is."""
+"""Tuning trains and tests a setting on at most about this many examples, summed over the folds."""
 _ERRORS_WORTH_A_SEARCH = 0.04
 _SOFTNESS = 0.35
 _STANDARD_ERRORS = 0.5
@@ -84,7 +84,7 @@ def _choose_settings(
 ) -> tuple[Codings, float]:
     """Choose the automatic options by cross-validation. Return the fitted coders by ID, and the margin.
 
-    The margin is chosen first, with the coders' defaults, and then the coders' options with that margin.
+    The margin is chosen first, with the coders' defaults. If enough errors remain, their options are tuned.
     """
     fit_coders = cache(partial(_candidates, coders, dataset))
     margins = (settings["margin"],) if settings["margin"] else _MARGINS

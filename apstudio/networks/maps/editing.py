@@ -1,4 +1,4 @@
-"""Editing operations on a cognitive map. Each returns a new map."""
+"""Editing operations on a cognitive map, its clamps and its notes. None changes its arguments."""
 
 from collections import defaultdict
 from collections.abc import Iterable, Mapping

@@ -19,7 +19,7 @@ class MapFilter:
     """Which links of a map to show. Any filter but the default also hides concepts left without links."""
 
     min_experts: int = 1
-    """A link is shown only if this many experts drew it. Links that the user added are always shown."""
+    """The fewest experts who must have drawn a link for it to be shown. Links the user added are exempt."""
     min_strength: float = 0.0
     around: str | None = None
     """If this names a concept, only the links within `depth` steps of it, in either direction, are shown."""

@@ -62,7 +62,7 @@ def fit(concepts: Iterable[str] | CognitiveMap, runs: Iterable[ArrayLike], **set
     """Fit weights by least squares of `f⁻¹(x(t+1))` on `x(t)`, and measure the error on held-out steps.
 
     Args:
-        concepts: The names of the columns, or a drawn map, of which only the links are fitted.
+        concepts: The names of the columns, or a drawn map, whose links are then the only ones allowed.
         runs: Arrays with a row for each step and a column for each concept. NaN is a missing value.
         **settings: Fields of `Recipe`. The activation function must be "sigmoid", the default, or "tanh".
             A drawn map's own settings are the default if they are smooth.

@@ -9,7 +9,7 @@ from apstudio.networks.maps.structure import FeedbackLoop, FeedbackLoops, Metric
 
 
 def format_number(number: float, signed: bool = False) -> str:
-    """Format a weight or level to three significant figures, with a typographic minus."""
+    """Format a number to three significant figures, or whole from ±1000 on, with a typographic minus."""
     # Thousands get no comma, which many readers would take for a decimal mark.
     text = f"{number:.0f}" if abs(number) >= 1000 else f"{number + 0.0:.3g}"
     return ("+" if signed and number > 0 else "") + text.replace("-", "−")
@@ -77,7 +77,7 @@ def describe_loops(loops: FeedbackLoops) -> str:
 
 
 def format_cell(cell: str | float | None) -> str:
-    """Format a cell of a result table: a number to three figures, text as it is, and None as ""."""
+    """Format a cell of a result table: a number by `format_number`, text as it is, and None as ""."""
     return "" if cell is None else cell if isinstance(cell, str) else format_number(cell)
 
 

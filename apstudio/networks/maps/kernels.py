@@ -126,9 +126,9 @@ def _copy(source: Vector, target: FloatArray) -> None:
 def _find_period(
     wiring: Wiring, clamped: IndexVector, tolerance: float, max_steps: int, final: FloatArray, scratch: Rows
 ) -> tuple[int, int]:
-    """Run a map from the levels `scratch[0]`, and write the last levels to `final`.
+    """Run a map from `scratch[0]`. Unless it cycles, write the last levels to `final`.
 
-    Return the number of steps and the period, which is 1 for a steady state and 0 if `max_steps` came first.
+    Return (steps, period): period 1 at a steady state, else `max_steps` and the cycle's length or 0 for none.
     Cycles are found by Brent's algorithm. A decaying oscillation also nearly repeats itself, so the run goes
     on past `max_steps` to see whether its amplitude falls.
     """

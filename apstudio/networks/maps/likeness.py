@@ -73,7 +73,7 @@ def _stem(word: str) -> str:
 
 
 def similar_spellings(cognitive_map: CognitiveMap) -> list[NearDuplicate]:
-    """Return the pairs of names that differ in a few letters, unless one expert uses both."""
+    """Return the pairs of names that differ in a few letters or word order, unless one expert uses both."""
     users = {name: set(experts) for name, experts in mentions(cognitive_map).items()}
     forms = {name: _normal_forms(name) for name in cognitive_map.concepts}
     by_trigram: dict[tuple[str, ...], list[str]] = defaultdict(list)

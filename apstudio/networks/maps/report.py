@@ -262,7 +262,7 @@ def _settings(recipe: Recipe) -> Iterator[tuple[str, str]]:
 
 
 def _table(table: ResultTable, open_rows: int = _OPEN_ROWS, agreement_column: int | None = None) -> str:
-    """Return the table as HTML: its note, its first `open_rows` rows, and the rest collapsed.
+    """Return the table as HTML: its note, its first `open_rows` rows, and the rest to row 2,000 collapsed.
 
     The fractions in `agreement_column` are shown as percentages.
     """

@@ -30,10 +30,10 @@ def suitable_recipe(cognitive_map: CognitiveMap) -> Recipe:
 def settling_recipe(
     cognitive_map: CognitiveMap, scenarios: Iterable[Clamps | str] | None = None
 ) -> Recipe | None:
-    """Return inference settings that give the map steady states, or None if it has them or none are found.
+    """Return settings that give the map steady states, or None if it settles already or none are found.
 
-    The map is run without clamps and under each of `scenarios`. The default is the map's own scenarios, and a
-    clamp at 1 of each of the concepts with the most outgoing weight.
+    The map is run without clamps and under each of `scenarios`. The default is its scenarios that have no
+    settings of their own, and a clamp at 1 of each of the eight concepts with the most outgoing weight.
     """
     if scenarios is None:
         strongest = np.argsort(-metrics(cognitive_map).out_degree)[:_PROBES]

@@ -50,7 +50,7 @@ class FeedbackLoop(NamedTuple):
 
 class FeedbackLoops(NamedTuple):
     found: list[FeedbackLoop]
-    """The loops, sorted by length and then by decreasing strength."""
+    """The loops, sorted by length and then by decreasing absolute strength."""
     complete: bool
 
 

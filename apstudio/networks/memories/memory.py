@@ -46,8 +46,8 @@ class RecallOutcome(NamedTuple):
 class AttractorMemory(Behaviour):
     """The base class of the Hopfield net and the bidirectional associative memory (BAM).
 
-    The state has each neuron's ±1 value in `signs`, real values in `levels` under the continuous rule, the
-    learned patterns, and a counter `phase` whose meaning the subclass defines.
+    The state has each neuron's ±1, or 0 if unknown, in `signs`, real values in `levels` under the continuous
+    rule, the learned patterns, and a counter `phase` whose meaning the subclass defines.
     """
 
     memory = frozenset({"taught", "names"})

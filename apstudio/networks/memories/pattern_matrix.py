@@ -87,7 +87,7 @@ def add_named_pattern(state: State, name: str, row: Signs) -> State:
 
 
 def has_valid_taught_state(saved: State, size: int) -> bool:
-    """Return whether a saved state's learned patterns each have a name and exactly `size` neurons."""
+    """Return whether a saved state has one entry in `names` and room for `size` bits per learned pattern."""
     try:
         names = unpack_json(saved["names"])
     except (ValueError, RecursionError):

@@ -66,7 +66,7 @@ def _data_rows(grid: Grid) -> list[_Row]:
 
 
 def _is_data(cells: list[str], meanings: dict[str, list[bool]]) -> bool:
-    """Return whether most of a row's cells mean on or off. A row with one typo still counts as data."""
+    """Return whether most of a row's filled cells mean on or off, ignoring the first if there are others."""
     filled = [cell for cell in cells if cell]
     judged = filled[1:] or filled
     return 2 * sum(bool(meanings[cell]) for cell in judged) > len(judged)

@@ -38,7 +38,7 @@ class MemoryReport:
     shades: NDArray[Any]
     """Each neuron's value, scaled to the range −1 to 1."""
     energies: tuple[float, ...]
-    """The energy at each clock since the last cue."""
+    """The energy at each clock since the last cue or other input, going back 60 clocks at most."""
     outcome: RecallOutcome
     verdict: str
     capacity: float

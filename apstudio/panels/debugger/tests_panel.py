@@ -57,7 +57,7 @@ class ProjectTestRunner(QObject):
         self._notifier, self._control = notifier, control
         self.verdicts: dict[str, Verdict] = {}
         self.outdated = False
-        """Whether the project was edited after the tests began."""
+        """Whether the project was edited, in a way that can affect a run, after the tests began."""
         self.suite: Suite | None = None
         self._action = commands.add(RUN_TESTS, self._run_or_stop)
         document.opened.connect(self._on_project_opened)

@@ -88,7 +88,7 @@ _PAGE_SIZES = {SUMS: 1, SYNAPSES: 15, MEMORY: 100, OVERLAPS: 16}
 _run_position = attrgetter("clock", "latest", "status", "learned")
 _MIN_REFRESH_SECONDS = 1
 _REFRESH_COST_FACTOR = 10
-"""During a run, the next report waits this many times as long as the last one took to compute."""
+"""During a run, the next report waits this many times the last one's computing time, and at least 1 s."""
 
 
 @dataclass(frozen=True)

@@ -60,7 +60,7 @@ class NeuronAnswer:
 class AssemblyAnswer:
     explanation: AssemblyExplanation
     names: Sequence[str]
-    """The node's other assemblies, by name, for the "Why not…" box. Those most like the cue come first."""
+    """Up to 2,000 other assemblies' names for the "Why not…" box. The close competitors come first."""
 
 
 class Explainer(QObject):

@@ -1,4 +1,4 @@
-"""The Formal net panel, which feeds inputs to a net of formal neurons and shows tables of its responses."""
+"""The Formal net panel, which feeds a net of formal neurons and shows its tables and Venn diagrams."""
 
 from functools import partial
 

@@ -1,4 +1,4 @@
-"""The user's choices in the Learning panel: the data, the column to predict, the test and the classifier."""
+"""Loads the Learning panel's data and holds its choices: the column to predict, test and classifier."""
 
 from collections.abc import Sequence
 from pathlib import Path
@@ -64,10 +64,10 @@ class LearnController(QObject):
     """Loads the data that the user opens in the Learning panel, and holds the choices made there."""
 
     source_changed = Signal()
-    """Emitted when another file or table starts to load, or the data is closed."""
+    """Emitted when another file or table to learn from starts to load, or the data is closed."""
     data_changed = Signal()
     task_changed = Signal()
-    """Emitted when the target column, a column's kind, the test method or the chosen classifier changes."""
+    """Emitted when the data, target, a column's kind, test method, classifier or project changes."""
 
     def __init__(self, document: Document, jobs: JobRunner, settings: QSettings) -> None:
         super().__init__()
@@ -119,7 +119,7 @@ class LearnController(QObject):
     def choose_classifier(self, node_id: str | None) -> None:
         """Choose a classifier and open the data that it learned from.
 
-        If the user has opened data that no classifier has learned yet, that data stays open instead.
+        If data is open and no classifier was chosen for it, that data stays open instead.
         """
         has_new_data = self.data is not None and self.classifier is None
         self.set_classifier(node_id)
@@ -224,7 +224,7 @@ class LearnController(QObject):
     def _matching_classifier(self, data: Data) -> str | None:
         """Return the `Node.key` of a classifier that suits this data, or None if the project has none.
 
-        A classifier suits if it was built for the same columns or file, or has learned from no data yet.
+        For a table, any columns its coders name must match. Otherwise it must record this file or no data.
         """
         project = self._document.project
         is_pictures = isinstance(data, ArrayData) and data.has_pictures

@@ -200,7 +200,7 @@ class LearnPanel(QWidget):
             QTimer.singleShot(_PAGE_DELAY_MS, self, create)
 
     def _on_dropped(self, paths: Sequence[Path]) -> None:
-        """Classify dropped data if it is a picture or the Predict tab is open, and else learn from it."""
+        """Learn from dropped data, or, once trained, classify a picture or a drop on the Predict tab."""
         try:
             source, test = pick_sources(paths)
         except Error as error:

@@ -198,8 +198,8 @@ def load_table(source: Source, tables: Mapping[str, Table], options: ReadOptions
 def record_source(project: Project, data: Data, recorded: str = "") -> str:
     """Return the text that a classifier stores to find its data again with `find_source`.
 
-    A small table is copied into the project, and its name there is returned. The copy may overwrite the table
-    named `recorded`, which the classifier used before. Other data is referred to by its file.
+    A small table is copied into the project, perhaps over the classifier's earlier table `recorded`, and its
+    name there is returned. Other data, and any file in the examples folder, is referred to by its file.
     """
     if isinstance(data.source, str):
         return data.source

@@ -161,7 +161,7 @@ class Trainer(QObject):
     def _apply(self, before: Project, outcome: TrainingResult, model: "Model") -> bool:
         """Apply `outcome.changes` to the user's project, and install the model in the window's simulation.
 
-        Return False if the project was edited during training, or if the user declined a confirmation.
+        Return False if the structure or tables were edited meanwhile, or the user declined a confirmation.
         """
         document, project = self._document, self._document.project
         document.finish_typing()

@@ -181,7 +181,7 @@ class MapCommands(QObject):
             self._controller.tasks.compute(self, load, lambda _module: None)
 
     def _current_map(self) -> Node | None:
-        """Return the map node that is selected or open, or else the project's only map."""
+        """Return the selected or open map node or, if no node is selected or open, the only map."""
         project, node_id = self._document.project, self._document.current_node
         nodes = [project.node(node_id)] if node_id else project.nodes
         maps = [node for node in nodes if node.kind is MAP]

@@ -116,7 +116,7 @@ class _BarDelegate(QStyledItemDelegate):
             option = QStyleOptionViewItem(option)
             option.state &= ~(QStyle.StateFlag.State_Selected | QStyle.StateFlag.State_HasFocus)
         if isinstance(model, ResultModel) and (ends := model.cell(index).bar):
-            # The bar runs under the text, because digits on top of it are hard to read.
+            # The bar is drawn below the text, because digits on top of a bar are hard to read.
             area = QRectF(option.rect).adjusted(3, option.rect.height() - _BAR_HEIGHT, -3, 0)
             left, right = (area.center().x() + end * area.width() / 2 for end in sorted(ends))
             middle = area.center().x()
@@ -180,7 +180,7 @@ class ResultView(QTableView):
     def show_rows(self, headers: Sequence[str], rows: Sequence[ResultRow], lines: int = 1) -> None:
         """Fill the table with rows that are `lines` lines of text high.
 
-        If the rows describe the same objects as before, the sort order, selection and open editor are kept.
+        If the headers and the rows' subjects are unchanged, the sort order, selection and open editor stay.
         """
         # A row about a link has one line for its cause and one for its effect, so neither may wrap.
         self.setWordWrap(lines == 1)

@@ -100,7 +100,7 @@ class MapView(QObject):
             self._set_options(ViewOptions.legible(map_of(node)))
 
     def reveal(self, concepts: Collection[str], links: Collection[tuple[str, str]]) -> None:
-        """Show these concepts and links despite the view's filter, until the next call or a new filter."""
+        """Show these hidden concepts and links, until others are revealed or the filter changes."""
         if self._node:
             part = self._shown_part()
             if not (set(concepts) <= set(part.concepts) and set(links) <= {link[:2] for link in part.links}):
@@ -154,7 +154,7 @@ class MapView(QObject):
             self._set_options(replace(self._options_of(node), filter=MapFilter(around=concept)))
 
     def _apply(self, concepts: Collection[str] = (), links: Collection[tuple[str, str]] = ()) -> None:
-        """Hide what the map's filter rejects, except these `concepts` and `links`, and lay out the rest."""
+        """Hide what the filter rejects, except these `concepts` and `links`. Lay out the rest if needed."""
         self._update_actions()
         if (node := self._node) is None:
             return

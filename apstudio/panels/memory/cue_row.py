@@ -20,7 +20,7 @@ _MAX_CLOCKS = 200
 
 
 class RecallAnimation(QObject):
-    """Plays recall clock by clock, until the memory converges or cycles, or the user steps the run."""
+    """Plays up to 200 clocks of recall, until the memory converges or cycles, or the user intervenes."""
 
     def __init__(self, document: Document, run: LiveRun, parent: QObject) -> None:
         super().__init__(parent)

@@ -132,7 +132,7 @@ class WeightMatrix(QWidget):
 
 
 def _scale_colours() -> list[QColor]:
-    """Return the colours of the most negative weight, of zero and of the most positive weight."""
+    """Return the colours of the scale's negative end, of zero and of its positive end."""
     colours = theme.current()
     ends = (colours.inhibition, colours.surface, colours.excitation)
     return [QColor(theme.blend(colour, colours.surface, _MAX_TINT)) for colour in ends]

@@ -34,7 +34,7 @@ MAX_ROWS = 10
 
 
 class ActionSection(QWidget):
-    """A titled list with a row of action controls for each coder, field or link."""
+    """A titled list of up to `MAX_ROWS` rows of action controls, each for one coder, field or link."""
 
     def __init__(self, title: str, create_row: Callable[[Any], ActionRow]) -> None:
         super().__init__()

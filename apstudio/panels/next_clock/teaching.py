@@ -69,7 +69,7 @@ def _split_by_name(project: Project, actions: list[Action], learners: list[str])
 def _excited_nodes(
     project: Project, signals: ManualSignals, activity: Mapping[str, NodeActivity]
 ) -> list[str]:
-    """Return the IDs of the nodes that would get excitatory input in the next clock, given these signals."""
+    """Return the IDs of the nodes that these signals would excite in the next clock."""
     presenting = signals.presenting
 
     def fires(node_id: str) -> bool:

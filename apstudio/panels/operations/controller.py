@@ -90,7 +90,7 @@ class OperationsController(QObject):
         self._chosen_names: str | None = None
         self._question: tuple[str, Callable[[Any], str]] | None = None
         self._procedure: str | None = None
-        """The procedure whose result is awaited, and the function that puts that result into words."""
+        """The procedure that the run was in at the last snapshot, or None."""
         self._actions = [commands.add(each, partial(self._request, name)) for name, each in COMMANDS.items()]
         self._on_opened()
         document.opened.connect(self._on_opened)
@@ -102,7 +102,7 @@ class OperationsController(QObject):
 
     @property
     def field(self) -> str | None:
-        """The ID of the associative field that was selected last."""
+        """The ID of the associative field that the panel shows, which is usually the one selected last."""
         node = self._document.project.node_by_key(self._key)
         return node.id if node else None
 

@@ -97,7 +97,7 @@ class SweepForm(QWidget):
         self._update_placeholders()
 
     def _value_names(self) -> list[str]:
-        """Return what can be swept: arguments, non-seed integer settings, coder and classifier options."""
+        """Return arguments, non-seed integer settings, and row or picture coder and classifier options."""
         selected, project = self._procedures.get(self._procedure.currentText()), self._document.project
         sizes = (name for name in SWEPT_SETTINGS if name != "seed")
         options = (

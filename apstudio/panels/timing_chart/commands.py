@@ -54,7 +54,7 @@ class ChartCommands(QObject):
     def toggle(self, signal: ControlSignal | None, start: int | None = None) -> None:
         """Turn a signal on in the selected columns if it is off in column `start`, and otherwise turn it off.
 
-        `start` is the column at which a drag began. The default is the first selected column.
+        `start` is where a drag began, or else the first selected column. A drag from arguments copies them.
         """
         chart, span = self._model.current_chart(), self._model.span
         if not (chart and span and signal):
@@ -203,7 +203,7 @@ class ChartCommands(QObject):
         action: ActionCall | None,
         then: Callable[[Arguments], None],
     ) -> None:
-        """Call `then` with `action`'s arguments. If it is None, ask the user for any that `signal` needs."""
+        """Call `then` with `action`'s arguments or, with no action, ask for any that `signal` needs."""
         if action or not needs_arguments(signal):
             self._report(partial(then, action.arguments if action else ()))
         else:

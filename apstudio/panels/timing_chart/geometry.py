@@ -65,7 +65,7 @@ class ChartGeometry:
         self._metrics = metrics
         self._lane_height = metrics.height() + 1
         self.lanes: dict[Statement, int] = {}
-        """The nesting depth of each block, such as a loop, that is drawn as a bracket above its columns.
+        """The nesting depth, capped at `_MAX_LANES - 1`, of each block drawn as a bracket above its columns.
 
         A `with` block is not listed, since it is drawn in the rows of its signals.
         """
@@ -80,7 +80,7 @@ class ChartGeometry:
         widest = max((advance(row_text(each)) for each in rows), default=0)
         self.left = min(max(self.node_width + widest + 2 * PADDING, _NAMES_WIDTH[0]), _NAMES_WIDTH[1])
         widths = list(map(self._column_width, chart.columns))
-        # Widen the columns of each block until its text fits, beginning with the inner blocks.
+        # Widen the columns of each block, up to a limit, to fit its text. The inner blocks come first.
         for block in reversed(chart.blocks):
             texts = [cell_text(each) for each in block.actions] or [block.code]
             wanted = self._text_width(max(texts, key=len), 2 * _MAX_WIDTH)

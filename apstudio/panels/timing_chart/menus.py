@@ -161,7 +161,7 @@ class ChartToolBar(ButtonBar):
             menu.addAction(f"{title}…", partial(self._edits.make_parameter, name))
 
     def _fill_signal_menu(self, menu: QMenu) -> None:
-        """Fill a menu with the signals of each node. The nodes that are selected on the canvas come first."""
+        """Fill a menu with the signals of up to `_MAX_IN_MENU` nodes, those selected on the canvas first."""
         project, selected = self._document.project, self._document.selection.nodes
         for node in sorted(project.nodes, key=lambda node: node.id not in selected)[:_MAX_IN_MENU]:
             submenu = menu.addMenu(node.id)

@@ -72,7 +72,7 @@ class ActivityFigure(FigureWidget):
         self._ruler.setParent(self)
 
     def draw(self, width: int, colours: AssemblyColours | None = None) -> None:
-        """Lay out and fill the plots at this width, or wider if a clock would get less than a pixel."""
+        """Lay out and fill the plots at this width, or wider if they or their clocks would be too narrow."""
         colours = colours or AssemblyColours()
         colours.assign(self._trace.band_names())
         with theme.override(theme.LIGHT):

@@ -61,7 +61,7 @@ class NodeLane(Lane):
 
     @property
     def max_bands(self) -> int:
-        """The number of assemblies that fit in the plot, one per row, with a row kept for other neurons."""
+        """How many assemblies to plot: those that fit, up to `MAX_BANDS`, but at least all pinned ones."""
         height = max(self.height(), self.minimumHeight())
         return max(len(self.pins), min(MAX_BANDS, height // row_height() - 1))
 

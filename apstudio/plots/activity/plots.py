@@ -109,7 +109,7 @@ class ActivityPlots(LazyView):
         QTimer.singleShot(0, self, partial(self._scroll_to, node_id))
 
     def highlight(self, cell: RasterCell | None) -> None:
-        """Frame a neuron at one clock in its node's spike raster and scroll to it. None clears it."""
+        """Frame a neuron or assembly at one clock in its raster, and scroll there. None removes the frame."""
         self._highlighted = cell
         if cell and cell.node in self._shown.project:
             self.show_node(cell.node)

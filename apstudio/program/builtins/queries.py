@@ -145,7 +145,7 @@ class Host:
 
     @builtin("query", N_("k different items, picked by chance."))
     def sample(self, items: Iterable[Item], k: int) -> list[Item]:
-        """Return `k` different items at random. The same project seed and clock give the same choice."""
+        """Return `k` different random items, determined by the seed, the clock and its earlier draws."""
         if not isinstance(items, Iterable):
             raise ActionError(_("sample takes a list of items, not {value}.").format(value=f"{items!r:.60}"))
         pool = list(items)
@@ -185,7 +185,7 @@ class Host:
         return [row.copy() for row in self._rows_view(table)]
 
     def _read_table(self, name: str, read: Callable[[Table], list[Item]]) -> list[Item]:
-        """Return `read(table)`, which is cached until the table is replaced and must not be changed."""
+        """Return `read(table)`, cached until the table is replaced. Callers must not change the result."""
         name = normalize_name(name)
         table, cached = self.project.table(name), self._table_readings.get((name, read))
         if cached is None or cached[0] is not table:

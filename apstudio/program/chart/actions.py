@@ -24,7 +24,7 @@ Arguments: TypeAlias = tuple[tuple[str, str], ...]
 """Pairs of a parameter's name and an argument's code. A `*` parameter has a pair for each argument."""
 EMPTY_CLOCK = "idle()"
 NAME_PARAMETERS = frozenset({"names", "label", "name", "pattern", "concepts", "inputs", "side"})
-"""The parameters of actions that take a pattern's name, so that a word typed for them gets quotes."""
+"""The parameters of actions that take names, so that a word typed for them gets quotes."""
 _SIMPLE_STRING = re.compile(r"""(["'])[^"'\\\n]*\1""")
 
 

@@ -51,7 +51,7 @@ class LineRewriter:
         self._lines[source.line] = [*(source.indent + comment for comment in lost.elements()), *new]
 
     def replace_actions(self, statement: Statement, calls: Sequence[str]) -> None:
-        """Replace the actions on a line, or in a `with` header, by `calls`. A `with` with none is removed."""
+        """Replace the actions on a line or in a `with` header by `calls`. An emptied header is removed."""
         if statement.kind != "with":
             self.replace(statement.source, ", ".join(calls) or EMPTY_CLOCK)
         elif calls:

@@ -43,7 +43,7 @@ def replace_header(chart: Chart, code: str) -> str:
 def literal_names(chart: Chart, span: Span | None = None) -> dict[str, str]:
     """Map each pattern name that is passed to an action as a literal to its source text, with quotes.
 
-    Only the timing chart's columns in `span` are searched, or all of them if it is None.
+    Only the chart's columns and `with` blocks that lie within `span` are searched, or all if it is None.
     """
     actions = (action for statement in _statements_in(chart, span) for action in statement.actions)
     codes = dict.fromkeys(code for each in actions for key, code in each.arguments if key in NAME_PARAMETERS)
@@ -51,7 +51,7 @@ def literal_names(chart: Chart, span: Span | None = None) -> dict[str, str]:
 
 
 def add_parameter(chart: Chart, name: str, default: str | None = None) -> str:
-    """Return the program with the parameter `name` added at the end of the chart's `def` line.
+    """Return the program with the parameter `name` added last to the `def` line, before any `**kwargs`.
 
     Without `default`, it defaults to None if existing calls or earlier defaults make a default necessary.
     """

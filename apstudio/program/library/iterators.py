@@ -79,7 +79,7 @@ class Reversed(LazySequence):
 
 @dataclass(eq=False)
 class DictSnapshot(LazySequence):
-    """A dict's values or items for a loop. The keys are fixed when it begins, but the values are current."""
+    """A dict's values or items for a loop. Keys are fixed when the loop begins, but values are current."""
 
     table: dict[Any, Any]
     keys: list[Any]

@@ -216,7 +216,7 @@ class WiringStatus:
         return self.level.names.id if self.level and self.level.names else None
 
     def describe_changes(self) -> str:
-        """Return a message that says what generating the procedures would change, or "" if nothing would."""
+        """Return a message about changed wiring and planned diagram edits, or "" if there are none."""
         plan, sentences = self.plan, []
         if self.changes_names:
             sentences.append(_("The names move to another place, so teach the wholes again afterwards."))

@@ -176,8 +176,8 @@ class Fields:
     def peaks(self, node: str, patterns: PatternBatch, at_least: float, at_most: float) -> Peaks:
         """Return, by name, each assembly's best overlap with any of `patterns`, and that pattern's index.
 
-        The assemblies are the field's labelled ones and other presented names' masks. The last pattern wins
-        a tie. Overlaps below `at_least` are left out, and those above `at_most` count as `at_most`.
+        The assemblies are the field's labelled ones and other presented names' masks. The last pattern wins a
+        tie. Best overlaps below `at_least` are left out, and the others are then capped at `at_most`.
         """
         peaks = self.masks.known.peaks(patterns, at_least, at_most)
         if labels := self.labels(node):
@@ -194,7 +194,7 @@ class Fields:
         return best_matches
 
     def stored_assemblies(self, node: str) -> list[StoredAssembly]:
-        """Return the assemblies that a field learned. One without a name is named after its clock."""
+        """Return a field's first `MAX_LISTED` and labelled assemblies. Unnamed ones are named by clock."""
         self.associative_index(node)
         if (memory := self.memories.get(node)) is None:
             return []

@@ -261,7 +261,7 @@ class AssemblyExplainer:
             yield Cause(text.format(name=last[0], clock=last[1]), node, None, last[1], last[0])
 
     def _inhibitions(self, name: str | None) -> Iterator[Cause]:
-        """Yield a `Cause` for each inhibition of the named assembly, or of any neurons, since the cue."""
+        """Yield a `Cause` for recent inhibitions of the named assembly, or of any neurons, since the cue."""
         inhibitions = [each for past in self._clocks for each in past.inputs if each.inhibits]
         reported = NO_NEURONS
         for given in reversed(inhibitions[:_MAX_LISTED]):
@@ -303,7 +303,7 @@ class AssemblyExplainer:
             yield Cause(text.format(ours=ours, theirs=theirs, name=name, rival=rival))
 
     def _last_full_firing(self, name: str | None) -> tuple[str, int] | None:
-        """Return the name and the latest past clock at which this assembly (any, if None) fully fired."""
+        """Return the name and past clock of the last peak, 90% or more, of this assembly (any, if None)."""
         patterns, indices = self._inputs.outputs(self._node)
         peaks = self._fields.peaks(self._node, patterns, _WHOLE_OVERLAP, _WHOLE_OVERLAP)
         found = [(int(last), each) for each, (_share, last) in peaks.items() if name in (None, each)]

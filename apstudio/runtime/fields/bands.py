@@ -15,7 +15,7 @@ from apstudio.runtime.kernels.rasters import draw_bands
 from apstudio.runtime.raster import Band, RasterRequest
 
 _MIN_OVERLAP = 0.12
-# Overlaps above this count as equal, and the names that reached it most recently get the bands.
+# Overlaps above this count as equal, and the names that peaked most recently get the bands.
 _FULL_OVERLAP = 0.9
 
 

@@ -38,7 +38,7 @@ def peak_overlaps(
     """Find the assemblies that overlap some pattern by `at_least`, and return how many there are.
 
     Each gets a row of `found`: its number, its best overlap (capped at `at_most`), and the index of the last
-    pattern with that overlap. `heads` and `chain` are the index that `index_assembly` builds.
+    pattern with the best uncapped overlap. `heads` and `chain` come from `index_assembly`.
     """
     hits, most = np.zeros(len(sizes), np.int32), np.zeros(len(sizes), np.int32)
     latest, links = np.zeros(len(sizes), np.int32), np.empty(len(neurons) + 1, np.int32)

@@ -184,7 +184,7 @@ class CommandLoop(ABC):
         return command
 
     def _drop_waiting_clocks(self) -> None:
-        """While the kernels are being compiled, drop the queued commands that would change the simulation."""
+        """While the kernels are being compiled, drop the queued commands that need them, except queries."""
         with self._changed:
             if self.snapshot.status == "compiling":
                 for command in list(self._commands):

@@ -38,7 +38,7 @@ def _import_engine() -> None:
 class SimulationThread(CommandLoop):
     """Runs the open project's simulation on a background thread, so that the window never waits for it.
 
-    Public methods queue their work and return at once. Private ones run only on the simulation's thread.
+    Its commands queue their work and return at once. Only the simulation's thread uses the simulation.
     """
 
     def __init__(self) -> None:
@@ -117,8 +117,8 @@ class SimulationThread(CommandLoop):
     def advance(self, clocks: int | None = None, held: Sequence[Action] = ()) -> None:
         """Run that many clocks, or until paused.
 
-        Clocks that were stepped back are redone first, then the procedure goes on. If there are neither, the
-        `held` actions are repeated in each clock.
+        Clocks that were stepped back are redone first, then the procedure goes on. With no procedure in
+        progress, any `held` actions are repeated in each clock instead, which discards the later clocks.
         """
         self._queue(partial(self._advance, clocks, tuple(held)))
 

@@ -12,7 +12,7 @@ class SavedLearning:
         self._latest_at_save: set[Revision] = set()
         """The revisions at the last recorded clock, as of the last save. They may be ahead of the file's."""
         self._written = set(self._in_file)
-        """Every revision ever saved. Each is still on disk, because a save backs up what it replaces."""
+        """Every revision ever saved. Its learning stays on disk, since a save backs up any that it drops."""
 
     def record_save(self, written: Iterable[Revision], run: Simulation | None) -> None:
         self._in_file = set(written)

@@ -1,4 +1,4 @@
-"""Limits on enumerating all combinations of a net's inputs, which are checked before any work is done."""
+"""Limits on the size and the work of enumerating all combinations of a net's inputs."""
 
 from collections.abc import Sized
 

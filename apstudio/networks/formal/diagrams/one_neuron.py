@@ -1,4 +1,4 @@
-"""Diagrams of one formal neuron. Each function takes its name, or defaults to the net's first output."""
+"""Diagrams of one formal neuron, given by name. A diagram's default is the neuron at the first output."""
 
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace

@@ -1,4 +1,4 @@
-"""Draw diagrams as SVG: Venn diagrams for up to four inputs, and tables for any number."""
+"""Draw diagrams as SVG: Venn diagrams for up to four inputs, and tables of up to `MAX_DRAWN_CELLS` cells."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass

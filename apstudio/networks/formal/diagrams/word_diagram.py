@@ -161,7 +161,7 @@ def _list_diagrams(diagrams: Sequence[WordDiagram]) -> DiagramTable:
 def format_cell(value: object, unreliable: bool = False) -> str:
     """Format a value for a diagram or a table, with an asterisk after it if `unreliable` is set.
 
-    A neuron's threshold may be an interval. The asterisk shows that it fires at only some values in that.
+    The asterisk shows that a neuron fires at only some of the thresholds in its interval.
     """
     if isinstance(value, Fraction) and value.denominator > _MAX_SHOWN_DENOMINATOR:
         value = f"≈{float(value):.4g}"

@@ -47,7 +47,7 @@ class ImportContext:
     """The strengths that the user gave to linguistic terms, such as High."""
     options: ReadOptions = GUESS
     wanted: Collection[str] = ()
-    """The names of the maps to read, or () for all. An error in any other sheet is noted and not raised."""
+    """The maps that the caller will keep, or () for all. All are read, but other sheets' errors are noted."""
     used: dict[str, Any] = field(default_factory=dict)
     """The value, given or guessed, of each reading option that the readers have used so far."""
     choices: dict[str, list[str]] = field(default_factory=dict)

@@ -78,7 +78,7 @@ class WeightReader:
         return bool(self._read(cell)[1]) or _fold(cell) in _NO_LINK | _UNSURE
 
     def are_weights(self, cells: Collection[str]) -> bool:
-        """Return whether at least half of the filled cells are weights."""
+        """Return whether at least half of the first 200 filled cells are weights."""
         filled = [cell for cell in cells if cell][:_SAMPLE]
         return 2 * sum(self.is_weight(cell) or self.is_term(cell) for cell in filled) >= len(filled)
 
@@ -120,7 +120,7 @@ class WeightReader:
         return weights
 
     def _read(self, cell: str, graded: bool = False) -> tuple[float | None, str]:
-        """Return a cell's (weight, term), such as (0.75, "H") for High. The weight is None if it has none.
+        """Return a cell's (weight, term), such as (0.75, "H") for High. An invalid cell's weight is None.
 
         The term is "" for a number or a sign. With `graded`, +, ++ and +++ stand for Low, Medium and High.
         """
@@ -152,13 +152,13 @@ class WeightReader:
 
 
 def are_signs(cells: Iterable[str]) -> bool:
-    """Return whether most of the filled cells say only which way a link acts, as “+” and “decreases” do."""
+    """Return whether most of the first 200 filled cells give only a sign, as “+” and “decreases” do."""
     filled = [cell for cell in cells if cell][:_SAMPLE]
     return 2 * sum(bool(_SIGN.fullmatch(_fold(cell))) for cell in filled) > len(filled)
 
 
 def parse_float(cell: str) -> float | None:
-    """Return the cell's number, or None if `float` cannot read it or it is too large for a weight."""
+    """Return the cell's number, or None if `float` fails, or it has a “_”, is NaN or is too large."""
     try:
         number = float(cell)
     except ValueError:

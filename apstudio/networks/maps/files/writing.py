@@ -25,8 +25,8 @@ class ExportWarning(UserWarning):
 def write_map(cognitive_map: CognitiveMap, path: AnyPath, *, warn: bool = True) -> None:
     """Write the map in the format that the name ends with: `.graphml`, `.xlsx`, `.csv` or `.mmp`.
 
-    Only GraphML keeps everything. An `ExportWarning` names what another would drop, before it is written,
-    unless `warn` is false.
+    Only GraphML keeps everything. Unless `warn` is false, an `ExportWarning` names what another format would
+    drop, before the file is written.
     """
     write = _WRITERS.get(Path(path).suffix.casefold())
     if write is None:

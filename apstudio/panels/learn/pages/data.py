@@ -39,7 +39,7 @@ _KINDS = {"number": N_("Number"), "category": N_("Category"), "ignored": N_("Lef
 
 
 class KindDelegate(QStyledItemDelegate):
-    """Edits a column's kind in a combo box that opens at once and commits at the first choice."""
+    """Edits a column's kind in a combo box that commits at the first choice."""
 
     def createEditor(self, parent: QWidget, option: QStyleOptionViewItem, index: Index) -> QWidget:
         combo = named(QComboBox(parent), "kind")

@@ -1,4 +1,4 @@
-"""A read-only table and a gallery of pictures. Only the cells in view are computed."""
+"""A read-only table and a gallery of pictures. Cells are computed only when they are needed."""
 
 import math
 from collections.abc import Callable, Sequence

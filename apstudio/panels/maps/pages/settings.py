@@ -1,4 +1,4 @@
-"""The Settings tab, which edits the map's inference settings."""
+"""The Settings tab, which edits the inference settings of the map, or of a scenario that has its own."""
 
 from dataclasses import asdict
 

@@ -28,7 +28,7 @@ if TYPE_CHECKING:
 
 _LOWER, _CLAMP, _RAISE, _LEVEL, _CHANGE = 1, 2, 3, 4, 5
 _SEARCH_THRESHOLD = 15
-# Tiny levels would widen the columns. Saved tables keep every digit.
+# Tiny levels would widen the columns. Saved tables keep every digit, except in ranges.
 _DECIMALS = 4
 
 
