@@ -275,6 +275,7 @@ class DiagramView(ZoomableView):
     def _prepare_painting(self) -> Steps[None]:
         if not style.shows_text(self.zoom):
             self.diagram_scene.name_layer.names(self.zoom)
+            yield
         if self.diagram_scene.link_manager.batched:
             self.diagram_scene.link_manager.batch()
         yield
