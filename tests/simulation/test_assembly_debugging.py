@@ -190,3 +190,15 @@ def test_breakpoints_follow_edits_and_are_saved(project, tmp_path):
     path.write_text(path.read_text("utf-8").replace("[10, 11]", '["ten"]'), "utf-8")
     with pytest.raises(ap.FileError, match="line numbers"):
         ap.load(path)
+
+
+def test_a_nearly_whole_assembly_counts_as_its_last_firing():
+    project = ap.Project(neurons=4096, assembly=64)
+    project.add("AF", "associative")
+    sim = ap.Simulation(project, **QUIET)
+    sim.tick(ap.force("AF", range(64)))
+    sim.tick(ap.learn("AF", label="cat"))
+    sim.tick(ap.reset("AF"))
+    sim.tick(ap.force("AF", range(62)))
+    sim.tick(ap.reset("AF"))
+    assert "“cat” last fired here in full at clock 4" in str(sim.explain_assembly("AF", "cat"))

@@ -177,7 +177,7 @@ class Fields:
         """Return, by name, each assembly's best overlap with any of `patterns`, and that pattern's index.
 
         The assemblies are the field's labelled ones and other presented names' masks. The last pattern wins a
-        tie. Best overlaps below `at_least` are left out, and the others are then capped at `at_most`.
+        tie. Best overlaps below `at_least` are left out, and any above `at_most` count as `at_most`.
         """
         peaks = self.masks.known.peaks(patterns, at_least, at_most)
         if labels := self.labels(node):

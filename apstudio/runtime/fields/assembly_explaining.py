@@ -303,7 +303,7 @@ class AssemblyExplainer:
             yield Cause(text.format(ours=ours, theirs=theirs, name=name, rival=rival))
 
     def _last_full_firing(self, name: str | None) -> tuple[str, int] | None:
-        """Return the name and past clock of the last peak, 90% or more, of this assembly (any, if None)."""
+        """Return the name and the past clock at which 90% of this assembly (any, if None) last fired."""
         patterns, indices = self._inputs.outputs(self._node)
         peaks = self._fields.peaks(self._node, patterns, _WHOLE_OVERLAP, _WHOLE_OVERLAP)
         found = [(int(last), each) for each, (_share, last) in peaks.items() if name in (None, each)]

@@ -39,8 +39,7 @@ class AssemblyIndex:
     def peaks(self, patterns: PatternBatch, at_least: float, at_most: float = 1) -> Peaks:
         """Find the assemblies whose overlap with one of `patterns` is `at_least` or more.
 
-        Map each name to its highest overlap and the last pattern that has it. Overlaps are then capped at
-        `at_most`.
+        Map each name to its highest overlap, capped at `at_most`, and the last pattern to reach that.
         """
         if not self.assemblies:
             return {}

@@ -38,7 +38,7 @@ def peak_overlaps(
     """Find the assemblies that overlap some pattern by `at_least`, and return how many there are.
 
     Each gets a row of `found`: its number, its best overlap (capped at `at_most`), and the index of the last
-    pattern with the best uncapped overlap. `heads` and `chain` come from `index_assembly`.
+    pattern that reaches that overlap. `heads` and `chain` come from `index_assembly`.
     """
     hits, most = np.zeros(len(sizes), np.int32), np.zeros(len(sizes), np.int32)
     latest, links = np.zeros(len(sizes), np.int32), np.empty(len(neurons) + 1, np.int32)
@@ -56,7 +56,7 @@ def peak_overlaps(
                 going_on += chain[link, 1] != END
             walking = going_on
         for slot in range(len(sizes)):
-            latest[slot] = max(latest[slot], index * (hits[slot] >= most[slot]))
+            latest[slot] = max(latest[slot], index * (hits[slot] >= min(most[slot], at_most * sizes[slot])))
             most[slot], hits[slot] = max(most[slot], hits[slot]), 0
     rows = 0
     for slot in range(len(sizes)):
