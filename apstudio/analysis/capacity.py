@@ -3,7 +3,7 @@
 from bisect import bisect_right
 
 from apstudio.model.project import Project
-from apstudio.program.builtins.willshaw import MAX_STORED, false_firing_probability
+from apstudio.program.builtins.willshaw import MAX_STORED, expected_spurious_neurons
 
 MAX_SPURIOUS_FRACTION = 0.01
 """The number of spurious neurons tolerated in a recall, as a fraction of the pattern's size."""
@@ -26,6 +26,6 @@ def capacity(neurons: int, assembly: int) -> int:
     Project(neurons=neurons, assembly=assembly)
 
     def spurious(stored: int) -> float:
-        return (neurons - assembly) * false_firing_probability(neurons, assembly, stored, (assembly + 1) // 2)
+        return expected_spurious_neurons(neurons, assembly, stored, (assembly + 1) // 2)
 
     return bisect_right(range(1, MAX_STORED + 1), MAX_SPURIOUS_FRACTION * assembly, key=spurious)

@@ -8,7 +8,7 @@ import pytest
 
 import apstudio as ap
 from apstudio.model.tables import Table
-from apstudio.networks.memories.memory import AttractorMemory
+from apstudio.networks.memories.attractor_memory import AttractorMemory
 
 PATTERNS = {"a": [1, 1, 1, 1, -1, -1, -1, -1], "b": [1, -1, 1, -1, 1, -1, 1, -1]}
 

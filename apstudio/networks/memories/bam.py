@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from apstudio.errors import ActionError
 from apstudio.i18n import _
 from apstudio.networks.memories import explanations
-from apstudio.networks.memories.memory import NO_RECALL, AttractorMemory
+from apstudio.networks.memories.attractor_memory import NO_RECALL, AttractorMemory
 from apstudio.networks.memories.pattern_matrix import PatternMatrix
 from apstudio.networks.memories.patterns import Layer, Reals, Signs, sign_or_previous, signs_of
 from apstudio.runtime.behaviour import State

@@ -11,7 +11,7 @@ from apstudio.errors import ActionError
 from apstudio.i18n import N_, _
 from apstudio.model.actions import Action, normalize_name, validate_fraction, validate_node_id
 from apstudio.model.builtins import builtin
-from apstudio.networks.memories.memory import AttractorMemory
+from apstudio.networks.memories.attractor_memory import AttractorMemory
 from apstudio.networks.memories.patterns import Signs, corrupt_cue, parse_sign_rows
 from apstudio.program.builtins.queries import Host
 from apstudio.runtime.behaviour import State

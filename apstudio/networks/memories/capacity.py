@@ -8,8 +8,8 @@ from typing import Any
 import numpy as np
 
 from apstudio.model.project import Project
+from apstudio.networks.memories.attractor_memory import AttractorMemory
 from apstudio.networks.memories.bam import Bam
-from apstudio.networks.memories.memory import AttractorMemory
 from apstudio.networks.memories.patterns import signs_of
 
 CUE_NOISE = 0.1

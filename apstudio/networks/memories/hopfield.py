@@ -10,8 +10,8 @@ from apstudio.i18n import _
 from apstudio.model.elements import Node
 from apstudio.model.project import Project
 from apstudio.networks.memories import explanations
+from apstudio.networks.memories.attractor_memory import AttractorMemory
 from apstudio.networks.memories.kernels import recall_synchronously, update_asynchronously
-from apstudio.networks.memories.memory import AttractorMemory
 from apstudio.networks.memories.pattern_matrix import PatternMatrix
 from apstudio.networks.memories.patterns import ZERO_TOLERANCE, Reals, Signs, sign_or_previous
 from apstudio.runtime.behaviour import State

@@ -8,8 +8,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from apstudio.i18n import N_, _
+from apstudio.networks.memories.attractor_memory import AttractorMemory, RecallOutcome
 from apstudio.networks.memories.builtins import get_memory
-from apstudio.networks.memories.memory import AttractorMemory, RecallOutcome
 from apstudio.networks.memories.pattern_matrix import PatternMatrix
 from apstudio.networks.memories.patterns import Layer
 from apstudio.program.builtins.queries import Host

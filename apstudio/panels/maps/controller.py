@@ -30,7 +30,7 @@ from apstudio.networks.maps.editing import migrate_clamps
 from apstudio.networks.maps.interior import MapInterior
 from apstudio.networks.maps.kind import MAP_OPTION
 from apstudio.networks.maps.what_if import Comparison, compare
-from apstudio.panels.maps.view_options import MapView
+from apstudio.panels.maps.view_filter import MapView
 
 MANUAL_SCENARIO = ""
 """The name of the "Clamps by hand" scenario, which is not saved in the project."""

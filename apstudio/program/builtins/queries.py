@@ -18,7 +18,7 @@ from apstudio.model.actions import (
 from apstudio.model.builtins import NodeName, builtin
 from apstudio.model.project import Project
 from apstudio.model.tables import Table
-from apstudio.program.builtins.willshaw import false_firing_probability
+from apstudio.program.builtins.willshaw import expected_spurious_neurons
 from apstudio.runtime import rng
 
 if TYPE_CHECKING:
@@ -140,8 +140,7 @@ class Host:
 
         `stored` is the number of learned patterns, and `cue` is the number of neurons in the cue.
         """
-        neurons, assembly = self.project.neurons, self.project.assembly
-        return (neurons - assembly) * false_firing_probability(neurons, assembly, stored, cue)
+        return expected_spurious_neurons(self.project.neurons, self.project.assembly, stored, cue)
 
     @builtin("query", N_("k different items, picked by chance."))
     def sample(self, items: Iterable[Item], k: int) -> list[Item]:

@@ -11,6 +11,10 @@ MAX_STORED = 10**12
 _DIGITS_AFTER_POINT = 360
 
 
+def expected_spurious_neurons(neurons: int, assembly: int, stored: int, cue: int) -> float:
+    return (neurons - assembly) * false_firing_probability(neurons, assembly, stored, cue)
+
+
 def false_firing_probability(neurons: int, assembly: int, stored: int, cue: int) -> float:
     """Return the probability that a neuron outside a stored pattern has synapses from all of a cue.
 

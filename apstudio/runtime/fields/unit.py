@@ -15,12 +15,12 @@ from apstudio.model.project import Project
 from apstudio.runtime import rng
 from apstudio.runtime.explanation import Explanation
 from apstudio.runtime.fields.arrays import Fields
-from apstudio.runtime.fields.bands import BandLayout
 from apstudio.runtime.fields.batches import PatternBatch
 from apstudio.runtime.fields.commands import ClockCommands, CommandCompiler
 from apstudio.runtime.fields.drivers import ClockContext, DriverStep, net_input
 from apstudio.runtime.fields.memory import MAX_LISTED
 from apstudio.runtime.fields.neuron_explaining import NeuronExplainer
+from apstudio.runtime.fields.raster_bands import BandLayout
 from apstudio.runtime.fields.usage_warnings import NOT_NORMALIZED, is_unnormalized
 from apstudio.runtime.history import History
 from apstudio.runtime.kernels import layout, log
