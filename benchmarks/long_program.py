@@ -12,12 +12,14 @@ from pathlib import Path
 
 from PySide6.QtCore import QEventLoop, Qt, QTimer
 from PySide6.QtTest import QTest
+from PySide6.QtWidgets import QLineEdit, QListWidget
 
 import apstudio as ap
 from apstudio.app.application import create_application
 from apstudio.app.main_window import MainWindow
 from apstudio.app.services import Navigator
 from apstudio.model.debugging import Watch
+from apstudio.model.tables import Table
 from apstudio.panels.operations.controller import OperationsController
 from benchmarks.window import new_window
 
@@ -34,6 +36,10 @@ def write_project(path: Path, lines: int, procedure_lines: int) -> None:
         for line in range(lines)
     )
     project.program += "def greet(name):\n    print(name)\ndef test_idle():\n    idle()\n"
+    project.program += (
+        'def teach(table="pets"):\n    for name, features in objects(table):\n        greet(name)\n'
+    )
+    project.set_table("pets", Table(("name", "fur"), (("cat", "yes"),)))
     ap.save(project, path)
 
 
@@ -107,6 +113,12 @@ def steps(window: MainWindow, path: Path) -> Iterator[tuple[str, Callable[[], ob
     yield "rename a field", rename
     yield "select it", partial(canvas.select, ["Buffer"])
     yield "duplicate a field", commands["edit.duplicate"].trigger
+    yield "show the tables", partial(show, "tables")
+    names = window.docks["tables"].findChildren(QListWidget, "names")[0]
+    names.editItem(names.item(0))
+    QTest.keyClicks(name_edit := names.findChildren(QLineEdit)[-1], "animals")
+    yield "rename a table", partial(QTest.keyClick, name_edit, Qt.Key.Key_Return)
+    assert 'table="animals"' in document.project.program
     show("plots")
     window.run.forget_learning()
     document.editor.undo_stack.setClean()

@@ -12,7 +12,7 @@ from apstudio.i18n import _
 from apstudio.model.builtins import BUILTINS, NODE_PARAMETERS
 from apstudio.model.data_flow import call_arguments, quoted_tables
 from apstudio.model.scopes import MAX_CHARACTERS, assigned_names, scope_body, scope_variables
-from apstudio.model.source_lines import mask
+from apstudio.model.source_lines import F_STRING, mask
 
 COMPREHENSIONS = (ast.ListComp, ast.SetComp, ast.DictComp, ast.GeneratorExp)
 
@@ -23,9 +23,10 @@ _WORD = re.compile(rf"[{_LETTERS}](?<![\\!{_LETTERS}].)[{_LETTERS}]*+(?![\"'])")
 NUMBER_NAME = re.compile(r"""(?<=["'])\w+(?==[-−+.\d{"'])""")
 _QUOTED_ID = re.compile(r"""(?<=["'])\w+(?=(?:\.\w+)?["'])""")
 _TAG = re.compile(r"__place(\d+)__$")
+_TAG_INSIDE = re.compile(r"__place\d+__")
+_READS_TABLE = re.compile(r'(?:objects(?<!\w.{7})|rows(?<!\w.{4}))\("')
 _DEFINITION = re.compile(r"def(?<!\w...)\s+\w+")
 _IN_WORD = re.compile(r"(?<=\w)")
-_F_STRING = re.compile(r'[fF][rR]?"+')
 # After these words, a name in brackets may be assigned to, or may be a function.
 _NOT_CALLS = ("as", "del", "for", "filter", "map")
 PROCEDURE_START = re.compile(r"^(?=def\s)", re.MULTILINE)
@@ -80,7 +81,7 @@ def _split_off_arguments(program: str, old_id: str, new_id: str) -> tuple[list[r
     doubts = [word.start() for word in words if word.end() not in argument_ends]
     # An f-string that seems to end inside its braces has nested quotes, which `mask` does not follow.
     uses_either = re.compile(rf"{either}|\{{[^}}]*$").search
-    doubts += [each.start() for each in _F_STRING.finditer(masked) if uses_either(program, *each.span())]
+    doubts += [each.start() for each in F_STRING.finditer(masked) if uses_either(program, *each.span())]
     starts = [0, *(each.start() for each in definitions if masked.endswith("\n", 0, each.start()))]
     doubtful = {bisect_right(starts, position) for position in doubts}
     rest = "".join(
@@ -138,12 +139,12 @@ def rename_table_in_program(program: str, old_name: str, new_name: str, helpers:
     `helpers` is the text of other procedures that the program may pass the name through.
     """
     occurrences = list(re.finditer(rf"""(?<=(["'])){re.escape(old_name)}(?=\1)""", program))
-    if not occurrences:
-        return program
-    tree, broken = _parse_leniently(helpers + _tag(program, occurrences))
-    guessed = re.findall(r"""\b(?:objects|rows)\(["']([^"']*)""", "".join(broken))
-    chosen = {int(tag[1]) for text in (*quoted_tables(tree), *guessed) if (tag := _TAG.search(text))}
-    words = (occurrences[number] for number in sorted(chosen))
+    # The commonest use needs no parsing, and so is also found in a line with a syntax error.
+    direct = {call.end() for call in _READS_TABLE.finditer(mask(program))}
+    others = [word for word in occurrences if word.start() not in direct]
+    texts = quoted_tables(helpers + _tag(program, others), _TAG_INSIDE) if others else ()
+    chosen = {others[int(tag[1])] for text in texts if (tag := _TAG.search(text))}
+    words = (word for word in occurrences if word in chosen or word.start() in direct)
     # The quotes are kept because the name may stand inside an f-string.
     return _replace_matches(
         program, {word: re.sub(rf"[\\{word[1]}]", r"\\\g<0>", new_name) for word in words}

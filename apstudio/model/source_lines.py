@@ -13,6 +13,8 @@ _STRING_OR_COMMENT = re.compile(
     | "(?:[^"\\\n]++|\\[\s\S])*+"? | '(?:[^'\\\n]++|\\[\s\S])*+'?""",
     re.VERBOSE,
 )
+F_STRING = re.compile(r'[fF][rR]?"+')
+"""Matches an f-string in the result of `mask`."""
 _DEFINITION = re.compile(r"\ndef\s+(\w+)")
 _ASSIGNMENT = re.compile(r"\n(\w+) *(?::[^=\n]*)?=")
 _NOT_CODE = " \t\f\r#"

@@ -1,6 +1,9 @@
+import ast
+
 import pytest
 
 import apstudio as ap
+from apstudio.model.renaming import rename_table_in_program
 
 
 def renamed(program, old="A", new="Поле"):
@@ -55,3 +58,31 @@ def test_an_id_that_a_variable_would_hide_is_refused(program):
 
 def test_a_variable_elsewhere_does_not_stand_in_the_way():
     assert renamed("def f(x): pass\ndef g(): reset(A)", new="x") == "def f(x): pass\ndef g(): reset(x)"
+
+
+@pytest.mark.parametrize(
+    "program",
+    [
+        'def a():\n    global t\n    t = "@"\ndef b():\n    return rows(t)\n',
+        't = "pets"\ndef a():\n    t = "@"\n    return rows(t)\n',
+        't = "pets"\ndef a(t):\n    return rows(t)\ndef b():\n    a(\n        "@",\n    )\n',
+        'def a(n):\n    if n: t = "@"\n    elif rows(t): pass\n    else: t = "@"\n',
+        'def a(t="@"):\n    print(f"{len(rows(t))} pets", "pets")  # rows("pets")\n',
+        'def a():\n    return "@"\nALL = [a()]\ndef b():\n    for t in ALL:\n        u = t\n    rows(u)\n',
+        'def a():\n    t = "@"\n    if = 3\n    rows(t)\n    print(rows("@"\n',
+        'def a():\n    arrows("pets")\ndef arrows(t):\n    print(t)\n',
+    ],
+)
+def test_a_table_is_renamed_only_where_it_is_read(program):
+    assert rename_table_in_program(program.replace("@", "pets"), "pets", "zoo") == program.replace("@", "zoo")
+
+
+def test_renaming_a_table_parses_only_the_lines_that_its_name_passes_through(monkeypatch):
+    parsed, parse = [], ast.parse
+    monkeypatch.setattr(
+        ast, "parse", lambda text, *rest, **more: parsed.append(text) or parse(text, *rest, **more)
+    )
+    program = 'def main():\n    t = "pets"\n' + '    n = count(AF, "t")\n' * 100 + "    return rows(t)\n"
+    assert rename_table_in_program(program, "pets", "zoo") == program.replace("pets", "zoo")
+    assert parsed
+    assert "count" not in "".join(parsed)
