@@ -8,6 +8,7 @@ import xlsxwriter
 import apstudio as ap
 from apstudio.formats.cells import sheets, workbook
 from apstudio.formats.cells.writing import ResultTable
+from apstudio.networks.maps.recoding import read_pairs
 
 ROWS = [["зверь", "шерсть", "вес"], ["кошка", True, 4], ["ёж", False, 0.5]]
 OBJECTS = [("кошка", ["шерсть", "вес=4"]), ("ёж", ["вес=0.5"])]
@@ -125,3 +126,57 @@ def test_a_table_too_large_for_a_sheet_is_refused_and_not_cut_short(tmp_path, he
     with pytest.raises(ap.FileError, match="1,048,576 rows and 16,384 columns"):
         table.save(tmp_path / "large.xlsx")
     assert not list(tmp_path.iterdir())
+
+
+def write_merged(path, rows, *ranges):
+    def fill(book):
+        sheet = book.add_worksheet()
+        for cells in ranges:
+            sheet.merge_range(cells, "")
+        add_rows(sheet, rows)
+
+    return write_xlsx(path, fill)
+
+
+def test_a_merged_cell_counts_in_each_row_but_titles_and_headers_do_not(tmp_path):
+    rows = [["Pets"], [], ["name", "weight", "class"], ["", "kg"]]
+    rows += [["cat", 4, "mammal"], ["dog", 9], ["eel", 1], ["hen", 2, "bird"], [], ["owl", 1]]
+    path = write_merged(tmp_path / "a.xlsx", rows, "A1:C2", "A3:A4", "C3:C4", "C5:C6", "C8:C10", "H5:H900")
+    assert [row[::2] for row in ap.read_table(path).rows] == [
+        *(("cat", "mammal"), ("dog", "mammal"), ("eel", ""), ("hen", "bird"), ("owl", "bird"))
+    ]
+
+
+def test_merged_cells_of_ods(tmp_path):
+    merged = ods_cell("bird").replace(" ", ' table:number-rows-spanned="2" ', 1)
+    rows = [
+        ods_row(ods_cell(times=4), times=2),
+        "<table:table-row-group>",
+        ods_row(*map(ods_cell, ["name", "wings", "eggs", "class"])),
+        ods_row(ods_cell("hen"), ods_cell("yes", times=2), merged),
+        ods_row(ods_cell("owl"), ods_cell("yes", times=2), "<table:covered-table-cell/>"),
+        ods_row(ods_cell("bat"), ods_cell("yes"), ods_cell("no")),
+        "</table:table-row-group>",
+    ]
+    table = ap.read_table(write_ods(tmp_path / "a.ods", "".join(rows)))
+    assert [row[-1] for row in table.rows] == ["bird", "bird", ""]
+
+
+@pytest.mark.filterwarnings("ignore")
+@pytest.mark.parametrize("header", [["From", "To", "Weight"], ["This", "That", "Beta"], []])
+def test_merged_causes_and_weights_of_links(tmp_path, header):
+    rows = [header, ["Rain", "Crops", 1], ["", "Dust", -1], ["Crops", "Price"]]
+    (found,) = ap.read_maps(write_merged(tmp_path / "a.xlsx", rows, "A2:A3", "C3:C4"))
+    assert set(found.named_links()) == {("Rain", "Crops", 1), ("Rain", "Dust", -1), ("Crops", "Price", -1)}
+
+
+@pytest.mark.filterwarnings("ignore")
+def test_a_merged_caption_beside_a_matrix_is_no_concept(tmp_path):
+    rows = [["", "", "Rain", "Crops"], ["Causes", "Rain", 0, 1], ["", "Crops", 0, 0]]
+    (found,) = ap.read_maps(write_merged(tmp_path / "a.xlsx", rows, "A2:A3"))
+    assert list(found.named_links()) == [("Rain", "Crops", 1)]
+
+
+def test_a_merged_group_of_experts(tmp_path):
+    path = write_merged(tmp_path / "a.xlsx", [["Expert", "Group"], ["Ann", "Town"], ["Bob"]], "B2:B3")
+    assert read_pairs(path, ("Expert", "Group")) == {"Ann": "Town", "Bob": "Town"}

@@ -5,7 +5,7 @@ import csv
 import io
 import re
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from itertools import chain, islice
 from pathlib import Path
 from typing import TypeAlias
@@ -51,6 +51,7 @@ class Sheet:
     """The column types that an ARFF file declares: numeric, nominal, string or date."""
     quoted: bool = False
     """Whether the text starts with a quote, as the files that R writes do."""
+    merges: workbook.Merges = field(default_factory=dict)
 
     @property
     def place(self) -> str:
@@ -72,8 +73,8 @@ def parse_sheets(data: bytes, source_name: str, options: ReadOptions = GUESS) ->
         return [parse_sheet(text, source_name, replace(options, encoding=encoding))]
     check_cell_count(source_name, workbook.count_cells(data, source_name))
     sheets = [
-        Sheet(source_name, grid, name, hidden, replace(options, sheet=name))
-        for name, grid, hidden in workbook.load_sheets(data, source_name)
+        Sheet(source_name, grid, name, hidden, replace(options, sheet=name), merges=merges)
+        for name, grid, hidden, merges in workbook.load_sheets(data, source_name)
         if any(map(any, grid))
     ]
     return sheets or [Sheet(source_name, [])]

@@ -34,6 +34,7 @@ from apstudio.formats.cells.sheets import (
     row_place,
     select_sheet,
 )
+from apstudio.formats.cells.workbook import fill_merged
 from apstudio.formats.files import AnyPath, file_error
 from apstudio.i18n import N_, _
 from apstudio.model.tables import Table, is_yes_or_no, unused_names
@@ -152,6 +153,7 @@ class _TableParser:
             body = {number: row for number, row in body.items() if number not in extra}
             message = _("Rows that continue or repeat the header are left out: {numbers}.")
             self._notes.append(message.format(numbers=join_names(list(map(str, sorted(extra))), 5)))
+        body = fill_merged(body, sheet.merges)
         filled = used_columns([header, *body.values()])
         used = [index for index in filled if "i" not in cell_at(flags, index)]
         if not used:

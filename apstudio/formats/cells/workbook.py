@@ -8,10 +8,14 @@ import zlib
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from functools import reduce
+from typing import TypeAlias
 
 from apstudio.formats.files import check_size, file_error
 from apstudio.i18n import _
 from apstudio.text_utils import normalize_unicode
+
+Merges: TypeAlias = dict[int, dict[int, int]]
+"""Cells merged over several rows, as {first row: {column: last row}}. Rows count from 1, columns from 0."""
 
 MAX_UNPACKED = 300 * 10**6
 
@@ -25,7 +29,9 @@ _XLSX_COLUMN = re.compile(rb"""r=["']([A-Za-z]{1,7})\d+["'][^>/]*>""")
 _XLSX_ROW = re.compile(rb"""r=["'][A-Za-z]{1,7}(\d{1,10})["'][^>/]*>""")
 _ODS_ROWS = re.compile(rb"""number-rows-repeated=["'](\d{1,18})""")
 _ODS_COLUMNS = re.compile(rb"""number-columns-repeated=["'](\d{1,18})""")
-_ODS_ROW = re.compile(rb"<table:table-row\b[^>]*>")
+_ODS_SPAN = re.compile(rb"""number-rows-spanned=["'](\d{1,18})""")
+_ODS_CELL = re.compile(rb"<table:(?:covered-)?table-cell\b[^>]*>")
+_ODS_ROW = re.compile(rb"<table:table-row(?![\w-])[^>]*>")
 _ODS_SHEET = re.compile(rb"<table:table[\s>]")
 # The DIMENSIONS record: first and last row, first and last column.
 _XLS_EXTENT = re.compile(rb"\x00\x02\x0e\x00(..\0\0..[\0\1]\0.\0.[\0\1])\0\0", re.DOTALL)
@@ -56,16 +62,40 @@ def count_cells(data: bytes, source_name: str) -> int:
         return cells
 
 
-def load_sheets(data: bytes, source_name: str) -> Iterator[tuple[str, list[list[str]], bool]]:
-    """Yield each sheet's name, its cells as text, and whether it is hidden."""
+def load_sheets(data: bytes, source_name: str) -> Iterator[tuple[str, list[list[str]], bool, Merges]]:
+    """Yield each sheet's name, its cells as text, whether it is hidden, and its merged cells."""
     from python_calamine import CalamineWorkbook, SheetTypeEnum, SheetVisibleEnum
 
     with _as_file_errors(source_name), CalamineWorkbook.from_filelike(io.BytesIO(data)) as book:
-        for about in book.sheets_metadata:
+        # calamine does not read the merged cells of ods.
+        ods = _ods_sheets(data)
+        for index, about in enumerate(book.sheets_metadata):
             if about.typ == SheetTypeEnum.WorkSheet:
-                sheet = book.get_sheet_by_name(about.name, load_merged_cells=False)
+                sheet = book.get_sheet_by_name(about.name, load_merged_cells=not ods)
                 rows = sheet.to_python(skip_empty_area=False, preserve_errors=True)
-                yield about.name, _texts(rows), about.visible != SheetVisibleEnum.Visible
+                merges: Merges = {}
+                for (top, left), (bottom, _right) in (
+                    _ods_merged_ranges(b"".join(ods[index : index + 1])) if ods else sheet.merged_cell_ranges
+                ):
+                    if bottom > top:
+                        merges.setdefault(top + 1, {})[left] = bottom + 1
+                yield about.name, _texts(rows), about.visible != SheetVisibleEnum.Visible, merges
+
+
+def fill_merged(rows: dict[int, list[str]], merges: Merges) -> dict[int, list[str]]:
+    """Return the numbered rows with the text of each merged cell repeated in all the rows that it spans.
+
+    Only cells that start in one of `rows` are repeated, so a merged title or header stays out of the data.
+    """
+    if not merges:
+        return rows
+    filled = {}
+    spans: dict[int, tuple[int, str]] = {}
+    for number, row in rows.items():
+        spans = {at: (last, text) for at, (last, text) in spans.items() if last >= number}
+        filled[number] = [cell or (spans[at][1] if at in spans else "") for at, cell in enumerate(row)]
+        spans |= {at: (last, row[at]) for at, last in merges.get(number, {}).items() if at < len(row)}
+    return filled
 
 
 def _texts(rows: Iterable[Sequence[object]]) -> list[list[str]]:
@@ -128,17 +158,41 @@ def _xlsx_cells(content: bytes) -> int:
 def _ods_cells(content: bytes) -> int:
     cells = 0
     for sheet in _ODS_SHEET.split(content):
-        height = width = passed = 0
-        for row in _ODS_ROW.finditer(sheet):
-            passed += int(repeated[1]) if (repeated := _ODS_ROWS.search(row[0])) else 1
-            if row[0].endswith(b"/>"):
-                continue
-            end = sheet.find(b"<table:table-row", row.end())
-            last_value = sheet.rfind(b"office:value-type", row.end(), end if end > 0 else len(sheet))
-            if last_value > 0:
-                filled = sheet[row.end() : sheet.find(b">", last_value)]
+        height = width = 0
+        for number, row in _ods_rows(sheet):
+            if (last_value := row.rfind(b"office:value-type")) >= 0:
+                filled = row[: row.find(b">", last_value)]
                 written = filled.count(b"<table:table-cell") + filled.count(b"<table:covered-table-cell")
                 width = max(width, written + sum(int(times) - 1 for times in _ODS_COLUMNS.findall(filled)))
-                height = passed
+                height = number
         cells += height * width
     return cells
+
+
+def _ods_sheets(data: bytes) -> list[bytes]:
+    """Return the XML of each sheet of an ods workbook, or [] for a workbook in another format."""
+    if not data.startswith(_ZIP):
+        return []
+    with zipfile.ZipFile(io.BytesIO(data)) as archive:
+        return (
+            _ODS_SHEET.split(archive.read("content.xml"))[1:] if "content.xml" in archive.namelist() else []
+        )
+
+
+def _ods_rows(sheet: bytes) -> Iterator[tuple[int, bytes]]:
+    """Yield each row's number, from 1, and the XML of its cells. A repeated row gives its last number."""
+    number = 0
+    for row in _ODS_ROW.finditer(sheet):
+        number += int(repeated[1]) if (repeated := _ODS_ROWS.search(row[0])) else 1
+        end = sheet.find(b"<table:table-row", row.end())
+        yield number, sheet[row.end() : end if end > 0 else None]
+
+
+def _ods_merged_ranges(sheet: bytes) -> Iterator[tuple[tuple[int, int], tuple[int, int]]]:
+    """Yield the first and last (row, column), from 0, of the first column of each merged cell."""
+    for number, row in _ods_rows(sheet):
+        column = 0
+        for cell in _ODS_CELL.findall(row) if _ODS_SPAN.search(row) else ():
+            if span := _ODS_SPAN.search(cell):
+                yield (number - 1, column), (number + int(span[1]) - 2, column)
+            column += int(repeated[1]) if (repeated := _ODS_COLUMNS.search(cell)) else 1

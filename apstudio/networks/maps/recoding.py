@@ -5,6 +5,7 @@ from pathlib import Path
 
 from apstudio.errors import ModelError
 from apstudio.formats.cells.sheets import read_sheets, row_place
+from apstudio.formats.cells.workbook import fill_merged
 from apstudio.formats.cells.writing import ResultTable, unescape_formula
 from apstudio.formats.files import AnyPath, file_error
 from apstudio.i18n import _
@@ -65,7 +66,8 @@ def read_pairs(path: AnyPath, headers: tuple[str, str]) -> dict[str, str]:
 
     A table without those headers must have just two columns.
     """
-    grid = read_sheets(Path(path))[0].grid
+    sheet = read_sheets(Path(path))[0]
+    grid = sheet.grid
     start, columns = 0, sorted({at for row in grid for at, cell in enumerate(row) if cell})
     spellings = [{name_key(header), name_key(_(header))} for header in headers]
     for number, row in enumerate(grid, 1):
@@ -77,9 +79,10 @@ def read_pairs(path: AnyPath, headers: tuple[str, str]) -> dict[str, str]:
     if len(columns) != 2:
         message = _("The table must have two columns: {first} and {second}.")
         raise file_error(path, message.format(first=headers[0], second=headers[1]))
-    rows = [[unescape_formula(row[at]) if at < len(row) else "" for at in columns] for row in grid]
+    body = fill_merged(dict(enumerate(grid[start:], start + 1)), sheet.merges)
     pairs: dict[str, tuple[str, str]] = {}
-    for number, (name, value) in enumerate(rows[start:], start + 1):
+    for number, row in body.items():
+        name, value = (unescape_formula(row[at]) if at < len(row) else "" for at in columns)
         if name and value and name_key(pairs.setdefault(name_key(name), (name, value))[1]) != name_key(value):
             message = _("“{name}” is given two different values.").format(name=name[:60])
             raise file_error(path, message, row_place(number))

@@ -2,12 +2,13 @@
 
 import re
 from collections.abc import Collection, Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 from itertools import pairwise
 
 from apstudio.errors import FileError
 from apstudio.formats.cells.options import find_column
 from apstudio.formats.cells.sheets import Sheet, check_cell_count, filled_count
+from apstudio.formats.cells.workbook import Merges, fill_merged
 from apstudio.i18n import _
 from apstudio.networks.maps.files.context import NotAMapError
 
@@ -54,6 +55,7 @@ class Cells:
     rows: list[list[str]]
     numbers: list[int]
     """The number of each row, as a spreadsheet shows it."""
+    merges: Merges = field(default_factory=dict)
 
     @classmethod
     def from_sheet(cls, sheet: Sheet, missing: Collection[str] = ()) -> "Cells":
@@ -63,7 +65,8 @@ class Cells:
         filled = {number: row for number, row in enumerate(grid, 1) if any(row) and not _is_comment(row)}
         width = max(map(len, filled.values()), default=0)
         check_cell_count(sheet.place, width * len(filled))
-        return cls(sheet.place, [row + [""] * (width - len(row)) for row in filled.values()], list(filled))
+        rows = [row + [""] * (width - len(row)) for row in filled.values()]
+        return cls(sheet.place, rows, list(filled), sheet.merges)
 
     def __len__(self) -> int:
         return len(self.rows)
@@ -76,7 +79,11 @@ class Cells:
         return Cells(self.place, list(rows.values()), list(rows))
 
     def below(self, index: int) -> "Cells":
-        return Cells(self.place, self.rows[index + 1 :], self.numbers[index + 1 :])
+        return replace(self, rows=self.rows[index + 1 :], numbers=self.numbers[index + 1 :])
+
+    def unmerged(self) -> "Cells":
+        """Return a copy in which each merged cell is repeated in all the rows that it spans."""
+        return self.with_rows(fill_merged(dict(self.numbered()), self.merges)) if self.merges else self
 
     def with_column_first(self, column: int) -> "Cells":
         rows = [[row[column], *row[:column], *row[column + 1 :]] for row in self.rows]

@@ -77,7 +77,7 @@ def find_headed_list(cells: Cells, context: ImportContext) -> LinkTable | None:
             # A matrix may have concepts called Source and Target.
             beside = {name_key(row[at]) for row in body.rows for at in range(min(ends))}
             if not all(keys[end] in beside for end in ends):
-                return LinkTable(header, body, roles, cells.numbers[top])
+                return LinkTable(header, body.unmerged(), roles, cells.numbers[top])
     return None
 
 
@@ -89,7 +89,7 @@ def find_headerless_list(cells: Cells, context: ImportContext, required: bool) -
     weights, has_header = WeightReader(context), context.options.header
     starts = cells.header_candidates(has_header or None)
     top = next((index for index in starts if filled_count(cells.rows[index]) > 1), 0)
-    body = _split_at_arrows(cells.below(top - 1))
+    body = _split_at_arrows(cells.below(top - 1).unmerged())
     used = body.used_columns()
     if len(used) == 4 and _has_row_numbers(body, used, weights):
         del used[0]

@@ -154,7 +154,8 @@ class _ConceptList:
                 break
             if roles.keys() & {"id", "name"} and len(roles) >= min_roles:
                 kept = {role: at for role, at in roles.items() if role in _CONCEPT_ROLES}
-                records = [{role: row[at] for role, at in kept.items()} for row in cells.below(top).rows]
+                rows = cells.below(top).unmerged().rows
+                records = [{role: row[at] for role, at in kept.items()} for row in rows]
                 named = [record for record in records if record.get("id") or record.get("name")]
                 unused = [cell for at, cell in enumerate(header) if cell and at not in kept.values()]
                 if named and read_labelled_matrix(cells, ImportContext({})) is None:
