@@ -1,11 +1,12 @@
 """Reads cells as dates, with the month as a number or as an English or Russian name."""
 
 import re
-from collections.abc import Collection
+from collections.abc import Collection, Iterable
 from contextlib import suppress
 from datetime import datetime
 from functools import cache
 
+from apstudio.formats.cells.headers_and_totals import is_number
 from apstudio.i18n import _
 
 _NAME = r"[^\W\d_]{3,9}"
@@ -18,11 +19,13 @@ _TIME = (
 )
 # Excel writes a month as Jan-21, or in Russian as янв.21.
 _SHORT_MONTH = re.compile(rf"(?P<month>{_NAME})(?:\.?-|\.| ?')(?P<year>\d\d)")
+_DOTTED_MONTH = re.compile(r"(0?[1-9]|1[0-2])\.((?:1[89]|20)\d\d)")
 _FORMS = [
     re.compile(form + _TIME)
     for form in (
         rf"(?P<year>\d{{4}})([-/. ])(?P<month>\d\d?|{_NAME})\2{_DAY}",
         r"(?P<year>(?:19|20)\d\d)-(?P<month>\d\d)",
+        r"(?P<month>\d\d)/(?P<year>(?:19|20)\d\d)",
         # 1.2.10 is likelier a version than a date, and in 21-01-31 the year may come first.
         rf"(?!\d\.\d+\.\d\d$|\d+-\d+-\d\d\b){_DAY}(?P<mark>[-/.])(?P<month>\d\d?)(?P=mark){_YEAR}",
         rf"(?:{_NAME},? )?{_DAY}[-/. ]?{_MONTH},?[-/ ]?{_YEAR}",
@@ -43,6 +46,26 @@ def month_number(name: str) -> int | None:
 
 def is_date(text: str) -> bool:
     return bool(_parse_date(text, day_first=True) or _parse_date(text, day_first=False))
+
+
+def parse_dotted_month(text: str) -> datetime | None:
+    """Return the start of a month such as 12.2021, or None. The text may equally be a decimal number."""
+    match = _DOTTED_MONTH.fullmatch(text)
+    return datetime(int(match[2]), int(match[1]), 1) if match else None
+
+
+def parse_dotted_months(texts: Iterable[str]) -> dict[str, datetime]:
+    """Map each of a column's numerals to its month, if they are months such as 01.2021, or else return {}.
+
+    Decimal numbers such as 1.2011 and 1.2017 have no leading zero, and fit the form only in a narrow range.
+    """
+    months = {}
+    for text in filter(is_number, texts):
+        if not (month := parse_dotted_month(text)):
+            return {}
+        months[text] = month
+    is_certain = len({each.month for each in months.values()}) > 1 or any(text[0] == "0" for text in months)
+    return months if is_certain else {}
 
 
 def parse_dates(texts: Collection[str], for_sorting: bool = False) -> dict[str, datetime]:

@@ -6,7 +6,7 @@ from collections.abc import Collection
 from contextlib import suppress
 from datetime import datetime, timedelta
 
-from apstudio.formats.cells.dates import is_date, parse_dates
+from apstudio.formats.cells.dates import is_date, parse_dates, parse_dotted_month, parse_dotted_months
 from apstudio.formats.cells.headers_and_totals import is_number
 from apstudio.i18n import _
 from apstudio.model.tables import column_values
@@ -31,6 +31,9 @@ def parse_quantities(texts: Collection[str]) -> dict[str, float]:
     A percentage gives a fraction, as it does in a workbook, and a date gives a year with a fraction. Raise
     `ValueError` for mixed currencies, for dates among measurements, or if commas or dates are ambiguous.
     """
+    if months := parse_dotted_months(texts):
+        dates = parse_dates(texts) | months
+        return {text: _as_year(dates[text]) if text in dates else math.nan for text in texts}
     amounts = {text: _split_amount(text) for text in texts}
     currencies = sorted({unit for _numeral, unit in amounts.values() if len(unit) == 1} - {"%"})
     if len(currencies) > 1:
@@ -49,6 +52,12 @@ def parse_quantities(texts: Collection[str]) -> dict[str, float]:
         )
         raise ValueError(message.format(date=min(dates), number=min(others)))
     return values | {text: _as_year(date) for text, date in dates.items()}
+
+
+def month_as_year(number: float) -> float:
+    """Return a month that was read as a decimal number, such as 11.2021, as a year. Keep other numbers."""
+    month = parse_dotted_month(f"{number:.4f}") if round(number, 4) == number else None
+    return _as_year(month) if month else number
 
 
 def _split_amount(text: str) -> tuple[str, str]:

@@ -26,6 +26,7 @@ from apstudio.networks.learning.data import (
     require_rows,
 )
 from apstudio.networks.learning.encoder import Coder
+from apstudio.networks.learning.number_parsing import month_as_year
 from apstudio.networks.learning.table_columns import (
     guess_kinds,
     record_rows,
@@ -86,9 +87,21 @@ class ColumnScale:
             return np.fromiter(map(found.__getitem__, cells), np.float64, len(cells))
         if not self.values:
             return np.full(len(cells), np.nan)
-        numbers, knots, places = (np.array(each, np.float64) for each in (cells, self.values, self.places))
+        numbers, knots, places = (
+            np.array(each, np.float64) for each in (self.numbers(cells), self.values, self.places)
+        )
         kernels.interpolate(numbers, knots, places)
         return numbers
+
+    def numbers(self, cells: NDArray[np.float64]) -> NDArray[np.float64]:
+        """Return the cells of a numeric column in the units of training.
+
+        A month such as 11.2021 reads as a decimal number if it stands alone, so a scale of years converts it.
+        """
+        is_years = 1800 <= self.values[0] <= self.values[-1] <= 2100
+        return (
+            np.array(list(map(month_as_year, cells.tolist()))) if is_years and (cells < 13).any() else cells
+        )
 
     @cached_property
     def _indices(self) -> dict[str, int]:

@@ -12,6 +12,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from apstudio.errors import did_you_mean
+from apstudio.formats.cells.dates import parse_dotted_months
 from apstudio.formats.cells.headers_and_totals import is_index_header
 from apstudio.formats.cells.options import MISSING_MARKS
 from apstudio.i18n import _
@@ -206,7 +207,8 @@ def _parse_numbers(name: str, cells: Sequence[Any]) -> NDArray[np.float64]:
     if isinstance(cells, np.ndarray) and cells.dtype.kind in "biuf":
         return np.ascontiguousarray(cells, np.float64)
     with suppress(ValueError, TypeError):
-        return np.array([math.nan if cell == "" else cell for cell in cells], np.float64)
+        if not parse_dotted_months(map(str, cells)):
+            return np.array([math.nan if cell == "" else cell for cell in cells], np.float64)
     texts = list(map(cell_text, cells))
     try:
         values = parse_quantities(set(texts))

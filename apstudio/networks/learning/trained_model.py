@@ -89,7 +89,8 @@ class Model:
             scale = self._scales[name]
             if scale.kind != "number" or not scale.values:
                 continue
-            is_inside = (cells >= scale.values[0]) & (cells <= scale.values[-1])
+            numbers = scale.numbers(cells)
+            is_inside = (numbers >= scale.values[0]) & (numbers <= scale.values[-1])
             if not is_inside.any() and not np.isnan(cells).all():
                 outside.append(name)
         message = _("Outside the training range, so taken as its nearest end: {columns}")

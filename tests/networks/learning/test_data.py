@@ -151,6 +151,11 @@ def test_npz_files(tmp_path):
         (["01/01/2020", "07/02/2020", "12/31/2020"], [2020, 2020.5, 2020 + 365 / 366]),
         (["Jan 2020", "2 July 2020", "Thursday, July 2, 2020", "Jan-21"], [2020, 2020.5, 2020.5, 2021]),
         (["январь 2020", "2 июля 2020 г.", "янв.21", "02.07.20"], [2020, 2020.5, 2021, 2020.5]),
+        (["01.2021", "12.2021", "01.2022"], [2021, 2021 + 334 / 366, 2022]),
+        (["1.2021", "12.2021"], [2021, 2021 + 334 / 366]),
+        (["01/2021", "01/2022"], [2021, 2022]),
+        (["1.2011", "1.2017"], [1.2011, 1.2017]),
+        (["1.2021", "12.2021", "1.10"], [1.2021, 12.2021, 1.1]),
         (["02JUL2020", "01-Jan-99", "2021-01", "1/1/20 12:00 AM"], [2020.5, 1999, 2021, 2020]),
     ],
 )
@@ -194,3 +199,9 @@ def test_columns_are_found_in_another_spelling_unless_two_fit():
     ):
         with pytest.raises(ap.Error, match="There is no column"):
             table_columns.table_rows(table(**columns), kinds)
+
+
+def test_a_month_alone_is_classified_as_it_is_among_others():
+    months = [[f"{month:02}.{year}"] for year in (2020, 2021, 2022, 2023) for month in range(1, 13)]
+    model = ap.Classifier().fit(months, ["early"] * 24 + ["late"] * 24)
+    assert [model.predict([[month]])[0] for month in ("11.2020", "11.2023")] == ["early", "late"]

@@ -6,7 +6,13 @@ from datetime import datetime
 from itertools import pairwise
 from typing import Any
 
-from apstudio.formats.cells.dates import is_date, month_number, parse_dates
+from apstudio.formats.cells.dates import (
+    is_date,
+    month_number,
+    parse_dates,
+    parse_dotted_month,
+    parse_dotted_months,
+)
 from apstudio.i18n import _
 from apstudio.networks.maps.cognitive_map import name_key
 from apstudio.networks.maps.files.weights import parse_float
@@ -19,7 +25,6 @@ ROW_NUMBER = re.compile(r"#|№( ?п/п)?")
 _CALENDAR = re.compile(r"date|month|day|дата|месяц|день")
 _YEAR = re.compile(r"year|год")
 _PARTS_OF_YEAR = [re.compile(each) for each in ("quarter|квартал", "month|месяц", "week|неделя", "day|день")]
-_DOTTED_MONTH = re.compile(r"(0?[1-9]|1[0-2])\.(1[89]|20)\d\d")
 
 
 def find_matching(pattern: re.Pattern[str], headers: Iterable[str]) -> str | None:
@@ -37,9 +42,15 @@ def time_columns(columns: Mapping[str, list[str]]) -> list[str]:
     parts = [name for pattern in _PARTS_OF_YEAR if (name := find_matching(pattern, columns))]
     if parts and (year := find_matching(_YEAR, columns)):
         return [year, *parts]
-    dated = (name for name, cells in columns.items() if all(map(is_date, cells)))
+    dated = (name for name, cells in columns.items() if _holds_dates(cells))
     found = (find_matching(_TIME, columns), next(dated, None), find_matching(ROW_NUMBER, columns))
     return [name for name in found if name is not None][:1]
+
+
+def _holds_dates(cells: list[str]) -> bool:
+    """Return whether all cells are dates. One date throughout, such as that of an export, orders nothing."""
+    texts = set(cells)
+    return len(texts) > 1 and (all(map(is_date, texts)) or parse_dotted_months(texts).keys() == texts)
 
 
 def sort_runs(runs: Iterable[list[int]], times: Mapping[str, list[str]]) -> Iterator[list[int]]:
@@ -83,7 +94,7 @@ def _time_sort_keys(header: str, cells: list[str]) -> list[Any]:
     The whole column is read in the one way that suits most of its cells.
     """
     # As numbers, months such as 12.2020 and 01.2021 would sort by the month first.
-    if all(map(_DOTTED_MONTH.fullmatch, filter(None, cells))):
+    if all(map(parse_dotted_month, filter(None, cells))):
         return list(map(_period_key, cells))
     # 31.01 and 12.20 are not numbers either, but they do not tell the year for certain.
     if _CALENDAR.fullmatch(name_key(header)) and all(re.fullmatch(r"\d\d\.\d\d", cell) for cell in cells):
