@@ -17,6 +17,7 @@ _AMOUNT = re.compile(
     rf"(?P<sign>[-+−]?)(?P<before>{_UNIT})? ?(?P<bracket>\()?(?P<numeral>[-+−]?[\d.,][\d .,]*?)(?(bracket)\))"
     rf" ?(?P<after>{_UNIT})?"
 )
+_CURRENCY_SIGNS = {"USD": "$", "EUR": "€", "GBP": "£", "RUB": "₽", "руб": "₽", "р": "₽", "грн": "₴"}
 _COMMA_THOUSANDS = re.compile(r"[+-]?[1-9][0-9]{0,2},[0-9]{3}")
 
 
@@ -35,7 +36,8 @@ def parse_quantities(texts: Collection[str]) -> dict[str, float]:
         dates = parse_dates(texts) | months
         return {text: _as_year(dates[text]) if text in dates else math.nan for text in texts}
     amounts = {text: _split_amount(text) for text in texts}
-    currencies = sorted({unit for _numeral, unit in amounts.values() if len(unit) == 1} - {"%"})
+    units = {unit.rstrip(".") for _numeral, unit in amounts.values()} - {"", "%"}
+    currencies = sorted({_CURRENCY_SIGNS.get(unit, unit) for unit in units})
     if len(currencies) > 1:
         message = _("It has sums in both {first} and {second}. Convert them to one currency.")
         raise ValueError(message.format(first=currencies[0], second=currencies[1]))

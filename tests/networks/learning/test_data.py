@@ -177,6 +177,8 @@ def test_names_and_codes_are_not_dates(cells):
     ("cells", "message"),
     [
         (["$5", "€5"], "one currency"),
+        (["100 USD", "100 EUR"], "one currency"),
+        (["100 руб.", "$5"], "one currency"),
         (["0.8", "май.25"], "numbers into dates"),
         (["14.2", "2024-05-01"], "numbers into dates"),
         (["01/02/2020", "03/04/2020"], "day or the month"),
