@@ -21,6 +21,7 @@ _LABELS = {
     "separator": N_("Separator:"),
     "header": N_("Header:"),
     "missing": N_("Missing values:"),
+    "decimal": N_("Decimal mark:"),
     "names": N_("Names:"),
     "gather": N_("Same name:"),
     "layout": N_("Layout:"),
@@ -172,6 +173,8 @@ def _standard_choices(name: str) -> Choices:
     if name == "missing":
         extended = [(mark, *MISSING_MARKS) for mark in ("-", ".", "NULL", "-1", "-99", "-999", "unknown")]
         return [(_format_value(marks), marks) for marks in (MISSING_MARKS, ("?",), (), *extended)]
+    if name == "decimal":
+        return [(_("Point"), "."), (_("Comma"), ",")]
     if name == "gather":
         return [(_("Keep rows apart"), False), (_("Gather into one row"), True)]
     return []

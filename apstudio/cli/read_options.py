@@ -21,6 +21,7 @@ _HELP = {
     "separator": ("CHARACTER", _("What separates the cells: a character, tab or space.")),
     "header": ("ROW", _("The number of the header row, or none.")),
     "missing": ("MARKS", _("The marks of a missing value, with commas between, or none.")),
+    "decimal": ("MARK", _("The decimal mark, a point or a comma. With a comma, 1.250 is 1250.")),
     "names": ("COLUMN", _("The column of names, or none.")),
     "gather": (None, _("Join the rows that have the same name.")),
     "layout": ("LAYOUT", _("The layout of a map: matrix, links or survey.")),

@@ -224,3 +224,34 @@ def test_a_table_is_valid_json_in_any_output_encoding(tmp_path, monkeypatch):
     with pytest.raises(SystemExit):
         main(["table", str(path), "--json"])
     assert json.loads(output.buffer.getvalue())["rows"] == [["Zoé", "чай"]]
+
+
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        ("name;x\na;1.250\nb;980\n", [1250, 980]),
+        ("name;x;day\na;1.250;01.02.2024\nb;k.A.;02.02.2024\n", ["1250", "k.A."]),
+        ("name\tx\ty\na\t1.250\t0,5\nb\t-2.300\t1\n", [1250, -2300]),
+        ("name;x;part\na;1.250;1.1\nb;2.300,5;1.2\n", [1250, 2300.5]),
+        ("name,x\na,1.250\nb,2.300.000\n", [1250, 2300000]),
+        ('name,x,y\na,1.250,"0,5"\nb,3,1\n', [1250, 3]),
+        ("name;x\na;1.250 €\nb;980 €\n", ["1250 €", "980 €"]),
+        ("name,x\na,1.250\nb,980\n", [1.25, 980]),
+        ("name;x\na;1.250\nb;0.125\n", [1.25, 0.125]),
+        ("name;x;y\na;1.250;0.5\nb;2.375;<0.1\n", [1.25, 2.375]),
+        ('name,x,y\na,1.250,"1,3"\nb,2.375,"1,2,3"\n', [1.25, 2.375]),
+        ('name,x,y\na,1.250,"1,300"\nb,2.375,7\n', [1.25, 2.375]),
+    ],
+)
+def test_the_file_shows_whether_a_point_marks_thousands(write, text, expected):
+    assert [row["x"] for row in ap.read_table(write(text)).records()] == expected
+
+
+def test_both_decimal_marks_need_a_choice_and_names_are_kept(write):
+    path = write("id;x;y;z\n1.101;1.250;0,5;0.5\n")
+    with pytest.raises(AmbiguityError, match="decimal=','"):
+        ap.read_table(path)
+    assert ap.read_table(path, decimal=",").rows[0][:2] == ("1.101", "1250")
+    assert ap.read_table(path, decimal=".").rows[0][:2] == ("1.101", "1.250")
+    with pytest.raises(FileError, match="decimal mark must be"):
+        ap.read_table(path, decimal="dot")

@@ -8,7 +8,7 @@ from apstudio.errors import FileError, did_you_mean
 from apstudio.formats.files import file_error
 from apstudio.i18n import _
 
-DATA_OPTIONS = ("sheet", "encoding", "separator", "header", "missing")
+DATA_OPTIONS = ("sheet", "encoding", "separator", "header", "missing", "decimal")
 """The reading options for data to learn from or to fit a map to, whose rows need no names."""
 TABLE_OPTIONS = (*DATA_OPTIONS, "names", "gather")
 _LAYOUT_OPTIONS = ("layout", "header", "names", "source", "target", "weight", "sign")
@@ -29,6 +29,8 @@ class ReadOptions:
     """The number of the header row, counted from 1, or False if there is no header."""
     missing: tuple[str, ...] | None = None
     """The cell texts, such as NA, that stand for a missing value."""
+    decimal: str | None = None
+    """The decimal mark. If it is a comma, the point in a number such as 1.250 marks thousands."""
     names: str | Literal[False] | None = None
     """The header or number of the column that holds the rows' names, or False if there is none."""
     gather: bool | None = None

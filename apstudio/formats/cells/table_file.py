@@ -7,6 +7,11 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any, Literal
 
+from apstudio.formats.cells.decimal_mark import (
+    find_doubtful_columns,
+    guess_decimal_mark,
+    remove_thousands_marks,
+)
 from apstudio.formats.cells.headers_and_totals import (
     NAME_HEADERS,
     Rows,
@@ -69,8 +74,9 @@ def read_table(path: AnyPath, sheet: str | None = None, **options: Any) -> Table
     """Read a table from delimited text, ARFF or a workbook.
 
     The options are `sheet`, `encoding`, `separator`, `header` (the header's row number), `missing` (the texts
-    of missing values), `names` (the column of row names) and `gather` (whether to join rows of the same
-    name). Those left out are guessed. If the file is ambiguous, a `FileError` names the option to give.
+    of missing values), `decimal` (the decimal mark), `names` (the column of row names) and `gather` (whether
+    to join rows of the same name). Those left out are guessed. If the file is ambiguous, a `FileError` names
+    the option to give.
     """
     return read_table_file(path, ReadOptions.from_keywords({"sheet": sheet, **options}, TABLE_OPTIONS)).table
 
@@ -163,10 +169,12 @@ class _TableParser:
         if not has_header:
             self._headers = [f"column {number}" for number in range(1, len(used) + 1)]
             self._names_come_first = bool(self._options.gather)
+            self._read_thousands()
             return
         self._check_row_widths(header, body, used)
         self._replace_names_number([cell_at(header, index) for index in filled])
         self._headers = [cell_at(header, index) for index in used]
+        self._read_thousands()
         if len(body) > 1 and is_units_row(self._rows[0], self._rows[1:]):
             del self._rows[0]
             self._notes.append(_("Row {number} holds units and is left out.").format(number=min(body)))
@@ -224,6 +232,25 @@ class _TableParser:
             index = find_column(headers, self._options.names, self._sheet.place)
             if headers.index(headers[index]) == index:
                 self._options = replace(self._options, names=headers[index])
+
+    def _read_thousands(self) -> None:
+        """Rewrite numbers such as 1.250 as 1250, if the decimal mark of a text file is a comma."""
+        if self._options.decimal not in (None, ".", ","):
+            raise file_error(self._sheet.place, _("The decimal mark must be “.” or “,”."))
+        # A workbook stores its numbers as numbers.
+        found = {} if self._sheet.name else find_doubtful_columns(self._rows)
+        doubtful = {
+            at: cell for at, cell in found.items() if self._headers[at].casefold() not in NAME_HEADERS
+        }
+        if not doubtful:
+            return
+        mark = self._options.decimal or guess_decimal_mark(self._sheet, self._rows, doubtful)
+        self._options = replace(self._options, decimal=mark)
+        if mark == ",":
+            for index in doubtful:
+                remove_thousands_marks(self._rows, index)
+            message = _("The point in numbers such as “{text}” is read as a separator of thousands.")
+            self._notes.append(message.format(text=min(doubtful.values())))
 
     def _drop_row_numbers(self) -> None:
         """Remove the row numbers that R and pandas write under an empty header."""
