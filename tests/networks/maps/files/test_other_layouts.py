@@ -132,3 +132,28 @@ def test_a_zero_is_a_corner_only_at_the_start_of_its_row():
 def test_a_small_square_of_whole_numbers_is_not_guessed_at(text):
     with pytest.raises(ap.Error, match="a matrix or a list"):
         read(text)
+
+
+@pytest.mark.parametrize(
+    ("cause", "effect"),
+    [
+        ("Что влияет", "На что влияет"),
+        ("Кто влияет?", "На кого влияет?"),
+        ("Фактор", "На что влияет"),
+        ("От чего зависит", "Что зависит"),
+        ("Причины", "Следствия"),
+        ("Независимая переменная", "Зависимая переменная"),
+        ("Driven by", "Factor"),
+        ("influenced_by", "factor"),
+        ("Regulator", "Target"),
+        ("Input", "Output"),
+    ],
+)
+def test_headers_show_the_direction_in_either_order(cause, effect):
+    assert list(read(f"{cause};{effect};Вес\nRain;Crops;0,5\nCrops;Price;-1").values()) == [FARM]
+    assert list(read(f"{effect};{cause};Вес\nCrops;Rain;0,5\nPrice;Crops;-1").values()) == [FARM]
+
+
+@pytest.mark.parametrize("header", ["Event,Followed by", "Resource,Used by", "Цель,Результат"])
+def test_other_headers_leave_the_causes_first(header):
+    assert list(read(f"{header},Weight\nRain,Crops,0.5\nCrops,Price,-1").values()) == [FARM]

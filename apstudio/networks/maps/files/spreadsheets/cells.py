@@ -19,10 +19,13 @@ _CONCEPT = r"(node|concept|factor|variable|component|vertex|id|name|label|кон
 _ROLES = {
     "cause": rf"{_CONCEPT}(source|from|cause|causal|src|origin|sender|influencing){_CONCEPT}"
     rf"|{_CONCEPT}(influencer|driver|predictor){_CONCEPT}"
-    rf"|{_CONCEPT}(источник|причина|от|из|откуда|влияющий){_CONCEPT}|(vertex|node)1",
+    rf"|{_CONCEPT}(источник|причина|от|из|откуда|влияющий){_CONCEPT}|(vertex|node)1"
+    r"|(что|кто)(влияет|воздействует)|причины|отчегозависит"
+    r"|(влияющ|воздействующ|независим)\w\w(факторы?|переменн\w\w)?",
     "effect": rf"{_CONCEPT}(target|to|effect|dst|dest|destination|receiver|influenced|affected){_CONCEPT}"
     rf"|{_CONCEPT}(outcome|consequence){_CONCEPT}"
-    rf"|{_CONCEPT}(цель|следствие|при[её]мник|к|в|до|куда|зависимый){_CONCEPT}|(vertex|node)2",
+    rf"|{_CONCEPT}(цель|следствие|при[её]мник|к|в|до|куда|зависимый){_CONCEPT}|(vertex|node)2"
+    r"|на(что|кого)(влияет|воздействует)|(по)?следстви[яе]|чтозависит|зависим\w\w(факторы?|переменн\w\w)?",
     "weight": r"(edge|link|causal)?(weight|w|value|influence|strength|impact)s?"
     r"|(вес|сила|значение|влияние)(связи|влияния)?",
     "sign": r"sign|polarity|знак|полярность",
@@ -133,16 +136,16 @@ class Cells:
 
 def role_of(header: str) -> str:
     """Return what a column with this header holds, such as "cause" for From, or "" if that is unknown."""
-    match = _ROLE.fullmatch(_normalize_header(header))
+    match = _ROLE.fullmatch(normalize_header(header))
     return (match.lastgroup or "") if match else ""
 
 
 def is_summary(label: str) -> bool:
     """Return whether the label names a row or column of statistics, such as totals, and not a concept."""
-    return bool(_SUMMARY.fullmatch(_normalize_header(label)))
+    return bool(_SUMMARY.fullmatch(normalize_header(label)))
 
 
-def _normalize_header(header: str) -> str:
+def normalize_header(header: str) -> str:
     return _ASIDES.sub("", header[:80].casefold())
 
 

@@ -9,7 +9,7 @@ from apstudio.formats.files import file_error
 from apstudio.i18n import _
 from apstudio.networks.maps.cognitive_map import name_key
 from apstudio.networks.maps.files.context import ImportContext, format_names
-from apstudio.networks.maps.files.spreadsheets.cells import Cells, role_of
+from apstudio.networks.maps.files.spreadsheets.cells import Cells, normalize_header, role_of
 from apstudio.networks.maps.files.weights import (
     SEVERAL_NUMBERS,
     SIGN_LETTERS,
@@ -29,7 +29,13 @@ _SIGN_HEADER = re.compile(
     r"|colou?r|цвет"
     r"|знак|полярн|тип|вид|связ|характер|влияни|направлен"
 )
-_CAUSE_HEADER = re.compile(r"\w+ed by|depends on|independent.*|parents?|зависит от|что влияет")
+# These headers name the causes only beside another column of concepts. Followed by and Used by do not.
+_CAUSE_HEADER = re.compile(
+    r"(influenced|affected|caused|driven|determined|impacted|regulated|controlled|preceded|triggered|produced"
+    r"|activated|inhibited|increased|decreased|reduced|explained|predicted)by"
+    r"|dependson|dueto|resultsfrom|independent.*|parents?|inputs?|start|antecedent"
+    r"|зависитот|подвлиянием|обусловлен.?|начало"
+)
 _NO_SIGNS = {"", "-", "–", "—", "directed", "undirected", "mutual"}
 
 
@@ -110,7 +116,7 @@ def find_headerless_list(cells: Cells, context: ImportContext, required: bool) -
         in_doubt = has_header and len(used) == 2 and not any(map(role_of, first))
         has_header &= len(body) > 1
     if has_header:
-        if role_of(first[1]) == "cause" or _CAUSE_HEADER.fullmatch(first[1].casefold()):
+        if _is_effect_first(*first[:2]):
             roles |= {"cause": used[1], "effect": used[0]}
             first[:2] = first[1], first[0]
         table = LinkTable(body.rows[0], body.below(0), roles, body.numbers[0])
@@ -125,6 +131,13 @@ def find_headerless_list(cells: Cells, context: ImportContext, required: bool) -
     if has_header and not required:
         context.note(_("These columns were read as cause, effect and weight: {names}."), first)
     return table
+
+
+def _is_effect_first(first: str, second: str) -> bool:
+    """Return whether the headers of two columns of concepts show that the effects are in the first."""
+    if role_of(second) == "cause" or _CAUSE_HEADER.fullmatch(normalize_header(second)):
+        return role_of(first) != "cause"
+    return role_of(first) == "effect" and role_of(second) not in ("effect", "end")
 
 
 def _has_row_numbers(body: Cells, used: list[int], weights: WeightReader) -> bool:
