@@ -255,3 +255,25 @@ def test_both_decimal_marks_need_a_choice_and_names_are_kept(write):
     assert ap.read_table(path, decimal=".").rows[0][:2] == ("1.101", "1.250")
     with pytest.raises(FileError, match="decimal mark must be"):
         ap.read_table(path, decimal="dot")
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        '"w" "h"\n"kg" "cm"\n"a" 1 2\n"b" 3 4\n"c" 5 6\n',
+        '"w" "h"\n"1" "kg" "cm"\n"2" 1 2\n"3" 3 4\n',
+        '"w","h"\n"kg","mmHg"\n"1",1,2\n"2",3,4\n',
+        "w\th\nkg\tcm\na\t1\t2\nb\t3\t4\n",
+        ",name,w,h\n0,,kg,mmHg\n1,a,1,2\n2,b,3,4\n",
+        '"w" "h"\n"a" 1 2\n"w" "h"\n"b" 3 4\n"c" 5 6\n',
+    ],
+)
+def test_units_and_repeated_headers_are_left_out_of_tables_from_r_and_pandas(write, text):
+    assert [(row["w"], row["h"]) for row in ap.read_table(write(text)).records()[:2]] == [(1, 2), (3, 4)]
+
+
+@pytest.mark.parametrize(
+    "text", ["1,2,3\n3,2,1\n1,2,3\n", "A,B\nA,B\nA,A\nB,B\n", ",sex,dose\n0,m,<5\n1,f,2\n2,m,4\n"]
+)
+def test_data_that_looks_like_a_header_or_units_is_kept(write, text):
+    assert len(ap.read_table(write(text), header=1).rows) == text.count("\n") - 1

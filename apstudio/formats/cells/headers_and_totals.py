@@ -76,6 +76,11 @@ def find_extra_headers(header: list[str], body: Rows) -> set[int]:
     first = list(islice(body, 2))
     is_qualtrics = len(first) == 2 and body[first[1]][0].startswith('{"ImportId"')
     repeated = {number for number, row in body.items() if row == header} if len(header) > 1 else set()
+    if repeated:
+        # Under a header such as 1,2,3 or A,B,C, the same cells may well be a row of answers.
+        values = _sample_columns(len(header), [row for row in body.values() if row != header])
+        if all(is_number(cell) or cell in column for cell, column in zip(header, values, strict=True)):
+            repeated.clear()
     return repeated.union(first if is_qualtrics else ())
 
 
@@ -96,6 +101,14 @@ def is_units_row(row: list[str], body: Sequence[list[str]]) -> bool:
     name = row[0].strip("-–—")
     all_known = all(_UNIT.fullmatch(cell) for cell in row[1:] if cell.strip("-–—"))
     return not name or bool(_UNIT.fullmatch(name)) or (all_known and name.casefold() in ("text", "string"))
+
+
+def has_known_units(row: list[str], body: Sequence[list[str]]) -> bool:
+    """Return whether `row` has no numbers, and a common unit such as kg above a column of numbers."""
+    columns = zip(row, _sample_columns(len(row), body[:_SAMPLE_ROWS]), strict=True)
+    return not any(map(is_number, row)) and any(
+        _UNIT.fullmatch(cell) and values and all(map(is_number, values)) for cell, values in columns
+    )
 
 
 def is_totals_row(row: list[str], body: Sequence[list[str]]) -> bool:

@@ -4,6 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
+from itertools import islice
 from pathlib import Path
 from typing import Any, Literal
 
@@ -18,6 +19,7 @@ from apstudio.formats.cells.headers_and_totals import (
     cell_at,
     find_extra_headers,
     find_header,
+    has_known_units,
     is_number,
     is_totals_row,
     is_units_row,
@@ -153,12 +155,12 @@ class _TableParser:
         self._text_columns = [name for name, flag in zip(header, flags, strict=True) if "S" in flag]
         self._names_come_first = has_header and not height
         body = {number: row for number, row in rows.items() if number >= top + (height or has_header)}
-        if has_header and self._lacks_row_names_header(header, body):
-            header = ["", *header]
         if extra := find_extra_headers(header, body):
             body = {number: row for number, row in body.items() if number not in extra}
             message = _("Rows that continue or repeat the header are left out: {numbers}.")
             self._notes.append(message.format(numbers=join_names(list(map(str, sorted(extra))), 5)))
+        if has_header and self._lacks_row_names_header(header, aligned := _align_units(header, body)):
+            header, body = ["", *header], aligned
         body = fill_merged(body, sheet.merges)
         filled = used_columns([header, *body.values()])
         used = [index for index in filled if "i" not in cell_at(flags, index)]
@@ -176,12 +178,18 @@ class _TableParser:
         self._headers = [cell_at(header, index) for index in used]
         self._read_thousands()
         if len(body) > 1 and is_units_row(self._rows[0], self._rows[1:]):
-            del self._rows[0]
-            self._notes.append(_("Row {number} holds units and is left out.").format(number=min(body)))
+            self._drop_units(min(body))
         if len(self._rows) > 2 and is_totals_row(self._rows[-1], self._rows[:-1]):
             del self._rows[-1]
             self._notes.append(_("Row {number} holds totals and is left out.").format(number=max(body)))
         self._drop_row_numbers()
+        # R and pandas number a row of units like any other.
+        if len(self._headers) < len(used) and has_known_units(self._rows[0], self._rows[1:]):
+            self._drop_units(min(body))
+
+    def _drop_units(self, number: int) -> None:
+        del self._rows[0]
+        self._notes.append(_("Row {number} holds units and is left out.").format(number=number))
 
     def _check_format(self, rows: Rows) -> None:
         first = " ".join(rows[min(rows)])
@@ -201,7 +209,7 @@ class _TableParser:
         names = [row[0] for row in body.values()]
         if len(set(names)) < len(names):
             return False
-        if all(map(str.isdecimal, names)):
+        if all(map(str.isdecimal, names[not names[0] :])):
             return True
         # A table that merely has a short header holds lists of features, not measurements.
         has_values = len(header) > 2 or any(map(_holds_values, zip(*body.values(), strict=True)))
@@ -317,6 +325,14 @@ class _TableParser:
                 replacements[""] = "-"
             for row in self._rows:
                 row[index] = replacements.get(row[index], row[index])
+
+
+def _align_units(header: list[str], body: Rows) -> Rows:
+    """Return the rows with an empty name added to a row of units that is as short as the header."""
+    for number, row in islice(body.items(), 1):
+        if len(row) == len(header) and is_units_row(["", *row], list(body.values())[1:]):
+            return body | {number: ["", *row]}
+    return body
 
 
 def _holds_values(column: Iterable[str]) -> bool:
