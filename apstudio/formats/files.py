@@ -24,9 +24,16 @@ def file_error(name: AnyPath, message: str, place: str = "") -> FileError:
     return FileError(": ".join(part for part in (str(name), place, message) if part))
 
 
+def require_path(path: object) -> Path:
+    """Return the argument of a public function as a `Path`, or raise `FileError` if it is no path."""
+    if not isinstance(path, str | os.PathLike):
+        raise FileError(_("The path of a file is needed, not {value}.").format(value=f"{path!r:.60}"))
+    return Path(path)
+
+
 def real_path(path: AnyPath) -> Path:
     # Unlike Path.resolve before Python 3.13, this does not raise on a loop of links.
-    return Path(os.path.realpath(path))
+    return Path(os.path.realpath(require_path(path)))
 
 
 @contextmanager

@@ -217,9 +217,17 @@ class Engine:
 
     def set_memories(self, memories: Mapping[str, Any]) -> None:
         """Replace what classifiers and their coders have learned, by node ID, and start a new history."""
+        drivers = self.fields.drivers.by_node
+        if not isinstance(memories, Mapping) or not all(
+            self.project.node(node).id in drivers and (memory is None or hasattr(memory, "arrays"))
+            for node, memory in memories.items()
+        ):
+            raise ActionError(
+                _("set_memories takes a dict of what classifiers and their coders have learned, by ID.")
+            )
         self.revisions.drop_future()
         for node, memory in memories.items():
-            self.fields.drivers.by_node[node].memory = memory
+            drivers[node].memory = memory
             self.revisions.advance(node, None, by_hand=True, anew=True)
         self._start_history(self.history.budget)
 

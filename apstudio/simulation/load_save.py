@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from apstudio.errors import FileError, RunWarning
-from apstudio.formats.files import AnyPath, real_path
+from apstudio.formats.files import AnyPath, real_path, require_path
 from apstudio.formats.projects import storage
 from apstudio.formats.projects.storage import StateBackup
 from apstudio.i18n import _
@@ -19,7 +19,7 @@ def load(path: AnyPath) -> Project:
 
     Raises `FileError` if the file cannot be read or is not a valid project.
     """
-    seen = storage.read_stamp(path)
+    seen = storage.read_stamp(require_path(path))
     project = storage.load(path)
     project.file_stamps[real_path(path)] = seen
     return project

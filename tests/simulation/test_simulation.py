@@ -247,6 +247,16 @@ def test_every_query_is_a_documented_method():
         (lambda sim, wrong: sim.synapses(wrong, [0], [0]), "no node"),
         (lambda sim, wrong: sim.sample(wrong, 2), "list of items|from 0 to 1"),
         (lambda sim, wrong: sim.project.set_table("pets", wrong or "pets.csv"), "read_table"),
+        (ap.Simulation.set_memories, "takes a dict"),
+        (lambda sim, wrong: sim.set_memories({sim.project.nodes[0].id: wrong}), "takes a dict"),
+        (lambda sim, wrong: ap.load(wrong), "path of a file"),
+        (lambda sim, wrong: ap.resume(wrong), "path of a file"),
+        (lambda sim, wrong: ap.save(sim, wrong), "path of a file"),
+        (lambda sim, wrong: ap.save(sim, wrong, overwrite=True), "path of a file"),
+        (lambda sim, wrong: ap.read_table(wrong), "path of a file"),
+        (lambda sim, wrong: ap.read_maps(wrong), "path of a file"),
+        (lambda sim, wrong: ap.write_map(ap.CognitiveMap(["A"]), wrong), "path of a file"),
+        (lambda sim, wrong: ap.write_map(wrong, "a.csv"), "the map first"),
     ],
 )
 def test_an_argument_of_the_wrong_type_gets_a_clear_error(project, call, message, wrong):

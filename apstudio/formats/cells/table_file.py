@@ -5,7 +5,6 @@ from collections import Counter
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from itertools import islice
-from pathlib import Path
 from typing import Any, Literal
 
 from apstudio.formats.cells.decimal_mark import (
@@ -42,7 +41,7 @@ from apstudio.formats.cells.sheets import (
     select_sheet,
 )
 from apstudio.formats.cells.workbook import fill_merged
-from apstudio.formats.files import AnyPath, file_error
+from apstudio.formats.files import AnyPath, file_error, require_path
 from apstudio.i18n import N_, _
 from apstudio.model.tables import Table, is_yes_or_no, unused_names
 from apstudio.text_utils import join_names
@@ -84,7 +83,7 @@ def read_table(path: AnyPath, sheet: str | None = None, **options: Any) -> Table
 
 
 def read_table_file(path: AnyPath, options: ReadOptions) -> TableReading:
-    return parse_table(select_sheet(read_sheets(Path(path), options), options.sheet))
+    return parse_table(select_sheet(read_sheets(require_path(path), options), options.sheet))
 
 
 def parse_table(sheet: Sheet) -> TableReading:

@@ -21,7 +21,7 @@ from apstudio.formats.cells import sheets
 from apstudio.formats.cells.options import MAP_OPTIONS, ReadOptions
 from apstudio.formats.cells.workbook import is_workbook
 from apstudio.formats.cells.writing import unescape_formula
-from apstudio.formats.files import AnyPath, file_error, read_bytes
+from apstudio.formats.files import AnyPath, file_error, read_bytes, require_path
 from apstudio.i18n import N_, _
 from apstudio.networks.maps.cognitive_map import CognitiveMap, distinct_names
 from apstudio.networks.maps.files.context import (
@@ -97,7 +97,7 @@ def import_maps(
 ) -> MapImport:
     """Read the cognitive maps in a file, and return them with a record of how the file was read."""
     context = ImportContext(validate_scale(scale), ReadOptions.from_keywords(options, MAP_OPTIONS))
-    return import_source(Path(path), context, transpose)
+    return import_source(require_path(path), context, transpose)
 
 
 def import_pasted(

@@ -5,8 +5,9 @@ from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import BinaryIO
 
+from apstudio.errors import FileError
 from apstudio.formats.cells.writing import Row, sheet_name, write_csv, write_xlsx
-from apstudio.formats.files import AnyPath, file_error, write_file
+from apstudio.formats.files import AnyPath, file_error, require_path, write_file
 from apstudio.i18n import _
 from apstudio.networks.maps.cognitive_map import CognitiveMap
 from apstudio.networks.maps.files.graphml import write_graphml
@@ -28,7 +29,9 @@ def write_map(cognitive_map: CognitiveMap, path: AnyPath, *, warn: bool = True) 
     Only GraphML keeps everything. Unless `warn` is false, an `ExportWarning` names what another format would
     drop, before the file is written.
     """
-    write = _WRITERS.get(Path(path).suffix.casefold())
+    if not isinstance(cognitive_map, CognitiveMap):
+        raise FileError(_("Give the map first and the path second: apstudio.write_map(map, path)."))
+    write = _WRITERS.get(require_path(path).suffix.casefold())
     if write is None:
         raise file_error(
             path, _("End the name with .graphml, which keeps the whole map, or with .xlsx, .csv or .mmp.")
