@@ -136,6 +136,12 @@ def faded(colour: str, opacity: float) -> QColor:
     return result
 
 
+def sign_colour(value: float, opacity: float = 1) -> QColor:
+    """Return the colour of excitation for a positive value, and otherwise that of inhibition."""
+    colours = theme.current()
+    return faded(colours.excitation if value > 0 else colours.inhibition, opacity)
+
+
 def icon(name: str, colour: str | None = None) -> QIcon:
     """Return a Material Design icon by name. If its colour is a theme colour, it follows the theme."""
     colours = theme.current()

@@ -31,6 +31,13 @@ class Theme:
     def colours(self) -> tuple[str, ...]:
         return (*(each for each in vars(self).values() if isinstance(each, str)), *self.series)
 
+    def series_colour(self, number: int) -> str:
+        """Return the colour of the curve, bar or node kind with this index. The colours repeat."""
+        return self.series[number % len(self.series)]
+
+    def severity_colour(self, severity: str) -> str:
+        return self.error if severity == "error" else self.warning
+
 
 LIGHT = Theme(
     background="#f6f7f9",

@@ -152,7 +152,7 @@ class Palette(QListWidget):
         colours = theme.current()
         for row, entry in enumerate(self._entries):
             if isinstance(entry, Kind):
-                self.item(row).setIcon(_icon(entry, style.kind_colour(self._kinds.index(entry))))
+                self.item(row).setIcon(_icon(entry, colours.series_colour(self._kinds.index(entry))))
             elif entry or self.block_file(row):
                 self.item(row).setIcon(_block_icon(colours.accent if entry else colours.warning, not entry))
 

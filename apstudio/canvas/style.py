@@ -82,12 +82,6 @@ def brush(colour: str) -> QBrush:
     return QBrush(QColor(colour))
 
 
-def kind_colour(number: int) -> str:
-    """Return the colour of the node kind that has this index in the diagram's `kinds`."""
-    series = theme.current().series
-    return series[number % len(series)]
-
-
 def format_option(option: Option, value: Any) -> str:
     if isinstance(option, Choice):
         value = _(option.captions[value])

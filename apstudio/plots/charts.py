@@ -149,8 +149,7 @@ class ThemedPlot(pg.PlotWidget):  # type: ignore[misc]
 
 
 def _series_style(number: int) -> tuple[str, str]:
-    colours = theme.current().series
-    return colours[number % len(colours)], SYMBOLS[number % len(SYMBOLS)]
+    return theme.current().series_colour(number), SYMBOLS[number % len(SYMBOLS)]
 
 
 def _set_points(series: pg.PlotDataItem, number: int, points: Points) -> None:

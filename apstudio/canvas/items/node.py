@@ -118,7 +118,7 @@ class NodeItem(BoxItem):
             self._draw_low_detail(painter, zoom)
 
     def colour(self) -> str:
-        return self.custom_colour or style.kind_colour(self._kind_number)
+        return self.custom_colour or theme.current().series_colour(self._kind_number)
 
     def fill_colour(self) -> str:
         return blend(self.colour(), theme.current().surface, 0.5 if self.activity.count else 0.15)

@@ -43,8 +43,7 @@ class BarSeries(NamedTuple):
 
     @property
     def colour(self) -> str:
-        palette = theme.current().series
-        return palette[self.number % len(palette)]
+        return theme.current().series_colour(self.number)
 
     @property
     def extremes(self) -> Floats:

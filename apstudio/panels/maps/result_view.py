@@ -15,7 +15,7 @@ from apstudio.i18n import N_, _
 from apstudio.networks.maps.cognitive_map import natural_key
 from apstudio.networks.maps.formatting import format_number
 from apstudio.panels.maps.bar_chart import ChartData
-from apstudio.style import faded, named, plain_tooltip
+from apstudio.style import faded, named, plain_tooltip, sign_colour
 from apstudio.widgets import HeadedTableModel, Index, Role, add_menu_action, copy_cells, tool_button
 
 TABLE_FORMATS = {".xlsx": N_("Excel workbook (*.xlsx)"), ".csv": N_("Table as CSV (*.csv)")}
@@ -63,11 +63,6 @@ def named_row(name: str, *cells: ResultCell, tip: str = "") -> ResultRow:
 
 def number_cell(number: float, signed: bool = False, **style: Any) -> ResultCell:
     return ResultCell(format_number(number, signed), float(number), **style)
-
-
-def sign_colour(value: float, strength: float = 1) -> QColor:
-    colours = theme.current()
-    return faded(colours.excitation if value > 0 else colours.inhibition, strength)
 
 
 def tint_colour(share: float) -> QColor | None:

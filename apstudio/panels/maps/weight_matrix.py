@@ -12,8 +12,8 @@ from apstudio import theme
 from apstudio.networks.maps import CognitiveMap
 from apstudio.networks.maps.formatting import describe_link_with_opinions, format_number
 from apstudio.networks.maps.links import pair_keys
-from apstudio.panels.maps.result_view import sign_colour, tint_colour
-from apstudio.style import plain_tooltip
+from apstudio.panels.maps.result_view import tint_colour
+from apstudio.style import plain_tooltip, sign_colour
 from apstudio.widgets import HeadedTableModel, Index, Role
 
 _MIN_BLOCK_PIXELS = 2

@@ -117,7 +117,7 @@ class CodeEditor(QPlainTextEdit):
             cursor.setPosition(start + utf16_length(text[:begin]))
             cursor.setPosition(start + utf16_length(text[:end]), _KEEP_ANCHOR)
             mark = QTextEdit.ExtraSelection()
-            colour = colours.error if problem.severity == "error" else colours.warning
+            colour = colours.severity_colour(problem.severity)
             mark.cursor = cursor
             mark.format.setUnderlineStyle(QTextCharFormat.UnderlineStyle.WaveUnderline)
             mark.format.setUnderlineColor(QColor(colour))

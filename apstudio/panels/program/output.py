@@ -91,8 +91,7 @@ class OutputPanel(QTextBrowser):
             self._navigator.panel_requested.emit("output")
 
     def _write_problem(self, problem: Problem) -> None:
-        colours = theme.current()
-        style = text_format(colours.error if problem.severity == "error" else colours.warning)
+        style = text_format(theme.current().severity_colour(problem.severity))
         if (problem.node, problem.link, problem.line) == (None, None, None):
             self._write(problem.message, style)
         else:

@@ -104,10 +104,9 @@ class SweepPlot(Charts):
         while self.bars:
             self.plot.removeItem(self.bars.pop())
         super()._draw()
-        colours = theme.current().series
         for number, points in enumerate(islice(self.curves.series.values(), MAX_SERIES)):
             x, mean, spread = np.array(points).T
-            pen = pg.mkPen(faded(colours[number % len(colours)], 0.7), width=1)
+            pen = pg.mkPen(faded(theme.current().series_colour(number), 0.7), width=1)
             self.bars.append(
                 pg.ErrorBarItem(x=x, y=mean, height=2 * spread, beam=np.ptp(x) * _ERROR_BAR_CAP, pen=pen)
             )

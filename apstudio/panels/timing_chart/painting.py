@@ -110,7 +110,7 @@ class ChartPainter:
             if is_selected:
                 self._painter.fillRect(rect.adjusted(0, rect.height() - 3, 0, 0), QColor(colours.accent))
             if problem := marks.problems.get(column.line):
-                colour = colours.error if problem.severity == "error" else colours.warning
+                colour = colours.severity_colour(problem.severity)
                 self._painter.fillRect(rect, faded(colour, 0.25))
             centre = geometry.gutter_rect(index).center() + QPoint(1, 2)
             if column.line in marks.breakpoints:

@@ -10,7 +10,7 @@ from apstudio import theme
 from apstudio.i18n import N_, _
 from apstudio.panels.learn.views.grid import GridColumn, GridView, format_share
 from apstudio.panels.learn.views.pictures import PixelRange, Pixels, heat_image, picture_image
-from apstudio.style import faded, named, plain_label
+from apstudio.style import named, plain_label, sign_colour
 from apstudio.text_utils import truncate
 from apstudio.widgets import Index, PictureView, hbox, placeholder_label, stack_pages, vbox
 
@@ -28,12 +28,10 @@ class WeightBars(QStyledItemDelegate):
 
     def paint(self, painter: QPainter, option: QStyleOptionViewItem, index: Index) -> None:
         super().paint(painter, option, index)
-        share, colours = float(index.data()) / self.largest, theme.current()
+        share = float(index.data()) / self.largest
         area = QRectF(option.rect).adjusted(option.fontMetrics.horizontalAdvance("+100.0") + 4, 4, -3, -4)
         bar = QRectF(area.center().x(), area.top(), share * area.width() / 2, area.height())
-        painter.fillRect(
-            bar.normalized(), faded(colours.excitation if share > 0 else colours.inhibition, 0.5)
-        )
+        painter.fillRect(bar.normalized(), sign_colour(share, 0.5))
 
 
 class EvidenceView(QWidget):
