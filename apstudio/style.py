@@ -4,8 +4,8 @@ import html
 from typing import Any, TypeVar
 
 import qtawesome
-from PySide6.QtCore import QEvent, QObject, Qt
-from PySide6.QtGui import QColor, QFont, QFontDatabase, QIcon, QPalette
+from PySide6.QtCore import QEvent, QObject, QSize, Qt
+from PySide6.QtGui import QColor, QFont, QFontDatabase, QIcon, QPalette, QPixmap
 from PySide6.QtWidgets import QAbstractSpinBox, QApplication, QComboBox, QLabel, QProxyStyle, QSlider, QWidget
 
 from apstudio import theme
@@ -140,6 +140,14 @@ def sign_colour(value: float, opacity: float = 1) -> QColor:
     """Return the colour of excitation for a positive value, and otherwise that of inhibition."""
     colours = theme.current()
     return faded(colours.excitation if value > 0 else colours.inhibition, opacity)
+
+
+def blank_pixmap(size: QSize, pixel_ratio: float) -> QPixmap:
+    """Return a transparent pixmap of this logical size and device pixel ratio."""
+    picture = QPixmap(size * pixel_ratio)
+    picture.setDevicePixelRatio(pixel_ratio)
+    picture.fill(Qt.GlobalColor.transparent)
+    return picture
 
 
 def icon(name: str, colour: str | None = None) -> QIcon:

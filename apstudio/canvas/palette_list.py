@@ -38,7 +38,7 @@ from apstudio.model.copying.blocks import Block
 from apstudio.model.diagram import Diagram
 from apstudio.model.elements import Node
 from apstudio.model.kinds import Kind
-from apstudio.style import plain_tooltip
+from apstudio.style import blank_pixmap, plain_tooltip
 from apstudio.text_utils import truncate
 from apstudio.theme import blend
 from apstudio.widgets import ENTER_KEYS
@@ -270,7 +270,7 @@ def _canvas_at(position: QPoint) -> Canvas | None:
 
 
 def _render_item(item: BoxItem, zoom: float, pixel_ratio: float) -> QPixmap:
-    pixmap = style.blank_pixmap((item.rect().size() * zoom).toSize(), pixel_ratio)
+    pixmap = blank_pixmap((item.rect().size() * zoom).toSize(), pixel_ratio)
     with QPainter(pixmap) as painter:
         painter.setRenderHint(QPainter.RenderHint.Antialiasing)
         painter.setOpacity(0.75)
@@ -316,7 +316,7 @@ def _block_icon(colour: str, is_broken: bool) -> QIcon:
 def _paint_icon(draw: Callable[[QPainter], None]) -> QIcon:
     icon = QIcon()
     for pixel_ratio in (1, 2, 3):
-        pixmap = style.blank_pixmap(_ICON, pixel_ratio)
+        pixmap = blank_pixmap(_ICON, pixel_ratio)
         with QPainter(pixmap) as painter:
             painter.setRenderHint(QPainter.RenderHint.Antialiasing)
             painter.translate(_ICON.width() / 2, _ICON.height() / 2)

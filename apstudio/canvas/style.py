@@ -8,8 +8,8 @@ from typing import Any, cast
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
-from PySide6.QtCore import QLineF, QRectF, QSize, Qt
-from PySide6.QtGui import QBrush, QColor, QFont, QFontMetricsF, QPainter, QPen, QPixmap
+from PySide6.QtCore import QLineF, QRectF, Qt
+from PySide6.QtGui import QBrush, QColor, QFont, QFontMetricsF, QPainter, QPen
 from shiboken6 import wrapInstance
 
 from apstudio import theme
@@ -187,14 +187,6 @@ def draw_lines(painter: QPainter, lines: ArrayLike) -> None:
     if len(ends):
         # A pair has the memory layout of a QLineF, so Qt reads the array with no Python object for each line.
         painter.drawLines(cast(QLineF, wrapInstance(ends.ctypes.data, QLineF)), len(ends))
-
-
-def blank_pixmap(size: QSize, pixel_ratio: float) -> QPixmap:
-    """Return a transparent pixmap of this logical size and device pixel ratio."""
-    picture = QPixmap(size * pixel_ratio)
-    picture.setDevicePixelRatio(pixel_ratio)
-    picture.fill(Qt.GlobalColor.transparent)
-    return picture
 
 
 def square(centre: complex, radius: float) -> QRectF:

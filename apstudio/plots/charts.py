@@ -7,8 +7,8 @@ from itertools import islice
 import numpy as np
 import pyqtgraph as pg
 from pyqtgraph.graphicsItems.ScatterPlotItem import drawSymbol
-from PySide6.QtCore import QPoint, QRect, QRectF, Qt
-from PySide6.QtGui import QIcon, QPainter, QPaintEvent, QPixmap
+from PySide6.QtCore import QPoint, QRect, QRectF, QSize, Qt
+from PySide6.QtGui import QIcon, QPainter, QPaintEvent
 from PySide6.QtWidgets import QFrame, QListWidget, QListWidgetItem, QWidget
 
 from apstudio import theme
@@ -16,7 +16,7 @@ from apstudio.i18n import _, ngettext
 from apstudio.plots.image_export import ExportPart
 from apstudio.plots.labels import PADDING, draw_label, label_width, margin_width, one_line, row_height
 from apstudio.plots.lazy_view import LazyView, Placeholder
-from apstudio.style import plain_tooltip
+from apstudio.style import blank_pixmap, plain_tooltip
 from apstudio.widgets import hbox, stack_pages, stack_vertically
 
 SYMBOLS = ("o", "s", "t1", "d", "star")
@@ -162,8 +162,7 @@ def _set_points(series: pg.PlotDataItem, number: int, points: Points) -> None:
 
 
 def _icon(colour: str, symbol: str) -> QIcon:
-    pixmap = QPixmap(32, 32)
-    pixmap.fill(Qt.GlobalColor.transparent)
+    pixmap = blank_pixmap(QSize(32, 32), 1)
     with QPainter(pixmap) as painter:
         _paint_mark(painter, pixmap.rect(), colour, symbol)
     return QIcon(pixmap)

@@ -26,7 +26,7 @@ from apstudio.examples import example_texts
 from apstudio.formats.projects.storage import load
 from apstudio.i18n import N_, _
 from apstudio.model.project import Project
-from apstudio.style import icon, named, plain_label, plain_tooltip
+from apstudio.style import blank_pixmap, icon, named, plain_label, plain_tooltip
 from apstudio.widgets import hbox, tool_button, vbox
 
 _START_BUTTONS = (
@@ -122,7 +122,7 @@ class StartPage(QFrame):
 
 def _draw_thumbnail(project: Project | None, pixel_ratio: float) -> QPixmap:
     """Return a framed picture of the project's diagram, or of the graph inside its only node."""
-    pixmap = style.blank_pixmap(_PICTURE, pixel_ratio)
+    pixmap = blank_pixmap(_PICTURE, pixel_ratio)
     frame = QRectF(1, 1, _PICTURE.width() - 2, _PICTURE.height() - 2)
     with QPainter(pixmap) as painter:
         painter.setRenderHints(QPainter.RenderHint.Antialiasing | QPainter.RenderHint.TextAntialiasing)

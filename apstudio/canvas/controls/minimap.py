@@ -13,6 +13,7 @@ from apstudio.canvas.items.node import NodeItem
 from apstudio.canvas.scene.scene import DiagramScene
 from apstudio.canvas.zoomable_view import ZoomableView
 from apstudio.i18n import _
+from apstudio.style import blank_pixmap
 
 _SIZE = QSize(160, 100)
 _GAP = 8
@@ -79,7 +80,7 @@ class Minimap(QWidget):
     @cached_property
     def _picture(self) -> QPixmap:
         colours, shrinking = theme.current(), self._transform
-        picture = style.blank_pixmap(self.size(), self.devicePixelRatioF())
+        picture = blank_pixmap(self.size(), self.devicePixelRatioF())
         picture.fill(QColor(colours.surface))
         with QPainter(picture) as painter:
             painter.setTransform(shrinking)

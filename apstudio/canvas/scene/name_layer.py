@@ -17,6 +17,7 @@ from apstudio.canvas.items.node import NodeItem
 from apstudio.canvas.items.shapes import from_qt
 from apstudio.canvas.routing.boxes import Boxes
 from apstudio.canvas.scene.layer_cache import LayerCache
+from apstudio.style import blank_pixmap
 
 _SIZE = 10
 _LINE_HEIGHT = 11
@@ -115,7 +116,7 @@ def _cells(start: float, length: float) -> range:
 
 
 def _draw_frame(size: QSize, pixel_ratio: float, border: tuple[str, float], fill: str) -> QPixmap:
-    picture = style.blank_pixmap(size, pixel_ratio)
+    picture = blank_pixmap(size, pixel_ratio)
     with QPainter(picture) as painter:
         painter.setRenderHint(QPainter.RenderHint.Antialiasing)
         painter.setPen(style.pen(*border))
@@ -125,7 +126,7 @@ def _draw_frame(size: QSize, pixel_ratio: float, border: tuple[str, float], fill
 
 
 def _draw_text(size: QSize, pixel_ratio: float, text: str, colour: str) -> QPixmap:
-    picture = style.blank_pixmap(size, pixel_ratio)
+    picture = blank_pixmap(size, pixel_ratio)
     with QPainter(picture) as painter:
         painter.setFont(style.font(_SIZE))
         painter.setPen(style.pen(colour))

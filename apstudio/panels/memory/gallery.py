@@ -11,7 +11,7 @@ from apstudio import theme
 from apstudio.i18n import _
 from apstudio.networks.memories.patterns import Layer, Signs
 from apstudio.panels.memory.pixel_grid import layer_image, layer_rects
-from apstudio.style import plain_tooltip
+from apstudio.style import blank_pixmap, plain_tooltip
 from apstudio.widgets import Index, Role
 
 _THUMBNAIL_SIZE = 32
@@ -58,9 +58,7 @@ class PatternListModel(QAbstractListModel):
     def _thumbnail(self, signs: Signs, unstable: bool) -> QPixmap:
         colours, size = theme.current(), QSize(_THUMBNAIL_SIZE * len(self.layers), _THUMBNAIL_SIZE)
         pixel_ratio = max(screen.devicePixelRatio() for screen in QGuiApplication.screens())
-        pixmap = QPixmap(size * pixel_ratio)
-        pixmap.setDevicePixelRatio(pixel_ratio)
-        pixmap.fill(Qt.GlobalColor.transparent)
+        pixmap = blank_pixmap(size, pixel_ratio)
         boxes = layer_rects(self.layers, QRectF(0, 0, size.width(), size.height()).adjusted(1, 1, -1, -1), 3)
         with QPainter(pixmap) as painter:
             painter.setPen(QColor(colours.error if unstable else colours.grid))
