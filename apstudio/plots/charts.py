@@ -6,6 +6,7 @@ from itertools import islice
 
 import numpy as np
 import pyqtgraph as pg
+from numpy.typing import ArrayLike
 from pyqtgraph.graphicsItems.ScatterPlotItem import drawSymbol
 from PySide6.QtCore import QPoint, QRect, QRectF, QSize, Qt
 from PySide6.QtGui import QIcon, QPainter, QPaintEvent
@@ -137,8 +138,16 @@ class ThemedPlot(pg.PlotWidget):  # type: ignore[misc]
         self.setCacheMode(self.CacheModeFlag.CacheNone)
         self.showGrid(x=True, y=True, alpha=0.15)
         self.getPlotItem().setContentsMargins(4, 8, 8, 4)
+        for side in ("left", "bottom"):
+            self.getAxis(side).enableAutoSIPrefix(False)
         self._apply_theme()
         theme.changed.connect(self._apply_theme)
+
+    def add_curve(self, x: ArrayLike, y: ArrayLike, colour: str, symbol: str = "o") -> object:
+        pen = pg.mkPen(colour, width=2)
+        return self.plot(
+            x, y, pen=pen, symbol=symbol, symbolSize=7, symbolBrush=colour, symbolPen=None, antialias=True
+        )
 
     def _apply_theme(self) -> None:
         colours = theme.current()

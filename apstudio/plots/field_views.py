@@ -26,7 +26,6 @@ class Histogram(QWidget):
         self.plot = ThemedPlot(fixed=True)
         self.plot.setLabel("left", _("neurons"))
         self.plot.getAxis("left").setTicks([[(power, f"{10**power}") for power in range(8)]])
-        self.plot.getAxis("bottom").enableAutoSIPrefix(False)
         self.plot.getAxis("bottom").setStyle(maxTickLevel=0)
         self._legend = self.plot.addLegend(offset=(-4, 1), colCount=2)
         self.silent, self.fired = (pg.BarGraphItem(x=[], height=[], width=1) for _each in range(2))

@@ -29,14 +29,7 @@ class _FixedPlot(ThemedPlot):
         self.setMinimumSize(150, 90)
         self.setLabel("bottom", x_label)
         for side in ("left", "bottom"):
-            self.getAxis(side).enableAutoSIPrefix(False)
             self.getAxis(side).setStyle(maxTickLevel=1, hideOverlappingLabels=False)
-
-    def add_curve(self, x: Sequence[float], y: Sequence[float], colour: str, symbol: str = "o") -> object:
-        pen = pg.mkPen(colour, width=2)
-        return self.plot(
-            x, y, pen=pen, symbol=symbol, symbolSize=7, symbolBrush=colour, symbolPen=None, antialias=True
-        )
 
 
 class EnergyChart(_FixedPlot):

@@ -83,7 +83,6 @@ class SweepPlot(Charts):
         self.curves = SweepCurves()
         self.bars: list[pg.ErrorBarItem] = []
         self._had_ticks = False
-        self.legend.setWordWrap(True)
         self.legend.setTextElideMode(Qt.TextElideMode.ElideNone)
         self.placeholder.setText(
             _(
@@ -116,11 +115,8 @@ class SweepPlot(Charts):
         ]
         bottom = self.plot.getAxis("bottom")
         bottom.setTicks([ticks[:: 1 + len(ticks) // _MAX_TICKS]] if ticks else None)
-        bottom.enableAutoSIPrefix(False)
         bottom.setLabel(html.escape(self.curves.x))
-        left = self.plot.getAxis("left")
-        left.enableAutoSIPrefix(False)
-        left.setLabel(html.escape(self.curves.y))
+        self.plot.getAxis("left").setLabel(html.escape(self.curves.y))
         if ticks:
             self.plot.setXRange(-0.5, len(ticks) - 0.5, padding=0)
         elif self._had_ticks:

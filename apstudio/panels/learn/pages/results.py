@@ -4,7 +4,6 @@ from functools import cached_property
 from typing import TYPE_CHECKING
 
 import numpy as np
-import pyqtgraph as pg
 from PySide6.QtWidgets import QHeaderView, QSplitter, QTabWidget, QWidget
 
 from apstudio import theme
@@ -124,16 +123,12 @@ class ResultsPage(QWidget):
         if (outcome := self._trainer.outcome) is None or self._views.currentWidget() is not self._passes:
             return
         errors = 100 * np.asarray(outcome.evaluation.errors_by_pass)
-        colours, plot = theme.current(), self._plot
+        plot = self._plot
         passes = range(1, len(errors) + 1)
         plot.clear()
-        pen = pg.mkPen(colours.accent, width=2)
-        plot.plot(
-            passes, errors, pen=pen, symbolBrush=colours.accent, symbolPen=None, symbolSize=7, antialias=True
-        )
+        plot.add_curve(passes, errors, theme.current().accent)
         plot.setLabel("bottom", _("Pass"))
         plot.setLabel("left", _("Held-out errors, %"))
-        plot.getAxis("left").enableAutoSIPrefix(False)
         plot.getAxis("bottom").setTicks([[(each, str(each)) for each in passes[:: len(passes) // 20 + 1]]])
         plot.setYRange(0, max(errors.max(), 1))
 
