@@ -5,6 +5,7 @@ from collections.abc import Iterable, Iterator
 
 import numpy as np
 from numpy.typing import NDArray
+from pyqtgraph.functions import ndarray_from_qimage
 from PySide6.QtCore import QRectF, QSizeF
 from PySide6.QtGui import QColor, QImage, QPainter
 
@@ -76,8 +77,7 @@ class RunFigure:
         for snapshot in snapshots:
             self.show_snapshot(snapshot)
             image = (yield from draw_image(self, scale)).convertToFormat(QImage.Format.Format_RGB888)
-            rows = np.array(image.constBits()).reshape(image.height(), -1)
-            yield rows[:, : 3 * image.width()].reshape(image.height(), -1, 3)
+            yield ndarray_from_qimage(image).copy()
 
     def paint(self, painter: QPainter) -> Steps[None]:
         if diagram := self._diagram:

@@ -8,6 +8,7 @@ from pathlib import Path
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 from numpy.typing import NDArray
+from pyqtgraph.functions import ndarray_from_qimage
 from PySide6.QtCore import QSignalBlocker, Qt, Signal
 from PySide6.QtGui import QFont, QImage, QImageReader, QPainter, QPainterPath, QPen, QTransform
 from PySide6.QtWidgets import QCheckBox, QGridLayout, QPushButton, QSlider, QWidget
@@ -121,8 +122,7 @@ def _white_image(width: int, height: int) -> QImage:
 
 def _grey_levels(image: QImage) -> NDArray[np.uint8]:
     grey = image.convertToFormat(QImage.Format.Format_Grayscale8)
-    lines = np.frombuffer(grey.constBits(), np.uint8).reshape(grey.height(), grey.bytesPerLine())
-    return lines[:, : grey.width()].copy()
+    return np.array(ndarray_from_qimage(grey))
 
 
 def _ink_shares(greys: NDArray[np.uint8], layer: Layer) -> Reals:
