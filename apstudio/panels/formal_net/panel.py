@@ -8,6 +8,7 @@ from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QButtonGroup, QCheckBox, QMenu, QSpinBox, QToolButton, QWidget
 
 from apstudio.app.services import BackgroundTasks, CommandRegistry, Document, FileDialogs, LiveRun
+from apstudio.app.services.latest_task import LatestTask
 from apstudio.i18n import N_, _
 from apstudio.networks import formal
 from apstudio.networks.formal import feed
@@ -117,8 +118,8 @@ class FormalPanel(QWidget):
         file_dialogs: FileDialogs,
     ) -> None:
         super().__init__()
-        self._document, self._tasks, self._file_dialogs = document, tasks, file_dialogs
-        self._query: DiagramQuery | None = None
+        self._document, self._file_dialogs = document, file_dialogs
+        self._task = LatestTask(self, tasks, document)
         self._answer: DiagramResult | None = None
         self._prefers_venn = True
         self._chosen_time = 0
@@ -181,7 +182,7 @@ class FormalPanel(QWidget):
         )
 
     def _on_project_opened(self) -> None:
-        self._query = self._chosen_neuron = None
+        self._chosen_neuron = None
         self._node.clear()
         self._neuron.clear()
         self._drift.setValue(0)
@@ -203,7 +204,7 @@ class FormalPanel(QWidget):
         self._node.setVisible(self._node.count() > 1)
         self._feed.setEnabled(self._node.count() > 0)
         if not self._node.count():
-            self._query = None
+            self._task.cancel()
             self._show_message(_("Add a node of formal neurons from the palette to see its diagrams."))
             return
         net = formal.net_of(project, self._node.currentText())
@@ -238,16 +239,9 @@ class FormalPanel(QWidget):
         time = 0 if diagram_type.min_time is None else self._time.value()
         self._previous.setVisible(diagram_type.has_cases and time > 0)
         query = DiagramQuery(name, net, neuron, time, self._previous.isChecked(), self._drift.value())
-        if query != self._query:
-            self._query = query
+        if query != self._task.key:
             self._export.setEnabled(False)
-            # A result is dropped if the user has asked for another diagram meanwhile.
-            self._tasks.compute(
-                self,
-                query.answer,
-                lambda answer: self._show_answer(answer) if query is self._query else None,
-                lambda reason: self._show_message(reason) if query is self._query else None,
-            )
+            self._task.start(lambda _progress: query.answer(), self._show_answer, self._show_message, query)
 
     def _show_answer(self, answer: DiagramResult) -> None:
         self._answer = answer
