@@ -272,7 +272,7 @@ def set_combo_items(combo: QComboBox, items: Iterable[tuple[str, object]], *want
 
 def add_menu_action(
     view: QWidget, title: str, key: QKeySequence.StandardKey, slot: Callable[[], object]
-) -> None:
+) -> QAction:
     """Add an action to the view's context menu, with a shortcut that works while the view has the focus."""
     action = QAction(title, view)
     # The key that a Mac labels "delete" is Backspace.
@@ -282,6 +282,7 @@ def add_menu_action(
     action.triggered.connect(lambda: slot())
     view.addAction(action)
     view.setContextMenuPolicy(Qt.ContextMenuPolicy.ActionsContextMenu)
+    return action
 
 
 def fill_radio_menu(

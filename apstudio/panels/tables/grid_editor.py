@@ -16,7 +16,7 @@ from apstudio.formats.cells.writing import unescape_formula
 from apstudio.i18n import _, ngettext
 from apstudio.model.tables import Table
 from apstudio.style import icon
-from apstudio.widgets import ENTER_KEYS, HeadedTableModel, Index, Role, copy_cells
+from apstudio.widgets import ENTER_KEYS, HeadedTableModel, Index, Role, add_menu_action, copy_cells
 
 NO_TABLE = Table((), ())
 _TEXT_ROLES = (Role.DisplayRole, Role.EditRole)
@@ -75,7 +75,6 @@ class GridEditor(QTableView):
         self._model = TableModel(self, self._set_cell)
         configure_table_view(self, self._model)
         self.setSelectionMode(QTableView.SelectionMode.ContiguousSelection)
-        self.setContextMenuPolicy(Qt.ContextMenuPolicy.ActionsContextMenu)
         self._add_action("copy", _("Copy"), "content-copy", self._copy, Keys.Copy)
         self._add_action("cut", _("Cut"), "content-cut", self._cut, Keys.Cut)
         self._add_action("paste", _("Paste"), "content-paste", self._paste, Keys.Paste)
@@ -126,15 +125,15 @@ class GridEditor(QTableView):
             self._go_to(self.currentIndex().row() + 1, self.currentIndex().column())
 
     def _add_action(
-        self, name: str, title: str, icon_name: str, run: Callable[[], object], keys: Keys | None = None
+        self, name: str, title: str, icon_name: str, run: Callable[[], object], key: Keys = Keys.UnknownKey
     ) -> QAction:
-        action = self.addAction(icon(icon_name), title)
+        def run_after_typing() -> None:
+            self.finish_typing()
+            run()
+
+        action = add_menu_action(self, title, key, run_after_typing)
         action.setObjectName(name)
-        action.triggered.connect(lambda: self.finish_typing())
-        action.triggered.connect(lambda: run())
-        if keys is not None:
-            action.setShortcuts(keys)
-            action.setShortcutContext(Qt.ShortcutContext.WidgetShortcut)
+        action.setIcon(icon(icon_name))
         return action
 
     def _edit(self, title: str, change: Callable[[Table], Table]) -> bool:

@@ -163,6 +163,17 @@ def test_copying_cells(pets):
     assert QApplication.clipboard().text() == "cat\tyes\nhen\tno\n"
 
 
+def test_the_delete_key_of_a_mac_clears_cells_but_not_while_one_is_typed(pets):
+    click_cell(pets, 0, 1)
+    pets.keys("Backspace")
+    assert pets.document.project.tables["pets"].rows[0] == ("cat", "")
+    QTest.keyClick(click_cell(pets, 1, 0), "x")
+    pets.keys("Backspace")
+    assert pets.document.project.tables["pets"].rows[1] == ("hen", "no")
+    type_on("owl")
+    assert pets.document.project.tables["pets"].rows[1] == ("owl", "no")
+
+
 def test_a_cell_still_being_typed_is_saved(pets, tmp_path):
     QTest.keyClick(click_cell(pets, 0, 0), "b")
     pets.document.path = tmp_path / "a.aps"
