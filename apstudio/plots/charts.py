@@ -16,7 +16,7 @@ from apstudio import theme
 from apstudio.i18n import _, ngettext
 from apstudio.plots.image_export import ExportPart
 from apstudio.plots.labels import PADDING, draw_label, label_width, margin_width, one_line, row_height
-from apstudio.plots.lazy_view import LazyView, Placeholder
+from apstudio.plots.lazy_view import LazyView, plot_placeholder
 from apstudio.style import blank_pixmap, plain_tooltip
 from apstudio.widgets import hbox, stack_pages, stack_vertically
 
@@ -30,7 +30,7 @@ Points = tuple[tuple[float, float], ...]
 class Charts(LazyView):
     def __init__(self) -> None:
         super().__init__()
-        self.placeholder = Placeholder(
+        self.placeholder = plot_placeholder(
             _('A program draws here with plot(series, x, y), such as plot("recalled", load, share).')
         )
         self.legend = QListWidget()

@@ -1,10 +1,11 @@
 """The base class of views that redraw only while visible, and the placeholder of an empty view."""
 
-from PySide6.QtCore import QPoint, Qt, QTimer
+from PySide6.QtCore import QPoint, QTimer
 from PySide6.QtGui import QPaintEvent, QShowEvent
 from PySide6.QtWidgets import QLabel, QWidget
 
 from apstudio import theme
+from apstudio.widgets import placeholder_label
 
 
 class LazyView(QWidget):
@@ -48,11 +49,8 @@ class LazyView(QWidget):
             QTimer.singleShot(0, self, self._redraw_if_stale)
 
 
-class Placeholder(QLabel):
-    def __init__(self, text: str = "") -> None:
-        super().__init__(text)
-        self.setTextFormat(Qt.TextFormat.PlainText)
-        self.setAlignment(Qt.AlignmentFlag.AlignCenter)
-        self.setWordWrap(True)
-        colours = theme.current()
-        self.setStyleSheet(f"background: {colours.surface}; color: {colours.faint_text};")
+def plot_placeholder(text: str = "") -> QLabel:
+    """Return a placeholder that has the background of the plot that it stands for."""
+    label, colours = placeholder_label(text), theme.current()
+    label.setStyleSheet(f"background: {colours.surface}; color: {colours.faint_text};")
+    return label

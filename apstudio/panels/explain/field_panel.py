@@ -35,7 +35,7 @@ from apstudio.i18n import _
 from apstudio.model.fields import ASSOCIATIVE
 from apstudio.plots.field_views import Histogram, MatrixView
 from apstudio.plots.labels import one_line
-from apstudio.plots.lazy_view import LazyView, Placeholder
+from apstudio.plots.lazy_view import LazyView, plot_placeholder
 from apstudio.simulation.live.snapshot import Snapshot
 from apstudio.simulation.simulation import Simulation
 from apstudio.style import named, plain_label
@@ -140,7 +140,7 @@ class FieldPanel(LazyView):
         self.earlier = tool_button("earlier", "chevron-left", _("Earlier assemblies"))
         self.later = tool_button("later", "chevron-right", _("Later assemblies"))
         self.picture = tool_button("picture", "image-outline", _("Export this picture as PNG or SVG"))
-        self.notice = Placeholder(
+        self.notice = plot_placeholder(
             _("Add an associative field to see its sums, its synapses and its memory here.")
         )
         self._create_layout()

@@ -20,7 +20,7 @@ from apstudio.plots.activity.time_axis import TimeAxis
 from apstudio.plots.activity.toolbar import ActivityToolbar
 from apstudio.plots.image_export import ExportPart
 from apstudio.plots.labels import BandLabel, margin_width, row_height
-from apstudio.plots.lazy_view import LazyView, Placeholder
+from apstudio.plots.lazy_view import LazyView, plot_placeholder
 from apstudio.runtime.raster import RasterRequest
 from apstudio.simulation.live.snapshot import Snapshot, TraceRequest
 from apstudio.style import named
@@ -43,7 +43,7 @@ class ActivityPlots(LazyView):
         self.request = TraceRequest()
         self.axis = TimeAxis(self)
         self.toolbar = ActivityToolbar(self.axis)
-        self.placeholder = Placeholder()
+        self.placeholder = plot_placeholder()
         self.lanes: list[NodeLane] = []
         self.watch_lanes: list[WatchLane] = []
         self.signal_lane = SignalLane(self.axis)
