@@ -38,6 +38,18 @@ class Theme:
     def severity_colour(self, severity: str) -> str:
         return self.error if severity == "error" else self.warning
 
+    def signal_colour(self, verb: str) -> str:
+        """Return the colour of a control signal's pulses, given its verb, such as "send" or "learn"."""
+        by_verb = {
+            "send": self.excitation,
+            "force": self.excitation,
+            "inhibit": self.inhibition,
+            "suppress": self.inhibition,
+            "learn": self.series[2],
+            "reset": self.outline,
+        }
+        return by_verb.get(verb, self.accent)
+
 
 LIGHT = Theme(
     background="#f6f7f9",

@@ -6,6 +6,7 @@ from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication, QLabel, QLineEdit, QToolButton
 
 import apstudio as ap
+from apstudio import theme
 from apstudio.app.run_controls.stepping import Debugger
 from apstudio.model.source_lines import procedure_headers
 from tests.canvas.hand import gate_point
@@ -202,3 +203,13 @@ def test_the_text_scrolls_to_what_is_drawn_in_the_chart(with_program):
     chart.fill(name="later")
     assert editor.firstVisibleBlock().blockNumber() > 150
     assert chart.view.hasFocus()
+
+
+def test_force_and_suppress_have_the_colours_of_the_activity_plots(tiny):
+    with tiny.document.editor.edit("Program"):
+        tiny.document.project.configure(program="def main():\n    force(AF, [1])\n    suppress(AF, [2])\n")
+    chart = ChartUser(tiny)
+    for column, colour in enumerate((theme.current().excitation, theme.current().inhibition)):
+        cell = chart.geometry().cell_rect(column, column, column)
+        image = chart.view.viewport().grab(cell).toImage()
+        assert colour in {image.pixelColor(image.width() // 2, y).name() for y in range(image.height())}

@@ -180,7 +180,7 @@ class ChartPainter:
         is_shown = hover.row in self._rows and hover.column <= len(self._chart.columns)
         if hover.part == "cell" and is_shown and all(each.kind in ("clock", "wait") for each in hovered):
             rect = geometry.cell_rect(hover.column, hover.column, hover.row).adjusted(2, 2, -3, -3)
-            painter.fillRect(rect, faded(self._signal_colour(geometry.rows[hover.row]), 0.2))
+            painter.fillRect(rect, faded(self._colours.signal_colour(geometry.rows[hover.row].verb), 0.2))
 
     def _paint_code(self, column: Statement) -> None:
         """Draw a column's code: wrapped in a wide column, and turned on its side in a narrow one."""
@@ -201,7 +201,7 @@ class ChartPainter:
         painter.restore()
 
     def _paint_pulse(self, cell: QRect, signal: ControlSignal, text: str, is_bar: bool) -> None:
-        painter, colour = self._painter, self._signal_colour(signal)
+        painter, colour = self._painter, self._colours.signal_colour(signal.verb)
         rect = cell.adjusted(2, 1, -3, -2) if text else cell.adjusted(2, 3, -3, -4)
         painter.setRenderHint(QPainter.RenderHint.Antialiasing)
         painter.setPen(QColor(colour))
@@ -215,13 +215,10 @@ class ChartPainter:
         if span and signal:
             rect = self._geometry.cell_rect(span.first, span.last, self._geometry.row_index[signal])
             self._painter.setPen(QPen(QColor(self._colours.accent), 1))
-            self._painter.setBrush(faded(self._signal_colour(signal), 0.35 if self._marks.is_drawing else 0))
+            self._painter.setBrush(
+                faded(self._colours.signal_colour(signal.verb), 0.35 if self._marks.is_drawing else 0)
+            )
             self._painter.drawRect(rect.adjusted(0, -1, -2, -1))
-
-    def _signal_colour(self, signal: ControlSignal) -> str:
-        colours = self._colours
-        special = {"send": colours.excitation, "inhibit": colours.inhibition, "learn": colours.series[2]}
-        return special.get(signal.verb, colours.outline if signal.verb == "reset" else colours.accent)
 
     def _draw_dot(self, centre: QPoint, colour: QColor) -> None:
         self._painter.save()

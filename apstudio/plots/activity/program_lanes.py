@@ -90,7 +90,7 @@ class SignalLane(Lane):
         self._pulses.rows = signals
         self._first_clock = self._pulses.first_clock = first_clock
         self.setMinimumHeight(max(len(signals), 1) * (row_height() + 2))
-        colours = [_colour(signal) for signal in signals]
+        colours = [theme.current().signal_colour(signal.name.partition("(")[0]) for signal in signals]
         labels = tuple(
             BandLabel(signal.name, colour) for signal, colour in zip(signals, colours, strict=True)
         )
@@ -116,16 +116,3 @@ class SignalLane(Lane):
             text = _("Clock {clock} · {name} is not raised")
         details = one_line(signal.details.get(column, ""))
         return text.format(clock=self._first_clock + column, name=signal.name, details=details)
-
-
-def _colour(signal: SignalTrace) -> str:
-    colours = theme.current()
-    by_verb = {
-        "send": colours.excitation,
-        "force": colours.excitation,
-        "inhibit": colours.inhibition,
-        "suppress": colours.inhibition,
-        "learn": colours.series[2],
-        "reset": colours.outline,
-    }
-    return by_verb.get(signal.name.partition("(")[0], colours.accent)
