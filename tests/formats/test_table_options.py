@@ -229,13 +229,12 @@ def test_a_table_is_valid_json_in_any_output_encoding(tmp_path, monkeypatch):
 @pytest.mark.parametrize(
     ("text", "expected"),
     [
-        ("name;x\na;1.250\nb;980\n", [1250, 980]),
-        ("name;x;day\na;1.250;01.02.2024\nb;k.A.;02.02.2024\n", ["1250", "k.A."]),
+        ("name;x;day;y\na;1.250;01.02.2024;0,5\nb;k.A.;02.02.2024;1\n", ["1250", "k.A."]),
         ("name\tx\ty\na\t1.250\t0,5\nb\t-2.300\t1\n", [1250, -2300]),
         ("name;x;part\na;1.250;1.1\nb;2.300,5;1.2\n", [1250, 2300.5]),
         ("name,x\na,1.250\nb,2.300.000\n", [1250, 2300000]),
         ('name,x,y\na,1.250,"0,5"\nb,3,1\n', [1250, 3]),
-        ("name;x\na;1.250 €\nb;980 €\n", ["1250 €", "980 €"]),
+        ("name;x;y\na;1.250 €;0,5\nb;980 €;1\n", ["1250 €", "980 €"]),
         ("name,x\na,1.250\nb,980\n", [1.25, 980]),
         ("name;x\na;1.250\nb;0.125\n", [1.25, 0.125]),
         ("name;x;y\na;1.250;0.5\nb;2.375;<0.1\n", [1.25, 2.375]),
@@ -245,6 +244,14 @@ def test_a_table_is_valid_json_in_any_output_encoding(tmp_path, monkeypatch):
 )
 def test_the_file_shows_whether_a_point_marks_thousands(write, text, expected):
     assert [row["x"] for row in ap.read_table(write(text)).records()] == expected
+
+
+def test_a_semicolon_alone_leaves_the_decimal_mark_in_doubt(write):
+    path = write("name;x\na;1.250\nb;2.375\n")
+    with pytest.raises(AmbiguityError, match="may mark a fraction or thousands"):
+        ap.read_table(path)
+    assert [row["x"] for row in ap.read_table(path, decimal=",").records()] == [1250, 2375]
+    assert [row["x"] for row in ap.read_table(path, decimal=".").records()] == [1.25, 2.375]
 
 
 def test_both_decimal_marks_need_a_choice_and_names_are_kept(write):

@@ -25,20 +25,19 @@ def find_doubtful_columns(rows: Grid) -> dict[int, str]:
 
 
 def guess_decimal_mark(sheet: Sheet, rows: Grid, doubtful: dict[int, str]) -> str:
-    """Return the decimal mark that the table's other numbers show or, failing that, its separator.
+    """Return the decimal mark that the table's other numbers show, or else a point.
 
-    Raise `AmbiguityError` if the other columns have both marks.
+    Raise `AmbiguityError` if they show both marks, or if they show none and semicolons separate the cells.
     """
     if any(_shows(rows, index, ",") or _has_millions(rows, index) for index in doubtful):
         return ","
     marks = [mark for mark in ".," if any(_shows(rows, index, mark) for index in range(len(rows[0])))]
     # Between commas, a cell such as "1,3" beside decimal points is a list of answers.
-    if len(marks) > 1 and sheet.options.separator != ",":
-        message = _(
-            "The table has both decimal commas and points, so the point in “{text}” may mark thousands."
-        )
-        raise AmbiguityError(sheet.place, message.format(text=min(doubtful.values())), "decimal", marks)
-    return marks[0] if marks else "," if sheet.options.separator == ";" else "."
+    has_both = len(marks) > 1 and sheet.options.separator != ","
+    if has_both or (not marks and sheet.options.separator == ";"):
+        message = _("The point in “{text}” may mark a fraction or thousands.")
+        raise AmbiguityError(sheet.place, message.format(text=min(doubtful.values())), "decimal", (".", ","))
+    return marks[0] if marks else "."
 
 
 def remove_thousands_marks(rows: Grid, index: int) -> None:
