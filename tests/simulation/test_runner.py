@@ -165,3 +165,16 @@ def test_recovered_learning_is_unsaved_and_spares_a_damaged_original(runner, foo
     assert (settled(runner).unsaved_manual_nodes, runner.snapshot.unsaved_learning) == ({"Features"}, True)
     runner.save(football, tmp_path / "own.aps").result()
     assert (tmp_path / "own.old-1.apstate").read_bytes() == b"damaged"
+
+
+def test_neither_a_step_nor_closing_waits_for_the_delayed_rebuild_of_a_large_project(
+    runner, football, monkeypatch
+):
+    monkeypatch.setattr("apstudio.simulation.live.simulation_thread._REBUILD_DELAY_SECONDS", 10**5)
+    for number in range(250):
+        football.add(f"B{number}", "buffer")
+    runner.edit(football)
+    runner.tick_manually([ap.force("B249", range(5))])
+    assert settled(runner).activity["B249"].count == 5
+    runner.edit(football)
+    runner.close()
