@@ -10,6 +10,7 @@ from typing import NamedTuple
 import networkx as nx
 
 from apstudio.model.builtins import BUILTINS
+from apstudio.model.parsing import standalone_line, try_parse
 from apstudio.model.scopes import assigned_names, scope_variables
 from apstudio.model.source_lines import F_STRING, LogicalLine, logical_lines, mask
 
@@ -150,8 +151,5 @@ class _DataFlow:
 
 def _parse_line(line: LogicalLine) -> list[ast.stmt]:
     """Parse a logical line alone, giving a block's header an empty body. An invalid line gives nothing."""
-    before = "if 0: pass\n" if re.match(r"(elif|else)\b", line.code) else ""
-    try:
-        return ast.parse(before + line.code + " pass" * line.masked.endswith(":")).body
-    except (SyntaxError, ValueError, RecursionError, MemoryError):
-        return []
+    tree = try_parse(standalone_line(line.code))
+    return tree.body if tree else []

@@ -11,6 +11,7 @@ from apstudio.errors import ModelError
 from apstudio.i18n import _
 from apstudio.model.builtins import BUILTINS, NODE_PARAMETERS
 from apstudio.model.data_flow import call_arguments, quoted_tables
+from apstudio.model.parsing import try_parse
 from apstudio.model.scopes import MAX_CHARACTERS, assigned_names, scope_body, scope_variables
 from apstudio.model.source_lines import F_STRING, mask
 
@@ -227,9 +228,9 @@ def _parse_leniently(text: str) -> tuple[ast.Module, list[str]]:
     for parts in ([text], PROCEDURE_START.split(text)):
         tree, broken = ast.Module([], []), []
         for part in parts:
-            try:
-                tree.body += ast.parse(part).body
-            except (SyntaxError, ValueError, RecursionError, MemoryError):
+            if parsed := try_parse(part):
+                tree.body += parsed.body
+            else:
                 broken.append(part)
         if not broken:
             break

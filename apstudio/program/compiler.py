@@ -1,7 +1,6 @@
 """Compiles a program's text to instructions. The text is parsed with `ast` and never run by Python."""
 
 import ast
-import re
 from contextlib import suppress
 from functools import lru_cache
 from typing import Any
@@ -9,6 +8,7 @@ from typing import Any
 from apstudio.errors import ProgramError, did_you_mean
 from apstudio.i18n import _
 from apstudio.model.memory_limits import validate_synapse_memory
+from apstudio.model.parsing import standalone_line
 from apstudio.model.project import Project
 from apstudio.model.scopes import scope_variables
 from apstudio.model.source_lines import procedure_headers
@@ -31,7 +31,6 @@ from apstudio.program.running.code import (
 )
 
 _RETURN_NONE = constant(Return(None))
-_CONTINUATION = re.compile(r"^el(?=if\b)|^else\s*:\s*")
 
 
 def compile_program(project: Project) -> Program:
@@ -87,7 +86,7 @@ def parse_header(text: str, procedure: str) -> ast.FunctionDef | None:
 def parse_line(code: str) -> ast.Module | ast.stmt | None:
     """Parse a logical line, which may be a block's header, alone. Return None on a syntax error."""
     with suppress(ProgramError):
-        body = parse(_CONTINUATION.sub("", code + " pass" * code.endswith(":"))).body
+        body = parse(standalone_line(code)).body
         return body[0] if len(body) == 1 else ast.Module(body, [])
     return None
 

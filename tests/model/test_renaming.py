@@ -1,4 +1,6 @@
 import ast
+import subprocess
+import sys
 
 import pytest
 
@@ -86,3 +88,21 @@ def test_renaming_a_table_parses_only_the_lines_that_its_name_passes_through(mon
     assert rename_table_in_program(program, "pets", "zoo") == program.replace("pets", "zoo")
     assert parsed
     assert "count" not in "".join(parsed)
+
+
+def test_renaming_and_copying_give_no_python_warning_about_an_unknown_escape():
+    script = r"""
+import apstudio
+from apstudio.model.copying.fragment import extract
+from apstudio.model.renaming import rename_table_in_program
+
+project = apstudio.Project(program='field = A\ndef main():\n    table = "t"; print("\\d", rows(table))\n')
+project.add("A", "buffer")
+project.rename("A", "B")
+extract(project, ["B"])
+print(rename_table_in_program(project.program, "t", "u"))
+"""
+    # pytest resets the warning filters that a module sets on import, so this needs a process of its own.
+    done = subprocess.run([sys.executable, "-W", "always", "-c", script], capture_output=True, text=True)
+    assert done.stderr == ""
+    assert done.stdout.startswith('field = B\ndef main():\n    table = "u"')

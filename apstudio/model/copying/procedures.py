@@ -15,6 +15,7 @@ from apstudio.model.builtins import BUILTINS
 from apstudio.model.copying.numbering import number_of, renumber
 from apstudio.model.diagram import Diagram
 from apstudio.model.fields import NUMBER_CODER
+from apstudio.model.parsing import try_parse
 from apstudio.model.project import Project
 from apstudio.model.reachability import downstream, project_flow, upstream
 from apstudio.model.renaming import (
@@ -237,10 +238,7 @@ def _parse_program(program: str) -> ParsedProgram:
 
 
 def _parse(program: str) -> ast.Module | None:
-    try:
-        return ast.parse(program) if len(program) <= MAX_CHARACTERS else None
-    except (SyntaxError, ValueError, RecursionError, MemoryError):
-        return None
+    return try_parse(program) if len(program) <= MAX_CHARACTERS else None
 
 
 def _split(program: str, tree: ast.Module | None) -> Iterator[tuple[str, ast.Module]]:

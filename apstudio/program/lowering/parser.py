@@ -2,8 +2,6 @@
 
 import ast
 import re
-import threading
-import warnings
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from itertools import pairwise
@@ -11,18 +9,13 @@ from typing import Any
 
 from apstudio.errors import ProgramError
 from apstudio.i18n import _
+from apstudio.model.parsing import parse_python
 from apstudio.model.scopes import MAX_CHARACTERS
 from apstudio.model.source_lines import LogicalLine, logical_lines
 
 MAX_SYNTAX_DEPTH = 100
 _PIECE_LINES = 100
 _CONTINUATION = re.compile(r"(elif|else)\b")
-
-# Python's warnings about escapes such as "\d" would be printed at each keystroke, so they are filtered.
-_FILE_NAME = "<apstudio program>"
-warnings.filterwarnings("ignore", module=_FILE_NAME)
-# In some releases of Python 3.11, two threads that parse at once can raise SystemError.
-_PARSE_LOCK = threading.Lock()
 
 
 def parse(text: str) -> ast.Module:
@@ -54,7 +47,7 @@ def _parse_module(text: str) -> ast.Module:
         with suppress(SyntaxError):
             if lines and not lines[0].indent:
                 return ast.Module(_parse_suite(text, lines, len(text)), [])
-    return _parse_piece(text)
+    return parse_python(text)
 
 
 def _parse_suite(text: str, lines: list[LogicalLine], end: int) -> list[ast.stmt]:
@@ -68,7 +61,7 @@ def _parse_suite(text: str, lines: list[LogicalLine], end: int) -> list[ast.stmt
     def parse_at(index: int, source: str) -> list[ast.stmt]:
         # Blank lines keep the line numbers, and a header above makes the indent valid.
         above = "\n" * (lines[index].line - 1)
-        body = _parse_piece(f"{above[1:]}if 1:\n{source}" if indent else above + source).body
+        body = parse_python(f"{above[1:]}if 1:\n{source}" if indent else above + source).body
         return body[0].body if indent and isinstance(body[0], ast.If) else body
 
     for start, stop in pairwise([0, *filter(None, starts), len(lines)]):
@@ -87,11 +80,6 @@ def _parse_suite(text: str, lines: list[LogicalLine], end: int) -> list[ast.stmt
             statements += parse_at(first, text[offsets[first] : offsets[stop]])
             first = stop
     return statements
-
-
-def _parse_piece(text: str) -> ast.Module:
-    with _PARSE_LOCK:
-        return ast.parse(text, _FILE_NAME)
 
 
 def _check_depth(tree: ast.Module) -> None:
