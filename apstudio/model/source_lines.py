@@ -98,6 +98,11 @@ def procedure_at(text: str, line: int) -> str | None:
     )
 
 
+def append_procedures(text: str, added: str) -> str:
+    """Return the program with the code `added` at its end, after a blank line."""
+    return text.rstrip("\n") + "\n\n" + added if text.strip() else added
+
+
 def global_variables(text: str) -> list[str]:
     """Return the names that plain assignments at the top level define."""
     return _ASSIGNMENT.findall("\n" + mask(text))

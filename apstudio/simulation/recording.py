@@ -17,6 +17,7 @@ from apstudio.model.control_signals import ClockSignals, candidate_links, link_a
 from apstudio.model.elements import Link
 from apstudio.model.project import Project
 from apstudio.model.scopes import MAX_CHARACTERS
+from apstudio.model.source_lines import append_procedures, procedure_headers
 from apstudio.program.compiler import compile_with_diagnostics
 from apstudio.simulation.simulation import Simulation
 from apstudio.simulation.testing import RunningTest
@@ -139,18 +140,17 @@ class _ProgramWriter:
             raise ActionError(_("Fix the program first: {problem}").format(problem=self._unit.errors[0]))
 
     def add(self, stem: str, body: Sequence[str]) -> GeneratedProcedure:
-        unit, old = self._unit, self._project.program
-        taken = {*unit.procedures, *unit.globals, *self._project.graph}
+        taken = {*self._unit.procedures, *self._unit.globals, *self._project.graph}
         name = next(name for number in count(1) if (name := f"{stem}_{number}") not in taken)
-        head = old.rstrip() + "\n\n" if old.strip() else ""
-        program = f"{head}def {name}():\n" + "".join(f"{_INDENT}{line}\n" for line in body)
+        procedure = f"def {name}():\n" + "".join(f"{_INDENT}{line}\n" for line in body)
+        program = append_procedures(self._project.program, procedure)
         if len(program) > MAX_CHARACTERS:
             message = _("These clocks would take the program past {most:,} characters. Record fewer.")
             raise ActionError(message.format(most=MAX_CHARACTERS))
         if errors := compile_with_diagnostics(_with_program(self._project, program))[1].errors:
             message = _("These clocks cannot be written into this program. {reason}")
             raise ActionError(message.format(reason=errors[0].message))
-        return GeneratedProcedure(name, program, head.count("\n") + 1)
+        return GeneratedProcedure(name, program, procedure_headers(program)[name].line)
 
     def compiles(self, call: str) -> bool:
         try:

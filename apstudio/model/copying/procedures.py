@@ -30,6 +30,7 @@ from apstudio.model.renaming import (
     rename_table_in_program,
 )
 from apstudio.model.scopes import MAX_CHARACTERS, scope_variables
+from apstudio.model.source_lines import append_procedures
 from apstudio.model.tables import Table, unused_names
 
 _DEFINITION = re.compile(r"^def\s+(\w+)", re.MULTILINE)
@@ -183,7 +184,7 @@ class ProgramCopy:
                 free = _add_table(project, name, tables)
                 text = rename_table_in_program(text, name, free, self._helpers)
                 project.rename_source(name, free, (project.node(self.ids[each]) for each in self._created))
-        program = (project.program.rstrip("\n") + "\n\n" + text).lstrip("\n")
+        program = append_procedures(project.program, text)
         if len(program) > MAX_CHARACTERS:
             raise ModelError(_("The program is too long to take these procedures. Shorten it first."))
         project.program = program

@@ -8,6 +8,7 @@ from apstudio.i18n import _
 from apstudio.model.arranging.layout import node_spacing
 from apstudio.model.elements import Node
 from apstudio.model.project import Project
+from apstudio.model.source_lines import append_procedures
 from apstudio.networks.learning.data import ColumnKind, Dataset, Rows
 from apstudio.networks.learning.kinds import CLASSIFIER, PICTURE_CODER, ROW_CODER
 from apstudio.networks.learning.pathway import Pathway
@@ -71,15 +72,15 @@ def add_structure(
 
 
 def _add_procedures(project: Project, for_rows: bool, names: Mapping[str, str]) -> None:
-    written = [project.program.rstrip() + "\n"] if project.program.strip() else []
-    classify = f"classify_{names['classifier']}" if written else "classify"
+    is_empty = not project.program.strip()
+    classify = "classify" if is_empty else f"classify_{names['classifier']}"
     templates = [_ROW_PROGRAM if for_rows else _PICTURE_PROGRAM]
-    if not written:
+    if is_empty:
         has_table = names["table"] in project.tables
         templates = [_MAIN, _EVALUATE, *templates] if has_table else [*templates, _TABLE_NEEDED + _EVALUATE]
     if f"def {classify}(" not in project.program:
         added = (template.format(classify=classify, **names) for template in templates)
-        project.configure(program="\n".join((*written, *added)))
+        project.program = append_procedures(project.program, "\n".join(added))
 
 
 def set_columns(project: Project, classifier: str, dataset: Dataset) -> None:

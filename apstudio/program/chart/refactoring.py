@@ -9,7 +9,13 @@ from apstudio.i18n import _
 from apstudio.model.control_signals import LINK_EFFECTS
 from apstudio.model.project import Project
 from apstudio.model.renaming import rename_globals
-from apstudio.model.source_lines import global_variables, mask, procedure_headers, split_outside_brackets
+from apstudio.model.source_lines import (
+    append_procedures,
+    global_variables,
+    mask,
+    procedure_headers,
+    split_outside_brackets,
+)
 from apstudio.program.chart.actions import (
     EMPTY_CLOCK,
     NAME_PARAMETERS,
@@ -24,10 +30,8 @@ from apstudio.program.lowering.calls import builtin_names
 
 def add_procedure(project: Project, name: str) -> str:
     """Return the program with a new procedure of one empty clock at its end."""
-    text = project.program
     _check_procedure_name(project, name)
-    head = text.rstrip("\n") + "\n\n" if text.strip() else ""
-    return f"{head}def {name}():\n{INDENT}{EMPTY_CLOCK}\n"
+    return append_procedures(project.program, f"def {name}():\n{INDENT}{EMPTY_CLOCK}\n")
 
 
 def replace_header(chart: Chart, code: str) -> str:

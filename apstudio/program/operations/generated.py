@@ -14,7 +14,7 @@ from functools import lru_cache
 from apstudio.i18n import _
 from apstudio.model.builtins import BUILTINS
 from apstudio.model.scopes import scope_variables
-from apstudio.model.source_lines import comments
+from apstudio.model.source_lines import append_procedures, comments
 from apstudio.program.lowering.parser import parse
 from apstudio.program.operations.codegen import ROLES
 
@@ -83,8 +83,7 @@ def replace_generated(program: str, suffix: str, texts: Mapping[str, str]) -> st
         lines[_span(present[role])] = marked.get(role, "").splitlines()
     program = "\n".join(lines)
     added = [text for role, text in marked.items() if role not in present]
-    kept = [program.rstrip("\n") + "\n"] if program.strip() else []
-    return "\n".join(kept + added) if added else program
+    return append_procedures(program, "\n".join(added)) if added else program
 
 
 @lru_cache(maxsize=1)
