@@ -1,6 +1,5 @@
 """Turns a run's past time steps into program text: a procedure that repeats them, or a test."""
 
-import json
 import math
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
@@ -18,6 +17,7 @@ from apstudio.model.elements import Link
 from apstudio.model.project import Project
 from apstudio.model.scopes import MAX_CHARACTERS
 from apstudio.model.source_lines import append_procedures, procedure_headers
+from apstudio.program.chart.actions import quote
 from apstudio.program.compiler import compile_with_diagnostics
 from apstudio.simulation.simulation import Simulation
 from apstudio.simulation.testing import RunningTest
@@ -217,7 +217,7 @@ class _ProgramWriter:
             case NodeName() if value.partition(".")[0] not in self._unit.globals:
                 return str(value)
             case str():
-                return json.dumps(value, ensure_ascii=False) if value.isprintable() else repr(str(value))
+                return quote(value)
             case list() | tuple():
                 return f"[{', '.join(map(self._value, value))}]"
             case np.generic():

@@ -125,6 +125,7 @@ def _action(call: ast.expr, source: Callable[[ast.expr], str]) -> ActionCall | N
 
 
 def quote(name: str) -> str:
+    """Return the text as a string literal for a program."""
     return json.dumps(name, ensure_ascii=False) if name.isprintable() else repr(str(name))
 
 

@@ -1,6 +1,5 @@
 """Writes the procedures with which one associative field learns, recognizes and decodes objects."""
 
-import json
 import re
 import textwrap
 from collections.abc import Mapping
@@ -8,6 +7,7 @@ from collections.abc import Mapping
 from apstudio.i18n import _
 from apstudio.model.elements import Link
 from apstudio.model.project import Project
+from apstudio.program.chart.actions import quote
 from apstudio.program.chart.signals import gate_signal
 from apstudio.program.operations.wiring import Level, LowerField, link_down
 
@@ -29,10 +29,6 @@ def write_procedures(project: Project, level: Level, suffixes: Mapping[str, str]
     """
     writer = (_LevelWriter if level.parts else _CodedFieldWriter)(project, level, suffixes)
     return {role: writer.finish(lines) for role, lines in writer.procedures().items()}
-
-
-def _quoted(text: str) -> str:
-    return json.dumps(text, ensure_ascii=False)
 
 
 def _block(header: str, *body: str) -> list[str]:
@@ -165,7 +161,7 @@ class _LevelWriter(_Writer):
             "def $teach($name, $parts):",
             *self.asserting(
                 "$parts and not isinstance($parts, str)",
-                _quoted(_("Give the parts as a list of one or more names.")),
+                quote(_("Give the parts as a list of one or more names.")),
             ),
             *_block("for $part in $parts:", *self._learn_part()),
             "$gather($parts)",
@@ -184,7 +180,7 @@ class _LevelWriter(_Writer):
                 lines = [self._present(lower, "$part"), f"learn({lower.id}, label=$part)"]
                 return _block(f"if not ({self._is_known}):", *lines) if len(parts) > 1 else lines
         message = _("“{part}” is not taught at the level below. Teach it there first.")
-        return self.asserting(self._is_known, "f" + _quoted(message.format(part="{$part}")))
+        return self.asserting(self._is_known, "f" + quote(message.format(part="{$part}")))
 
     def _present(self, lower: LowerField, name: str) -> str:
         assert lower.from_coder
