@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 from PIL import GifImagePlugin, Image
 
-from apstudio.formats.files import durable_rename, staged_file, write_error, write_file
+from apstudio.formats.files import as_write_errors, durable_rename, staged_file, write_file
 
 Pixels = NDArray[np.uint8]
 """An RGB image, as an array of shape (height, width, 3)."""
@@ -33,16 +33,13 @@ def write_animation(path: Path, frames: Iterable[Pixels], clocks: range, fps: fl
         durations[-1] += _LAST_FRAME_MS
         write_file(path, partial(_write_gif, frames, durations))
         return
-    try:
-        with ExitStack() as stack:
-            staged = {
-                target: stack.enter_context(staged_file(target, partial(_write_png, pixels)))
-                for target, pixels in zip(frame_paths(path, clocks), frames, strict=True)
-            }
-            for target, temporary in staged.items():
-                durable_rename(temporary, target)
-    except OSError as error:
-        raise write_error(path, error) from error
+    with as_write_errors(path), ExitStack() as stack:
+        staged = {
+            target: stack.enter_context(staged_file(target, partial(_write_png, pixels)))
+            for target, pixels in zip(frame_paths(path, clocks), frames, strict=True)
+        }
+        for target, temporary in staged.items():
+            durable_rename(temporary, target)
 
 
 def _write_png(pixels: Pixels, file: BinaryIO) -> None:

@@ -65,13 +65,17 @@ def check_size(name: AnyPath, size: int, most: int) -> None:
         raise file_error(name, message.format(megabytes=most // 10**6))
 
 
-def write_error(path: AnyPath, error: OSError, message: str = "") -> FileError:
-    """Return a `FileError` for a failed write. `message` is an optional text with a `{reason}` field."""
-    if held := _file_in_use(error):
-        message = _("“{name}” seems to be open in another program. Close it there, and try again.")
-        return FileInUseError(f"{path}: {message.format(name=held.name)}")
-    message = message or _("The file cannot be written ({reason}). Try another folder or name.")
-    return file_error(path, message.format(reason=error.strerror or error))
+@contextmanager
+def as_write_errors(path: AnyPath, message: str = "") -> Iterator[None]:
+    """Raise an `OSError` in the block as a `FileError`. `message` is an optional text with a `{reason}`."""
+    try:
+        yield
+    except OSError as error:
+        if held := _file_in_use(error):
+            message = _("“{name}” seems to be open in another program. Close it there, and try again.")
+            raise FileInUseError(f"{path}: {message.format(name=held.name)}") from error
+        message = message or _("The file cannot be written ({reason}). Try another folder or name.")
+        raise file_error(path, message.format(reason=error.strerror or error)) from error
 
 
 def _file_in_use(error: OSError) -> Path | None:
@@ -85,20 +89,15 @@ def _file_in_use(error: OSError) -> Path | None:
 
 
 def make_folder(path: Path, mode: int = 0o777) -> None:
-    try:
+    with as_write_errors(path):
         path.mkdir(mode, parents=True, exist_ok=True)
-    except OSError as error:
-        raise write_error(path, error) from error
 
 
 def write_file(path: AnyPath, content: bytes | Callable[[BinaryIO], object]) -> None:
     """Atomically replace the file with `content`: bytes, or a function that writes to an open file."""
     target = real_path(path)
-    try:
-        with staged_file(target, content) as temporary:
-            durable_rename(temporary, target)
-    except OSError as error:
-        raise write_error(path, error) from error
+    with as_write_errors(path), staged_file(target, content) as temporary:
+        durable_rename(temporary, target)
 
 
 @contextmanager

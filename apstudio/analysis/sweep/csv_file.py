@@ -20,7 +20,7 @@ from apstudio.analysis.sweep.csv_cells import decode_cell, encode_cell
 from apstudio.analysis.sweep.plan import CHECK, CLOCKS, ERROR, OWN_COLUMNS, WARNING, SweepPlan
 from apstudio.analysis.sweep.point import Outcome
 from apstudio.errors import FileError, FileInUseError
-from apstudio.formats.files import file_error, open_for_reading, write_error, write_file
+from apstudio.formats.files import as_write_errors, file_error, open_for_reading, write_file
 from apstudio.i18n import _
 
 _MAX_CELL_LENGTH = 2**31 - 1
@@ -69,7 +69,7 @@ class SweepFile:
 
     def read_outcomes(self) -> dict[int, Outcome]:
         """Return the outcomes already in the file. Raise `FileError` if this sweep did not write it."""
-        with _convert_os_errors(self.path):
+        with as_write_errors(self.path):
             self._last_stamp = self._stamp()
             if self._last_stamp is None:
                 return {}
@@ -150,7 +150,7 @@ class SweepFile:
     @contextmanager
     def _guard_against_changes(self) -> Iterator[None]:
         """Wrap a write to the file. Raise `FileError` first if another program has changed the file."""
-        with _convert_os_errors(self.path):
+        with as_write_errors(self.path):
             if self._stamp() != self._last_stamp:
                 raise self._error(_("Something else has changed this file during the sweep."))
             try:
@@ -177,14 +177,6 @@ def _long_cells_allowed() -> Iterator[None]:
             yield
         finally:
             csv.field_size_limit(earlier)
-
-
-@contextmanager
-def _convert_os_errors(path: Path) -> Iterator[None]:
-    try:
-        yield
-    except OSError as error:
-        raise write_error(path, error) from error
 
 
 def _format_row(plan: SweepPlan, columns: list[str], point: int, outcome: Outcome) -> str:

@@ -19,6 +19,7 @@ import numpy as np
 from apstudio.errors import FileError, ModelError
 from apstudio.formats.files import (
     AnyPath,
+    as_write_errors,
     check_not_in_use,
     check_size,
     durable_rename,
@@ -27,7 +28,6 @@ from apstudio.formats.files import (
     read_bytes,
     real_path,
     staged_file,
-    write_error,
 )
 from apstudio.formats.projects import state_file
 from apstudio.formats.projects.project_toml import dumps, loads
@@ -125,15 +125,13 @@ def save(project: Project, path: AnyPath, state: RunState | None = None) -> Stat
     NAME.old-1.aps and NAME.old-1.apstate, or the next free number. The caller must then tell the user.
     """
     target, data = real_path(path), _encode(project, path)
-    try:
+    message = _("The project cannot be saved ({reason}). Try another folder or name.")
+    with as_write_errors(path, message):
         if pending := _committed_pending(target):
             durable_rename(pending, state_path(target))
         # Delete the state of an interrupted save, or it could match a later project file and be loaded.
         _pending_path(state_path(target)).unlink(missing_ok=True)
         return _replace_files(target, data, state)
-    except OSError as error:
-        message = _("The project cannot be saved ({reason}). Try another folder or name.")
-        raise write_error(path, error, message) from error
 
 
 def _replace_files(target: Path, data: bytes, state: RunState | None) -> StateBackup | None:
