@@ -18,7 +18,7 @@ from apstudio.errors import Error
 from apstudio.formats.cells.options import DATA_OPTIONS, GUESS, ReadOptions
 from apstudio.formats.cells.table_file import TableReading, read_table_file
 from apstudio.formats.cells.writing import format_csv
-from apstudio.formats.files import file_error
+from apstudio.formats.files import as_file_errors, file_error
 from apstudio.i18n import _
 from apstudio.networks.learning import picture_files, prediction_export, table_columns
 from apstudio.networks.learning.data import DataError, Dataset
@@ -137,7 +137,7 @@ def predict(
 
     with console.exit_on_error(file):
         model = Model.of(apstudio.resume(file), classifier)
-    with _file_name_in_errors(source), _progress_line() as progress:
+    with as_file_errors(DataError, source), _progress_line() as progress:
         if picture_files.holds_pictures(source):
             inputs, names = picture_files.read_pictures(source)
             table = prediction_export.table_of_names(names)
@@ -170,7 +170,7 @@ def _read_table(path: Path, options: ReadOptions) -> TableReading:
 
 
 def _read_examples(path: Path, target: str | None, kinds: dict[str, str], options: ReadOptions) -> Dataset:
-    with _file_name_in_errors(path):
+    with as_file_errors(DataError, path):
         if picture_files.is_picture_dataset(path):
             dataset = picture_files.read_dataset(path)
         else:
@@ -197,19 +197,10 @@ def _read_examples(path: Path, target: str | None, kinds: dict[str, str], option
 
 
 def _read_test(path: Path, dataset: Dataset, options: ReadOptions) -> Dataset:
-    with _file_name_in_errors(path):
+    with as_file_errors(DataError, path):
         if picture_files.is_picture_dataset(path):
             return picture_files.read_dataset(path, part="test")
         return table_columns.held_out_dataset(_read_table(path, options).table, dataset)
-
-
-@contextmanager
-def _file_name_in_errors(path: Path) -> Iterator[None]:
-    """Prefix the file's name to any `DataError` that is raised inside the `with` block."""
-    try:
-        yield
-    except DataError as error:
-        raise file_error(path, str(error)) from None
 
 
 @contextmanager

@@ -24,6 +24,15 @@ def file_error(name: AnyPath, message: str, place: str = "") -> FileError:
     return FileError(": ".join(part for part in (str(name), place, message) if part))
 
 
+@contextmanager
+def as_file_errors(kind: type[Exception], name: AnyPath, place: str = "") -> Iterator[None]:
+    """Raise an error of this kind in the block as a `FileError` that names the file and the place in it."""
+    try:
+        yield
+    except kind as error:
+        raise file_error(name, str(error), place) from None
+
+
 def require_path(path: object) -> Path:
     """Return the argument of a public function as a `Path`, or raise `FileError` if it is no path."""
     if not isinstance(path, str | os.PathLike):

@@ -49,7 +49,7 @@ def count_cells(data: bytes, source_name: str) -> int:
     if data.startswith(_COMPOUND_FILE):
         extents = (struct.unpack("<IIHH", record) for record in _XLS_EXTENT.findall(data))
         return sum(rows * columns for _top, rows, _left, columns in extents)
-    with _as_file_errors(source_name), zipfile.ZipFile(io.BytesIO(data)) as archive:
+    with _workbook_errors(source_name), zipfile.ZipFile(io.BytesIO(data)) as archive:
         check_size(source_name, sum(member.file_size for member in archive.infolist()), MAX_UNPACKED)
         if {"xl/workbook.xml", "content.xml"}.isdisjoint(archive.namelist()):
             raise zipfile.BadZipFile
@@ -66,7 +66,7 @@ def load_sheets(data: bytes, source_name: str) -> Iterator[tuple[str, list[list[
     """Yield each sheet's name, its cells as text, whether it is hidden, and its merged cells."""
     from python_calamine import CalamineWorkbook, SheetTypeEnum, SheetVisibleEnum
 
-    with _as_file_errors(source_name), CalamineWorkbook.from_filelike(io.BytesIO(data)) as book:
+    with _workbook_errors(source_name), CalamineWorkbook.from_filelike(io.BytesIO(data)) as book:
         # calamine does not read the merged cells of ods.
         ods = _ods_sheets(data)
         for index, about in enumerate(book.sheets_metadata):
@@ -125,7 +125,7 @@ def _text(cell: object) -> str:
 
 
 @contextmanager
-def _as_file_errors(source_name: str) -> Iterator[None]:
+def _workbook_errors(source_name: str) -> Iterator[None]:
     from python_calamine import CalamineError, PasswordError
 
     try:

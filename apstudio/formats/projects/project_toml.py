@@ -3,11 +3,10 @@
 import re
 from collections import defaultdict
 from collections.abc import Iterator, Mapping
-from contextlib import contextmanager
 from typing import Any
 
 from apstudio.errors import ModelError
-from apstudio.formats.files import file_error
+from apstudio.formats.files import as_file_errors
 from apstudio.formats.projects.toml_comments import Identities, has_comments, insert_comments, read_comments
 from apstudio.formats.projects.toml_text import format_key, format_pairs, format_section, parse
 from apstudio.i18n import _
@@ -108,7 +107,7 @@ def _format_table(name: str, table: Table) -> str:
 def loads(text: str, source_name: str) -> Project:
     """Parse a project from TOML. The structure is not validated, so a project with errors still opens."""
     project, text = Project(), text.removeprefix("\ufeff")
-    with _locate_errors(source_name):
+    with as_file_errors(ModelError, source_name):
         document = _parse(text)
         check_keys(
             document,
@@ -128,28 +127,20 @@ def loads(text: str, source_name: str) -> Project:
         tables = _read_section(document, "tables", dict, "[tables.NAME]")
         project.set_watches(map(_read_watch, _read_section(document, "watches", list, "[[watches]]")))
     for node_id, values in nodes.items():
-        with _locate_errors(source_name, f"[nodes.{node_id:.60}]"):
+        with as_file_errors(ModelError, source_name, f"[nodes.{node_id:.60}]"):
             _read_node(project, node_id, values)
     for number, values in enumerate(links, 1):
-        with _locate_errors(source_name, _("[[links]] number {number}").format(number=number)):
+        with as_file_errors(ModelError, source_name, _("[[links]] number {number}").format(number=number)):
             _read_link(project, values)
     _read_annotations(project, document, source_name)
     read = {}
     for name, values in tables.items():
-        with _locate_errors(source_name, f"[tables.{name:.60}]"):
+        with as_file_errors(ModelError, source_name, f"[tables.{name:.60}]"):
             read[name] = _read_table(values)
     project.apply(SettingChange("tables", project.tables, read))
     if has_comments(text):
         project.comments = read_comments(text, _identities(project))
     return project
-
-
-@contextmanager
-def _locate_errors(source_name: str, place: str = "") -> Iterator[None]:
-    try:
-        yield
-    except ModelError as error:
-        raise file_error(source_name, str(error), place) from None
 
 
 def _parse(text: str) -> dict[str, Any]:
@@ -195,15 +186,15 @@ def _read_link(project: Project, values: dict[str, Any]) -> None:
 def _read_annotations(project: Project, document: Mapping[str, Any], source_name: str) -> None:
     marks: dict[str | None, list[Note | Group]] = defaultdict(list)
     for name in ("groups", "notes"):
-        with _locate_errors(source_name):
+        with as_file_errors(ModelError, source_name):
             entries = _read_section(document, name, list, f"[[{name}]]")
         for number, values in enumerate(entries, 1):
-            with _locate_errors(
-                source_name, _("[[{name}]] number {number}").format(name=name, number=number)
+            with as_file_errors(
+                ModelError, source_name, _("[[{name}]] number {number}").format(name=name, number=number)
             ):
                 inside = project.node(values["inside"]).id if "inside" in values else None
                 marks[inside].append(_read_annotation(project, name, values, len(marks[inside]) + 1))
-    with _locate_errors(source_name, "[[groups]]"):
+    with as_file_errors(ModelError, source_name, "[[groups]]"):
         for inside, found in marks.items():
             if inside is None:
                 project.set_annotations(

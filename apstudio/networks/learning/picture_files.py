@@ -17,7 +17,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from apstudio.formats.cells.sheets import check_cell_count
-from apstudio.formats.files import AnyPath, check_size, file_error, open_for_reading
+from apstudio.formats.files import AnyPath, as_file_errors, check_size, file_error, open_for_reading
 from apstudio.i18n import _
 from apstudio.model.tables import Table
 from apstudio.networks.learning.data import (
@@ -229,12 +229,10 @@ def _labelled(path: Path, inputs: NDArray[Any], labels: NDArray[Any]) -> Dataset
     may_be_one_hot = labels.ndim == 2 and labels.shape[1] > 1 and labels.dtype.kind in "biuf"
     if may_be_one_hot and (labels.sum(axis=1) == 1).all():
         labels = labels.argmax(axis=1)
-    try:
+    with as_file_errors(DataError, path):
         return Dataset.labelled(
             array_inputs(inputs), labels.astype(str) if labels.dtype.kind == "S" else labels.ravel()
         )
-    except DataError as error:
-        raise file_error(path, str(error)) from None
 
 
 def read_as_table(path: Path) -> Table:

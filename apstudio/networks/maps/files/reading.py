@@ -21,7 +21,7 @@ from apstudio.formats.cells import sheets
 from apstudio.formats.cells.options import MAP_OPTIONS, ReadOptions
 from apstudio.formats.cells.workbook import is_workbook
 from apstudio.formats.cells.writing import unescape_formula
-from apstudio.formats.files import AnyPath, file_error, read_bytes, require_path
+from apstudio.formats.files import AnyPath, as_file_errors, read_bytes, require_path
 from apstudio.i18n import N_, _
 from apstudio.networks.maps.cognitive_map import CognitiveMap, distinct_names
 from apstudio.networks.maps.files.context import (
@@ -114,7 +114,7 @@ def import_source(content: Path | str, context: ImportContext, transpose: bool =
     The options that the reader guesses are recorded in `context`, even if it then raises `FileError`.
     """
     context.source = str(content) if isinstance(content, Path) else _("Pasted cells")
-    try:
+    with as_file_errors(ModelError, context.source):
         if (layout := context.options.layout) not in (None, *LAYOUTS):
             message = _("The layout must be matrix, links or survey.")
             raise ModelError(message + did_you_mean(str(layout), LAYOUTS))
@@ -122,8 +122,6 @@ def import_source(content: Path | str, context: ImportContext, transpose: bool =
             name, maps = content.stem, _maps_in_bytes(read_bytes(content, sheets.MAX_BYTES), context)
         else:
             name, maps = _("Pasted map"), _maps_in_text(content, context)
-    except ModelError as error:
-        raise file_error(context.source, str(error)) from error
     names = distinct_names(each.name or name for each in maps)
     maps = [each.replace(name=own_name) for each, own_name in zip(maps, names, strict=True)]
     return MapImport(

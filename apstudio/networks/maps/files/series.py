@@ -10,7 +10,7 @@ from apstudio.errors import did_you_mean
 from apstudio.formats.cells.headers_and_totals import is_index_header
 from apstudio.formats.cells.options import GUESS, ReadOptions
 from apstudio.formats.cells.table_file import read_table_file
-from apstudio.formats.files import AnyPath, file_error
+from apstudio.formats.files import AnyPath, as_file_errors, file_error
 from apstudio.i18n import _
 from apstudio.networks.maps.cognitive_map import name_key
 from apstudio.networks.maps.files.time_order import (
@@ -77,8 +77,6 @@ def read_series(path: AnyPath, concepts: Sequence[str] | None = None, options: R
     runs: dict[str, list[int]] = {}
     for down, label in enumerate(fill_down(columns[run]) if run else [""] * len(values)):
         runs.setdefault(label, []).append(down)
-    try:
+    with as_file_errors(ValueError, path):
         ordered = list(sort_runs(runs.values(), {name: columns[name] for name in times}))
-    except ValueError as error:
-        raise file_error(path, str(error)) from None
     return Series(names, [values[rows] for rows in ordered])
