@@ -15,7 +15,7 @@ from numpy.lib import format as npy
 from numpy.typing import DTypeLike, NDArray
 from vcd import VCDWriter
 
-from apstudio.formats.cells.writing import escape_formula
+from apstudio.formats.cells.writing import csv_text, escape_formula
 from apstudio.formats.files import AnyPath, file_error, write_file
 from apstudio.i18n import _
 
@@ -79,9 +79,7 @@ def _write_csv(file: BinaryIO, trace: TraceData) -> None:
 
 def _csv_line(cells: Iterable[object]) -> str:
     """Return the cells as one CSV line with no line ending. This is slow, so callers reuse the result."""
-    line = io.StringIO()
-    csv.writer(line).writerow(cells)
-    return line.getvalue().removesuffix("\r\n")
+    return csv_text([cells]).removesuffix("\r\n")
 
 
 def _csv_columns(track: TraceTrack) -> list[str]:

@@ -10,7 +10,7 @@ import json
 import os
 import threading
 import zlib
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
 from time import monotonic
@@ -20,6 +20,7 @@ from apstudio.analysis.sweep.csv_cells import decode_cell, encode_cell
 from apstudio.analysis.sweep.plan import CHECK, CLOCKS, ERROR, OWN_COLUMNS, WARNING, SweepPlan
 from apstudio.analysis.sweep.point import Outcome
 from apstudio.errors import FileError, FileInUseError
+from apstudio.formats.cells.writing import csv_text
 from apstudio.formats.files import as_write_errors, file_error, open_for_reading, write_file
 from apstudio.i18n import _
 
@@ -38,7 +39,7 @@ def column_names(plan: SweepPlan, outcomes: Mapping[int, Outcome]) -> list[str]:
 
 def csv_lines(plan: SweepPlan, outcomes: Mapping[int, Outcome]) -> Iterator[str]:
     columns = column_names(plan, outcomes)
-    yield _format_line([*map(encode_cell, columns), CHECK])
+    yield csv_text([[*map(encode_cell, columns), CHECK]])
     for point in sorted(outcomes):
         yield _format_row(plan, columns, point, outcomes[point])
 
@@ -181,15 +182,9 @@ def _long_cells_allowed() -> Iterator[None]:
 
 def _format_row(plan: SweepPlan, columns: list[str], point: int, outcome: Outcome) -> str:
     cells = {name: encode_cell(value) for name, value in (plan.values(point) | outcome).items()}
-    return _format_line([*(cells.get(name, "") for name in columns), _checksum(plan, cells)])
+    return csv_text([[*(cells.get(name, "") for name in columns), _checksum(plan, cells)]])
 
 
 def _checksum(plan: SweepPlan, cells: Mapping[str, str]) -> str:
     filled = sorted((encode_cell(name), cell) for name, cell in cells.items() if cell)
     return f"{plan.fingerprint}-{zlib.crc32(json.dumps(filled).encode()):08x}"
-
-
-def _format_line(cells: Iterable[str]) -> str:
-    line = io.StringIO()
-    csv.writer(line).writerow(cells)
-    return line.getvalue()

@@ -8,7 +8,7 @@ import re
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import BinaryIO, TypeAlias
+from typing import Any, BinaryIO, TypeAlias
 
 from apstudio.formats.cells.headers_and_totals import is_number
 from apstudio.formats.files import AnyPath, file_error, write_file
@@ -56,22 +56,23 @@ class ResultTable:
             raise file_error(path, _("End the name with .csv or .xlsx."))
 
 
+def csv_text(rows: Iterable[Iterable[object]], **dialect: Any) -> str:
+    """Return the rows as `csv.writer` writes them. The caller must keep formulas out of the cells."""
+    text = io.StringIO()
+    csv.writer(text, **dialect).writerows(rows)
+    return text.getvalue()
+
+
 def format_csv(rows: Iterable[Iterable[str]], delimiter: str = ",", newline: str = "\n") -> str:
     """Return rows of text as CSV, with an apostrophe before each cell that would run as a formula."""
-    text = io.StringIO()
-    csv.writer(text, delimiter=delimiter, lineterminator=newline).writerows(
-        map(escape_cell, row) for row in rows
-    )
-    return text.getvalue()
+    return csv_text((map(escape_cell, row) for row in rows), delimiter=delimiter, lineterminator=newline)
 
 
 def write_csv(rows: Iterable[Row], file: BinaryIO) -> None:
     """Write CSV with every text in quotes, so that it stays distinct from the numbers."""
-    text = io.StringIO()
     escaped = ([escape_formula(cell) if isinstance(cell, str) else cell for cell in row] for row in rows)
-    csv.writer(text, quoting=csv.QUOTE_NONNUMERIC).writerows(escaped)
     # Without the byte order mark, Excel does not read the file as UTF-8.
-    file.write(text.getvalue().encode("utf-8-sig"))
+    file.write(csv_text(escaped, quoting=csv.QUOTE_NONNUMERIC).encode("utf-8-sig"))
 
 
 class _FullPrecisionFloat(float):

@@ -1,12 +1,11 @@
 """Export diagrams and state cycles as CSV and SVG."""
 
-import csv
-import io
 from collections.abc import Sequence
 from itertools import groupby
 from pathlib import Path
 from typing import Any, TypeAlias
 
+from apstudio.formats.cells.writing import csv_text
 from apstudio.formats.files import AnyPath, file_error, write_file
 from apstudio.i18n import _
 from apstudio.networks.formal.diagrams.svg import fits_venn, table_svg, venn_svg
@@ -48,9 +47,7 @@ def _table_csv(table: DiagramTable) -> str:
         if diagram and (diagram.shares or diagram.unreliable):
             marks = (_("no") if diagram.is_unreliable(row) else _("yes") for row in range(len(words)))
             columns.append([_("{title}: reliable").format(title=title), *marks])
-    text = io.StringIO()
-    csv.writer(text).writerows(zip(*columns, strict=True))
-    return text.getvalue()
+    return csv_text(zip(*columns, strict=True))
 
 
 def to_svg(results: Results, venn: bool | None = None) -> str:
