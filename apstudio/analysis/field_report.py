@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 
 from apstudio.analysis.capacity import MAX_SPURIOUS_FRACTION
 from apstudio.model.actions import Neurons
+from apstudio.model.fields import assembly_size
 from apstudio.simulation.simulation import Simulation
 
 if TYPE_CHECKING:
@@ -68,7 +69,7 @@ class RecallCheck:
 
 
 def measure_load(sim: Simulation, field: str, assemblies: Sequence["StoredAssembly"]) -> FieldLoad:
-    neurons, size = sim.project.neurons, _assembly_size(sim, field)
+    neurons, size = sim.project.neurons, assembly_size(sim.project, sim.project.node(field))
     # A spurious neuron fires if it has a synapse from every neuron of the cue, which is half an assembly.
     spurious_probability = MAX_SPURIOUS_FRACTION * size / max(neurons - size, 1)
     return FieldLoad(
@@ -123,7 +124,7 @@ def check_recall(
         return []
     answers = sim.recall(field, [assemblies[number].neurons[::2] for number in numbers], _RECALL_CLOCKS)
     owners, starts = _owners_by_neuron(assemblies, sim.project.neurons)
-    size, checked = _assembly_size(sim, field), []
+    size, checked = assembly_size(sim.project, sim.project.node(field)), []
     for number, answer in zip(numbers, answers, strict=True):
         name, neurons = assemblies[number].name, assemblies[number].neurons
         right = len(np.intersect1d(answer, neurons, assume_unique=True))
@@ -145,7 +146,3 @@ def _owners_by_neuron(
     numbers = np.repeat(np.arange(len(assemblies)), [len(each.neurons) for each in assemblies])
     owners = np.sort(neurons << 32 | numbers) & 0xFFFFFFFF
     return owners, np.append(0, np.bincount(neurons, minlength=size).cumsum())
-
-
-def _assembly_size(sim: Simulation, field: str) -> int:
-    return int(sim.project.node(field).all_options()["assembly"] or sim.project.assembly)

@@ -8,7 +8,7 @@ from apstudio.i18n import N_, _
 from apstudio.model.elements import MAX_NEURONS, Node
 from apstudio.model.kinds import Kind, Port, register_kind
 from apstudio.model.options import Choice, Integer, Number
-from apstudio.model.project import validate_sizes
+from apstudio.model.project import Project, validate_sizes
 
 SPIKES = N_("spikes")
 
@@ -173,6 +173,11 @@ NUMBER_CODER = register_kind(
         footprint=lambda settings: 8 * settings["neurons"],
     )
 )
+
+
+def assembly_size(project: Project, node: Node) -> int:
+    """Return how many neurons an assembly has in a node: its own m, or else the project's."""
+    return int(node.options.get("assembly") or project.assembly)
 
 
 def synapse_bits(field: Node) -> int:

@@ -6,6 +6,7 @@ from collections.abc import Mapping
 
 from apstudio.i18n import _
 from apstudio.model.elements import Link
+from apstudio.model.fields import assembly_size
 from apstudio.model.project import Project
 from apstudio.program.chart.actions import quote
 from apstudio.program.chart.signals import gate_signal
@@ -44,7 +45,7 @@ class _Writer:
     def __init__(self, project: Project, level: Level, suffixes: Mapping[str, str]) -> None:
         self.project, self.level, self.suffixes = project, level, suffixes
         self.field, self.source = level.field, level.input_link.source
-        self.size: int = project.node(self.field).options.get("assembly", project.assembly)
+        self.size = assembly_size(project, project.node(self.field))
         self.most_parts = max(3, int(self.size / _NEURONS_PER_PART))
         links = [
             level.input_link,
@@ -213,7 +214,7 @@ class _LevelWriter(_Writer):
             lines += [f"# {comment}"] * teaching + [self._present_name(names)]
             lines.append(self.opening(names.up) + f", learn({names.id}, label=$name)" * teaching)
         comment = _("The buffer keeps a few neurons of each part, and they become one assembly.")
-        has_own_size = self.project.node(buffer).options.get("assembly", self.project.assembly) != self.size
+        has_own_size = assembly_size(self.project, self.project.node(buffer)) != self.size
         lines += [f"# {comment}"] * teaching
         lines.append(f"normalize({buffer})" + f", limit({buffer}, {self.size})" * has_own_size)
         return [*lines, self.opening(self.level.input_link)]

@@ -11,7 +11,7 @@ from apstudio.i18n import N_, _
 from apstudio.model.actions import Neurons
 from apstudio.model.control_signals import ClockSignals
 from apstudio.model.elements import Link, Node, shift_offset
-from apstudio.model.fields import synapse_bits
+from apstudio.model.fields import assembly_size, synapse_bits
 from apstudio.model.memory_limits import validate_synapse_memory
 from apstudio.model.project import Project
 from apstudio.runtime import rng
@@ -308,7 +308,7 @@ class Fields:
             field["role"] = layout.DIFFERENCE if node.kind.inputs else layout.CODER
         else:
             field["role"] = _ROLES[node.kind.name]
-        field["assembly"] = options.get("assembly") or self.project.assembly
+        field["assembly"] = assembly_size(self.project, node)
         field["regulator"] = _REGULATORS[options.get("regulator", "exact")]
         field["fixed_threshold"] = options.get("threshold", 1)
         field["depth"] = synapse_bits(node)
