@@ -1,6 +1,7 @@
 """Helpers that shorten text for messages, and read typed text, lists and numbers."""
 
 import csv
+import math
 import re
 import unicodedata
 from bisect import bisect_left
@@ -33,6 +34,14 @@ def join_items(items: Iterable[str]) -> str:
 def normalize_number(typed: str) -> str:
     """Replace a Unicode minus sign and a decimal comma with the characters that Python expects."""
     return typed.replace("−", "-").replace(",", ".")
+
+
+def parse_number(typed: str) -> float:
+    """Return the number in the text, which may have a Unicode minus sign or a decimal comma, or else NaN."""
+    try:
+        return float(normalize_number(typed))
+    except ValueError:
+        return math.nan
 
 
 def normalize_unicode(text: str) -> str:

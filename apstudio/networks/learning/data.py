@@ -5,7 +5,6 @@ import re
 import unicodedata
 from collections import Counter
 from collections.abc import Mapping, Sequence
-from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import lru_cache
 from typing import Any, Literal, TypeAlias, get_args
@@ -16,7 +15,7 @@ from numpy.typing import NDArray
 from apstudio.errors import ActionError
 from apstudio.i18n import _
 from apstudio.model.tables import fold_case
-from apstudio.text_utils import normalize_number, truncate
+from apstudio.text_utils import parse_number, truncate
 
 ColumnKind: TypeAlias = Literal["number", "category", "ignored"]
 COLUMN_KINDS = get_args(ColumnKind)
@@ -164,10 +163,8 @@ class Dataset:
 
 
 def _class_order(name: str) -> tuple[float, str]:
-    with suppress(ValueError):
-        if math.isfinite(number := float(normalize_number(name))):
-            return number, name
-    return math.inf, name
+    number = parse_number(name)
+    return number if math.isfinite(number) else math.inf, name
 
 
 def is_missing(cell: Any) -> bool:

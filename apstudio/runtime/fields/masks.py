@@ -10,9 +10,10 @@ from apstudio.model.project import Project
 from apstudio.runtime import rng
 from apstudio.runtime.fields.assembly_index import AssemblyIndex
 from apstudio.runtime.fields.batches import PatternBatch
-from apstudio.runtime.fields.number_scales import NumberScale, parse_number
+from apstudio.runtime.fields.number_scales import NumberScale
 from apstudio.runtime.history import History
 from apstudio.runtime.state import Calibration, NodeState
+from apstudio.text_utils import parse_number
 
 _MAX_CACHED_NEURONS = 2**23
 

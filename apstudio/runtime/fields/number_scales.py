@@ -13,7 +13,7 @@ from apstudio.model.fields import NUMBER_CODER
 from apstudio.model.project import Project
 from apstudio.runtime import rng
 from apstudio.runtime.state import Calibration, RunState
-from apstudio.text_utils import normalize_number
+from apstudio.text_utils import parse_number
 
 
 class NumberScale:
@@ -125,11 +125,3 @@ def _calibration_of(coder: Node) -> Calibration:
     options = coder.all_options()
     ends = options["lowest"], options["highest"]
     return Calibration(*ends, options["spans"], *ends)
-
-
-def parse_number(text: str) -> float:
-    """Return the number written in the text, or NaN."""
-    try:
-        return float(normalize_number(text))
-    except ValueError:
-        return np.nan
