@@ -4,6 +4,7 @@ from collections.abc import Mapping
 from pathlib import Path
 
 from apstudio.errors import ModelError
+from apstudio.formats.cells.headers_and_totals import cell_at, used_columns
 from apstudio.formats.cells.sheets import read_sheets, row_place
 from apstudio.formats.cells.workbook import fill_merged
 from apstudio.formats.cells.writing import ResultTable, unescape_formula
@@ -68,7 +69,7 @@ def read_pairs(path: AnyPath, headers: tuple[str, str]) -> dict[str, str]:
     """
     sheet = read_sheets(Path(path))[0]
     grid = sheet.grid
-    start, columns = 0, sorted({at for row in grid for at, cell in enumerate(row) if cell})
+    start, columns = 0, used_columns(grid)
     spellings = [{name_key(header), name_key(_(header))} for header in headers]
     for number, row in enumerate(grid, 1):
         keys = list(map(name_key, row))
@@ -82,7 +83,7 @@ def read_pairs(path: AnyPath, headers: tuple[str, str]) -> dict[str, str]:
     body = fill_merged(dict(enumerate(grid[start:], start + 1)), sheet.merges)
     pairs: dict[str, tuple[str, str]] = {}
     for number, row in body.items():
-        name, value = (unescape_formula(row[at]) if at < len(row) else "" for at in columns)
+        name, value = (unescape_formula(cell_at(row, at)) for at in columns)
         if name and value and name_key(pairs.setdefault(name_key(name), (name, value))[1]) != name_key(value):
             message = _("“{name}” is given two different values.").format(name=name[:60])
             raise file_error(path, message, row_place(number))
