@@ -8,6 +8,7 @@ from apstudio.i18n import _
 from apstudio.model import control_signals
 from apstudio.model.problems import Problem, structure_errors
 from apstudio.model.project import Project, require_project
+from apstudio.model.reachability import downstream
 from apstudio.program.compiler import compile_with_diagnostics
 from apstudio.program.lowering.builder import ActionLine, ActionUse
 
@@ -53,7 +54,7 @@ def _unreachable_fields(project: Project, uses: list[ActionUse]) -> Iterator[Pro
     excitatory = nx.subgraph_view(
         project.graph, filter_edge=lambda *edge: project.link_by_serial(edge[-1]).effect == "excite"
     )
-    reached = {node_id for layer in nx.bfs_layers(excitatory, list(sources)) for node_id in layer}
+    reached = downstream(excitatory, sources)
     for node in project.nodes:
         if node.id not in reached:
             message = _(
