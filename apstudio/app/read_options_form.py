@@ -66,7 +66,7 @@ class ReadOptionsForm(QWidget):
         self._doubt.setParent(self)
         self._grid = QGridLayout(self)
         self._grid.setContentsMargins(0, 0, 0, 0)
-        for position in range(_CONTROLS_PER_ROW):
+        for position in range(min(len(names), _CONTROLS_PER_ROW)):
             self._grid.setColumnStretch(2 * position + 1, 1)
         for name in names:
             label, box = plain_label(_(_LABELS[name])), create_combo(name, "", 7)

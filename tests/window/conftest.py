@@ -45,6 +45,7 @@ class User:
         self.answers = []
         self.asked = []
         self.unexpected = []
+        self.driven_dialog = None
         self.dialog_watch = QTimer(interval=5, timeout=self._answer_dialog)
         self.dialog_watch.start()
         self.window.show_at(1366, 740)
@@ -202,7 +203,7 @@ class User:
 
     def _answer_dialog(self):
         dialog = QApplication.activeModalWidget()
-        if dialog is None:
+        if dialog is None or dialog is self.driven_dialog:
             return
         is_question = isinstance(dialog, QMessageBox)
         self.asked.append(dialog.text() if is_question else dialog.windowTitle())
@@ -211,6 +212,8 @@ class User:
             dialog.reject()
         elif is_question:
             self.click(dialog.button(getattr(QMessageBox.StandardButton, self.answers.pop(0))))
+        elif callable(self.answers[0]):
+            self.answers.pop(0)(self, dialog)
         elif (path := self.answers.pop(0)) is None:
             dialog.reject()
         else:

@@ -5,6 +5,7 @@ from collections.abc import Mapping
 import numpy as np
 
 from apstudio.errors import ModelError, did_you_mean
+from apstudio.formats.cells.options import GUESS, ReadOptions
 from apstudio.formats.files import AnyPath
 from apstudio.i18n import _
 from apstudio.networks.maps.cognitive_map import CognitiveMap, name_key
@@ -34,14 +35,14 @@ def assign_groups(cognitive_map: CognitiveMap, groups: Mapping[str, str]) -> Cog
     )
 
 
-def read_groups(cognitive_map: CognitiveMap, path: AnyPath) -> dict[str, str]:
+def read_groups(cognitive_map: CognitiveMap, path: AnyPath, options: ReadOptions = GUESS) -> dict[str, str]:
     """Read a table of experts and their groups, for `assign_groups`. Any header row is skipped.
 
     If the table lists all of the map's experts, other names in it are skipped too. Otherwise they are kept,
     since they may be misspellings, which `assign_groups` reports.
     """
     experts = {name_key(expert.name) for expert in cognitive_map.experts}
-    rows = list(read_pairs(path, ("Expert", "Group")).items())
+    rows = list(read_pairs(path, ("Expert", "Group"), options).items())
     if experts <= {name_key(name) for name, _group in rows}:
         return {name: group for name, group in rows if name_key(name) in experts}
     groups = [name_key(group) for _name, group in rows]

@@ -5,6 +5,7 @@ from pathlib import Path
 
 from apstudio.errors import ModelError
 from apstudio.formats.cells.headers_and_totals import cell_at, used_columns
+from apstudio.formats.cells.options import GUESS, ReadOptions
 from apstudio.formats.cells.sheets import read_sheets, row_place
 from apstudio.formats.cells.workbook import fill_merged
 from apstudio.formats.cells.writing import ResultTable, unescape_formula
@@ -57,17 +58,17 @@ def write_recoding(recoding: Mapping[str, str], path: AnyPath) -> None:
     ResultTable(_("Recoding"), _HEADERS, list(recoding.items())).save(path)
 
 
-def read_recoding(path: AnyPath) -> dict[str, str]:
+def read_recoding(path: AnyPath, options: ReadOptions = GUESS) -> dict[str, str]:
     """Read a table with a name and its new name in each row. A name with no new name stays as it is."""
-    return read_pairs(path, _HEADERS)
+    return read_pairs(path, _HEADERS, options)
 
 
-def read_pairs(path: AnyPath, headers: tuple[str, str]) -> dict[str, str]:
+def read_pairs(path: AnyPath, headers: tuple[str, str], options: ReadOptions) -> dict[str, str]:
     """Read a table's two columns with these headers, or their translations, as keys and values.
 
     A table without those headers must have just two columns.
     """
-    sheet = read_sheets(Path(path))[0]
+    sheet = read_sheets(Path(path), options)[0]
     grid = sheet.grid
     start, columns = 0, used_columns(grid)
     spellings = [{name_key(header), name_key(_(header))} for header in headers]

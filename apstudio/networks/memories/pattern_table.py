@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from apstudio.formats.cells.headers_and_totals import used_columns
+from apstudio.formats.cells.options import GUESS, ReadOptions
 from apstudio.formats.cells.sheets import Grid, Sheet, read_sheets, row_place
 from apstudio.formats.files import file_error
 from apstudio.i18n import _
@@ -23,9 +24,11 @@ class _Row(NamedTuple):
     """Each cell's on/off values: usually one, several for a cell such as 101010, or none for a name."""
 
 
-def read_patterns(path: Path, layers: Sequence[Layer]) -> list[tuple[str, Signs]]:
+def read_patterns(
+    path: Path, layers: Sequence[Layer], options: ReadOptions = GUESS
+) -> list[tuple[str, Signs]]:
     """Read a table file's patterns as (name, ±1 values). An unnamed one takes its sheet's or file's name."""
-    sheets = [sheet for sheet in read_sheets(path) if not sheet.hidden]
+    sheets = [sheet for sheet in read_sheets(path, options) if not sheet.hidden]
     found = [
         each
         for sheet in sheets

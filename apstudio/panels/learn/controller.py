@@ -1,6 +1,6 @@
 """Loads the Learning panel's data and holds its choices: the column to predict, test and classifier."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
@@ -152,19 +152,20 @@ class LearnController(QObject):
         if self.data:
             self._load(self.data.source, self.test.source if self.test else None, options)
 
-    def open_test(self, source: Source) -> None:
+    def open_test(self, source: Source, then: Callable[[], object] = lambda: None) -> None:
         self._remember(source)
         tables = self._document.project.tables
 
-        def load(progress: Progress) -> Data:
-            check_readable(test := load_data(source, tables, progress, part="test"))
+        def load(source: Source, options: ReadOptions, progress: Progress) -> Data:
+            check_readable(test := load_data(source, tables, progress, options, "test"))
             return test
 
         def use(test: Data) -> None:
             self.test = test
             self.set_folds(0)
+            then()
 
-        self._jobs.run(_reading(source), load, use)
+        self._jobs.read(_reading(source), source, load, use)
 
     def set_target(self, target: str) -> None:
         self.target = target

@@ -3,13 +3,16 @@
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from functools import partial
+from pathlib import Path
 from typing import TypeVar
 
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QWidget
 
+from apstudio.app.read_prompt import ReadPrompt
 from apstudio.app.services import BackgroundTasks, Document
 from apstudio.app.services.latest_task import LatestTask
+from apstudio.formats.cells.options import ReadOptions
 from apstudio.model.tables import Table
 from apstudio.networks.progress import Progress
 
@@ -27,6 +30,7 @@ class JobRunner(LatestTask):
     def __init__(self, window: QWidget, tasks: BackgroundTasks, document: Document) -> None:
         # Reading a table reports no progress, so a cancelled read would hold up the next job.
         super().__init__(window, tasks, document, overlaps=True)
+        self._window = window
         self.title = ""
 
     def run(
@@ -39,6 +43,16 @@ class JobRunner(LatestTask):
         self.title = title
         self.start(work, partial(finish, on_result), partial(finish, self.failed.emit))
         self.changed.emit()
+
+    def read(
+        self,
+        title: str,
+        source: Path | str,
+        work: Callable[[Path | str, ReadOptions, Progress], Result],
+        on_result: Callable[[Result], object],
+    ) -> None:
+        """Run a job that reads a table, and ask the user how to read it if it is ambiguous."""
+        ReadPrompt(self._window, partial(self.run, title)).read([source], work, on_result)
 
     def cancel(self) -> None:
         if self.is_running:

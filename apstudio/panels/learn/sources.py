@@ -255,12 +255,8 @@ def find_source(recorded: str, project: Project, folder: Path | None, settings: 
 
 def check_readable(data: Data) -> None:
     """Raise `FileError` if the data is a table whose file is unreadable or can be read in several ways."""
-    preview = data.preview if isinstance(data, TableData) else None
-    if preview and preview.doubt:
-        advice = _("Choose how to read it in File ▸ Import a table, and then use the imported table.")
-        raise FileError(f"{source_title(data.source)}: {preview.doubt.reason} {advice}")
-    if preview and preview.error:
-        raise preview.error
+    if isinstance(data, TableData) and data.error:
+        raise data.error
 
 
 def pick_sources(dropped: Sequence[Path]) -> tuple[Path, Path | None]:

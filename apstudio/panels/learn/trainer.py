@@ -98,6 +98,10 @@ class Trainer(QObject):
         self._document.finish_typing()
         if (experiment := self._controller.experiment) is None:
             return
+        if isinstance(experiment.test, TableData) and experiment.test.error:
+            # A test file that was opened together with the data has had no chance to ask how to read it.
+            self._controller.open_test(experiment.test.source, partial(self._start, title, trains))
+            return
         project, run = self._document.project, self._run
         before = project.copy()
         needs_state = any(

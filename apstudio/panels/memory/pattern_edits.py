@@ -11,6 +11,7 @@ import numpy as np
 
 from apstudio.app.services import Document
 from apstudio.errors import ActionError
+from apstudio.formats.cells.options import ReadOptions
 from apstudio.i18n import _
 from apstudio.model.actions import normalize_name
 from apstudio.networks.memories.pattern_matrix import check_value_count
@@ -67,18 +68,11 @@ class PatternEditor:
         named = [(name, self._random_signs(f"{seed}:{self.node}:{name}")) for name in names]
         self._add(_("Add random patterns"), named)
 
-    def read_files(self, paths: Iterable[Path]) -> tuple[list[tuple[str, Signs]], list[ImportedImage]]:
-        """Return the named patterns from table files, and the images scaled to the memory's first layer.
-
-        The project is unchanged.
-        """
-        rows, images = [], []
-        for path in paths:
-            if path.suffix[1:].lower() in image_suffixes():
-                images.append(read_image(path, self.layers[0]))
-            else:
-                rows += read_patterns(path, self.layers)
-        return rows, images
+    def read_file(self, path: Path, options: ReadOptions) -> list[tuple[str, Signs]] | ImportedImage:
+        """Return the named patterns of a table file, or an image scaled to the memory's first layer."""
+        if path.suffix[1:].lower() in image_suffixes():
+            return read_image(path, self.layers[0])
+        return read_patterns(path, self.layers, options)
 
     def add_imported(self, rows: Sequence[tuple[str, Signs]], images: Sequence[ImportedImage]) -> None:
         """Add patterns that were read from tables and images.

@@ -8,6 +8,7 @@ from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QLineEdit, QMenu, QToolButton, QWidget
 
 from apstudio.app.import_source import GRID_FILES
+from apstudio.app.read_prompt import ReadPrompt
 from apstudio.app.services import BackgroundTasks, FileDialogs
 from apstudio.errors import Error
 from apstudio.i18n import _, ngettext
@@ -109,12 +110,14 @@ class PatternTools(QWidget):
     def _import_files(self) -> None:
         paths = self._choose_files(_("Images and tables"), GRID_FILES, many=True)
 
-        def on_read(read: tuple[list[tuple[str, Signs]], list[ImportedImage]]) -> None:
-            rows, images = read
+        def on_read(*files: list[tuple[str, Signs]] | ImportedImage) -> None:
+            rows = [row for file in files if isinstance(file, list) for row in file]
+            images = [file for file in files if isinstance(file, ImportedImage)]
             self._preview_then(editor, images, partial(self._add, PatternEditor.add_imported, rows, images))
 
         if (editor := self.editor) and paths:
-            self._tasks.compute(self, partial(editor.read_files, paths), on_read, self._show_error)
+            start = partial(self._tasks.compute, self, on_error=self._show_error)
+            ReadPrompt(self, start).read(paths, editor.read_file, on_read)
 
     def _import_layer_b(self) -> None:
         paths, row = self._choose_files(_("Images")), self._gallery.current_row

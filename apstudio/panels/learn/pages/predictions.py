@@ -1,7 +1,7 @@
 """The Predict tab, which classifies a new table or new pictures and exports the predictions."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -43,14 +43,16 @@ class Predictions:
         write_predictions(path, table, self.answers.names)
 
 
-def _predict(model: "Model", source: Source, tables: Mapping[str, Table], progress: Progress) -> Predictions:
+def _predict(
+    model: "Model", tables: Mapping[str, Table], source: Source, options: ReadOptions, progress: Progress
+) -> Predictions:
     if isinstance(source, Path) and holds_pictures(source):
         inputs, names = read_pictures(source, report_part(progress, 0, 0.5))
         extremes = (model.features.lowest, model.features.highest) if model.features else (0, 255)
         examples = Examples(inputs, range(len(inputs)), None, names, extremes)
     else:
         # Marks such as NA are kept, so that the export repeats them. The coder treats them as missing.
-        check_readable(data := load_table(source, tables, ReadOptions(missing=())))
+        check_readable(data := load_table(source, tables, replace(options, missing=())))
         examples = Examples(model.table_inputs(data.table), range(len(data.table.rows)), data.table)
     return Predictions(source, model, examples, model.predict(examples.inputs, report_part(progress, 0.5, 1)))
 
@@ -87,8 +89,8 @@ class PredictionsPage(QWidget):
         if (model := self._live.model) is None:
             self._jobs.failed.emit(self._live.problem)
         else:
-            work = partial(_predict, model, source, self._document.project.tables)
-            self._jobs.run(_("Predicting…"), work, self._show)
+            work = partial(_predict, model, self._document.project.tables)
+            self._jobs.read(_("Predicting…"), source, work, self._show)
 
     def _on_model_changed(self) -> None:
         """Clear predictions that an earlier version of the classifier made, so that none is exported."""

@@ -6,6 +6,8 @@ from pathlib import Path
 from PySide6.QtWidgets import QCheckBox, QFormLayout, QTableView
 
 from apstudio.app.import_preview import PreviewDialog, configure_table_view
+from apstudio.app.read_prompt import ReadPrompt
+from apstudio.formats.cells.options import ReadOptions
 from apstudio.i18n import _
 from apstudio.model.options import Choice
 from apstudio.networks.maps import CognitiveMap, Recipe
@@ -51,7 +53,8 @@ class FitDialog(PreviewDialog):
         for combo in (self._links, *self._settings.values()):
             combo.activated.connect(self._update_preview)
         self._normalize.toggled.connect(self._update_preview)
-        self.compute(partial(_has_negative_levels, path), self._start)
+        self._prompt = ReadPrompt(self, self.compute)
+        self._prompt.read([path], _has_negative_levels, self._start, self.reject)
 
     def fail(self, message: str) -> None:
         super().fail(message)
@@ -68,7 +71,8 @@ class FitDialog(PreviewDialog):
         recipe = Recipe().with_values({name: combo.currentData() for name, combo in self._settings.items()})
         drawn = self._drawn if self._links.currentData() else None
         self._summary.setText(_("Working…"))
-        self.compute(partial(_fit, self._path, drawn, recipe, self._normalize.isChecked()), self._show_fit)
+        work = partial(_fit, drawn, recipe, self._normalize.isChecked())
+        self._prompt.read([self._path], work, self._show_fit, self.reject)
 
     def _show_fit(self, found: Fit) -> None:
         self.fail("")
@@ -78,11 +82,13 @@ class FitDialog(PreviewDialog):
         self.accept_button.setEnabled(True)
 
 
-def _has_negative_levels(path: Path) -> bool:
-    return any((run[1:] < 0).any() for run in read_series(path).runs)
+def _has_negative_levels(path: Path, options: ReadOptions) -> bool:
+    return any((run[1:] < 0).any() for run in read_series(path, None, options).runs)
 
 
-def _fit(path: Path, drawn: CognitiveMap | None, recipe: Recipe, normalize: bool) -> Fit:
-    series = read_series(path, drawn.concepts if drawn else None)
+def _fit(
+    drawn: CognitiveMap | None, recipe: Recipe, normalize: bool, path: Path, options: ReadOptions
+) -> Fit:
+    series = read_series(path, drawn.concepts if drawn else None, options)
     runs = (series.normalized(recipe.lowest) if normalize else series).runs
     return fit(drawn or series.concepts, runs, **vars(recipe))

@@ -10,7 +10,9 @@ from PySide6.QtWidgets import QGridLayout, QListWidgetItem, QTableView
 
 from apstudio.app import dialogs
 from apstudio.app.import_preview import PreviewDialog
+from apstudio.app.read_prompt import ReadPrompt
 from apstudio.errors import ModelError
+from apstudio.formats.cells.options import ReadOptions
 from apstudio.i18n import _
 from apstudio.networks.maps import CognitiveMap, recoding
 from apstudio.networks.maps.cognitive_map import name_key, normalize_name
@@ -170,7 +172,8 @@ class NamesDialog(PreviewDialog):
 
     def _load(self) -> None:
         for path in self._controller.choose_tables(_("Load a recoding")):
-            self.compute(partial(_joins_with_recoding, self._map, self._joins, path), self._use_recoding)
+            read = partial(_joins_with_recoding, self._map, self._joins)
+            ReadPrompt(self, self.compute).read([path], read, self._use_recoding, self._refresh)
 
     def _use_recoding(self, joins: dict[str, str]) -> None:
         self._joins = joins
@@ -185,5 +188,7 @@ class NamesDialog(PreviewDialog):
             file_dialogs.export(path, partial(recoding.write_recoding, names, path))
 
 
-def _joins_with_recoding(cognitive_map: CognitiveMap, joins: dict[str, str], path: Path) -> dict[str, str]:
-    return recoding.resolve_recoding(cognitive_map, joins | recoding.read_recoding(path))
+def _joins_with_recoding(
+    cognitive_map: CognitiveMap, joins: dict[str, str], path: Path, options: ReadOptions
+) -> dict[str, str]:
+    return recoding.resolve_recoding(cognitive_map, joins | recoding.read_recoding(path, options))

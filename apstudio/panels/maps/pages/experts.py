@@ -7,6 +7,7 @@ from itertools import chain
 from PySide6.QtWidgets import QTableView, QWidget
 
 from apstudio.app.dialogs import ask_name
+from apstudio.app.read_prompt import ReadPrompt
 from apstudio.i18n import N_, _
 from apstudio.networks.maps import CognitiveMap
 from apstudio.networks.maps.expert_groups import (
@@ -156,8 +157,8 @@ class ExpertsPage(ResultPage):
     def _read_groups(self) -> None:
         controller = self.controller
         for path in controller.choose_tables(_("Group the experts")):
-            read = partial(read_groups, controller.cognitive_map, path)
-            controller.tasks.compute(path, read, self._assign, controller.edit_failed.emit)
+            start = partial(controller.tasks.compute, path, on_error=controller.edit_failed.emit)
+            ReadPrompt(self, start).read([path], partial(read_groups, controller.cognitive_map), self._assign)
 
     def _add_difference(self) -> None:
         controller, maps = self.controller, group_maps(self.controller.cognitive_map)
