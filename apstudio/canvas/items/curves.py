@@ -214,9 +214,11 @@ def _attachment_point(end: LinkEnd, inset: complex, direction: complex) -> compl
         return end.centre + end.port + (PORT_RADIUS if end.port.real > 0 else -PORT_RADIUS)
     direction = unit_vector(direction)
     point = edge_point(end.form, inset, direction)
+    # A narrow node, such as a formal neuron, has a short value and so a narrow tab.
+    is_at_tab = point.imag > 0 and abs(point.real) < min(_TAB_HALF_WIDTH, end.form.half_width / 2)
     if abs(point - end.form.half_width) < 1.5 * PORT_RADIUS and not is_exporting():
         point += PORT_RADIUS * direction
-    elif end.has_tab and point.imag > 0 and abs(point.real) < _TAB_HALF_WIDTH and direction.imag > 0.5:
+    elif end.has_tab and is_at_tab and direction.imag > 0.5:
         point += TAB_DEPTH * direction / direction.imag
     return end.centre + point
 
