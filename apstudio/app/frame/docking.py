@@ -78,7 +78,11 @@ class DockManager(QObject):
 
     def bring_to_front(self, panel_id: str) -> None:
         self.update_layout()
-        self._docks[panel_id].raise_()
+        dock = self._docks[panel_id]
+        dock.raise_()
+        # Raising selects the dock's tab, but would also cover what lies over the docks, such as completions.
+        if not dock.isFloating():
+            dock.lower()
 
     def panels_in(self, group: DockGroup) -> list[str]:
         return [panel.id for place in group.places for panel in self.panels.values() if panel.place == place]

@@ -66,3 +66,12 @@ def test_a_new_line_is_indented_by_the_text_before_it(with_program, program, lin
     for each in (*keys, "Return"):
         user.keys(each)
     assert user.editor.text() == after
+
+
+def test_the_completions_stay_on_top_when_a_panel_opens(with_program, qtbot):
+    user = with_program("def main():\n    reset(AF)\n    send(AF, BF)\n")
+    user.switch("debug")
+    user.type(user.editor, "print(cl")
+    qtbot.waitUntil(lambda: "never closed" in user.texts("program"))
+    choices = user.window.findChild(QListWidget, "completions")
+    assert user.window.childAt(choices.mapTo(user.window, choices.rect().center())) is choices.viewport()
