@@ -121,7 +121,7 @@ class ReadOptionsForm(QWidget):
             self._grid.addWidget(label, 2 * row, 2 * position)
             self._grid.addWidget(box, 2 * row, 2 * position + 1)
             if doubt and doubt.option == name:
-                self._grid.addWidget(self._doubt, 2 * row + 1, 0, 1, 2 * _CONTROLS_PER_ROW)
+                self._grid.addWidget(self._doubt, 2 * row + 1, 0, 1, -1)
                 show_text(self._doubt, doubt.reason)
                 box.setFocus()
 
@@ -174,7 +174,7 @@ def _standard_choices(name: str) -> Choices:
         extended = [(mark, *MISSING_MARKS) for mark in ("-", ".", "NULL", "-1", "-99", "-999", "unknown")]
         return [(_format_value(marks), marks) for marks in (MISSING_MARKS, ("?",), (), *extended)]
     if name == "decimal":
-        return [(_("Point"), "."), (_("Comma"), ",")]
+        return [(_("Point") + " (1.250 = 1.25)", "."), (_("Comma") + " (1.250 = 1250)", ",")]
     if name == "gather":
         return [(_("Keep rows apart"), False), (_("Gather into one row"), True)]
     return []

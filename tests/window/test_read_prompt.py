@@ -53,7 +53,7 @@ def test_predict_asks_until_nothing_is_in_doubt(trained, tmp_path):
     user.answers = [None]
     user.drop(path, on=user.window.docks["learn"])
     assert not user.find(QToolButton, "learn", "export").isEnabled()
-    user.answers = [reading("encoding", "Windows-1251"), reading("decimal", "Point")]
+    user.answers = [reading("encoding", "Windows-1251"), reading("decimal", "Point (1.250 = 1.25)")]
     user.drop(path, on=user.window.docks["learn"])
     rows = cells(user.find(QTableView, "learn", "predictions", "rows"))
     assert [(row[1], *row[3:]) for row in rows] == [("rock", "2.755", "м"), ("soil", "1.260", "м")]
@@ -62,7 +62,10 @@ def test_predict_asks_until_nothing_is_in_doubt(trained, tmp_path):
 
 def test_a_chosen_test_file_asks(trained, tmp_path):
     user, combo = trained, trained.find(QComboBox, "learn", "test")
-    user.answers = [write_samples(tmp_path / "other.csv", count=6), reading("decimal", "Point")]
+    user.answers = [
+        write_samples(tmp_path / "other.csv", count=6),
+        reading("decimal", "Point (1.250 = 1.25)"),
+    ]
     combo.setCurrentText("A file…")
     combo.activated.emit(combo.currentIndex())
     user.wait()
@@ -73,7 +76,7 @@ def test_a_chosen_test_file_asks(trained, tmp_path):
 def test_a_test_file_dropped_with_the_data_asks_at_learn(user, tmp_path):
     files = write_samples(tmp_path / "train.csv", ","), write_samples(tmp_path / "test.csv", count=6)
     user.drop(*files, on=user.panel("learn"))
-    user.answers = [reading("decimal", "Point")]
+    user.answers = [reading("decimal", "Point (1.250 = 1.25)")]
     press(user, "start")
     assert confusion(user).tolist() == [[3, 0], [0, 3]]
 
@@ -94,7 +97,7 @@ def test_fitting_asks_once_and_keeps_the_answer(user, tmp_path):
     user.answers = [path]
     user.commands["maps.fit"].trigger()
     user.driven_dialog = dialog = QApplication.activeModalWidget()
-    user.answers = [reading("decimal", "Comma")]
+    user.answers = [reading("decimal", "Comma (1.250 = 1250)")]
     user.wait()
     dialog.findChild(QCheckBox, "normalize").click()
     user.wait()
