@@ -34,7 +34,7 @@ def confirm(
 
 def confirm_loss(parent: QWidget, node_ids: Iterable[str]) -> bool:
     nodes = join_names(sorted(node_ids), _MAX_NAMED)
-    details = _("What you taught {nodes} by hand is not saved, and will be lost.").format(nodes=nodes)
+    details = _("What {nodes} learned is not saved, and will be lost.").format(nodes=nodes)
     return confirm(parent, _("Throw away what was learned?"), details, _("Throw it away"))
 
 

@@ -79,7 +79,6 @@ class MapPanel(MapPage):
         ):
             self.tabs.addTab(named(page(controller), name), title)
         self._empty, self._error_label = create_hint_label("empty"), create_hint_label("refusal", "refusal")
-        self._empty.setText(_("This map has no concepts yet. Open it and drag some from the palette."))
         for label in (self._empty, self._error_label):
             label.setMargin(4)
         self._error_label.hide()
@@ -103,6 +102,11 @@ class MapPanel(MapPage):
         self._open.setVisible(is_closed := controller.document.entered_node != shown)
         self._map.setVisible(is_closed or len(maps) > 1)
         self.tabs.setVisible(bool(controller.cognitive_map.concepts))
+        self._empty.setText(
+            _("This map has no concepts yet. Open it and drag some from the palette.")
+            if maps
+            else _("The project has no cognitive map. Drag one from the palette, or press Import maps.")
+        )
         self._empty.setVisible(not controller.cognitive_map.concepts)
         self._settling.refresh()
 
