@@ -15,6 +15,7 @@ from apstudio.networks.maps.settings import Recipe
 
 _HELD_OUT_SHARE = 0.2
 _ROUNDING = 1e-10
+_WEAK_WEIGHT = 1e-3
 
 
 @dataclass(frozen=True)
@@ -148,8 +149,11 @@ def _solve(
     weights, determined = np.zeros(allowed.shape), np.ones(len(allowed), bool)
     for effects in map(np.array, alike.values()):
         rows, causes = np.flatnonzero(usable[:, effects[0]]), np.flatnonzero(allowed[:, effects[0]])
-        solution, _residuals, rank, _singular = np.linalg.lstsq(
-            inputs[np.ix_(rows, causes)], targets[np.ix_(rows, effects)]
-        )
+        given, wanted = inputs[np.ix_(rows, causes)], targets[np.ix_(rows, effects)]
+        solution, _residuals, rank, _singular = np.linalg.lstsq(given, wanted)
+        # A weak link that adds less than the fit misses by is noise. Exact data keep their weak links.
+        added = np.abs(solution) * np.linalg.norm(given, axis=0)[:, None]
+        missed = np.linalg.norm(given @ solution - wanted, axis=0)
+        solution[(np.abs(solution) < _WEAK_WEIGHT) & (added < missed)] = 0
         weights[np.ix_(causes, effects)], determined[effects] = solution, rank == len(causes)
     return np.where(np.abs(weights) > _ROUNDING, weights, 0.0), determined

@@ -187,6 +187,12 @@ def test_fitting_gives_back_the_map(rule, squash):
     assert (found.steps, found.held_out_steps, found.undetermined) == (100, 20, [])
 
 
+def test_fitting_keeps_a_weak_link_that_the_data_show():
+    chart = ap.CognitiveMap(["A", "B"], [[0.5, 1e-5], [-0.7, 0]], recipe=Recipe(squash="sigmoid"))
+    runs = [chart.infer(start).trajectory[:3] for start in np.random.default_rng(0).random((10, 2))]
+    np.testing.assert_allclose(ap.fit_map(["A", "B"], runs).weights, chart.weights, atol=1e-12)
+
+
 def test_the_held_out_error_is_of_steps_that_taught_nothing():
     run = np.random.default_rng(0).uniform(0.1, 0.9, (21, 6))
     weights = np.linalg.lstsq(run[:16], np.log(run[1:17] / (1 - run[1:17])))[0]

@@ -294,3 +294,23 @@ def test_a_plan_reaches_its_goal_when_a_scenario_with_its_own_settings_was_chose
     assert "goals are reached" in maps.user.texts("map")
     maps.press("try_plan")
     assert maps.column("concepts", 4)[1] == "0.6"
+
+
+def test_fitting_draws_no_links_for_the_rounding_of_the_data(maps):
+    rng, rows = np.random.default_rng(0), [(0.5, 0.1, -0.2)]
+    for _ in range(35):
+        rows.append((rng.uniform(-0.9, 0.9), np.tanh(0.8 * rows[-1][0]), np.tanh(-0.6 * rows[-1][1])))
+    np.savetxt(maps.folder / "series.csv", rows, "%.4f", ",", header="A,B,C", comments="")
+    maps.user.answers = [maps.folder / "series.csv"]
+    maps.commands["maps.fit"].trigger()
+    maps.accept(maps.dialog(lambda: None))
+    links = [link for link in maps.cognitive_map.named_links() if link[1] != "A"]
+    assert links == [("A", "B", pytest.approx(0.8, 1e-3)), ("B", "C", pytest.approx(-0.6, 1e-3))]
+
+
+def test_the_panel_tells_no_map_from_an_empty_map(maps):
+    maps.user.panel("map")
+    maps.rest()
+    assert "no cognitive map" in maps.says("empty")
+    maps.open(Farm=ap.CognitiveMap())
+    assert "no concepts" in maps.says("empty")
