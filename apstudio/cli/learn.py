@@ -144,7 +144,12 @@ def predict(
         else:
             # Missing-value marks such as NA are kept, so that the output repeats them. The coder treats them
             # as missing.
-            table = _read_table(source, replace(read_options, missing=read_options.missing or ())).table
+            reading = _read_table(source, replace(read_options, missing=read_options.missing or ()))
+            table = reading.table
+            if reading.may_hold_thousands(read_options):
+                table, note = model.read_thousands(table)
+                if note:
+                    console.print_error(f"{source}: {note}")
             inputs = model.table_inputs(table)
         predicted = model.predict(inputs, progress).names
     if warning := model.range_warning(inputs):

@@ -115,3 +115,27 @@ def test_bad_input_is_named(cli, tmp_path, text, words, message):
     done = cli("learn", tmp_path / "a.csv", *words)
     assert (done.status, done.out) == (2, "")
     assert message in done.err
+
+
+@pytest.mark.parametrize(
+    ("known", "cells", "flags", "read", "note"),
+    [
+        ((300, 1800), ["1.950"], (), ["1950"], "read as 1950."),
+        ((300, 1800), ["1,950", "400"], (), ["1950", "400"], "read as 1950."),
+        ((0, 1800), ["1.650"], (), ["1650"], "read as 1650."),
+        ((0.5, 1800), ["1.650"], (), ["1.650"], "read as 1.65."),
+        ((300, 1800), ["1.950"], ("--decimal", "."), ["1.950"], "Outside the training range"),
+        ((300, 1800), ["1.950", "400.5"], (), ["1.950", "400.5"], ""),
+        ((10.125, 900.5), ["1.950", "20"], (), ["1.950", "20"], ""),
+        ((18, 90), ["17.500", "20"], (), ["17.500", "20"], ""),
+    ],
+)
+def test_the_training_range_tells_thousands_from_a_fraction(cli, tmp_path, known, cells, flags, read, note):
+    rows = [("price", "size"), *[(known[0], "small"), (known[1], "large")] * 8]
+    cli("learn", write(tmp_path / "old.csv", rows), "--target", "size", "-o", tmp_path / "model.aps")
+    new = write(tmp_path / "new.csv", [("price", "shop"), *((cell, "a") for cell in cells)])
+    done = cli("predict", tmp_path / "model.aps", new, *flags)
+    answers = list(csv.DictReader(done.out.splitlines()))
+    assert [row["price"] for row in answers] == read
+    assert answers[0]["predicted"] == ("large" if read[0].isdecimal() else "small")
+    assert note in done.err if note else not done.err

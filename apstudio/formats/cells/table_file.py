@@ -70,6 +70,10 @@ class TableReading:
     notes: tuple[str, ...]
     """Sentences for the user that say which parts of the file were left out."""
 
+    def may_hold_thousands(self, given: ReadOptions) -> bool:
+        """Return whether 1.950 may still mean 1950: the file is plain text, and no decimal mark was given."""
+        return bool(self.options.separator) and given.decimal is None
+
 
 def read_table(path: AnyPath, sheet: str | None = None, **options: Any) -> Table:
     """Read a table from delimited text, ARFF or a workbook.

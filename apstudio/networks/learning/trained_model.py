@@ -22,6 +22,7 @@ from apstudio.networks.learning.perceptron import Answers, ClassWeights
 from apstudio.networks.learning.picture_coder import PictureFeatures
 from apstudio.networks.learning.row_coder import ColumnScale, FittedRowCoder
 from apstudio.networks.learning.table_columns import table_rows
+from apstudio.networks.learning.thousands import read_thousands
 from apstudio.networks.progress import Progress, ignore_progress
 from apstudio.runtime.engine import Engine
 from apstudio.runtime.state import RunState
@@ -101,6 +102,11 @@ class Model:
         """The option values that training used or chose, under keys of the form "node.option"."""
         memories = self.memories.items()
         return {f"{node}.{name}": value for node, each in memories for name, value in each.settings.items()}
+
+    def read_thousands(self, table: Table) -> tuple[Table, str]:
+        """Return the table with a cell such as 1.950 as 1950 where training suggests so, and a note of it."""
+        scales = self._scales.items()
+        return read_thousands(table, {name: scale.values for name, scale in scales if scale.kind == "number"})
 
     def table_inputs(self, table: Table) -> Inputs:
         """Return the rows of a table as this model's inputs, matching the columns by name."""

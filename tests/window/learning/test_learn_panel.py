@@ -420,3 +420,29 @@ def test_a_test_file_does_not_replace_the_table_that_is_learned_from(user, tmp_p
     project = user.document.project
     options = project.node("Class").options
     assert [len(project.tables[options[name]].rows) for name in ("data", "test")] == [60, 30]
+
+
+def test_a_new_number_such_as_1_950_is_read_like_those_in_training(user, tmp_path):
+    rows = "".join(f"{300 + n * 25};2,{n};small\n1.{250 + n * 50};7,{n};large\n" for n in range(12))
+    (tmp_path / "de.csv").write_text("Price;Weight;Size\n" + rows)
+    user.drop(tmp_path / "de.csv")
+    press(user, "start")
+    open_tab(user, 2)
+    user.type(user.find(QLineEdit, "learn", "trial", "Price"), "1.650")
+    user.wait()
+    assert label(user, "answer").startswith("Answer: “large”.")
+    assert label(user, "note") == "“1.650” under Price is read as 1650."
+    open_tab(user, 3)
+    (tmp_path / "new.csv").write_text("Price,Weight\n1.650,7.125\n")
+    user.drop(tmp_path / "new.csv", on=user.window.docks["learn"])
+    (row,) = cells(user.find(QTableView, "learn", "predictions", "rows"))
+    assert (row[1], *row[3:]) == ("large", "1650", "7.125")
+    assert label(user, "warning") == "“1.650” under Price is read as 1650."
+
+
+def test_the_warning_before_learning_again_claims_no_teaching_by_hand(user, tmp_path):
+    learn_plants(user, write_plants(tmp_path / "plants.arff"))
+    user.drop(write_plants(tmp_path / "more.arff", 90), on=user.window.docks["learn"])
+    user.answers = ["Cancel"]
+    press(user, "start")
+    assert user.asked[-1].endswith("What Class learned is not saved, and will be lost.")

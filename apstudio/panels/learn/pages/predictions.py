@@ -37,6 +37,7 @@ class Predictions:
     model: "Model"
     examples: Examples
     answers: "Answers"
+    note: str
 
     def write(self, path: Path) -> None:
         table = self.examples.table or table_of_names(self.examples.file_names)
@@ -46,6 +47,7 @@ class Predictions:
 def _predict(
     model: "Model", tables: Mapping[str, Table], source: Source, options: ReadOptions, progress: Progress
 ) -> Predictions:
+    note = ""
     if isinstance(source, Path) and holds_pictures(source):
         inputs, names = read_pictures(source, report_part(progress, 0, 0.5))
         extremes = (model.features.lowest, model.features.highest) if model.features else (0, 255)
@@ -53,8 +55,12 @@ def _predict(
     else:
         # Marks such as NA are kept, so that the export repeats them. The coder treats them as missing.
         check_readable(data := load_table(source, tables, replace(options, missing=())))
-        examples = Examples(model.table_inputs(data.table), range(len(data.table.rows)), data.table)
-    return Predictions(source, model, examples, model.predict(examples.inputs, report_part(progress, 0.5, 1)))
+        table, reading = data.table, data.preview.reading if data.preview else None
+        if reading and reading.may_hold_thousands(options):
+            table, note = model.read_thousands(table)
+        examples = Examples(model.table_inputs(table), range(len(table.rows)), table)
+    answers = model.predict(examples.inputs, report_part(progress, 0.5, 1))
+    return Predictions(source, model, examples, answers, note)
 
 
 class PredictionsPage(QWidget):
@@ -122,7 +128,9 @@ class PredictionsPage(QWidget):
         text = _("Answers for “{name}”: {count:,}")
         self._examples.caption.setText(text.format(name=source_title(predictions.source), count=len(rows)))
         self._export.setEnabled(True)
-        show_text(self._warning, predictions.model.range_warning(examples.inputs))
+        show_text(
+            self._warning, f"{predictions.note} {predictions.model.range_warning(examples.inputs)}".strip()
+        )
 
     def _choose_and_export(self) -> None:
         if predictions := self._predictions:

@@ -11,8 +11,8 @@ from PySide6.QtWidgets import QComboBox, QGridLayout, QLineEdit, QSlider, QWidge
 from apstudio.app.services import BackgroundTasks
 from apstudio.errors import Error
 from apstudio.i18n import _
+from apstudio.model.tables import Table
 from apstudio.networks.learning.data import Inputs, Pictures, Rows, category_key, cell_text
-from apstudio.networks.learning.table_columns import record_rows
 from apstudio.panels.learn.controller import LearnController
 from apstudio.panels.learn.live_model import ExamplePlayer, LiveModel
 from apstudio.panels.learn.views.evidence import EvidenceView
@@ -172,9 +172,10 @@ class TrialPage(QWidget):
             self._note.setText(
                 _("Never seen, so taken as missing: {values}").format(values=join_names(unknown, 3))
             )
-        rows = record_rows([record], model.columns)
+        table, note = model.read_thousands(Table(tuple(record), (tuple(record.values()),), named=False))
+        rows = model.table_inputs(table)
         if not unknown:
-            self._note.setText(model.range_warning(rows))
+            self._note.setText(f"{note} {model.range_warning(rows)}".strip())
         return rows if any(record.values()) else None
 
     def _explain(self) -> None:
