@@ -103,7 +103,7 @@ class Input(Part):
 
 @dataclass(frozen=True)
 class Junction(Part):
-    """A point where fibres merge into one without delay, and where a forbidding fibre can block them."""
+    """A point that adds its fibres' values without delay, and where a forbidding fibre can block the sum."""
 
 
 @dataclass(frozen=True)

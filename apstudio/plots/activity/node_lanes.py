@@ -13,7 +13,7 @@ from apstudio import theme
 from apstudio.i18n import _
 from apstudio.model.actions import Neurons
 from apstudio.model.elements import Node
-from apstudio.model.fields import has_assemblies
+from apstudio.model.fields import assembly_size, has_assemblies
 from apstudio.model.project import Project
 from apstudio.plots.activity.colours import AssemblyColours
 from apstudio.plots.activity.lanes import CurveLayer, ImageLayer, Lane
@@ -57,7 +57,7 @@ class NodeLane(Lane):
 
     def set_node(self, project: Project, node: Node, pins: tuple[str, ...]) -> None:
         self.node, self.pins = node, pins
-        self.assembly_size = project.node_settings(node)["assembly"] or project.assembly
+        self.assembly_size = assembly_size(project, node)
 
     @property
     def max_bands(self) -> int:

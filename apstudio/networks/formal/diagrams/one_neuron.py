@@ -22,7 +22,7 @@ TIME = Integer("time", "", "", 1, 1, limits.MAX_TIME)
 
 
 def threshold_diagram(net: Net, neuron: str | None = None) -> WordDiagram:
-    """Return the neuron's weighted sum for each combination of its binary inputs, ignoring delays.
+    """Return the neuron's weighted sum plus bias for each combination of its inputs, ignoring delays.
 
     Raises:
         ModelError: If the net has no such neuron.

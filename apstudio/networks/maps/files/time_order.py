@@ -112,7 +112,7 @@ def _time_sort_keys(header: str, cells: list[str]) -> list[Any]:
 
 
 def _period_key(cell: str) -> int | None:
-    """Return a number to sort by for a year and any part of it, as in FY2021, Q1 2021 or 2021-W05."""
+    """Return a number to sort by for a year and a numbered part of it, as in FY2021, Q1 2021 or 2021-W05."""
     match sorted(re.findall(r"\d+", cell), key=len):
         case [*part, year] if len(part) < 2 and len(year) == 4:
             return int(year) * 10_000 + sum(map(int, part))
