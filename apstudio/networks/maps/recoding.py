@@ -63,7 +63,7 @@ def read_recoding(path: AnyPath, options: ReadOptions = GUESS) -> dict[str, str]
     return read_pairs(path, _HEADERS, options)
 
 
-def read_pairs(path: AnyPath, headers: tuple[str, str], options: ReadOptions) -> dict[str, str]:
+def read_pairs(path: AnyPath, headers: tuple[str, str], options: ReadOptions = GUESS) -> dict[str, str]:
     """Read a table's two columns with these headers, or their translations, as keys and values.
 
     A table without those headers must have just two columns.
