@@ -21,6 +21,8 @@ from apstudio.model.options import Option, validate_options
 
 MAX_NODES = 20_000
 MAX_LINKS = 100_000
+MANY_NODES = 200
+"""Above this many nodes an edit is slow, so the window puts off the work that follows from it."""
 
 
 class Diagram:

@@ -9,6 +9,7 @@ from apstudio.app.animation_export import AnimationExporter
 from apstudio.app.services import Command, CommandRegistry, Document, FileDialogs, LiveRun, Navigator
 from apstudio.examples import translate_series
 from apstudio.i18n import N_, _
+from apstudio.model.diagram import MANY_NODES
 from apstudio.plots.activity.plots import ActivityPlots
 from apstudio.plots.charts import Charts
 from apstudio.simulation.live.snapshot import Snapshot
@@ -26,7 +27,6 @@ EXPORT_CHARTS = Command(
     "file.export_charts", N_("Export c&harts…"), N_("Save the program's charts as PNG or SVG."), group=5
 )
 _EXPORT_DELAY_MS = 300
-_MANY_NODES = 200
 _PLOTS_DELAY_MS = 150
 
 
@@ -47,7 +47,7 @@ def create_activity_panel(
 
     def on_project_edited() -> None:
         # An edit of a large project is slow already, and making new plots would add to the same pause.
-        if len(document.project.graph) > _MANY_NODES:
+        if len(document.project.graph) > MANY_NODES:
             QTimer.singleShot(_PLOTS_DELAY_MS, plots, plots.on_project_edited)
         else:
             plots.on_project_edited()

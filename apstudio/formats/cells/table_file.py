@@ -212,7 +212,8 @@ class _TableParser:
         names = [row[0] for row in body.values()]
         if len(set(names)) < len(names):
             return False
-        if all(map(str.isdecimal, names[not names[0] :])):
+        # The first row has no number if it holds units.
+        if all(map(str.isdecimal, names if names[0] else names[1:])):
             return True
         # A table that merely has a short header holds lists of features, not measurements.
         has_values = len(header) > 2 or any(map(_holds_values, zip(*body.values(), strict=True)))

@@ -47,7 +47,7 @@ def parse_quantities(texts: Collection[str]) -> dict[str, float]:
         number = numbers.get(numeral, math.nan)
         values[text] = round(number / 100, 14) if unit == "%" else number
     dates = parse_dates([text for text, value in values.items() if math.isnan(value)])
-    if dates and (others := [text for text, value in values.items() if _is_no_year(value)]):
+    if dates and (others := [text for text, value in values.items() if _is_measurement(value)]):
         message = _(
             "It has both dates, such as “{date}”, and numbers, such as “{number}”. "
             "A spreadsheet may have turned numbers into dates."
@@ -98,7 +98,8 @@ def _parse_numeral(text: str) -> float:
     return value if isinstance(value, int | float) else math.nan
 
 
-def _is_no_year(number: float) -> bool:
+def _is_measurement(number: float) -> bool:
+    """Return whether the value is a number that cannot be a year."""
     return not math.isnan(number) and not 1000 <= number <= 3000
 
 

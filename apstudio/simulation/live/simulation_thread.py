@@ -14,6 +14,7 @@ from apstudio.formats.projects import storage
 from apstudio.formats.projects.storage import StateBackup
 from apstudio.i18n import _
 from apstudio.model.actions import Action, reset
+from apstudio.model.diagram import MANY_NODES
 from apstudio.model.problems import structure_errors
 from apstudio.model.project import Project
 from apstudio.runtime.state import RunState
@@ -24,7 +25,6 @@ from apstudio.simulation.live.snapshot import Snapshot, SnapshotBuilder, TraceRe
 from apstudio.simulation.live.unsaved_learning import SavedLearning
 from apstudio.simulation.simulation import Simulation
 
-_MANY_NODES = 200
 _REBUILD_DELAY_SECONDS = 0.6
 
 
@@ -60,7 +60,7 @@ class SimulationThread(CommandLoop):
 
     def edit(self, project: Project) -> None:
         copy = project.deferred_copy()
-        if len(project.graph) > _MANY_NODES:
+        if len(project.graph) > MANY_NODES:
             # Rebuilding a large run would take the GIL from the window, which is still showing the edit.
             self._queue_delay(_REBUILD_DELAY_SECONDS)
         self._queue(lambda: self._edit(copy()), needs_kernels=False)
